@@ -1,0 +1,1 @@
+"""The `unswayed` command. Nothing here is public Python API."""

@@ -1,0 +1,234 @@
+"""The events that users record, as typed values. docs/events.md describes each field."""
+
+from collections.abc import Mapping
+from typing import Annotated, Any, Literal, TypeAlias, get_args
+
+import msgspec
+from msgspec import Meta, Struct
+
+from unswayed.format import limits
+from unswayed.format.errors import InputError
+
+Name = Annotated[str, Meta(min_length=1, max_length=limits.NAME_CHARS)]
+Names = Annotated[list[Name], Meta(min_length=1, max_length=limits.PARTICIPANTS)]
+Count = Annotated[int, Meta(ge=1, le=limits.COUNT)]
+LastN = Annotated[int, Meta(ge=0, le=limits.COUNT)]
+Confidence = Annotated[float, Meta(ge=0, le=1)]
+Status = Annotated[float, Meta(ge=-1e15, le=1e15)]
+Protocol = Literal["silent-start", "parallel-voice", "ensemble", "chain", "debate", "graph", "custom", "observed"]
+Order = Literal["status", "joined", "confidence"]
+ParticipantKind = Literal["model", "person"]
+Role = Literal["moderator"]
+Decision = Literal["retire", "keep"]
+STRUCTURES = ("ensemble", "chain", "debate", "graph", "custom")
+
+
+class Message(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
+    """One message of a prompt. `name` says whose words it holds."""
+
+    role: str
+    content: str
+    name: str | None = None
+
+
+Prompt: TypeAlias = str | list[Message]
+
+
+class Participant(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
+    """A member of a panel. A lower `status` is more junior; `key` is the public key that must sign for them."""
+
+    name: Name
+    kind: ParticipantKind = "model"
+    status: Status | None = None
+    role: Role | None = None
+    key: str | None = None
+
+
+class Imported(Struct, frozen=True, forbid_unknown_fields=True):
+    """The file that a deliberation was imported from."""
+
+    format: str
+    sha256: str
+    file: str
+
+
+class Event(Struct, tag_field="event", tag=str.lower, forbid_unknown_fields=True, omit_defaults=True, kw_only=True):
+    id: Name
+    at: str | float | None = None
+    locator: str | None = None
+    caveat: str | None = None
+    details: dict[str, Any] | None = None
+
+
+class Open(Event, kw_only=True):
+    protocol: Protocol
+    question: str
+    labels: dict[str, str | int | float | bool] | None = None
+    participants: Annotated[list[Participant], Meta(max_length=limits.PARTICIPANTS)] | None = None
+    order: Order | None = None
+    last_n: LastN | None = None
+    edges: list[tuple[Name, Name]] | None = None
+    blind_first: bool | None = None
+    voices: Names | None = None
+    window: Count | None = None
+    continues: Name | None = None
+    imported: Imported | None = None
+
+
+class Join(Event, kw_only=True):
+    name: Name
+    kind: ParticipantKind | None = None
+    role: Role | None = None
+    key: str | None = None
+
+
+class Ask(Event, kw_only=True):
+    to: Name
+    prompt: Prompt
+    round: Count | None = None
+    prompt_gap: str | None = None
+
+
+class Answer(Event, kw_only=True):
+    by: Name
+    text: str
+    stance: str | None = None
+    confidence: Confidence | None = None
+    prompt: Prompt | None = None
+    round: Count | None = None
+    model: str | None = None
+    prompt_gap: str | None = None
+
+
+class Attempt(Event, kw_only=True):
+    text: str
+    reason: str
+    by: Name | None = None
+    prompt: Prompt | None = None
+
+
+class Absent(Event, kw_only=True):
+    by: Name
+    reason: str
+
+
+class Lock(Event, kw_only=True):
+    pass
+
+
+class Close(Event, kw_only=True):
+    pass
+
+
+class Reveal(Event, kw_only=True):
+    by: Name
+
+
+class Expose(Event, kw_only=True):
+    to: Name
+    of: Names
+
+
+class Remark(Event, kw_only=True):
+    by: Name
+    text: str
+
+
+class Notice(Event, kw_only=True):
+    text: str
+
+
+class Divergence(Event, kw_only=True):
+    key: str
+    between: Names
+    text: str
+
+
+class Synthesis(Event, kw_only=True):
+    text: str
+    addresses: dict[str, str] | None = None
+    outcome: str | None = None
+    by: Name | None = None
+
+
+class Tick(Event, kw_only=True):
+    completion: str
+    prompt: Prompt | None = None
+    model: str | None = None
+
+
+class Retirement(Event, kw_only=True):
+    voice: Name
+    decision: Decision
+    reason: str
+
+
+class Review(Event, kw_only=True):
+    by: Name
+    decision: str
+    reason: str
+
+
+AnyEvent: TypeAlias = (
+    Open | Join | Ask | Answer | Attempt | Absent | Lock | Close | Reveal | Expose | Remark | Notice
+    | Divergence | Synthesis | Tick | Retirement | Review
+)  # fmt: skip
+KINDS: dict[type, str] = {cls: cls.__name__.lower() for cls in get_args(AnyEvent)}
+_CLASSES = {kind: cls for cls, kind in KINDS.items()}
+_DECODER: msgspec.json.Decoder[Event] = msgspec.json.Decoder(AnyEvent)
+_TOO_DEEP = f"the event is nested more than {limits.NESTING} levels deep. Flatten it."
+
+
+def parse_event(line: bytes | str) -> Event:
+    """One line of JSON as an event. Raises InputError."""
+    if len(line) > limits.EVENT_BYTES:
+        raise InputError(f"the event is over the limit of {limits.EVENT_BYTES >> 20} MiB. Shorten its text.")
+    try:
+        event = _DECODER.decode(line)
+    except msgspec.ValidationError as error:
+        raise InputError(f"{error}. {_expected(line)}") from None
+    except msgspec.DecodeError as error:
+        raise InputError(f"{error}. Write one JSON object a line, in UTF-8.") from None
+    except UnicodeError:
+        raise InputError("the text is not UTF-8. Save it as UTF-8.") from None
+    except RecursionError:
+        raise InputError(_TOO_DEEP) from None
+    if event.details is not None:
+        _require_shallow(event.details)
+    return event
+
+
+def to_event(event: Mapping[str, Any] | Event) -> Event:
+    """Check an event that was built in Python, exactly as a line of JSON is checked."""
+    try:
+        return parse_event(msgspec.json.encode(event if isinstance(event, dict | Event) else dict(event)))
+    except (TypeError, ValueError, OverflowError) as error:
+        raise InputError(f"the event cannot be written as JSON: {error}. Pass text, numbers and lists.") from None
+    except RecursionError:
+        raise InputError(_TOO_DEEP) from None
+
+
+def _require_shallow(details: dict[str, Any]) -> None:
+    level: list[Any] = [details]
+    for _ in range(limits.NESTING):
+        children = (item.values() if isinstance(item, dict) else item for item in level)
+        level = [child for group in children for child in group if isinstance(child, dict | list)]
+        if not level:
+            return
+    raise InputError(_TOO_DEEP)
+
+
+class _Tagged(Struct):
+    event: str
+
+
+def _expected(line: bytes | str) -> str:
+    try:
+        kind = msgspec.json.decode(line, type=_Tagged).event
+        cls = _CLASSES[kind]
+    except (ValueError, KeyError, RecursionError):
+        return f"Each line is an object whose `event` is one of: {', '.join(_CLASSES)}."
+    own = [field for field in msgspec.structs.fields(cls) if field.name not in Event.__struct_fields__]
+    names = ["id", *(field.name + ("" if field.required else "?") for field in own), "at?"]
+    protocols = f" The protocols are {', '.join(get_args(Protocol))}." if kind == "open" else ""
+    return f"`{kind}` takes: {', '.join(names)}.{protocols}"

@@ -1,0 +1,76 @@
+"""An entry together with its content: what writers read back and what the rules judge."""
+
+from typing import NamedTuple
+
+from msgspec import Struct
+
+from unswayed.format.content import Content, Openings, decode_content, unpack
+from unswayed.format.encoding import b64
+from unswayed.format.errors import damaged
+from unswayed.format.merkle import leaf_hash
+from unswayed.format.statement import Entry, Statement, parse_entry
+
+
+class Stored(NamedTuple):
+    """An entry and its packed content as a store holds them. Nothing here has been checked."""
+
+    entry: int
+    data: bytes
+    packed: bytes | None
+
+
+class Signed(Struct, gc=False):
+    """A statement on its way to the log, with as much of its content as its author hands over."""
+
+    statement: Statement
+    signature: str
+    openings: Openings
+
+
+class Record(Struct, gc=False):
+    index: int
+    number: int
+    kind: str
+    hash: str
+    entry: Entry
+    statement: Statement
+    content: Content
+    openings: Openings
+    data: bytes
+
+    @classmethod
+    def of(cls, entry: Entry, data: bytes, openings: Openings, content: Content | None = None) -> "Record":
+        statement, content = entry.statement, content or decode_content(openings)
+        leaf = b64(leaf_hash(data))
+        return cls(entry.index, entry.number, statement.kind, leaf, entry, statement, content, openings, data)
+
+    @classmethod
+    def unverified(cls, stored: Stored) -> "Record":
+        """Parse a stored entry, checking neither its signature nor its commitments."""
+        try:
+            return cls.of(parse_entry(stored.data), stored.data, unpack(stored.packed))
+        except (ValueError, TypeError) as error:
+            raise damaged(stored.entry, str(error)) from None
+
+    def lacks(self, field: str) -> bool:
+        """Whether the entry commits to a field that is not at hand: erased, withheld or sealed elsewhere."""
+        return field in self.statement.content and field not in self.openings
+
+    def without(self, fields: frozenset[str] | set[str]) -> "Record":
+        if fields.isdisjoint(self.openings):
+            return self
+        return Record.of(self.entry, self.data, {k: v for k, v in self.openings.items() if k not in fields})
+
+    @property
+    def seat(self) -> int:
+        """The participant or voice that the entry is about, or -1."""
+        return -1 if self.statement.seat is None else self.statement.seat
+
+    @property
+    def round(self) -> int:
+        return self.statement.round or 1
+
+    @property
+    def when(self) -> int:
+        """The claimed time where there is one, else the log's."""
+        return self.entry.time if self.statement.at is None else self.statement.at

@@ -1,0 +1,60 @@
+"""Which key signs for the ledger at each index, and who handed over to whom.
+
+A rotation is signed by the old key. Its `consent` is the new key's signature over
+
+    "unswayed rotation v1" LF ledger id LF old key LF
+
+so that nobody can claim another's key as their successor.
+"""
+
+import bisect
+
+from unswayed.format.drafting import sign
+from unswayed.format.encoding import b64, unb64
+from unswayed.format.note import VerifierKey
+from unswayed.format.record import Record, Signed
+from unswayed.format.signing import Signer, verify_signature
+from unswayed.format.statement import ledger_id
+
+
+def _consent(ledger: str, old: str) -> bytes:
+    return f"unswayed rotation v1\n{ledger}\n{old}\n".encode()
+
+
+def sign_rotation(ledger: str, old: Signer, new: Signer) -> Signed:
+    return sign(old, "rotation", None, {}, ledger=ledger, key=new.key, consent=b64(new.sign(_consent(ledger, old.key))))
+
+
+class KeyHistory:
+    def __init__(self, first_vkey: str) -> None:
+        """Raises ValueError if the key is malformed."""
+        self.keys = [VerifierKey.parse(first_vkey)]
+        self.ledger = ledger_id(first_vkey)
+        self.successors: dict[str, str] = {}  # participants' keys, old to new
+        self._handovers: list[int] = []
+
+    @property
+    def current(self) -> VerifierKey:
+        return self.keys[-1]
+
+    def at(self, index: int) -> VerifierKey:
+        """The key that signs entry `index`, and the checkpoint of size `index`."""
+        return self.keys[bisect.bisect_left(self._handovers, index)]
+
+    def apply(self, record: Record) -> None:
+        """Take the next statement about the ledger itself. Raises ValueError."""
+        statement = record.statement
+        if statement.ledger != self.ledger:
+            raise ValueError("it was signed for another ledger")
+        own = statement.author == self.current.key
+        if statement.key is None:
+            if not own:
+                raise ValueError("it is not signed with the ledger's key")
+            return
+        verify_signature(statement.key, _consent(self.ledger, statement.author), unb64(statement.consent or ""))
+        if own:
+            self.keys.append(VerifierKey(self.current.name, statement.key))
+            self._handovers.append(record.index)
+        else:
+            # Only a key's first handover counts: a retired key that leaks cannot name a second successor.
+            self.successors.setdefault(statement.author, statement.key)

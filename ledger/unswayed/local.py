@@ -1,0 +1,233 @@
+"""A log in a store that this program writes to itself."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+
+from unswayed.format import merkle
+from unswayed.format.chain import Chain
+from unswayed.format.checkpoint import sign_checkpoint, write_proof
+from unswayed.format.content import PERMANENT, Openings, decode_content, pack, verify_content
+from unswayed.format.drafting import draft, sign
+from unswayed.format.errors import InputError, IntegrityError
+from unswayed.format.events import Event
+from unswayed.format.note import VerifierKey
+from unswayed.format.record import Record, Signed
+from unswayed.format.rotation import sign_rotation
+from unswayed.format.sealing import held_back, sealed
+from unswayed.format.signing import Signer
+from unswayed.format.statement import verify_statement
+from unswayed.keyring import Keyring, KeyringError
+from unswayed.log import Appended
+from unswayed.store import database, writing
+from unswayed.store.reading import Head
+from unswayed.writer import Writer
+
+
+def create_log(where: str | Path, origin: str, keyring: Keyring) -> None:
+    if not database.is_postgres(where) and keyring.folder.is_relative_to(Path(where).resolve()):
+        raise InputError(
+            f"the key folder {keyring.folder} is inside the ledger's folder, which auditors are handed. "
+            "Point UNSWAYED_KEYS elsewhere, or give the ledger a folder of its own."
+        )
+    try:
+        VerifierKey(origin, "")
+    except ValueError as error:
+        raise InputError(f"the origin {origin!r} will not do: {error}. Try example.com/panels.") from None
+
+    def fill(store: database.Database) -> None:
+        signer = keyring.generate(origin)
+        key = VerifierKey(origin, signer.key)
+        writing.insert_head(store, Head(str(key), sign_checkpoint(0, merkle.EMPTY_ROOT, key, signer)))
+
+    database.create(where, fill)
+
+
+class LocalLog:
+    def __init__(self, where: str | Path, keyring: Keyring) -> None:
+        self.keyring = keyring
+        self.writer = Writer(where, keyring)
+
+    # drafting.Signers
+
+    def facilitator(self, chain: Chain | None) -> Signer:
+        return self.writer.signer()
+
+    def named(self, name: str) -> Signer:
+        return self.keyring.named(name)
+
+    def holding(self, key: str, whose: str) -> Signer:
+        return self.keyring.holding(key, whose)
+
+    # log.Log
+
+    def append(self, events: Sequence[Event]) -> Appended:
+        entries: list[int] = []
+        with self.writer.transaction():
+            for event in events:
+                try:
+                    signed = draft(event, self.writer.keys.ledger, self.writer.chain, self)
+                    entries.append(self.writer.add(signed).index)
+                except (InputError, KeyringError) as refusal:
+                    return Appended(entries, refusal)
+        return Appended(entries)
+
+    def chain(self, id: str) -> Chain | None:
+        with self.writer.transaction(write=False):
+            return self.writer.chain(id)
+
+    def records(self, id: str, start: int = 0) -> list[Record]:
+        with self.writer.transaction(write=False):
+            chain = self._existing(id)
+            return [record.without(sealed(chain, record)) for record in self.writer.stored(id, start)]
+
+    def retirements(self, id: str) -> list[Record]:
+        with self.writer.transaction(write=False):
+            return list(map(Record.unverified, self.writer.reader.retirements(id)))
+
+    def verifier_key(self) -> str:
+        with self.writer.transaction(write=False):
+            return str(self.writer.keys.current)
+
+    def checkpoint(self) -> bytes:
+        with self.writer.transaction(write=False):
+            return self.writer.checkpoint
+
+    def close(self) -> None:
+        self.writer.close()
+
+    # What only the holder of the store can do
+
+    def append_whole(self, events: Iterable[Event]) -> list[int]:
+        """Append all of the events, or none."""
+        writer = self.writer
+        with writer.transaction():
+            return [writer.add(draft(event, writer.keys.ledger, writer.chain, self)).index for event in events]
+
+    def submit(self, signed: Signed, earlier: Mapping[int, Openings] | None = None) -> Record:
+        """Append a statement that was signed elsewhere and parsed with `parse_statement`, or find its first copy.
+
+        `earlier` opens commitments of earlier entries, by number, as a reveal must for what its author held back.
+        """
+        statement, writer = signed.statement, self.writer
+        try:
+            verify_statement(statement, signed.signature)
+            verify_content(statement, signed.openings)
+        except ValueError as error:
+            raise InputError(f"the statement is refused: {error}") from None
+        if statement.id is None or statement.kind in ("erasure", "anchor"):
+            raise InputError("only the ledger itself makes such a statement")
+        with writer.transaction():
+            since = writer.stored(statement.id, statement.after or 0, 1 if statement.kind == "open" else None)
+            for record in since:
+                if record.statement == statement:
+                    return record
+            if statement.kind == "open":
+                self._check_opening(signed)
+            elif not since or since[0].hash != statement.seen:
+                raise InputError("the statement names an entry that this deliberation does not hold")
+            self._supply(statement.id, earlier or {})
+            record = writer.add(signed)
+            chain = self._existing(statement.id)
+            for due in writer.stored(chain.id) if record.kind == "reveal" else [record]:
+                for field in due.statement.content.keys() - due.openings.keys() - held_back(chain, due):
+                    if (due.number, field) not in chain.erased:
+                        raise InputError(
+                            f"the {field} of entry {due.index} is due, and was not sent with the statement"
+                        )
+            return record
+
+    def _check_opening(self, signed: Signed) -> None:
+        statement = signed.statement
+        if statement.ledger != self.writer.keys.ledger:
+            raise InputError("the statement was signed for another ledger")
+        if statement.continues is not None:
+            previous = self._existing(statement.continues)
+            if not previous.stream or previous.head != statement.continues_head:
+                raise InputError(f"the statement does not name the latest entry of a stream {previous.id!r}")
+
+    def supply(self, id: str, earlier: Mapping[int, Openings]) -> None:
+        """Open commitments of a deliberation's entries, by number, without a new statement."""
+        with self.writer.transaction():
+            self._supply(id, earlier)
+
+    def _supply(self, id: str, earlier: Mapping[int, Openings]) -> None:
+        for number, openings in earlier.items():
+            chain = self._existing(id)
+            if not 0 <= number <= chain.number:
+                raise InputError(f"{id!r} has no entry number {number}")
+            (record,) = self.writer.stored(id, number, number + 1)
+            try:
+                verify_content(record.statement, openings)
+                decode_content(openings)
+            except ValueError as error:
+                raise InputError(f"entry {record.index}: {error}") from None
+            kept = {field: opening for field, opening in openings.items() if (number, field) not in chain.erased}
+            if kept.keys() - record.openings.keys():
+                writing.replace_content(self.writer.reader.database, record.index, pack(record.openings | kept))
+
+    def prove(self, index: int, size: int | None = None) -> bytes:
+        """A tlog-proof file for an entry, under the current checkpoint or the one of an earlier size."""
+        writer = self.writer
+        with writer.transaction(write=False):
+            size = writer.tree.size if size is None else size
+            if not 0 <= index < size <= writer.tree.size:
+                raise InputError(f"the ledger has {writer.tree.size} entries, so there is no such proof")
+            checkpoint = writer.checkpoint
+            if size < writer.tree.size:
+                root = merkle.subtree_root(writer.reader.node, 0, size)
+                # The stored hashes are believed only as far as they lead to the root that was checked.
+                path = merkle.prove_consistency(writer.reader.node, size, writer.tree.size)
+                try:
+                    merkle.verify_consistency(size, writer.tree.size, path, root, writer.tree.root())
+                except ValueError as error:
+                    raise IntegrityError(f"the stored tree is damaged: {error}. Run `unswayed verify`.") from None
+                checkpoint = writer.sign_checkpoint(size, root)
+            return write_proof(index, merkle.prove_inclusion(writer.reader.node, index, size), checkpoint)
+
+    def consistency(self, old: int, size: int) -> list[bytes]:
+        with self.writer.transaction(write=False):
+            if not 0 <= old <= size <= self.writer.tree.size:
+                raise InputError(f"the ledger has {self.writer.tree.size} entries, so there is no such proof")
+            return merkle.prove_consistency(self.writer.reader.node, old, size)
+
+    def erase(self, id: str, fields: Iterable[tuple[int, str]], participant: str | None, reason: str) -> str | None:
+        """Remove content, by entry number and field, under a signed record. Returns a caution about other copies."""
+        writer = self.writer
+        with writer.transaction():
+            chain, records = self._existing(id), writer.stored(id)
+            done = {pair for record in records for pair in record.content.erased or ()}
+            erased = sorted(set(fields) - done)
+            by_number: dict[int, set[str]] = {}
+            for number, field in erased:
+                if field in PERMANENT or number >= len(records) or field not in records[number].statement.content:
+                    raise InputError(f"{id!r} has no {field!r} to erase in its entry number {number}")
+                by_number.setdefault(number, set()).add(field)
+            if erased:
+                seat = None if participant is None else chain.seat_of(participant)
+                writer.add(sign(writer.signer(), "erasure", chain, {"erased": erased, "reason": reason}, seat=seat))
+                for number, gone in by_number.items():
+                    left = records[number].without(gone)
+                    writing.replace_content(writer.reader.database, left.index, pack(left.openings))
+                writer.forget(id)
+        with writer.lock:  # also when nothing was left to erase: an earlier run may have been cut off before this
+            return writer.reader.database.scrub()
+
+    def rotate(self, name: str | None) -> str:
+        """Replace the ledger's key, or the one kept for a name. Returns the new public half."""
+        writer = self.writer
+        with writer.transaction():
+            if name is not None and self.keyring.key_of(name) is None:
+                raise InputError(f"{self.keyring.folder} has no key for {name!r}. See `unswayed keys list`.")
+            old = writer.signer() if name is None else self.keyring.named(name)
+            new = self.keyring.generate(writer.keys.current.name) if name is None else self.keyring.generate()
+            writer.add(sign_rotation(writer.keys.ledger, old, new))
+        if name is None:
+            return self.verifier_key()
+        self.keyring.rename(name, new)
+        return new.key
+
+    def _existing(self, id: str) -> Chain:
+        chain = self.writer.chain(id)
+        if chain is None:
+            raise InputError(f"there is no deliberation {id!r}. See `unswayed list`.")
+        return chain

@@ -1,0 +1,70 @@
+"""The one interface behind which SQLite and PostgreSQL stand.
+
+Both hold the same three tables, which docs/format.md describes:
+
+    head(vkey, checkpoint)                                  one row
+    entries(idx, deliberation, number, kind, data, nodes)   never updated
+    contents(idx, data)                                     updated by an erasure, or when sealed text arrives
+"""
+
+import importlib
+from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
+from types import ModuleType
+from typing import Any, Literal, Protocol
+
+from unswayed.format.errors import missing_extra
+
+# "snapshot" leaves no trace where it reads, but may be overtaken by a writer; "live" is for when that happened.
+Mode = Literal["write", "snapshot", "live"]
+
+
+class Database(Protocol):
+    """A connection. SQL has `?` placeholders. The driver's errors come out as UnavailableError or IntegrityError."""
+
+    name: str  # where it is, fit to print: never with a password
+
+    def execute(self, sql: str, parameters: Sequence[Any] = ()) -> list[tuple[Any, ...]]: ...
+
+    def execute_many(self, sql: str, rows: Iterable[Sequence[Any]]) -> None: ...
+
+    def begin(self, *, write: bool) -> None:
+        """Start a transaction that sees one state of the ledger. A writing one excludes all other writers."""
+
+    def commit(self) -> None:
+        """Returns only when the transaction is durable."""
+
+    def rollback(self) -> None:
+        """End the transaction, if there is one. Never raises."""
+
+    def scrub(self) -> str | None:
+        """Clear deleted content from the database's files. Returns what to tell the user of copies that remain."""
+
+    def stamp(self) -> str | None:
+        """A value that changes whenever the stored bytes do, or None where that cannot be told."""
+
+    def close(self) -> None: ...
+
+
+def is_postgres(where: str | Path) -> bool:
+    return str(where).startswith(("postgresql://", "postgres://"))
+
+
+def _engine(where: str | Path) -> ModuleType:
+    if not is_postgres(where):
+        return importlib.import_module("unswayed.store.sqlite")
+    try:
+        return importlib.import_module("unswayed.store.postgres")
+    except ImportError:
+        raise missing_extra("postgres") from None
+
+
+def connect(where: str | Path, mode: Mode) -> Database:
+    """Raises InputError where there is no ledger."""
+    database: Database = _engine(where).connect(str(where), mode)
+    return database
+
+
+def create(where: str | Path, fill: Callable[[Database], None]) -> None:
+    """Make the tables and let `fill` write the first rows, all or nothing. Raises InputError if a ledger is there."""
+    _engine(where).create(str(where), fill)

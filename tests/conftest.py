@@ -1,0 +1,20 @@
+import pytest
+
+from unswayed import Ledger
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path, monkeypatch):
+    """Every test gets a ledger path, a key folder, a cache and a working folder of its own."""
+    for name in ("LEDGER", "KEYS", "CACHE"):
+        monkeypatch.setenv(f"UNSWAYED_{name}", str(tmp_path / name.lower()))
+    for name in ("UNSWAYED_TOKEN", "OPENAI_API_KEY", "OPENAI_BASE_URL", "ANTHROPIC_API_KEY", "ANTHROPIC_BASE_URL"):
+        monkeypatch.delenv(name, raising=False)
+    monkeypatch.chdir(tmp_path)
+    return tmp_path
+
+
+@pytest.fixture
+def ledger(home):
+    with Ledger.init(origin="example.com/test") as opened:
+        yield opened
