@@ -50,11 +50,16 @@ class Chain:
             self._add(seat, opening.content)
         self.head, self.number = opening.hash, 0
         self.lock: int | None = None  # its number
-        self.anchor: str | None = None  # the hash of the first receipt after the lock
+        self.anchors: list[str] = []  # the hashes of the receipts after the lock
         self.closed = False
         self.answered: dict[int, int] = {}  # seat: the number of its first answer
         self.revealed: set[int] = set()
         self.erased: set[tuple[int, str]] = set()
+
+    @property
+    def anchor(self) -> str | None:
+        """The receipt that a reveal should name."""
+        return self.anchors[-1] if self.anchors else None
 
     def seat_of(self, name: str) -> int:
         seat = self.find(name)
@@ -103,7 +108,7 @@ class Chain:
         if record.kind == "reveal":
             if record.seat not in self.answered:
                 raise InputError(f"{self.names[record.seat]!r} has no answer to reveal. Record the answer first.")
-            if statement.anchor not in (None, self.anchor):
+            if statement.anchor not in (None, *self.anchors):
                 raise InputError("the reveal names a receipt that is not the lock's")
         self._check_author(statement, ledger_key)
         self.apply(record)
@@ -122,8 +127,8 @@ class Chain:
             self.lock = record.number
         elif kind == "close":
             self.closed = True
-        elif kind == "anchor" and self.lock is not None and self.anchor is None:
-            self.anchor = record.hash
+        elif kind == "anchor" and self.lock is not None:
+            self.anchors.append(record.hash)
         elif kind == "erasure":
             self.erased.update(record.content.erased or ())
         elif kind == "join" and record.content.roster:

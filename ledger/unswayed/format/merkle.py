@@ -119,11 +119,14 @@ def _climb(position: int, last: int, seed: bytes, proof: Sequence[bytes]) -> tup
     return left, whole
 
 
-def verify_inclusion(index: int, size: int, leaf: bytes, proof: Sequence[bytes], root: bytes) -> None:
+def verify_inclusion(index: int, size: int, leaf: bytes, proof: Sequence[bytes], root: bytes) -> bytes:
+    """Returns what the proof also shows: the root that the tree had when this leaf was its last."""
     if not 0 <= index < size:
         raise ValueError(f"index {index} is outside a tree of {size}")
-    if _climb(index, size - 1, leaf, proof)[1] != root:
+    then, now = _climb(index, size - 1, leaf, proof)
+    if now != root:
         raise ValueError("the inclusion proof does not lead to the root")
+    return then
 
 
 def verify_consistency(old: int, size: int, proof: Sequence[bytes], old_root: bytes, root: bytes) -> None:
