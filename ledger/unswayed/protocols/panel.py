@@ -1,0 +1,227 @@
+"""Runs a panel from wherever the ledger says that it stands: profiles, rounds, the synthesis, the close."""
+
+import logging
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from unswayed.deliberation import Answer
+from unswayed.format.errors import InputError
+from unswayed.format.events import Participant
+from unswayed.ledger import Ledger
+from unswayed.models import ModelError
+from unswayed.protocols import prompts, structures, tally
+from unswayed.protocols.agents import Agent, Member
+from unswayed.protocols.opening import open_for, require_same, require_usable, seeded
+from unswayed.protocols.prompts import Turn
+from unswayed.protocols.replies import model_name
+from unswayed.protocols.specs import Panel
+from unswayed.protocols.survey import Respondents
+from unswayed.protocols.transcript import Transcript, details_of
+from unswayed.protocols.turns import Turns, Usable
+
+_log = logging.getLogger(__name__)
+Progress = Callable[[int, int | None], None]
+
+
+@dataclass(frozen=True)
+class Result:
+    """What a panel said. The verdict on it is the verifier's to give."""
+
+    id: str
+    answers: list[Answer]
+    synthesis: str | None
+    outcome: str | None
+    votes: dict[str, int] | None
+
+
+def run_panel(spec: Panel, ledger: Ledger, progress: Progress) -> Result:
+    require_same(ledger, spec)
+    transcript = Transcript(ledger, spec.id) if spec.id in ledger else None
+    if transcript is not None:
+        _require_same_models(spec, transcript)
+    if transcript is None or not transcript.closed:
+        require_usable(map(spec._model_of, spec._members))
+        draws = _draw(spec, transcript.profiles if transcript else {})
+        transcript = transcript or _open(spec, ledger)
+        try:
+            _Run(spec, ledger, transcript, progress).finish(draws)
+        finally:
+            transcript.stop()
+    else:
+        _log.warning(f"{spec.id!r} is finished already, so no model was called. To run it again, choose another id.")
+    answers = ledger.deliberation(spec.id).answers()
+    if (synthesis := transcript.synthesis) is None:
+        return Result(spec.id, answers, None, None, None)
+    content = synthesis.content
+    return Result(spec.id, answers, content.text, content.outcome, details_of(synthesis).get("votes"))
+
+
+def _require_same_models(spec: Panel, transcript: Transcript) -> None:
+    """A wrong model name can be mended until that model has answered."""
+    spoken = {name for name, _ in transcript.answered}
+    for agent in spec.agents:
+        if agent.name in spoken and agent.name in transcript.asks:
+            before = details_of(transcript.asks[agent.name]).get("requested_model")
+            if before != model_name(spec._model_of(agent)):
+                raise InputError(
+                    f"in {spec.id!r}, {agent.name!r} has answered on another model ({before}). "
+                    "Restore that model to resume, or choose another id."
+                )
+
+
+def _draw(spec: Panel, recorded: Mapping[str, str]) -> dict[str, dict[str, Any]]:
+    respondents = Respondents()
+    return {
+        member.name: respondents.draw(member.survey, seeded(spec, "survey", member.name))
+        for member in spec._members
+        if member.survey and member.name not in recorded
+    }
+
+
+def _open(spec: Panel, ledger: Ledger) -> Transcript:
+    participants = [
+        Participant(member.name, status=member.status)
+        if isinstance(member, Agent)
+        else Participant(member.name, role="moderator")
+        for member in spec._members
+    ]
+    shape = {name: getattr(spec, name) for name in ("protocol", "order", "last_n", "edges", "blind_first")}
+    open_for(ledger, spec, participants=participants, **shape)
+    return Transcript(ledger, spec.id)
+
+
+def _writes_profile(member: Member) -> bool:
+    return bool(member.interview or getattr(member, "automatic", False))
+
+
+class _Run:
+    def __init__(self, spec: Panel, ledger: Ledger, transcript: Transcript, progress: Progress) -> None:
+        self.spec, self.ledger, self.transcript, self.progress = spec, ledger, transcript, progress
+        self.members = {member.name: member for member in spec._members}
+        self.turns = Turns(spec, transcript, self._report)
+
+    def finish(self, draws: Mapping[str, dict[str, Any]]) -> None:
+        for name, draw in draws.items():
+            self._keep_profile(name, "A persona was drawn from a survey.", draw)
+        self._write_profiles()
+        for round in range(1, self.spec._rounds + 1):
+            self._hold_round(round)
+            if structures.is_blind(self.spec, round):
+                self._reveal()
+        if self.transcript.answers and self.transcript.synthesis is None:
+            self._conclude()
+        with self.transcript.recording() as deliberation:
+            deliberation.close()
+
+    def _report(self) -> None:
+        total = len(self.spec.agents) * self.spec._rounds + bool(self.spec._moderator)
+        self.progress(len(self.transcript.answered) + len(self.transcript.absent), total)
+
+    def _system(self, member: Member) -> str | None:
+        return prompts.system_text(self.spec, member, self.transcript.profiles.get(member.name))
+
+    def _keep_profile(self, name: str, text: str, details: dict[str, Any]) -> None:
+        # A notice is procedure, not contact, and it is not sealed, so a resumed run can read the profile back.
+        details = {"seat": list(self.members).index(name), **details}
+        with self.transcript.recording():
+            self.ledger.record({"event": "notice", "id": self.spec.id, "text": text, "details": details})
+
+    def _write_profiles(self) -> None:
+        def commit(turn: Turn, usable: Usable) -> None:
+            what = "A persona was written in an interview." if turn.member.interview else "A moderator set its brief."
+            details = {"profile": usable.reading.text, "model": usable.reply.model, **usable.details}
+            self._keep_profile(turn.member.name, what, details)
+
+        due = [name for name, member in self.members.items() if _writes_profile(member)]
+        turns = {name: prompts.profile_turn(self.spec, self.members[name]) for name in due}
+        waits = {name: () for name in due if name not in self.transcript.profiles}
+        for name, failure in self.turns.take(waits, turns.get, commit).items():
+            raise self._halt(f"the profile of {name!r} could not be written", failure)
+
+    def _hold_round(self, round: int) -> None:
+        spec, transcript = self.spec, self.transcript
+        agents = {agent.name: agent for agent in spec.agents}
+
+        def turn_of(name: str) -> Turn | None:
+            # Whoever missed the blind round stays out: a first answer given after the reveals would pass for one.
+            if transcript.is_over((name, round)) or (spec._blind and (name, 1) in transcript.absent):
+                return None
+            seen = structures.visible(spec, name, round, transcript.answers)
+            return prompts.answer_turn(
+                spec, agents[name], round, self._system(agents[name]), seen, transcript.divergences
+            )
+
+        def commit(turn: Turn, usable: Usable) -> None:
+            reading, reply = usable.reading, usable.reply
+            with transcript.recording() as deliberation:
+                deliberation.answer(
+                    turn.member.name,
+                    reading.text,
+                    stance=reading.stance,
+                    confidence=reading.confidence,
+                    round=round,
+                    model=reply.model,
+                    details=_with_raw(usable),
+                )
+
+        failures = self.turns.take(structures.waits(spec, round), turn_of, commit)
+        needed = 2 if structures.is_blind(spec, round) or spec.protocol == "debate" else 1
+        answered = sum((name, round) in transcript.answered for name in agents)
+        unreachable = [name for name in agents if isinstance(failures.get(name), ModelError)]
+        halting = unreachable if answered < needed else []
+        for name in agents:
+            if name in failures and name not in halting:
+                self._mark_absent(name, failures[name])
+        if halting:
+            raise self._halt(f"{halting[0]!r} could not be asked", failures[halting[0]])
+
+    def _reveal(self) -> None:
+        transcript = self.transcript
+        transcript.reveal()
+        listed = {divergence.key for divergence in transcript.divergences}
+        for divergence in tally.divergences(answer for answer in transcript.answers if answer.round == 1):
+            if divergence.key not in listed:
+                with transcript.recording() as deliberation:
+                    deliberation.divergence(divergence.key, divergence.between, divergence.text)
+
+    def _conclude(self) -> None:
+        spec, transcript, moderator = self.spec, self.transcript, self.spec._moderator
+        vote = tally.count_votes(transcript.answers, spec._ballot) if spec._ballot else None
+        votes = {"votes": vote.counts} if vote else {}
+
+        def commit(turn: Turn, usable: Usable) -> None:
+            with transcript.recording() as deliberation:
+                deliberation.synthesis(
+                    usable.reading.text,
+                    addresses=usable.reading.addresses or None,
+                    outcome=vote.outcome if vote else usable.reading.stance,
+                    by=turn.member.name,
+                    details={**_with_raw(usable), "model": usable.reply.model, **votes},
+                )
+
+        if moderator and (moderator.name, "synthesis") not in transcript.absent:
+            system = self._system(moderator)
+            turn = prompts.synthesis_turn(spec, moderator, system, transcript.answers, transcript.divergences, vote)
+            for name, failure in self.turns.take({moderator.name: ()}, lambda _: turn, commit).items():
+                if isinstance(failure, ModelError):
+                    raise self._halt("the moderator could not be asked", failure)
+                self._mark_absent(name, failure)
+        # A bare count addresses no divergence, and nobody may do that in the moderator's place.
+        if vote and transcript.synthesis is None and not transcript.divergences:
+            with transcript.recording() as deliberation:
+                deliberation.synthesis(str(vote), outcome=vote.outcome, details=votes)
+
+    def _mark_absent(self, name: str, failure: Exception) -> None:
+        _log.warning(f"{name} is recorded as absent: {failure}")
+        with self.transcript.recording() as deliberation:
+            deliberation.absent(name, str(failure))
+
+    def _halt(self, what: str, failure: Exception) -> ModelError:
+        cause = str(failure).rstrip(".")
+        return ModelError(f"{what}: {cause}. {self.spec.id!r} stays open: run it again to resume.")
+
+
+def _with_raw(usable: Usable) -> dict[str, Any]:
+    raw = usable.reply.text
+    return usable.details if raw == usable.reading.text else {**usable.details, "raw": raw}

@@ -1,0 +1,170 @@
+"""The forms that a reply is asked to take, and how each is read.
+
+A reason for discarding a reply never quotes it: absences and warnings repeat the reason while the reply is sealed.
+"""
+
+import dataclasses
+import json
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from unswayed.format.errors import InputError
+from unswayed.format.voices import split_reasoning
+from unswayed.models import Model, Reply, Request
+from unswayed.protocols.folding import fold
+
+_STRING = {"type": "string"}
+# Providers that enforce a schema ignore or reject a numeric range, but all of them keep to a list.
+_CONFIDENCE = {"type": "number", "enum": [step / 20 for step in range(21)]}
+_ENDINGS = {
+    "truncated": "it was cut off at the token limit",
+    "refused": "the model refused",
+    "unfinished": "the model stopped before a final reply",
+}
+
+
+class MalformedError(Exception):
+    """A reply does not have the form that was asked for."""
+
+
+def model_name(model: Model) -> str | None:
+    name = getattr(model, "name", None)
+    return name if isinstance(name, str) else None
+
+
+def call(model: Model, request: Request) -> tuple[Reply, dict[str, Any]]:
+    """The reply, and the `details` to record beside it."""
+    reply = model(request)
+    if not isinstance(reply, Reply | str):
+        raise InputError(f"a model returned {type(reply).__name__}. Make it return a string or a Reply.")
+    reply = Reply(reply) if isinstance(reply, str) else reply
+    reply = dataclasses.replace(
+        reply,
+        text=_encodable(reply.text),
+        reasoning=reply.reasoning and _encodable(reply.reasoning),
+        model=reply.model or model_name(model),
+    )
+    details = dataclasses.asdict(reply) | {"text": None, "model": None}
+    details |= {"requested_model": model_name(model), "seed": request.seed}
+    return reply, {name: value for name, value in details.items() if value is not None}
+
+
+def _encodable(text: str) -> str:
+    """JSON can spell half of a surrogate pair, which UTF-8 cannot hold."""
+    return text.encode(errors="replace").decode()
+
+
+@dataclass(frozen=True)
+class Reading:
+    """What a well-formed reply says. A moderator's outcome stands in `stance`."""
+
+    text: str
+    stance: str | None = None
+    confidence: float | None = None
+    addresses: dict[str, str] = field(default_factory=dict)
+
+
+class Form:
+    """Plain text, and the base of the forms in JSON."""
+
+    schema: Mapping[str, Any] | None = None
+    wording = ""
+
+    def read(self, reply: Reply) -> Reading:
+        """Raises MalformedError."""
+        if reply.ending != "complete":
+            raise MalformedError(_ENDINGS[reply.ending])
+        text = split_reasoning(reply.text)[1].strip()
+        if not text:
+            raise MalformedError("it is empty")
+        return self._read(text)
+
+    def _read(self, text: str) -> Reading:
+        return Reading(text)
+
+
+class PositionForm(Form):
+    """An answer with a stance and a confidence."""
+
+    def __init__(self, options: Sequence[str] | None) -> None:
+        self._options = options
+        stance = _STRING | {"enum": list(options)} if options else _STRING
+        self.schema = _object({"answer": _STRING, "stance": stance, "confidence": _CONFIDENCE})
+        choice = f"exactly one of {_listed(options)}" if options else "your position in one to three words"
+        self.wording = (
+            "Reply with one JSON object that has these keys.\n"
+            '"answer": your position and your reasons, in full sentences.\n'
+            f'"stance": {choice}.\n'
+            '"confidence": how likely you are to be right, from 0 to 1.'
+        )
+
+    def _read(self, text: str) -> Reading:
+        data = _first_object(text)
+        answer, stance = _string(data, "answer"), _string(data, "stance")
+        if self._options is None:
+            return Reading(answer, stance.rstrip(".") or stance, _confidence(data.get("confidence")))
+        spelling = {fold(option): option for option in self._options}
+        option = spelling.get(fold(stance)) or spelling.get(fold(stance.rstrip(".")))
+        if option is None:
+            raise MalformedError("its stance is none of the options")
+        return Reading(answer, option, _confidence(data.get("confidence")))
+
+
+class SynthesisForm(Form):
+    """A synthesis that addresses each divergence, with an outcome unless a count of votes gives that."""
+
+    def __init__(self, keys: Sequence[str], *, outcome: bool) -> None:
+        self._keys, self._outcome = keys, outcome
+        asked = {"synthesis": "your conclusion, in full sentences"}
+        asked |= {key: f"how disagreement {key} is settled, or why it stays open" for key in keys}
+        asked |= {"outcome": "the decision in a few words"} if outcome else {}
+        self.schema = _object(dict.fromkeys(asked, _STRING))
+        lines = (f'"{key}": {meaning}.' for key, meaning in asked.items())
+        self.wording = "\n".join(["Reply with one JSON object that has these keys.", *lines])
+
+    def _read(self, text: str) -> Reading:
+        data = _first_object(text)
+        outcome = _string(data, "outcome") if self._outcome and data.get("outcome") else None
+        return Reading(_string(data, "synthesis"), outcome, None, {key: _string(data, key) for key in self._keys})
+
+
+def _listed(options: Sequence[str]) -> str:
+    return ", ".join(json.dumps(option, ensure_ascii=False) for option in options)
+
+
+def _object(properties: Mapping[str, Any]) -> dict[str, Any]:
+    return {"type": "object", "properties": properties, "required": list(properties), "additionalProperties": False}
+
+
+def _first_object(text: str) -> dict[str, Any]:
+    """Models that are held to no schema put a code fence or a sentence around their JSON."""
+    start = re.search(r'\{\s*"', text)
+    try:
+        data = json.JSONDecoder(strict=False).raw_decode(text, start.start())[0] if start else None
+    except (ValueError, RecursionError):
+        data = None
+    if data is None:
+        raise MalformedError("it holds no JSON object")
+    return {key.lower(): value for key, value in data.items()}
+
+
+def _string(data: Mapping[str, Any], key: str) -> str:
+    value = data.get(key.lower())
+    if type(value) in (int, float):
+        return str(value)
+    if not isinstance(value, str) or not value.strip():
+        raise MalformedError(f"its `{key}` is missing or blank")
+    return _encodable(value.strip())
+
+
+def _confidence(value: object) -> float:
+    written = str(value).strip()
+    try:
+        number = float(written.removesuffix("%")) / (100 if written.endswith("%") else 1)
+    except ValueError:
+        number = -1
+    if not 0 <= number <= 1:
+        raise MalformedError("its `confidence` is not a number from 0 to 1")
+    return number

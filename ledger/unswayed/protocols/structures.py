@@ -1,0 +1,39 @@
+"""For each protocol of a panel: who waits for whom in a round, and who sees which answers."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+
+from unswayed.deliberation import Answer
+from unswayed.protocols.opening import seeded
+from unswayed.protocols.specs import Panel
+
+
+def is_blind(spec: Panel, round: int) -> bool:
+    return spec._blind and round == 1
+
+
+def waits(spec: Panel, round: int) -> dict[str, list[str]]:
+    """Each agent, with those whose turn must be over before its own."""
+    names = [agent.name for agent in spec.agents]
+    before: dict[str, list[str]] = {name: [] for name in names}
+    if is_blind(spec, round) or spec.protocol in ("silent-start", "ensemble"):
+        return before
+    if spec.shuffle:
+        seeded(spec, "shuffle", round).shuffle(names)
+    for first, second in (spec.edges or ()) if spec.protocol == "graph" else pairwise(names):
+        before[second].append(first)
+    return before
+
+
+def visible(spec: Panel, name: str, round: int, answers: Sequence[Answer]) -> list[Answer]:
+    """The answers that an agent is shown, out of all so far in the order of the log. Gate S1 allows exactly these."""
+    if spec.protocol == "silent-start" or is_blind(spec, round):
+        return [answer for answer in answers if answer.round < round]
+    allowed = [] if spec.protocol == "ensemble" else list(answers)
+    if spec.edges is not None:
+        parents = {parent for parent, child in spec.edges if child == name}
+        allowed = [answer for answer in allowed if answer.by in parents]
+    if spec.last_n is not None:
+        allowed = allowed[max(len(allowed) - spec.last_n, 0) :]
+    revealed = [answer for answer in answers if is_blind(spec, answer.round)]
+    return revealed + [answer for answer in allowed if not is_blind(spec, answer.round)]

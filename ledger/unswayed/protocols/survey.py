@@ -1,0 +1,152 @@
+"""Personas drawn from a user's survey file, by seed and weight."""
+
+import random
+from collections.abc import Mapping
+from dataclasses import KW_ONLY, dataclass
+from hashlib import sha256
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from msgspec import Meta
+
+from unswayed.format.errors import InputError
+from unswayed.models.fields import check_fields
+from unswayed.protocols import anes
+from unswayed.protocols.conditions import Condition
+from unswayed.protocols.folding import fold
+from unswayed.protocols.templates import check_template, fill
+from unswayed.spreadsheet import Row, Table, fold_column, read_table
+
+SURVEY_BYTES = 256 * 2**20
+_EMPTY = ("", "na", "n/a", "#n/a", "nan", "null")
+_IDEOLOGIES = ("very liberal", "liberal", "moderate", "conservative", "very conservative")
+
+
+@dataclass(frozen=True)
+class Survey:
+    """A CSV file with one respondent a row. `ideology` and `where` narrow the draw.
+
+    `mapping` is "anes", or gives for each column a sentence that holds `${value}`, or a sentence for each value.
+    `weight` names the column of weights; it defaults to `weight`, where the file has that.
+    """
+
+    file: str | Path
+    _: KW_ONLY
+    mapping: Literal["anes"] | Annotated[Mapping[str, str | Mapping[str, str]], Meta(min_length=1)] = "anes"
+    weight: str | None = None
+    ideology: str | None = None
+    where: str | None = None
+
+    def __post_init__(self) -> None:
+        check_fields(self, "the survey", skip=("file",))
+        if not isinstance(self.file, str | Path):
+            raise InputError("the survey: `file` is not a path. Give the CSV file's name.")
+        for column, sentence in self._sentences.items():
+            if isinstance(sentence, str):
+                check_template(sentence, f"the survey: the sentence for {column!r}", "value")
+        if self.ideology is not None and fold(self.ideology) not in map(fold, _IDEOLOGIES):
+            raise InputError(f"the ideology {self.ideology!r} is unknown. Choose one of: {', '.join(_IDEOLOGIES)}.")
+        self._conditions()
+
+    @property
+    def _sentences(self) -> Mapping[str, str | Mapping[str, str]]:
+        return anes.SENTENCES if isinstance(self.mapping, str) else self.mapping
+
+    def _conditions(self) -> list[Condition]:
+        column = "ideo5" if self.mapping == "anes" else "ideology"
+        # "Liberal" takes in the very liberal, and "conservative" the very conservative.
+        by_ideology = self.ideology and f"{column} in ('{fold(self.ideology)}', 'very {fold(self.ideology)}')"
+        return [Condition(text) for text in (by_ideology, self.where) if text]
+
+
+@dataclass(frozen=True)
+class _Respondent:
+    row: Row
+    from_anes: bool
+
+    def text(self, column: str) -> str:
+        if self._derives(column):
+            age = self.number(column)
+            return "" if age is None else f"{age:g}"
+        cell = self._cell(column)
+        return anes.label(fold_column(column), cell) if self.from_anes else cell
+
+    def number(self, column: str) -> float | None:
+        if self._derives(column):
+            born = self.number("birthyr")
+            return None if born is None else anes.YEAR - born
+        return self.row.number(column) if self._cell(column) else None
+
+    def _cell(self, column: str) -> str:
+        cell = " ".join(self.row.get(column).split())
+        return "" if cell.lower() in _EMPTY or (self.from_anes and anes.is_unanswered(cell)) else cell
+
+    def _derives(self, column: str) -> bool:
+        return self.from_anes and fold_column(column) == "age" and not self._cell(column)
+
+
+class Respondents:
+    """Reads each file once, and filters it once for each survey, however many agents are drawn."""
+
+    def __init__(self) -> None:
+        self._files: dict[tuple[Path, frozenset[str]], tuple[Table, str]] = {}
+        self._pools: dict[str, tuple[list[_Respondent], list[float]]] = {}
+
+    def draw(self, survey: Survey, chance: random.Random) -> dict[str, Any]:
+        """One respondent's persona under `profile`, and where it came from. Raises InputError."""
+        path = Path(survey.file)
+        source = (path, frozenset([*survey._sentences, survey.weight or "weight"]))
+        if source not in self._files:
+            self._files[source] = _read(*source)
+        table, digest = self._files[source]
+        if repr(survey) not in self._pools:
+            self._pools[repr(survey)] = _pool(survey, table)
+        (respondent,) = chance.choices(*self._pools[repr(survey)])
+        values = {column: value for column in survey._sentences if (value := respondent.text(column))}
+        persona = " ".join(filter(None, (_sentence(survey._sentences[name], values[name]) for name in values)))
+        if not persona:
+            raise InputError(
+                f"{path}: line {respondent.row.line} gives no sentence. Extend `mapping`, or filter it out."
+            )
+        return {"profile": persona, "file": path.name, "sha256": digest, "line": respondent.row.line, "row": values}
+
+
+def _read(path: Path, wanted: frozenset[str]) -> tuple[Table, str]:
+    try:
+        with path.open("rb") as file:
+            data = file.read(SURVEY_BYTES + 1)
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror}. Check the survey's `file`.") from None
+    if len(data) > SURVEY_BYTES:
+        raise InputError(f"{path} is over the limit of {SURVEY_BYTES >> 20} MiB. Keep only the columns that you use.")
+    return read_table(data, str(path), wanted=wanted), sha256(data).hexdigest()
+
+
+def _pool(survey: Survey, table: Table) -> tuple[list[_Respondent], list[float]]:
+    """The rows that may be drawn, and their weights. A row without a weight stands for nobody."""
+    from_anes, conditions = survey.mapping == "anes", survey._conditions()
+    weight = survey.weight or ("weight" if from_anes or table.has("weight") else None)
+    filtered = list(dict.fromkeys(column for condition in conditions for column in condition.columns))
+    for column in [*filtered, *filter(None, [weight]), *(() if from_anes else survey._sentences)]:
+        if not table.has(column) and not (from_anes and fold_column(column) == "age" and table.has("birthyr")):
+            raise InputError(f"{survey.file} has no column {column!r}. It has: {', '.join(table.columns[:40])}.")
+    everyone = [_Respondent(row, from_anes) for row in table.rows]
+    pool, weights = [], []
+    for respondent in everyone:
+        share = respondent.number(weight) if weight else 1
+        if share is not None and share < 0:
+            raise InputError(f"{survey.file}: line {respondent.row.line} has a negative weight. Correct or empty it.")
+        if share and all(condition.holds(respondent) for condition in conditions):
+            pool.append(respondent)
+            weights.append(share)
+    if not pool:
+        held = {column: sorted({respondent.text(column) for respondent in everyone} - {""}) for column in filtered}
+        choices = " ".join(f"`{column}` holds: {', '.join(values[:20])}." for column, values in held.items())
+        raise InputError(f"{survey.file}: no row with a weight matches the filter. {choices or 'Add rows.'}")
+    return pool, weights
+
+
+def _sentence(wording: str | Mapping[str, str], value: str) -> str | None:
+    if isinstance(wording, str):
+        return fill(wording, value=value)
+    return next((sentence for key, sentence in wording.items() if fold(key) == fold(value)), None)
