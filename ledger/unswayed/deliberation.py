@@ -1,17 +1,23 @@
 """The verbs of one deliberation."""
 
+import logging
 import math
-from collections.abc import Mapping, Sequence
+import time
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Any, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 from unswayed.format.chain import Chain
 from unswayed.format.errors import InputError
 from unswayed.format.events import Decision, Event, Message, ParticipantKind, Role, to_event
 from unswayed.format.record import Record
 from unswayed.format.sealing import reveal_rank
+from unswayed.format.turns import CALL, POLL_SECONDS, call_details
 from unswayed.log import Log
+
+if TYPE_CHECKING:
+    from unswayed.remote.log import RemoteLog
 
 Prompt: TypeAlias = str | Sequence[Message | Mapping[str, str]]
 At: TypeAlias = datetime | str | None
@@ -118,10 +124,11 @@ class Deliberation:
         """Make a participant's first answer visible to all."""
         return self._record("reveal", by=by, at=at)
 
-    def lock_and_reveal(self) -> list[Answer]:
+    def lock_and_reveal(self, *, timeout: float = 120) -> list[Answer]:
         """Lock, then reveal each locked answer in the order that `open` fixed. Returns them in that order.
 
-        Called again after an interruption, it does what is left.
+        Called again after an interruption, it does what is left. A participant on another machine is called on, and
+        passed over after `timeout` seconds: their answer comes back without its text.
         """
         if self._chain().lock is None:
             self.lock()
@@ -131,12 +138,28 @@ class Deliberation:
             for seat, number in chain.answered.items()
             if number < (chain.lock or 0) and records[number].round == 1 and not chain.is_moderator(seat)
         ]
+        remote = [answer for answer in locked if answer.seat not in chain.revealed and self._log.elsewhere(answer)]
+        if remote and chain.opening.statement.order == "confidence":
+            _wait(lambda: not any(self._reread(answer).lacks("confidence") for answer in remote), timeout)
+            locked = list(map(self._reread, locked))
         locked.sort(key=lambda answer: math.inf if (rank := reveal_rank(chain, answer)) is None else rank)
+        called = {answer.seat for answer in remote}
         for answer in locked:
-            if answer.seat not in chain.revealed:
+            if answer.seat in called:
+                self._call_on(answer.seat, timeout)
+            elif answer.seat not in chain.revealed:
                 self.reveal(chain.names[answer.seat])
         records = self._log.records(self.id)
         return [_answer(chain, records[answer.number]) for answer in locked]
+
+    def _reread(self, record: Record) -> Record:
+        return self._log.records(self.id, record.number)[0]
+
+    def _call_on(self, seat: int, timeout: float) -> None:
+        self._record("notice", text=CALL, details=call_details(seat))
+        if not _wait(lambda: seat in self._chain().revealed, timeout):
+            name = self._chain().names[seat]
+            logging.getLogger("unswayed").warning("%r did not reveal in %g s, and was passed over.", name, timeout)
 
     def answers(self) -> list[Answer]:
         """Every answer so far, in the order of the log."""
@@ -196,6 +219,34 @@ class Deliberation:
     def close(self, *, at: At = None) -> int:
         """End the deliberation."""
         return self._record("close", at=at)
+
+    def invitations(self) -> dict[str, str]:
+        """On a server: each participant's link, by name. A link binds to the first key that uses it."""
+        return self._server("give invitations").invitations(self.id)
+
+    def receipts(self) -> list[dict[str, str]]:
+        """On a server: the `entry` and the `proof` of each statement that was sent from this key folder."""
+        return self._server("give receipts").receipts(self.id)
+
+    def bundle(self) -> bytes:
+        """On a server: the deliberation as a bundle that verifies alone."""
+        return self._server("send bundles").bundle(self.id)
+
+    def _server(self, purpose: str) -> "RemoteLog":
+        from unswayed.remote.log import RemoteLog
+
+        if not isinstance(self._log, RemoteLog):
+            raise InputError(f"only a server can {purpose}. Start `unswayed serve`, and use its address as the ledger.")
+        return self._log
+
+
+def _wait(done: Callable[[], bool], seconds: float) -> bool:
+    deadline = time.monotonic() + seconds
+    while not done():
+        if time.monotonic() >= deadline:
+            return False
+        time.sleep(POLL_SECONDS)
+    return True
 
 
 def _answer(chain: Chain, record: Record) -> Answer:

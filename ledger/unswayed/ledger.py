@@ -28,11 +28,22 @@ class Ledger:
 
     `where` is a folder, a PostgreSQL URL or a server's URL; it defaults to `UNSWAYED_LEDGER`, else `./.unswayed`.
     `keys` is the folder of private keys; it defaults to `UNSWAYED_KEYS`, else the user's config folder.
+    `token` is for a server: the facilitator's token or an invitation. It defaults to what follows `#` in the URL,
+    else `UNSWAYED_TOKEN`.
     """
 
-    def __init__(self, where: str | Path | None = None, *, keys: str | Path | None = None) -> None:
+    def __init__(
+        self, where: str | Path | None = None, *, keys: str | Path | None = None, token: str | None = None
+    ) -> None:
         self._where = locate(where)
-        self._log: Log = LocalLog(self._where, Keyring(keys))
+        self._log: Log
+        if is_server(self._where):
+            from unswayed.remote.log import RemoteLog
+
+            self._log = remote = RemoteLog(self._where, Keyring(keys), token)
+            self._where = remote.client.url
+        else:
+            self._log = LocalLog(self._where, Keyring(keys))
 
     @classmethod
     def init(

@@ -84,6 +84,12 @@ class LocalLog:
         with self.writer.transaction(write=False):
             return list(map(Record.unverified, self.writer.reader.retirements(id)))
 
+    def elsewhere(self, answer: Record) -> bool:
+        with self.writer.transaction(write=False):
+            chain = self._existing(answer.statement.id or "")
+            (stored,) = self.writer.stored(chain.id, answer.number, answer.number + 1)
+            return stored.lacks("text") and (answer.number, "text") not in chain.erased
+
     def verifier_key(self) -> str:
         with self.writer.transaction(write=False):
             return str(self.writer.keys.current)
@@ -181,7 +187,9 @@ class LocalLog:
                     merkle.verify_consistency(size, writer.tree.size, path, root, writer.tree.root())
                 except ValueError as error:
                     raise IntegrityError(f"the stored tree is damaged: {error}. Run `unswayed verify`.") from None
-                checkpoint = writer.sign_checkpoint(size, root)
+                # Under the key of that time, a statement that is sent again after a rotation gets its first receipt.
+                key = writer.keys.at(size) if self.keyring.has(writer.keys.at(size).key) else writer.keys.current
+                checkpoint = sign_checkpoint(size, root, key, self.keyring.holding(key.key, "the ledger"))
             return write_proof(index, merkle.prove_inclusion(writer.reader.node, index, size), checkpoint)
 
     def consistency(self, old: int, size: int) -> list[bytes]:

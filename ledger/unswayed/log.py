@@ -31,6 +31,9 @@ class Log(Protocol):
     def retirements(self, id: str) -> list[Record]:
         """A stream's retirement entries, at a cost that does not grow with its ticks."""
 
+    def elsewhere(self, answer: Record) -> bool:
+        """Whether only another machine can reveal this answer."""
+
     def verifier_key(self) -> str: ...
 
     def checkpoint(self) -> bytes: ...

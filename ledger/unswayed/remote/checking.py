@@ -1,0 +1,77 @@
+"""Believing a server only as far as its replies check out. Everything here raises ValueError."""
+
+from collections.abc import Sequence
+
+from unswayed.format import merkle
+from unswayed.format.chain import Chain
+from unswayed.format.checkpoint import Checkpoint, verify_proof
+from unswayed.format.content import Openings, verify_content
+from unswayed.format.note import VerifierKey
+from unswayed.format.record import Record
+from unswayed.format.rotation import KeyHistory
+from unswayed.format.statement import parse_entry, verify_statement
+from unswayed.remote import wire
+
+
+def signed_record(entry: str, openings: Openings) -> Record:
+    """An entry whose author signed it, with content that it commits to."""
+    parsed = parse_entry(entry.encode())
+    verify_statement(parsed.statement, parsed.signature)
+    verify_content(parsed.statement, openings)
+    return Record.of(parsed, entry.encode(), openings)
+
+
+def key_history(keys: wire.LedgerKeys) -> KeyHistory:
+    history = KeyHistory(keys.key)
+    for entry in keys.rotations:
+        record = signed_record(entry, {})
+        if record.kind != "rotation":
+            raise ValueError("an entry among the key's rotations is not one")
+        history.apply(record)
+    return history
+
+
+def checkpoint_of(receipt: wire.Receipt) -> Checkpoint:
+    return Checkpoint.parse(receipt.proof.encode().partition(b"\n\n")[2])
+
+
+def signing_key(checkpoint: Checkpoint, keys: KeyHistory) -> VerifierKey | None:
+    """The key that a checkpoint names, unless it had been replaced before the log had that size."""
+    allowed = keys.keys[keys.keys.index(keys.at(checkpoint.size)) :]
+    return next(filter(checkpoint.note.names, allowed), None)
+
+
+def verify_receipt(receipt: wire.Receipt, record: Record, key: VerifierKey) -> None:
+    if verify_proof(receipt.proof.encode(), record.data, key)[0] != record.index:
+        raise ValueError("the proof is for another place in the log")
+
+
+def connect(known: Checkpoint | None, other: Checkpoint, consistency: Sequence[bytes]) -> Checkpoint:
+    """The larger of two checkpoints, once it is shown to extend the smaller."""
+    if known is None:
+        return other
+    old, new = sorted((other, known), key=lambda checkpoint: checkpoint.size)
+    try:
+        if old.size:
+            merkle.verify_consistency(old.size, new.size, consistency, old.root, new.root)
+    except ValueError:
+        raise ValueError(
+            f"its checkpoint of size {other.size} does not connect with the one of size {known.size} that it signed "
+            "before, so the log was rolled back or rewritten"
+        ) from None
+    return new
+
+
+def linked_records(page: wire.Page, id: str, start: int) -> list[Record]:
+    """A page's entries. Each names the hash of the one before, so the proof of the last covers them all."""
+    records = [signed_record(item.entry, item.content) for item in page.entries]
+    for place, record in enumerate(records):
+        follows = place == 0 or record.entry.prev == records[place - 1].hash
+        if not follows or (record.statement.id, record.number) != (id, start + place):
+            raise ValueError(f"entry {record.index} does not follow the one before it in {id!r}")
+    return records
+
+
+def is_locked_in(chain: Chain, seat: int) -> bool:
+    """Whether the lock is in the log, and came after this seat's answer."""
+    return chain.lock is not None and chain.answered.get(seat, chain.lock) < chain.lock

@@ -1,0 +1,94 @@
+"""Requests to a server. Every route can be repeated safely, so a passing fault is retried with the same bytes."""
+
+import logging
+import random
+import time
+from typing import Any, TypeVar
+
+import httpx
+import msgspec
+
+from unswayed.format.errors import InputError, IntegrityError, UnavailableError
+from unswayed.format.printable import one_line
+from unswayed.remote import wire
+
+RETRY_SECONDS = 30.0
+_FIRST_CONTACT_SECONDS = 3.0  # a mistyped address should not look like a hang
+_PASSING = (408, 429, 502, 503, 504)
+_Body = TypeVar("_Body")
+
+
+class NotFoundError(InputError):
+    """The server has no such deliberation."""
+
+
+class Connection:
+    def __init__(self, url: str, token: str | None) -> None:
+        self.url = url
+        self.headers = {"Authorization": f"Bearer {token}"} if token else {}
+        try:
+            address = httpx.URL(url)
+        except httpx.InvalidURL:
+            raise InputError("that is not a server's address. Write it as https://HOST/PATH.") from None
+        loopback = address.host in ("localhost", "127.0.0.1", "::1")
+        if token and address.scheme == "http" and not loopback:
+            logging.getLogger("unswayed").warning("%s is plain HTTP: others on the way can read the token.", url)
+        self._http = httpx.Client(base_url=f"{url}v1/", timeout=httpx.Timeout(60, connect=10), trust_env=not loopback)
+        self._reached = False
+
+    def call(self, route: str, returns: type[_Body], body: Any = None, **query: Any) -> _Body:
+        try:
+            return msgspec.json.decode(self.fetch(route, body, **query), type=returns)
+        except (ValueError, RecursionError):
+            raise UnavailableError(f"{self.url} does not reply as an Unswayed server. Check the address.") from None
+
+    def fetch(self, route: str, body: Any = None, **query: Any) -> bytes:
+        """GET, or POST where there is a body."""
+        content = None if body is None else msgspec.json.encode(body)
+        if content is not None and len(content) > wire.BODY_BYTES:
+            raise InputError(f"the request would be over the limit of {wire.BODY_BYTES >> 20} MiB. Shorten its text.")
+        request = self._http.build_request(
+            "GET" if content is None else "POST",
+            route,
+            params={name: value for name, value in query.items() if value is not None},
+            content=content,
+            headers=self.headers | {"Content-Type": "application/json"},
+        )
+        started, pause = time.monotonic(), 0.05
+        while True:
+            try:
+                response = self._http.send(request)
+            except httpx.HTTPError as error:
+                cause = f"it cannot be reached ({one_line(str(error), 200) or type(error).__name__})"
+            else:
+                self._reached = True
+                if response.status_code not in _PASSING:
+                    return self._body(response)
+                cause = _refusal(response).message.rstrip(".")
+            if time.monotonic() - started >= (RETRY_SECONDS if self._reached else _FIRST_CONTACT_SECONDS):
+                raise UnavailableError(
+                    f"the server at {self.url} did not take the request: {cause}. "
+                    "Check the address, and try the same again: nothing is stored twice."
+                )
+            time.sleep(pause * random.uniform(0.5, 1.5))
+            pause = min(pause * 2, 1)
+
+    def _body(self, response: httpx.Response) -> bytes:
+        if response.status_code == 200:
+            return response.content
+        refusal = _refusal(response)
+        if refusal.error == "input":
+            raise (NotFoundError if response.status_code == 404 else InputError)(refusal.message)
+        family = IntegrityError if refusal.error == "integrity" else UnavailableError
+        raise family(f"the server at {self.url} failed: {refusal.message}")
+
+    def close(self) -> None:
+        self._http.close()
+
+
+def _refusal(response: httpx.Response) -> wire.Refusal:
+    try:
+        return msgspec.json.decode(response.content, type=wire.Refusal)
+    except (ValueError, RecursionError):
+        advice = "Check the address, and any proxy in front of the server."
+        return wire.Refusal("unavailable", f"it replied with HTTP {response.status_code}. {advice}")

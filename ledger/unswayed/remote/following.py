@@ -1,0 +1,70 @@
+"""A client's copy of each deliberation's state, built from checked entries under the rules that the log applies."""
+
+from unswayed.format.chain import Chain
+from unswayed.format.errors import InputError
+from unswayed.format.record import Record
+from unswayed.remote.client import Client
+from unswayed.remote.connection import NotFoundError
+
+_CHAINS_KEPT = 4096
+_STREAM_TAIL = 20  # of a stream only the end matters, so that a tick costs the same however long it has run
+
+
+class Following:
+    def __init__(self, client: Client) -> None:
+        self._client = client
+        self.chains: dict[str, Chain] = {}
+
+    def read(self, id: str, start: int = 0) -> list[Record]:
+        """A deliberation's entries from number `start` on. They extend its chain where they reach it."""
+        records: list[Record] = []
+        while True:
+            page, length = self._client.page(id, start + len(records))
+            for record in page:
+                self.take(record)
+            records += page
+            chain = self.chains.get(id)
+            with self._client.checked():
+                if chain is not None and length <= chain.number:
+                    raise ValueError(f"{id!r} has lost entries, so the log was rolled back")
+            if start + len(records) >= length:
+                return records
+
+    def take(self, record: Record) -> None:
+        """Extend a chain by an entry that is proven to be in the log, if it is the next."""
+        id, ledger_key = record.statement.id or "", self._client.keys.at(record.index).key
+        chain = self.chains.get(id)
+        with self._client.checked():
+            try:
+                if chain is None and record.number == 0:
+                    if record.statement.ledger != self._client.keys.ledger:
+                        raise ValueError(f"{id!r} was opened in another ledger")
+                    if len(self.chains) >= _CHAINS_KEPT:
+                        del self.chains[next(iter(self.chains))]
+                    self.chains[id] = Chain(record, ledger_key)
+                elif chain is not None and record.number == chain.number + 1:
+                    if record.entry.prev != chain.head:
+                        raise ValueError(f"entry {record.index} does not follow the one before it in {id!r}")
+                    chain.admit(record, ledger_key)
+            except InputError as error:
+                raise ValueError(f"entry {record.index} breaks the log's rules: {str(error).rstrip('.')}") from None
+
+    def catch_up(self, id: str) -> Chain | None:
+        try:
+            if id not in self.chains:
+                self._begin(id)
+            self.read(id, self.chains[id].number + 1)
+        except NotFoundError:
+            with self._client.checked():
+                if id in self.chains:
+                    raise ValueError(f"{id!r} is gone, so the log was rolled back") from None
+        return self.chains.get(id)
+
+    def _begin(self, id: str) -> None:
+        opening, length = self._client.page(id, 0, 1)
+        if not opening:
+            raise NotFoundError(f"there is no deliberation {id!r}")
+        self.take(opening[0])
+        if self.chains[id].stream and length > _STREAM_TAIL:
+            for record in self._client.page(id, length - _STREAM_TAIL + 1)[0]:
+                self.chains[id].apply(record)

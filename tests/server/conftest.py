@@ -1,0 +1,82 @@
+import contextlib
+import os
+import subprocess
+
+import httpx
+import pytest
+from support import UNSWAYED
+
+from unswayed import Ledger, Participant
+from unswayed.remote import Invitation
+
+TOKEN = "a-token-for-these-tests-only"
+
+
+class Server:
+    """`unswayed serve` on a free loopback port, and clients that each have a key folder of their own."""
+
+    def __init__(self, home, stack):
+        self.home, self.token, self._stack = home, TOKEN, stack
+        self.log = home / "server.log"
+        self.start(0)
+
+    def start(self, port):
+        with self.log.open("a") as log:
+            self.process = subprocess.Popen(
+                [UNSWAYED, "serve", "--port", str(port)],
+                stdout=subprocess.PIPE,
+                stderr=log,
+                text=True,
+                env=os.environ | {"UNSWAYED_TOKEN": TOKEN},
+            )
+        with self.process.stdout:
+            self.url = self.process.stdout.readline().strip()
+        assert self.url, self.log.read_text()
+
+    def stop(self):
+        self.process.kill()
+        self.process.wait()
+
+    def resume(self):
+        self.start(httpx.URL(self.url).port)
+
+    def facilitator(self, folder="facilitator"):
+        return self._stack.enter_context(Ledger(self.url, keys=self.home / folder, token=TOKEN))
+
+    def panel(self, id="db", **fields):
+        people = [Participant(name, "person", status) for status, name in enumerate(["ana", "bo", "cy"])]
+        return self.facilitator().open(id, "Which database?", people, **fields)
+
+    def guest(self, link, folder):
+        return self._stack.enter_context(Invitation(link, keys=self.home / folder))
+
+    def guests(self, panel):
+        return [self.guest(link, name) for name, link in panel.invitations().items()]
+
+    def request(self, route, body=None, *, guest=None, token=TOKEN, **query):
+        """A bare request, as the facilitator or with a guest's headers."""
+        headers = guest._log.client.connection.headers if guest else {"Authorization": f"Bearer {token}"}
+        return httpx.request(
+            "GET" if body is None else "POST",
+            f"{self.url}v1/{route}",
+            params=query,
+            content=body,
+            headers=headers if token else {},
+            trust_env=False,
+            timeout=60,
+        )
+
+    def stored(self):
+        """Every byte in the ledger's folder."""
+        return b"".join(file.read_bytes() for file in (self.home / "ledger").iterdir())
+
+
+@pytest.fixture
+def server(home):
+    Ledger.init(origin="example.com/test").close()
+    with contextlib.ExitStack() as stack:
+        running = Server(home, stack)
+        stack.callback(running.stop)
+        yield running
+    assert "Traceback" not in running.log.read_text()
+    assert TOKEN not in running.log.read_text()

@@ -1,0 +1,260 @@
+"""The Python API and `record` against a server."""
+
+import json
+import shutil
+import sqlite3
+import stat
+from concurrent.futures import ThreadPoolExecutor
+
+import httpx
+import pytest
+from support import cli, lines, shared
+
+from unswayed import InputError, IntegrityError, Ledger, Participant, UnavailableError
+from unswayed.format.checkpoint import verify_proof
+from unswayed.format.note import VerifierKey
+from unswayed.remote import connection
+
+
+def verdicts(*where):
+    judged = json.loads(cli("verify", *where, "--json", status=None).stdout)["deliberations"]
+    return {one["id"]: (one["gates"], [(a["by"], a["status"], a["saw"]) for a in one["answers"]]) for one in judged}
+
+
+def intercept(monkeypatch, route, change):
+    """Pass each reply of a route through `change`, as a faulty network or server would."""
+    send = httpx.Client.send
+
+    def changed(self, request, **options):
+        response = send(self, request, **options)
+        return change(response) if request.url.path.endswith(route) else response
+
+    monkeypatch.setattr(httpx.Client, "send", changed)
+
+
+def test_recording_through_a_server_changes_no_verdict(server, home):
+    events = "".join(file.read_text() for file in sorted(shared("cases").glob("*.jsonl")))
+    remote = cli("--ledger", server.url, "record", stdin=events, env={"UNSWAYED_TOKEN": server.token})
+    cli("--ledger", home / "folder", "init")
+    assert cli("--ledger", home / "folder", "record", stdin=events).stdout == remote.stdout
+    assert verdicts(home / "ledger") == verdicts(home / "folder")
+
+
+def test_text_does_not_reach_the_server_before_its_reveal(server):
+    panel = server.facilitator().open("db", "Which database?", ["ana", "bo"])
+    panel.answer("ana", "ana's secret", stance="ana's stance", confidence=0.8765, prompt="Which database?")
+    panel.answer("bo", "bo's secret", confidence=0.25, prompt="Which database?")
+    assert not any(text in server.stored() for text in (b"secret", b"ana's stance", b"0.8765"))
+    panel.lock()
+    assert [(answer.text, answer.confidence) for answer in panel.answers()] == [(None, 0.8765), (None, 0.25)]
+    panel.reveal("bo")
+    assert b"bo's secret" in server.stored()
+    assert b"ana's secret" not in server.stored()
+    # A new process finds what the first one held back.
+    again = server.facilitator().deliberation("db").lock_and_reveal()
+    assert [answer.text for answer in again] == ["bo's secret", "ana's secret"]
+
+
+@pytest.mark.parametrize(("order", "expected"), [("status", "ana bo cy"), ("confidence", "bo cy ana")])
+def test_guests_reveal_in_order_when_called_on(server, order, expected):
+    panel = server.panel(order=order)
+    guests = server.guests(panel)
+    for guest, confidence in zip(guests, (0.9, 0.1, 0.5), strict=True):
+        guest.answer(f"{guest.name} thinks so", stance="yes", confidence=confidence)
+    with ThreadPoolExecutor() as pool:
+        seen = [pool.submit(list, guest.follow(timeout=60)) for guest in guests]
+        revealed = panel.lock_and_reveal()
+    assert [answer.text for answer in revealed] == [f"{name} thinks so" for name in expected.split()]
+    assert [future.result() for future in seen] == [revealed] * 3
+    panel.synthesis("Agreed.")
+    panel.close()
+    cli("verify", "--strict")
+
+
+def test_one_who_never_reveals_does_not_stop_the_panel(server, caplog):
+    panel = server.panel()
+    ana, bo, cy = server.guests(panel)
+    for guest in (ana, bo, cy):
+        guest.answer(f"{guest.name} thinks so")
+    with ThreadPoolExecutor() as pool:
+        waiting = [pool.submit(list, guest.follow(timeout=60)) for guest in (ana, cy)]
+        assert [answer.text for answer in panel.lock_and_reveal(timeout=3)] == ["ana thinks so", None, "cy thinks so"]
+        # Coming back after being passed over, bo does not reveal out of order.
+        with pytest.raises(UnavailableError, match="join again later"):
+            list(bo.follow(timeout=0.5))
+        panel.close()
+    assert [len(future.result()) for future in waiting] == [2, 2]
+    assert "'bo' did not reveal" in caplog.text
+    assert b"bo thinks so" not in server.stored()
+
+
+def test_a_folder_calls_on_guests_and_reveals_its_own_models(server):
+    with Ledger() as ledger:
+        panel = ledger.open("db", "Which?", [Participant("ana", "person", 1), Participant("gpt", status=0)])
+        ana = server.guest(server.facilitator().deliberation("db").invitations()["ana"], "ana")
+        ana.answer("SQLite")
+        panel.answer("gpt", "DuckDB", prompt="Which?")
+        with ThreadPoolExecutor() as pool:
+            pool.submit(list, ana.follow(timeout=60))
+            assert [answer.text for answer in panel.lock_and_reveal()] == ["DuckDB", "SQLite"]
+
+
+def test_a_guest_keeps_its_text_unless_a_lock_covers_it(server):
+    panel = server.panel()
+    links = panel.invitations()
+    server.guest(links["ana"], "ana").answer("early secret")
+    with Ledger(links["ana"], keys=server.home / "ana") as ana, pytest.raises(InputError, match="no lock that covers"):
+        ana.deliberation("db").reveal("ana")
+    panel.lock()
+    with Ledger(links["bo"], keys=server.home / "bo") as bo:
+        bo.deliberation("db").answer("bo", "late secret")
+        with pytest.raises(InputError, match="no lock that covers"):
+            bo.deliberation("db").reveal("bo")
+    assert b"secret" not in server.stored()
+
+
+def test_a_lost_reply_does_not_make_a_second_answer(server, monkeypatch):
+    panel = server.panel()
+
+    def lose(response):
+        raise httpx.ReadError("reset")
+
+    with monkeypatch.context() as patch:
+        patch.setattr(connection, "RETRY_SECONDS", 0.2)
+        intercept(patch, "statements", lose)
+        with pytest.raises(UnavailableError, match="try the same again"):
+            panel.answer("ana", "once")
+    again = server.facilitator().deliberation("db")
+    assert again.answer("ana", "once") == 1
+    assert [answer.text for answer in again.lock_and_reveal()] == ["once"]
+    assert len(again.answers()) == 1
+
+
+def test_a_killed_server_loses_nothing(server):
+    panel = server.panel()
+    ana = server.guest(panel.invitations()["ana"], "ana")
+    server.stop()
+    with ThreadPoolExecutor() as pool:
+        entry = pool.submit(ana.answer, "patient")
+        server.resume()
+    assert [answer.entry for answer in panel.answers()] == [entry.result()]
+
+
+def test_receipts_are_kept_privately_and_hold_across_a_rotation(server):
+    panel = server.panel()
+    with Ledger() as ledger:
+        keys = [ledger.verifier_key, ledger.rotate_key()]
+    panel.notice("under the new key")
+    assert server.facilitator().verifier_key == keys[1]
+    receipts = server.facilitator().deliberation("db").receipts()
+    assert [
+        verify_proof(receipt["proof"].encode(), receipt["entry"].encode(), VerifierKey.parse(key))[0]
+        for receipt, key in zip(receipts, keys, strict=True)
+    ] == [0, 2]
+    files = [file for file in (server.home / "facilitator").rglob("*") if file.is_file()]
+    assert {stat.S_IMODE(file.stat().st_mode) for file in files} == {0o600}
+    assert not any(server.token.encode() in file.read_bytes() for file in files)
+
+
+@pytest.mark.parametrize("fault", ["other entry", "other proof", "signature", "no consistency"])
+def test_a_false_receipt_is_no_acknowledgement(server, monkeypatch, fault):
+    panel = server.panel()
+    (first,) = panel.receipts()
+
+    def falsify(response):
+        receipt = response.json()
+        changes = {
+            "other entry": first,
+            "other proof": {"proof": first["proof"]},
+            "signature": {"proof": receipt["proof"].rpartition(" ")[0] + " " + first["proof"].rpartition(" ")[2]},
+            "no consistency": {"consistency": []},
+        }
+        return httpx.Response(200, json=receipt | changes[fault])
+
+    intercept(monkeypatch, "statements", falsify)
+    with pytest.raises(IntegrityError, match="does not check out"):
+        panel.notice("two minutes left")
+    assert panel.receipts() == [first]
+
+
+def test_a_lock_that_is_not_in_the_log_frees_no_text(server, monkeypatch):
+    panel = server.panel()
+    ana = server.guest(panel.invitations()["ana"], "ana")
+    ana.answer("secret", confidence=0.8765)
+    panel.lock()
+    unrelated = panel.receipts()[0]
+    intercept(monkeypatch, "entries", lambda reply: httpx.Response(200, json=reply.json() | {"receipt": unrelated}))
+    with pytest.raises(IntegrityError):
+        list(ana.follow(timeout=5))
+    assert b"0.8765" not in server.stored()
+
+
+def test_a_rolled_back_server_is_caught(server, home):
+    panel = server.panel()
+    (home / "backup").mkdir()
+    with sqlite3.connect(home / "ledger/ledger.sqlite") as live, sqlite3.connect(home / "backup/ledger.sqlite") as copy:
+        live.backup(copy)
+    live.close()
+    copy.close()
+    panel.notice("soon lost")
+    server.stop()
+    shutil.rmtree(home / "ledger")
+    (home / "backup").rename(home / "ledger")
+    server.resume()
+    for attempt in (panel.answers, server.facilitator().checkpoint, server.panel):
+        with pytest.raises(IntegrityError, match="rolled back"):
+            attempt()
+
+
+def test_another_ledger_at_the_same_address_is_caught(server, home):
+    link = server.panel().invitations()["ana"]
+    server.stop()
+    shutil.rmtree(home / "ledger")
+    cli("init")
+    server.resume()
+    for attempt in (server.facilitator, lambda: server.guest(link, "ana")):
+        with pytest.raises(IntegrityError, match="another ledger"):
+            attempt()
+
+
+def test_a_facilitator_goes_on_from_another_machine(server):
+    server.panel().answer("ana", "mine")
+    panel = server.facilitator("laptop").deliberation("db")
+    panel.join("bo")
+    panel.answer("bo", "from the laptop")
+    panel.lock()
+    with pytest.raises(InputError, match="nobody else can write as them"):
+        panel.reveal("ana")
+    panel.reveal("bo")
+    assert [answer.text for answer in panel.answers()] == [None, "from the laptop"]
+
+
+def test_what_others_recorded_meanwhile_is_no_ground_for_refusal(server):
+    mine = server.facilitator().open("run", "?", protocol="observed")
+    server.facilitator("other").deliberation("run").join("ana", key=None)
+    mine.ask("ana", "Well?")
+    mine.close()
+    with pytest.raises(InputError, match="closed"):
+        mine.close()
+
+
+def test_a_long_stream_is_read_whole_and_joined_at_its_end(server):
+    tick = {"event": "tick", "id": "s", "completion": "[voice: a] x\n[voice: b] y\nselected: a - why"}
+    start = {"event": "open", "id": "s", "protocol": "parallel-voice", "question": "?", "voices": ["a", "b"]}
+    cli("record", stdin=lines([start | {"window": 5}, *[tick] * 1100]))
+    ledger = server.facilitator()
+    assert ledger.deliberation("s").retirement("b", "retire", "never wins") == 1101
+    assert [record.number for record in ledger._log.records("s")] == list(range(1102))
+    assert [record.content.reason for record in ledger._log.retirements("s")] == ["never wins"]
+
+
+def test_record_names_the_bad_line_and_no_token(server):
+    events = [{"event": "open", "id": "a", "protocol": "observed", "question": "?"}, {"event": "lock", "id": "b"}]
+    done = cli("--ledger", f"{server.url}#{server.token}", "record", stdin=lines(events), status=2)
+    assert "line 2: there is no deliberation 'b'" in done.stderr
+    wrong = cli("--ledger", f"{server.url}#{'wrong' * 5}", "record", stdin=lines(events), status=2)
+    assert "does not know that token" in wrong.stderr
+    server.stop()
+    down = cli("--ledger", f"{server.url}#{server.token}", "record", stdin=lines(events), status=2)
+    assert "cannot be reached" in down.stderr
+    assert server.token not in done.stderr + down.stderr
