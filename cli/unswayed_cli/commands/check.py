@@ -1,0 +1,49 @@
+import sys
+from pathlib import Path
+from typing import Any
+
+import click
+from msgspec.structs import asdict
+
+from unswayed import InputError
+from unswayed.format.printable import one_line
+from unswayed_cli.terminal import BAD_INPUT, remark
+from unswayed_cli.transcripts import Reading, describe, transcript_options
+from unswayed_cli.verdicts import finish, verdict_options
+
+
+@click.command("check")
+@transcript_options
+@verdict_options
+def command(as_json: bool, junit: Path | None, strict: bool, **options: Any) -> None:
+    """Tell who saw whom in event files and other tools' transcripts. Folders work too.
+
+    It needs no ledger and leaves nothing behind. The exit status is 1 if an answer that should be blind was not,
+    4 if the files cannot tell, and 2 if a file could not be read; with --strict, also if one was skipped.
+    """
+    from unswayed_verifier import Judgement, Verification, check
+
+    class Checked(Judgement, kw_only=True):
+        file: str
+
+    reading = Reading(**options)
+    size = 0
+    judgements: list[Judgement] = []
+    # Each file on its own, since two may use the same id.
+    for transcript in reading.transcripts("Checking"):
+        file = str(transcript.path).encode(errors="replace").decode()
+        for event in transcript.events:
+            event.locator = event.locator and f"{Path(file).name}, {event.locator}"
+        try:
+            verification = check(transcript.events)
+        except InputError as error:
+            reading.refuse(f"{file}: {error}")
+            continue
+        size += verification.size
+        judgements += [Checked(**asdict(judgement), file=file) for judgement in verification.deliberations]
+        if not as_json:
+            remark(f"{one_line(file)}: {describe(transcript)}")
+    status = finish(Verification(size, judgements), as_json=as_json, junit=junit, strict=strict)
+    if unread := reading.refused + strict * len(reading.skipped):
+        remark(f"error: {unread} of the inputs could not be checked, as said above.")
+    sys.exit(BAD_INPUT if unread else status)

@@ -1,0 +1,21 @@
+import json
+
+import click
+
+from unswayed import Ledger
+from unswayed_cli.terminal import say
+
+
+@click.command("close")
+@click.argument("id")
+@click.pass_obj
+def command(where: str, id: str) -> None:
+    """End a deliberation, such as one that the proxy recorded.
+
+    It then takes nothing but reviews. Closing it again changes nothing.
+    """
+    from unswayed.proxy.recorder import Recorder
+
+    with Ledger(where) as ledger:
+        entry = Recorder(ledger).close(id)
+    say(json.dumps({"entry": entry, "event": "close", "id": id}))

@@ -1,0 +1,87 @@
+"""What `import` and `check` share: their arguments, and saying what became of each file."""
+
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from unswayed.format.printable import one_line
+from unswayed_cli.options import Command, pairs
+from unswayed_cli.terminal import progress, remark
+
+if TYPE_CHECKING:
+    from unswayed.importers import Transcript
+
+
+def transcript_options(command: Command) -> Command:
+    """Adds the files and how to read them. Pass what they give to `Reading`."""
+    decorators: list[Callable[[Any], Any]] = [
+        click.argument("paths", metavar="FILE...", nargs=-1, required=True, type=click.Path(readable=False)),
+        click.option(
+            "--moderator", "moderators", multiple=True, metavar="NAME", help="May see everything. Repeatable."
+        ),
+        click.option(
+            "--format",
+            metavar="NAME",
+            help="events, otel, autogen-state, autogen-result, ag2, llm-council, du-debate, plurals, plurals-csv or "
+            "csv. Default: by content.",
+        ),
+        click.option(
+            "--column",
+            "columns",
+            multiple=True,
+            metavar="FIELD=NAME",
+            callback=pairs,
+            help="A CSV's column for participant, text, deliberation, question, time, round, stance, confidence, "
+            "prompt or model. Repeatable.",
+        ),
+        click.option("--date-order", type=click.Choice(["dmy", "mdy"]), help="How a CSV's 01/02/2026 is meant."),
+    ]
+    for decorator in reversed(decorators):
+        command = decorator(command)
+    return command
+
+
+def describe(transcript: "Transcript") -> str:
+    first, *others = map(one_line, transcript.ids)
+    return f"{transcript.format}, " + (f"{len(others) + 1} deliberations, {first} to {others[-1]}" if others else first)
+
+
+class Reading:
+    """Goes through the files. A bad one is reported and counted, and the others go on."""
+
+    def __init__(self, paths: tuple[str, ...], **options: Any) -> None:
+        self._paths, self._options = paths, options
+        self.refused = 0
+        self.skipped: list[Path] = []
+
+    def refuse(self, reason: str) -> None:
+        self.refused += 1
+        remark(f"error: {one_line(reason)}")
+
+    def transcripts(self, label: str) -> Iterator["Transcript"]:
+        from unswayed.importers import Unread, read_transcripts
+
+        names: set[str] = set()
+        found: list[Path] = []
+        with progress(label) as report:
+            for result in read_transcripts(self._paths, progress=report, **self._options):
+                if not isinstance(result, Unread):
+                    names |= result.participants
+                    found.append(result.path)
+                    yield result
+                elif result.skipped:
+                    self.skipped.append(result.path)
+                    remark(f"skipped: {one_line(result.reason)}")
+                else:
+                    self.refuse(result.reason)
+        holding = {folder for path in found for folder in (path, *path.parents)}
+        for path in map(Path, self._paths):
+            if path.is_dir() and path not in holding:
+                self.refuse(f"{path}: the folder holds no transcript that could be read. Check the path.")
+        folded = set(map(str.casefold, names))
+        for name in self._options["moderators"]:
+            if names and name.casefold() not in folded:
+                known = one_line(", ".join(sorted(names)[:20]))
+                remark(f"warning: --moderator {name!r} matches nobody. The participants are: {known}.")

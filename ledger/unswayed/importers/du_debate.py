@@ -1,0 +1,88 @@
+"""Du et al.'s debates: {question: [contexts, answer]} or {person: contexts}, with one chat context an agent."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from msgspec import Struct
+
+from unswayed.format.events import Event
+from unswayed.importers.messages import Shown
+from unswayed.importers.observed import PROXY_HINT, Observed, Turn
+from unswayed.importers.ordering import quoted_first
+from unswayed.importers.source import Source, fields, items, shaped
+
+_FENCE = "```"
+
+
+class _Message(Struct):
+    role: str
+    content: str | None
+
+
+def _first(value: Any) -> Any:
+    return next(iter(items(value)), None)
+
+
+def _is_contexts(value: Any) -> bool:
+    return "role" in fields(_first(_first(value)))
+
+
+def recognises(source: Source) -> bool:
+    return any(_is_contexts(value) or _is_contexts(_first(value)) for value in fields(source.first).values())
+
+
+def read(source: Source) -> Iterator[Event]:
+    number = 0
+    for root, document in source.roots:
+        for key, value in shaped(document, dict[str, list[Any]], root).items():
+            number += 1
+            path = f"{root}[question {number}]"
+            if not _is_contexts(value):
+                value, path = _first(value), f"{path}[0]"
+            yield from _debate(str(number), key, shaped(value, list[list[_Message]], path), path)
+
+
+def _debate(part: str, key: str, contexts: list[list[_Message]], path: str) -> list[Event]:
+    agents = [_turns(f"agent-{n}", context, f"{path}[{n}]") for n, context in enumerate(contexts)]
+    # One agent's first prompt may hold a leak, and what the question holds is excused. So all must share it.
+    asked = {next((message.content for message in context if message.role == "user"), None) for context in contexts}
+    run = Observed(part, (asked.pop() if len(asked) == 1 else None) or key, hint=PROXY_HINT)
+    for n, turns in enumerate(agents):
+        run.seat(f"agent-{n}")
+        if not turns:
+            run.absent(f"agent-{n}", "its context holds no answer", f"{path}[{n}]")
+    earlier = quoted_first([turns[0] for turns in agents if turns])
+    for turn in earlier:
+        run.answer(turn)
+    for round in range(1, max(map(len, agents), default=0)):
+        current = [turns[round] for turns in agents if round < len(turns)]
+        seen = {turn.by: _expose_quoted(run, turn, earlier) for turn in current}
+        for place, turn in enumerate(current):
+            # Until June 2023 the code showed later agents the answers of the same round.
+            _expose_quoted(run, turn, [peer for peer in current[:place] if peer.by not in seen[turn.by]])
+            run.answer(turn)
+        earlier = current
+    return run.events()
+
+
+def _turns(name: str, context: list[_Message], path: str) -> list[Turn]:
+    turns, shown = [], Shown()
+    for place, message in enumerate(context):
+        if message.role == "assistant":
+            turns.append(Turn(name, message.content or "", f"{path}[{place}]", shown, f"{path}[{max(place - 1, 0)}]"))
+            shown = Shown()
+        else:
+            shown.add(message.role, message.content)
+    return turns
+
+
+def _expose_quoted(run: Observed, turn: Turn, peers: list[Turn]) -> set[str]:
+    prompt = "\n".join(message.content for message in turn.shown.messages) if turn.shown else ""
+    fenced = set(map(str.strip, prompt.split(_FENCE)[1:-1]))
+    quoted = [
+        peer.by
+        for peer in peers
+        if (text := peer.text or "").strip() in fenced or ("`" in text and _FENCE + text + _FENCE in prompt)
+    ]
+    run.expose(turn.by, quoted, f"{turn.prompt_locator}: the round's prompt quotes the other agents' answers")
+    return set(quoted)

@@ -1,0 +1,155 @@
+"""Finding and reading the files, and putting one into a ledger."""
+
+import logging
+import os
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from unswayed.format.errors import InputError
+from unswayed.format.events import Open
+from unswayed.importers.answers_csv import FIELDS
+from unswayed.importers.source import DateOrder, Source, UnrecognisedError
+from unswayed.importers.transcript import MODULES, Transcript, convert, id_prefix, recognise
+from unswayed.ledger import Ledger
+
+FORMATS = tuple(MODULES)
+FILE_BYTES = 512 * 2**20
+_SUFFIXES = (".json", ".jsonl", ".ndjson", ".csv", ".tsv")
+_log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Unread:
+    """A file that gave no transcript. It is `skipped` if it merely lay in a folder and is no transcript at all."""
+
+    path: Path
+    reason: str
+    skipped: bool = False
+
+
+def _require_known(format: str | None, columns: Mapping[str, str] | None, date_order: str | None) -> None:
+    if format not in (None, *FORMATS):
+        raise InputError(f"there is no format {format!r}. The formats are {', '.join(FORMATS)}.")
+    for name in (columns or {}).keys() - set(FIELDS):
+        raise InputError(f"a table has no field {name!r}. The fields are {', '.join(FIELDS)}.")
+    if date_order not in (None, "dmy", "mdy"):
+        raise InputError(f"there is no date order {date_order!r}. Use dmy or mdy.")
+
+
+def read_transcript(
+    path: str | Path,
+    *,
+    format: str | None = None,
+    moderators: Collection[str] = (),
+    columns: Mapping[str, str] | None = None,
+    date_order: DateOrder | None = None,
+) -> Transcript:
+    """Read one file whole, or raise InputError.
+
+    `format` is one of `FORMATS`, and is recognised by content if left out. For a plain CSV, `columns` maps our
+    fields to the file's column names, and `date_order` settles dates such as 01/02/2026.
+    """
+    _require_known(format, columns, date_order)
+    path = Path(path)
+    try:
+        source = Source(_contents(path), str(path), columns or {}, date_order)
+        moderators = [moderators] if isinstance(moderators, str) else moderators
+        return convert(source, path, format or recognise(source), moderators)
+    except InputError as error:
+        raise type(error)(f"{path}: {str(error).removeprefix(f'{path}: ')}") from None
+    except RecursionError:
+        raise InputError(f"{path}: it is nested hundreds of levels deep. Export the file again.") from None
+    except OverflowError:
+        raise InputError(f"{path}: it holds a number too large to be a time. Export the file again.") from None
+
+
+def _contents(path: Path) -> bytes:
+    try:
+        with path.open("rb") as file:
+            size = os.fstat(file.fileno()).st_size
+            # A pipe has no size to go by.
+            data = b"" if size > FILE_BYTES else file.read(-1 if size else FILE_BYTES + 1)
+    except OSError as error:
+        raise InputError(f"{error.strerror}. Check the path and the permissions.") from None
+    if max(size, len(data)) > FILE_BYTES:
+        raise InputError(f"it is over the limit of {FILE_BYTES >> 20} MiB. Split it.")
+    return data
+
+
+def read_transcripts(
+    paths: Iterable[str | Path],
+    *,
+    format: str | None = None,
+    moderators: Collection[str] = (),
+    columns: Mapping[str, str] | None = None,
+    date_order: DateOrder | None = None,
+    progress: Callable[[int, int | None], None] | None = None,
+) -> Iterator[Transcript | Unread]:
+    """Read files and folders, one file at a time. A bad file gives an `Unread`, and the others go on."""
+    _require_known(format, columns, date_order)
+    found: list[tuple[Path, bool] | Unread] = []
+    for path in map(Path, [paths] if isinstance(paths, str | Path) else paths):
+        found += _walk(path) if path.is_dir() else [(path, False)]
+    for done, item in enumerate(found):
+        if progress:
+            progress(done, len(found))
+        if isinstance(item, Unread):
+            yield item
+            continue
+        path, in_folder = item
+        try:
+            yield read_transcript(path, format=format, moderators=moderators, columns=columns, date_order=date_order)
+        except InputError as error:
+            yield Unread(path, str(error), skipped=in_folder and isinstance(error, UnrecognisedError))
+
+
+def _walk(folder: Path) -> list[tuple[Path, bool] | Unread]:
+    try:
+        paths = sorted(path for path in folder.iterdir() if not path.name.startswith((".", "~$", "__MACOSX")))
+    except OSError as error:
+        return [Unread(folder, f"{folder}: {error.strerror}. Check the permissions.")]
+    found: list[tuple[Path, bool] | Unread] = []
+    for path in paths:
+        if path.is_dir() and not path.is_symlink():
+            found += _walk(path)
+        elif path.suffix.lower() in _SUFFIXES and (path.is_file() or not path.exists()):
+            found.append((path, True))
+        else:
+            found.append(Unread(path, f"{path}: it is not a JSON or CSV file. Name it to have it read.", skipped=True))
+    return found
+
+
+def import_transcript(ledger: Ledger, transcript: Transcript) -> list[str]:
+    """Record a file whole or not at all. Returns the ids that it added: none if the ledger has the file already."""
+    log = ledger._local("import")
+    if _is_imported(ledger, transcript):
+        return []
+    try:
+        log.append_whole(transcript.events)
+    except InputError as error:
+        if _is_imported(ledger, transcript):  # by another process, just now
+            return []
+        raise InputError(f"{transcript.path}: {error}") from None
+    return transcript.ids
+
+
+def _is_imported(ledger: Ledger, transcript: Transcript) -> bool:
+    openings = [event for event in transcript.events if isinstance(event, Open)]
+    known = [(event, chain) for event in openings if (chain := ledger._log.chain(event.id))]
+    for event, chain in known:
+        source = chain.opening.content.imported
+        # Where the file's hash was erased, the id still holds the start of it.
+        erased = chain.imported and not source and event.id.startswith(id_prefix(transcript.format, transcript.sha256))
+        if not erased and (source is None or source.sha256 != transcript.sha256):
+            raise InputError(
+                f"{transcript.path}: the ledger already has another deliberation {event.id!r}. "
+                "Change the id in the file, or import it into another ledger."
+            )
+    if any(
+        seat.role != recorded.role
+        for event, chain in known
+        for seat, recorded in zip(event.participants or (), chain.seats, strict=False)
+    ):
+        _log.warning("%s was imported with other moderators, and that record stands.", transcript.path)
+    return bool(known)

@@ -1,0 +1,42 @@
+"""Plurals' `to_dataframe()` as CSV. Its rows are not in speaking order, and it leaves the moderator out."""
+
+from collections.abc import Iterator
+
+from unswayed.format.errors import InputError
+from unswayed.format.events import Event
+from unswayed.importers.cells import count, table_with
+from unswayed.importers.observed import PROXY_HINT, Observed
+from unswayed.importers.plurals_calls import Call, answer_all
+from unswayed.importers.source import Source
+
+_COLUMNS = ("agent_index", "turn", "response")
+
+
+def recognises(source: Source) -> bool:
+    return table_with(source, _COLUMNS) is not None
+
+
+def read(source: Source) -> Iterator[Event]:
+    table = table_with(source, _COLUMNS)
+    if table is None:
+        raise InputError(f"the header lacks one of the columns {', '.join(_COLUMNS)}. Export the file again.")
+    # Every prompt starts with the task, and the first call's is nothing else.
+    task = min(filter(None, (row.get("user_prompt") for row in table.rows)), key=len, default="")
+    task = task.partition("<start>")[0].strip()
+    calls = [
+        Call(
+            count(row, "agent_index"),
+            count(row, "turn"),
+            task,
+            row.get("system_prompt"),
+            row.get("user_prompt"),
+            row.get("response"),
+            row.get("model") or None,
+            f"line {row.line}",
+        )
+        for row in table.rows
+    ]
+    if calls:
+        run = Observed("1", task, hint=PROXY_HINT)
+        answer_all(run, sorted(calls, key=lambda call: (call.turn, bool(call.quotations))))
+        yield from run.events()

@@ -1,0 +1,29 @@
+"""A local OpenAI-compatible and Anthropic endpoint that records each call on its way. See docs/proxy.md."""
+
+from collections.abc import Collection, Mapping
+from typing import TYPE_CHECKING
+
+from unswayed.format.errors import missing_extra
+from unswayed.ledger import Ledger
+
+if TYPE_CHECKING:
+    from starlette.applications import Starlette
+
+__all__ = ["create_proxy"]
+
+
+def create_proxy(
+    ledger: Ledger, upstream: str, *, moderators: Collection[str] = (), labels: Mapping[str, str] | None = None
+) -> "Starlette":
+    """An ASGI application that forwards to `upstream`, the provider's base URL. Serve it on loopback.
+
+    `moderators` are the participants who may see everything, and `labels` go on each deliberation that it opens.
+    """
+    try:
+        from unswayed.proxy.app import create_app
+    except ImportError:
+        raise missing_extra("server") from None
+    from unswayed.proxy.recorder import Recorder
+    from unswayed.proxy.routing import Upstream
+
+    return create_app(Recorder(ledger, moderators, labels), Upstream(upstream))

@@ -1,0 +1,196 @@
+"""The proxy's HTTP side. Bodies, statuses and headers pass through as they are."""
+
+import contextlib
+import json
+import logging
+from collections.abc import AsyncGenerator, AsyncIterator
+from functools import partial
+from typing import Any
+
+import anyio
+import httpx
+from anyio.to_thread import run_sync
+from starlette.applications import Starlette
+from starlette.requests import ClientDisconnect, Request
+from starlette.responses import JSONResponse, Response, StreamingResponse
+from starlette.routing import Route
+from starlette.types import Receive, Scope, Send
+
+from unswayed.format.errors import InputError, UnswayedError
+from unswayed.proxy.prompts import shown_by
+from unswayed.proxy.recorder import Asked, Recorder
+from unswayed.proxy.replies import Stream, parse_object, replies_in
+from unswayed.proxy.routing import GENERATING, NAME_HEADERS, Call, Upstream, is_loopback, parse_call
+
+BODY_BYTES = 64 * 2**20
+_METHODS = ["GET", "POST", "PUT", "PATCH", "DELETE", "OPTIONS"]
+_TIMEOUT = httpx.Timeout(3600, connect=10)  # the caller's own timeout is what counts
+_ONE_HOP = frozenset({
+    "connection", "keep-alive", "proxy-authenticate", "proxy-authorization", "te", "trailer", "transfer-encoding",
+    "upgrade", "expect", "host", "content-length", "accept-encoding", "content-encoding", *NAME_HEADERS,
+})  # fmt: skip
+_CREDENTIALS = ("authorization", "x-api-key", "api-key", "x-goog-api-key")
+_log = logging.getLogger(__name__)
+
+
+class _Refusal(Exception):
+    def __init__(self, status: int, message: str) -> None:
+        super().__init__(message)
+        self.status = status
+
+
+def _error(message: str) -> dict[str, Any]:
+    """In a shape that both providers' SDKs read."""
+    _log.warning("%s", message)
+    return {"type": "error", "error": {"type": "unswayed_error", "message": f"unswayed proxy: {message}"}}
+
+
+def _unrecorded(error: Exception) -> str:
+    return f"the call fails, since it could not be recorded: {error}"
+
+
+def _passed_on(headers: list[tuple[bytes, bytes]]) -> list[tuple[bytes, bytes]]:
+    return [(name.lower(), value) for name, value in headers if name.lower().decode("latin-1") not in _ONE_HOP]
+
+
+async def _whole(chunks: AsyncIterator[bytes], status: int) -> bytes:
+    body = bytearray()
+    async for chunk in chunks:
+        body += chunk
+        if len(body) > BODY_BYTES:
+            raise _Refusal(status, f"the body is over the limit of {BODY_BYTES >> 20} MiB. Shorten it.")
+    return bytes(body)
+
+
+class _Proxy:
+    def __init__(self, recorder: Recorder, upstream: Upstream) -> None:
+        self._recorder, self._upstream = recorder, upstream
+        limits = httpx.Limits(max_connections=None)
+        self.client = httpx.AsyncClient(limits=limits, trust_env=not is_loopback(upstream.base.host))
+
+    async def handle(self, request: Request) -> Response:
+        try:
+            return await self._serve(request)
+        except _Refusal as refusal:
+            return JSONResponse(_error(str(refusal)), refusal.status)
+        except InputError as error:
+            return JSONResponse(_error(str(error)), 400)
+        except (UnswayedError, OSError) as error:
+            # An SDK would try again, and pay the provider for each answer that is lost.
+            return JSONResponse(_error(_unrecorded(error)), 503, {"x-should-retry": "false"})
+        except httpx.InvalidURL:
+            return JSONResponse(_error("the query is not valid in a URL. Percent-encode it."), 400)
+        except httpx.HTTPError as error:  # its text may quote a header
+            message = f"the call to {self._upstream.name} failed ({type(error).__name__}). Check --upstream."
+            return JSONResponse(_error(message), 504 if isinstance(error, httpx.TimeoutException) else 502)
+        except ClientDisconnect:
+            return Response(status_code=400)
+
+    async def _serve(self, request: Request) -> Response:
+        # Any web page that the user has open can send to loopback.
+        if "origin" in request.headers or not is_loopback(request.url.hostname or ""):
+            raise _Refusal(403, "it serves programs on this machine, not web pages. Call it at 127.0.0.1.")
+        call = parse_call(request.method, request.scope["raw_path"].decode("latin-1"), request.headers)
+        if call is None:
+            routes = ", ".join(GENERATING)
+            raise _Refusal(404, f"it cannot record this route. Use /DELIBERATION/PARTICIPANT/v1/ and one of {routes}.")
+        if call.route == "close":
+            entry = await run_sync(self._recorder.close, call.deliberation or "")
+            return JSONResponse({"entry": entry, "event": "close", "id": call.deliberation})
+        body = await _whole(request.stream(), 413)
+        asked, model = await self._ask(call, request, body) if call.route in GENERATING else (None, None)
+        url = self._upstream.url(call.route, request.scope["query_string"])
+        # Built apart from the client, which would add one caller's cookies to the next one's call.
+        headers, timeout = _passed_on(request.headers.raw), {"timeout": _TIMEOUT.as_dict()}
+        forwarded = httpx.Request(request.method, url, headers=headers, content=body, extensions=timeout)
+        reply = await self.client.send(forwarded, stream=True)
+        response: Response
+        if asked and reply.is_success and "text/event-stream" in reply.headers.get("content-type", "").lower():
+            response = _Relay(self._relay(reply, asked, model), reply)
+        else:
+            async with contextlib.aclosing(reply):
+                response = Response(await self._read(reply, asked, model), reply.status_code)
+        response.raw_headers += _passed_on(reply.headers.raw)
+        return response
+
+    async def _ask(self, call: Call, request: Request, body: bytes) -> tuple[Asked, Any]:
+        if not call.deliberation or not call.participant:
+            raise InputError(
+                "the call does not say whose it is. End the base URL with /DELIBERATION/PARTICIPANT/v1, "
+                "or send the headers Unswayed-Deliberation and Unswayed-Participant."
+            )
+        sent = parse_object(body)
+        if sent is None:
+            raise InputError("the body is not a JSON object, so it cannot be recorded. Send plain JSON.")
+        if sent.get("background"):
+            raise InputError("the answer to a background call would not pass through here. Leave `background` out.")
+        try:
+            shown = shown_by(call.route, sent)
+        except RecursionError:
+            raise InputError("the body is nested hundreds of levels deep. Flatten it.") from None
+        secrets = [word for name in _CREDENTIALS for word in request.headers.get(name, "").split()]
+        return await run_sync(self._recorder.ask, call.deliberation, call.participant, shown, secrets), sent.get(
+            "model"
+        )
+
+    async def _read(self, reply: httpx.Response, asked: Asked | None, model: Any) -> bytes:
+        if reply.has_redirect_location:  # the caller would follow it, past the proxy
+            raise _Refusal(502, f"{self._upstream.name} redirects the call. Give --upstream the final address.")
+        content = await _whole(reply.aiter_bytes(), 502)
+        if asked and reply.is_success:
+            body = parse_object(content) or {}
+            if replies := replies_in(body):
+                await run_sync(self._recorder.reply, asked, replies, body.get("model") or model)
+            elif not body.get("error"):
+                raise _Refusal(502, f"{self._upstream.name} sent a reply that cannot be recorded. Check --upstream.")
+        return content
+
+    async def _relay(self, reply: httpx.Response, asked: Asked, model: Any) -> AsyncGenerator[bytes]:
+        stream, complete, fault, size = Stream(), False, None, 0
+        try:
+            async for chunk in reply.aiter_bytes():
+                size += len(chunk)
+                released = stream.feed(chunk)
+                if stream.unreadable or size > 4 * BODY_BYTES:
+                    fault = f"{self._upstream.name} sent a stream that cannot be recorded. Check --upstream."
+                    break
+                yield released
+                if stream.ended:
+                    break
+            complete = fault is None
+        except httpx.HTTPError as error:
+            fault = f"the stream from {self._upstream.name} broke off ({type(error).__name__}). Try again."
+        finally:
+            # Also when the caller has hung up, since it may use what it got.
+            rest, broken = stream.rest(), not complete or stream.failed
+            record = partial(self._recorder.reply, asked, stream.replies(), stream.model or model, broken=broken)
+            with anyio.CancelScope(shield=True):
+                try:
+                    await run_sync(record)
+                except (UnswayedError, OSError) as error:
+                    fault = _unrecorded(error)
+        yield f"event: error\ndata: {json.dumps(_error(fault))}\n\n".encode() if fault else rest
+
+
+class _Relay(StreamingResponse):
+    """Ends the upstream call, and lets the reply be recorded, however the response ends."""
+
+    def __init__(self, chunks: AsyncGenerator[bytes], reply: httpx.Response) -> None:
+        super().__init__(chunks, reply.status_code)
+        self._chunks, self._reply = chunks, reply
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        async with contextlib.aclosing(self._reply), contextlib.aclosing(self._chunks):
+            with contextlib.suppress(ClientDisconnect):
+                await super().__call__(scope, receive, send)
+
+
+def create_app(recorder: Recorder, upstream: Upstream) -> Starlette:
+    proxy = _Proxy(recorder, upstream)
+
+    @contextlib.asynccontextmanager
+    async def lifespan(app: Starlette) -> AsyncIterator[None]:
+        async with proxy.client:
+            yield
+
+    return Starlette(routes=[Route("/{path:path}", proxy.handle, methods=_METHODS)], lifespan=lifespan)
