@@ -1,0 +1,65 @@
+"""Verdicts as JUnit XML: a suite for each deliberation, a case for each gate.
+
+CI systems show a skipped case as green, so what is unproven is an error. Only what is pending is skipped.
+"""
+
+import re
+from collections.abc import Sequence
+from xml.etree import ElementTree
+
+from unswayed.format.printable import printable
+from unswayed_verifier import Judgement
+
+_Case = tuple[str, str | None, str]  # name, outcome, explanation
+
+
+def _text(text: str) -> str:
+    return re.sub("[\ufffe\uffff]", "\ufffd", printable(text))  # XML 1.0 has no way to write these
+
+
+def _cases(judgement: Judgement, strict: bool, require: Sequence[str]) -> list[_Case]:
+    def told(severity: str, rule: str | None = None) -> str:
+        found = (f for f in judgement.findings if f.severity == severity and rule in (None, f.rule))
+        return "\n".join(f"entry {finding.entry}: {finding.message}" for finding in found)
+
+    outcomes = {"fail": "failure", "unproven": "error", "pending": "failure" if strict else "skipped"}
+    cases: list[_Case] = [
+        (gate, outcomes.get(verdict), told(verdict, gate) or verdict) for gate, verdict in judgement.gates.items()
+    ]
+    for kind in require:
+        why = judgement.untrusted.get(kind, "no key or root was given for it")
+        cases.append((kind, None if kind in judgement.trust else "error", why))
+    if warnings := told("warning"):
+        cases.append(("warnings", "failure" if strict else "system-out", warnings))
+    return cases
+
+
+def _document(suites: list[tuple[str, list[_Case]]]) -> bytes:
+    root = ElementTree.Element("testsuites", name="unswayed")
+    for name, cases in suites:
+        suite = ElementTree.SubElement(root, "testsuite", name=_text(name))
+        for case, outcome, why in cases:
+            element = ElementTree.SubElement(suite, "testcase", classname=_text(name), name=case)
+            if outcome:
+                message = {} if outcome == "system-out" else {"message": _text(why.partition("\n")[0])}
+                ElementTree.SubElement(element, outcome, message).text = _text(why)
+    for element in (root, *root):
+        for attribute, tag in (
+            ("tests", "testcase"),
+            ("failures", "failure"),
+            ("errors", "error"),
+            ("skipped", "skipped"),
+        ):
+            element.set(attribute, str(sum(1 for _ in element.iter(tag))))
+    ElementTree.indent(root)
+    document: bytes = ElementTree.tostring(root, encoding="utf-8", xml_declaration=True)
+    return document + b"\n"
+
+
+def junit_xml(judgements: Sequence[Judgement], *, strict: bool, require: Sequence[str]) -> bytes:
+    nothing: list[tuple[str, list[_Case]]] = [("unswayed", [("deliberations", "error", "nothing was there to check")])]
+    return _document([(one.id, _cases(one, strict, require)) for one in judgements] or nothing)
+
+
+def damage_xml(message: str) -> bytes:
+    return _document([("unswayed", [("integrity", "failure", message)])])

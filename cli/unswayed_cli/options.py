@@ -1,0 +1,75 @@
+"""Options that several commands share."""
+
+import dataclasses
+import functools
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from unswayed import InputError
+from unswayed.format.note import MAX_BYTES
+
+if TYPE_CHECKING:
+    pass
+
+Command = Callable[..., Any]
+FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
+OUTPUT = click.Path(dir_okay=False, path_type=Path)
+
+
+def pairs(ctx: click.Context, param: click.Parameter, values: tuple[str, ...]) -> dict[str, str]:
+    """Reads a repeated `K=V` option."""
+    read: dict[str, str] = {}
+    for pair in values:
+        key, equals, value = pair.partition("=")
+        if not (key and equals):
+            raise click.BadParameter(f"{pair!r} is not of the form K=V")
+        if read.setdefault(key, value) != value:
+            raise click.BadParameter(f"{key!r} is given two values")
+    return read
+
+
+def filter_options(command: Command) -> Command:
+    """Adds --id, --label, --from and --to, and passes them on as `only`."""
+
+    @click.option("--id", "ids", multiple=True, metavar="ID", help="Only this deliberation. May be repeated.")
+    @click.option("--label", "labels", multiple=True, metavar="K=V", callback=pairs, help="Only those with this label.")
+    @click.option("--from", "start", metavar="DATE", help="Only those opened on or after this date (UTC).")
+    @click.option("--to", "end", metavar="DATE", help="Only those opened on or before this date (UTC).")
+    @functools.wraps(command)
+    def wrapped(
+        *args: Any, ids: tuple[str, ...], labels: dict[str, str], start: str | None, end: str | None, **rest: Any
+    ) -> Any:
+        from unswayed_verifier import Filter
+
+        return command(*args, only=Filter(ids, labels, start, end), **rest)
+
+    return wrapped
+
+
+def trust_options(command: Command) -> Command:
+    """Adds --key and --trust, and passes them on as `trust`."""
+
+    @click.option("--key", "keys", multiple=True, metavar="VKEY", help="The ledger's verifier key, from its owner.")
+    @click.option("--trust", "file", type=FILE, help="A TOML file of the keys, roots and witnesses that you trust.")
+    @functools.wraps(command)
+    def wrapped(*args: Any, keys: tuple[str, ...], file: Path | None, **rest: Any) -> Any:
+        from unswayed_verifier import Trust
+
+        trust: Trust = Trust.load(file) if file else Trust()
+        # --key replaces the file's ledger keys: a key that is named outright must be the one that signed.
+        return command(*args, trust=dataclasses.replace(trust, ledger_keys=keys or trust.ledger_keys), **rest)
+
+    return wrapped
+
+
+def read_checkpoint(file: Path | None) -> bytes | None:
+    if file is None:
+        return None
+    with file.open("rb") as stream:
+        data = stream.read(MAX_BYTES + 1)
+    if len(data) > MAX_BYTES:
+        raise InputError(f"{file} is too large for a checkpoint. Pass what `unswayed checkpoint` printed.")
+    return data

@@ -1,0 +1,98 @@
+"""Printing a verification, and the exit status that it earns."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+import msgspec
+
+from unswayed import IntegrityError
+from unswayed.format.printable import one_line
+from unswayed.format.times import iso
+from unswayed_cli.files import write_file
+from unswayed_cli.options import OUTPUT, Command
+from unswayed_cli.terminal import GATE_FAILED, UNPROVEN, remark, say
+
+if TYPE_CHECKING:
+    from unswayed_verifier import Judgement, Verification
+
+_FINDINGS_SHOWN = 200
+
+
+def verdict_options(command: Command) -> Command:
+    command = click.option("--strict", is_flag=True, help="Also fail on warnings, and on anything pending.")(command)
+    command = click.option("--junit", type=OUTPUT, help="Also write the result as JUnit XML.")(command)
+    return click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")(command)
+
+
+def exit_status(judgements: Sequence["Judgement"], *, strict: bool = False, require: Sequence[str] = ()) -> int:
+    verdicts = {judgement.verdict for judgement in judgements}
+    if "fail" in verdicts or (strict and any(map(_fails_strictly, judgements))):
+        return GATE_FAILED
+    lacking = any(kind not in judgement.trust for judgement in judgements for kind in require)
+    return UNPROVEN if "unproven" in verdicts or lacking or not judgements else 0
+
+
+def _fails_strictly(judgement: "Judgement") -> bool:
+    return "pending" in judgement.gates.values() or any(f.severity == "warning" for f in judgement.findings)
+
+
+def left_out(count: int) -> None:
+    if count:
+        remark(f"The filter left out {count} deliberation{'s' * (count != 1)}.")
+
+
+def _lines(judgement: "Judgement", require: Sequence[str]) -> Iterator[str]:
+    gates = "  ".join(f"{gate} {verdict}" for gate, verdict in judgement.gates.items())
+    trust = f"  trust: {', '.join(judgement.trust)}" if judgement.trust else ""
+    yield f"{judgement.verdict.upper():8}  {one_line(judgement.id)}  {judgement.protocol}, {judgement.capture}  {gates}{trust}"
+    for finding in judgement.findings[:_FINDINGS_SHOWN]:
+        rule = "" if finding.severity == "warning" else f"{finding.rule} "
+        yield f"  {rule}{finding.severity} at entry {finding.entry}: {finding.message}"
+    if len(judgement.findings) > _FINDINGS_SHOWN:
+        yield f"  and {len(judgement.findings) - _FINDINGS_SHOWN} more findings, which --json lists"
+    unasked = {kind: "you gave no key or root for it" for kind in require if kind not in judgement.trust}
+    for kind, why in (unasked | judgement.untrusted).items():
+        yield f"  not {kind}: {why}"
+
+
+def _summary(verification: "Verification") -> Iterator[str]:
+    for anchor in verification.anchors[-1:]:
+        for kind, time in (("timestamped", anchor.timestamped), ("witnessed", anchor.witnessed)):
+            if time:
+                yield f"The first {anchor.size} entries were {kind} at {iso(time)}."
+    counts = Counter(judgement.verdict for judgement in verification.deliberations)
+    verdicts = ", ".join(f"{counts[v]} {v}" for v in ("pass", "pending", "unproven", "fail") if counts[v])
+    intact = f"Integrity: pass (log of {verification.size} entries). " if verification.key else ""
+    yield f"{intact}Deliberations: {verdicts or 'none, so nothing was checked'}."
+
+
+def finish(
+    verification: "Verification", *, as_json: bool, junit: Path | None, strict: bool, require: Sequence[str] = ()
+) -> int:
+    """Print the result, and return the exit status."""
+    judgements = verification.deliberations
+    if junit:
+        from unswayed_cli.junit import junit_xml
+
+        write_file(junit, junit_xml(judgements, strict=strict, require=require))
+    if as_json:
+        say(msgspec.json.encode({"integrity": "pass", **msgspec.structs.asdict(verification)}).decode())
+    else:
+        say("\n".join([*(line for one in judgements for line in _lines(one, require)), *_summary(verification)]))
+        if verification.key and judgements and "ledger-key" not in judgements[0].trust:
+            remark(f"Signed by {verification.key}\nPass that as --key only if the ledger's owner gave it to you.")
+    left_out(verification.left_out)
+    return exit_status(judgements, strict=strict, require=require)
+
+
+def report_damage(error: IntegrityError, *, as_json: bool, junit: Path | None) -> None:
+    if junit:
+        from unswayed_cli.junit import damage_xml
+
+        write_file(junit, damage_xml(str(error)))
+    if as_json:
+        result = {"integrity": "fail", "size": None, "deliberations": [], "entry": error.entry, "error": str(error)}
+        say(msgspec.json.encode(result).decode())

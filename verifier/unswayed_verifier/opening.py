@@ -1,0 +1,67 @@
+"""From a place to the evidence in it: a ledger, a bundle or an export."""
+
+import os
+from collections.abc import Callable
+from pathlib import Path
+from typing import TypeVar
+
+from unswayed.format.errors import InputError, IntegrityError, UnavailableError
+from unswayed.store.reading import LEDGER_FILE, is_postgres, read
+from unswayed_verifier.bundles import BundleEvidence
+from unswayed_verifier.evidence import Evidence, LedgerEvidence
+
+T = TypeVar("T")
+Where = str | Path | None
+MANIFEST = "manifest.json"
+
+
+def locate(where: Where) -> str:
+    return str(where or os.environ.get("UNSWAYED_LEDGER") or ".unswayed")
+
+
+def is_export(where: str) -> bool:
+    if where.startswith("s3://"):
+        return True
+    folder = Path(where)
+    return not (folder / LEDGER_FILE).exists() and ((folder / MANIFEST).exists() or (folder / "log").is_dir())
+
+
+def with_evidence(where: Where, work: Callable[[Evidence], T]) -> T:
+    """Run `work` on one unchanging view of the evidence. It may be run a second time."""
+    where = locate(where)
+    if where.startswith(("http://", "https://")):
+        raise InputError(
+            "a server is not evidence. Fetch a bundle from it with `unswayed prove ID -o FILE`, and read that."
+        )
+    if not is_postgres(where):
+        if is_export(where):
+            from unswayed_verifier.exports.reading import open_export
+
+            with open_export(where) as evidence:
+                return work(evidence)
+        if Path(where).name == LEDGER_FILE:
+            where = str(Path(where).parent)
+        elif Path(where).is_file():
+            return work(BundleEvidence.load(Path(where)))
+    before = _stamp(where)
+    try:
+        with read(where) as reader:
+            return work(LedgerEvidence(reader))
+    except (IntegrityError, UnavailableError):
+        if before is not None and before == _stamp(where):
+            raise
+        if is_postgres(where) or (before is None and not os.access(where, os.W_OK)):
+            raise
+    # A writer may have changed the file under a reader that left no trace. That is no damage, so look again properly.
+    with read(where, live=True) as reader:
+        return work(LedgerEvidence(reader))
+
+
+def _stamp(where: str) -> list[tuple[str, int, int]] | None:
+    if is_postgres(where):
+        return None
+    try:
+        files = [(file.name, file.stat()) for file in sorted(Path(where).glob(f"{LEDGER_FILE}*"))]
+    except OSError:
+        return None
+    return [(name, status.st_size, status.st_mtime_ns) for name, status in files]

@@ -1,0 +1,66 @@
+"""Where someone's text has been copied to, so that erasing, withholding or sealing it takes the copies too."""
+
+from collections.abc import Iterator, Sequence
+
+import msgspec
+
+from unswayed.format.content import PERMANENT
+from unswayed.format.events import Prompt
+from unswayed.format.record import Record
+from unswayed_verifier.rules.sightings import NOBODY, Sighter
+from unswayed_verifier.rules.view import View
+
+Field = tuple[int, str]  # an entry's number, and one of its fields
+_OWN_WORDS = ("answer", "attempt", "remark", "synthesis", "review")
+
+
+def _texts(record: Record) -> Iterator[tuple[str, Prompt]]:
+    for field in record.openings:
+        value = getattr(record.content, field, None)
+        if field in ("prompt", "text", "reason", "outcome", "caveat", "prompt_gap") and value is not None:
+            yield field, value
+        elif field in ("details", "addresses"):
+            yield field, msgspec.json.encode(value).decode()
+
+
+def copies_of(view: View, sources: Sequence[Record]) -> tuple[set[Field], set[Field]]:
+    """Fields that hold the sources' text: prompts and the like, and apart from those, what others said themselves."""
+    sighter, own = Sighter(view.chain, view.records, sources), {source.number for source in sources}
+    passed_on: set[Field] = set()
+    quoted: set[Field] = set()
+    for record in view.records[1:] if sources else ():
+        for field, text in _texts(record):
+            if record.number in own and field != "prompt":
+                continue
+            sightings = sighter.sight(text, NOBODY, record.number)
+            if field == "prompt" or record.kind == "notice":
+                if sightings:
+                    passed_on.add((record.number, field))
+            elif any(sighting.certain for sighting in sightings):
+                (quoted if record.kind in _OWN_WORDS else passed_on).add((record.number, field))
+    return passed_on, quoted
+
+
+def sealed_fields(view: View) -> set[Field]:
+    """All that must stay out of a bundle, an export or a table: what is sealed, and its copies."""
+    sources = [view.records[number] for number in view.sealed]
+    sealed = {(number, field) for number, fields in view.sealed.items() for field in fields}
+    return sealed | copies_of(view, sources)[0]
+
+
+def fields_of(view: View, seat: int | None) -> tuple[set[Field], set[Field]]:
+    """A participant's content with its copies, or all content; and where others' own words quote it."""
+    fields = {
+        (record.number, field)
+        for record in view.records
+        if record.kind != "erasure" and (seat is None or record.seat == seat)
+        for field in record.statement.content
+        if field not in PERMANENT
+    }
+    if seat is None:
+        return fields, set()
+    name = f"name{seat}"
+    fields |= {(record.number, name) for record in view.records if name in record.statement.content}
+    spoken = [record for record in view.records if record.seat == seat and record.content.text is not None]
+    passed_on, quoted = copies_of(view, spoken)
+    return fields | passed_on, quoted - fields

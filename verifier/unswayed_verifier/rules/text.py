@@ -1,0 +1,119 @@
+"""Text reduced to what survives copying.
+
+    raw        as it was recorded
+    readable   escapes undone, NFKC, invisible characters dropped; evidence is quoted from this
+    words      its runs of letters and digits, case folded; in a script without spaces, each character
+    skeleton   the words joined with nothing between, so that spacing and punctuation cannot matter
+
+Lengths are in half-words: a word counts two, and a character of a script without spaces counts one.
+"""
+
+import bisect
+import html
+import re
+import unicodedata
+from functools import cached_property
+from itertools import accumulate
+
+from unswayed.format.events import Prompt
+
+Span = tuple[int, int]
+
+# Thai, Lao, Tibetan, Myanmar, Khmer, kana, Han and Yi
+_UNSPACED = "\u0e00-\u109f\u1780-\u17ff\u3005-\u3007\u3040-\u30ff\u3400-\u9fff\ua000-\ua4cf\U00020000-\U000323af"
+_HAS_UNSPACED = re.compile(f"[{_UNSPACED}]")
+_WORD = re.compile(f"[{_UNSPACED}]|[^ {_UNSPACED}]+")
+_INVISIBLE = re.compile("[\u00ad\u200b-\u200f\u202a-\u202e\u2060-\u2069\ufe00-\ufe0f\ufeff]")
+# Any number of backslashes is one escape, so that text reads the same however often it was put into JSON.
+_ESCAPE = re.compile(r"\\+(?:u([0-9a-fA-F]{4})|U(000[0-9a-fA-F]{5})|x([0-9a-fA-F]{2})|([nrtbf]))?")
+_ENTITY = re.compile(r"&(?:amp;)*(#[0-9]{1,7}|#[xX][0-9a-fA-F]{1,6}|[a-zA-Z]{2,8});")
+
+
+class _Mask(dict[int, int]):
+    """For `str.translate`: letters, marks and digits stay, and all else becomes a space."""
+
+    def __missing__(self, code: int) -> int:
+        self[code] = kept = code if unicodedata.category(chr(code))[0] in "LMN" else 32
+        return kept
+
+
+_MASK = _Mask()
+
+
+def _unescape(match: re.Match[str]) -> str:
+    if code := match[1] or match[2] or match[3]:
+        return chr(int(code, 16))
+    return {None: "", "n": "\n"}.get(match[4], " ")
+
+
+def _readable(raw: str) -> str:
+    if "&" in raw:
+        raw = _ENTITY.sub(lambda match: html.unescape(f"&{match[1]};"), raw)
+    if "\\" in raw:
+        # The round trip joins escaped surrogate pairs.
+        raw = _ESCAPE.sub(_unescape, raw).encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+    return raw if raw.isascii() else unicodedata.normalize("NFKC", _INVISIBLE.sub("", raw))
+
+
+class Text:
+    def __init__(self, raw: Prompt) -> None:
+        self.speakers: list[tuple[Span, str]] = []  # the messages, each with its name or else its role
+        if isinstance(raw, str):
+            self.readable = _readable(raw)
+        else:
+            parts, start = [_readable(message.content) for message in raw], 0
+            for message, part in zip(raw, parts, strict=True):
+                self.speakers.append(((start, start + len(part)), message.name or message.role))
+                start += len(part) + 2
+            self.readable = "\n\n".join(parts)
+        self._masked = self.readable.translate(_MASK)
+        folded = self._masked.casefold()
+        self.spaced = True
+        if not folded.isascii():
+            # Turkish has two pairs of i, and case folding alone maps neither back to where it came from.
+            folded = folded.replace("i\u0307", "i").replace("ı", "i")
+            self.spaced = not _HAS_UNSPACED.search(folded)
+        self.words: list[str] = folded.split() if self.spaced else _WORD.findall(folded)
+        self.skeleton = "".join(self.words)
+
+    @property
+    def blank(self) -> bool:
+        return not self.skeleton and not self.symbols
+
+    @property
+    def symbols(self) -> str:
+        """What stands for a text that has no word, such as a thumb pointing up."""
+        if self.skeleton or not any(unicodedata.category(char) == "So" for char in self.readable):
+            return ""
+        return self.readable.strip()
+
+    @cached_property
+    def halves(self) -> list[int] | range:
+        """The length in half-words before each word, and of the whole."""
+        if self.spaced:
+            return range(0, 2 * len(self.words) + 1, 2)
+        return [0, *accumulate(1 if _HAS_UNSPACED.match(word) else 2 for word in self.words)]
+
+    @cached_property
+    def offsets(self) -> list[int]:
+        """Where each word starts in the skeleton, and where the last ends."""
+        return [0, *accumulate(map(len, self.words))]
+
+    @cached_property
+    def edges(self) -> frozenset[int]:
+        return frozenset(self.offsets)
+
+    @cached_property
+    def spans(self) -> list[Span]:
+        """Where each word is in the readable text."""
+        return [match.span() for match in _WORD.finditer(self._masked)]
+
+    def locate(self, start: int, stop: int) -> Span:
+        """From a part of the skeleton to the whole words of the readable text that hold it."""
+        first, last = bisect.bisect_right(self.offsets, start) - 1, bisect.bisect_left(self.offsets, stop) - 1
+        return self.spans[first][0], self.spans[last][1]
+
+
+def fold(text: str) -> str:
+    """For comparing stances and keys: case and spacing aside."""
+    return "".join(unicodedata.normalize("NFKC", text).casefold().split())

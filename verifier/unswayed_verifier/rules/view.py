@@ -1,0 +1,71 @@
+"""One deliberation as the rules see it, and what may be quoted from it."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from functools import cached_property
+
+from unswayed.format.chain import Chain
+from unswayed.format.printable import one_line
+from unswayed.format.record import Record
+from unswayed.format.sealing import sealed
+from unswayed_verifier.rules.results import Excerpt
+from unswayed_verifier.rules.sightings import Sighter
+from unswayed_verifier.rules.text import Span, Text
+
+_CONTEXT = 160
+_PASSAGE = 2000
+
+
+class View:
+    """`records` are verified, in order, and without what was erased; so `records[n].number == n`."""
+
+    def __init__(self, chain: Chain, records: Sequence[Record]) -> None:
+        self.chain, self.records = chain, records
+        self._kinds: dict[str, list[Record]] = defaultdict(list)
+        for record in records:
+            self._kinds[record.kind].append(record)
+        self.sources = [record for record in records if record.kind in ("answer", "attempt")]
+
+    def all(self, kind: str) -> list[Record]:
+        return self._kinds.get(kind, [])
+
+    def first(self, kind: str) -> Record | None:
+        return next(iter(self.all(kind)), None)
+
+    def name(self, seat: int) -> str:
+        return one_line(self.chain.names[seat]) if seat >= 0 else "the facilitator"
+
+    def participant(self, record: Record) -> str | None:
+        return self.chain.names[record.seat] if record.seat >= 0 else None
+
+    def describe(self, source: Record) -> str:
+        what = "discarded attempt" if source.kind == "attempt" else source.kind
+        whose = f"{self.name(source.seat)}'s" if source.seat >= 0 else "an unattributed"
+        return f"{whose} {what} (entry {source.index})"
+
+    @cached_property
+    def sighter(self) -> Sighter:
+        return Sighter(self.chain, self.records, self.sources)
+
+    @cached_property
+    def sealed(self) -> dict[int, frozenset[str]]:
+        """The sealed fields, by entry number."""
+        return {source.number: fields for source in self.sources if (fields := sealed(self.chain, source))}
+
+    def excerpt(self, prompt: Record, text: Text, span: Span, source: Record | None = None) -> Excerpt | None:
+        """None where the passage is sealed. While anything is, the text around a passage may hold it, and stays out."""
+        if source is not None and source.number in self.sealed:
+            return None
+        start, stop = span[0], min(span[1], span[0] + _PASSAGE)
+        reach = 0 if self.sealed else _CONTEXT
+        before, after = text.readable[max(start - reach, 0) : start], text.readable[stop : stop + reach]
+        return Excerpt(prompt.index, before, text.readable[start:stop], after, prompt.content.locator)
+
+
+def quote(excerpt: Excerpt | None) -> str:
+    return ": the text is sealed" if excerpt is None else f': "{one_line(excerpt.passage, 240)}"'
+
+
+def at_place(record: Record) -> str:
+    locator = record.content.locator
+    return f"entry {record.index}" + (f", {one_line(locator, 200)}" if locator else "")

@@ -1,0 +1,141 @@
+"""Gates V1, V2 and V4 of a stream of parallel voices, and its warnings. V3 is in losers.py."""
+
+import itertools
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from unswayed.format.printable import one_line
+from unswayed.format.record import Record
+from unswayed.format.standing import Standing
+from unswayed.format.voices import Completion, fold_voice, parse_completion
+from unswayed_verifier.rules.results import Finding, warning
+from unswayed_verifier.rules.text import Text
+from unswayed_verifier.rules.view import View
+
+_MOST_VOICES = 4
+_ALIKE = 0.8  # the share of their words that two near-identical candidates have in common
+_RUBBER_STAMP = (5, 0.9)  # from this many ticks, this share of wins for the first candidate
+
+
+@dataclass(frozen=True)
+class Tick:
+    record: Record
+    completion: Completion | None  # None where the text is not at hand
+
+
+@dataclass(frozen=True)
+class Decision:
+    """A retirement entry, with the voice's record at that moment."""
+
+    record: Record
+    ticks: int
+    winless: int
+    eligible: bool
+
+
+class Stream:
+    """Plays a stream's entries through, after those of the stream that it continues."""
+
+    def __init__(self, view: View, previous: "Stream | None" = None) -> None:
+        self.view, self.previous = view, previous
+        window = view.chain.opening.statement.window or 1
+        self.standing = Standing(view.chain.names, window, previous.standing if previous else None)
+        self.ticks: list[Tick] = []
+        self.decisions: list[Decision] = []
+        self.findings: list[Finding] = list(self._opening())
+        for record in view.records:
+            if record.kind == "tick":
+                self.findings += self._tick(record)
+            elif record.kind == "attempt":
+                self.findings += self._attempt(record)
+            elif record.kind == "retirement":
+                self.findings += self._retirement(record)
+
+    def _parse(self, raw: str | None) -> Completion | None:
+        chain = self.view.chain
+        return None if raw is None or chain.nameless else parse_completion(raw, chain.names)
+
+    def _opening(self) -> Iterator[Finding]:
+        chain, entry = self.view.chain, self.view.chain.opening.index
+        if len(chain.names) > _MOST_VOICES:
+            message = f"there are {len(chain.names)} voices, and more than {_MOST_VOICES} tend to blur"
+            yield warning("many-voices", entry, message)
+        if self.previous is None:
+            return
+        if any(tick.completion is None for tick in self.previous.ticks[-self.standing.window :]):
+            message = "the end of the stream that this one continues is erased or withheld"
+            yield Finding("V4", "unproven", entry, message, "missing-text")
+        listed = set(map(fold_voice, chain.names))
+        for voice in self.previous.standing.active if not self.previous.view.chain.nameless else ():
+            if fold_voice(voice) not in listed and not chain.nameless:
+                message = f"{one_line(voice)} was active in the previous stream, and is left out without a retirement"
+                yield warning("dropped-voice", entry, message, voice)
+
+    def _tick(self, record: Record) -> Iterator[Finding]:
+        completion, entry = self._parse(record.content.completion), record.index
+        self.ticks.append(Tick(record, completion))
+        self.standing.tick(completion)
+        tick = f"tick {len(self.ticks)}"
+        if completion is None:
+            for gate in ("V1", "V2", "V4"):
+                yield Finding(gate, "unproven", entry, f"{tick} is erased or withheld", "missing-text")
+            return
+        if completion.too_few:
+            yield Finding("V1", "fail", entry, f"{tick}: {completion.too_few}", "too-few")
+        if completion.unselected:
+            yield Finding("V2", "fail", entry, f"{tick}: {completion.unselected}", "no-selection")
+        for voice in completion.candidates:
+            if voice in self.standing.retired:
+                yield Finding(
+                    "V4", "fail", entry, f"{one_line(voice)} is retired, but speaks in {tick}", "retired", voice
+                )
+        for voice, streaks in self.standing.active.items():
+            carried_in = len(self.ticks) == 1 and streaks.missing > self.standing.window
+            if streaks.missing == self.standing.window or carried_in:
+                message = f"{one_line(voice)} is active, but has been missing for {streaks.missing} ticks at {tick}"
+                yield Finding("V4", "fail", entry, message, "silent", voice)
+
+    def _attempt(self, record: Record) -> Iterator[Finding]:
+        completion = self._parse(record.content.text)
+        if completion is None:
+            yield Finding("V2", "unproven", record.index, "a discarded attempt is erased or withheld", "missing-text")
+        elif completion.fault(self.standing.retired) is None:
+            message = f"a well-formed completion, which selected {one_line(completion.selected or '')}, was discarded"
+            yield Finding("V2", "fail", record.index, message, "discarded")
+
+    def _retirement(self, record: Record) -> Iterator[Finding]:
+        voice, standing = self.view.chain.names[record.seat], self.standing
+        streaks, eligible = standing.active.get(voice), standing.eligible(voice)
+        self.decisions.append(Decision(record, len(self.ticks), streaks.winless if streaks else 0, eligible))
+        if record.statement.decision != "retire":
+            return
+        if streaks is None:
+            yield Finding("V4", "fail", record.index, f"{one_line(voice)} was retired twice", "ineligible", voice)
+        elif not eligible:
+            nameless = self.view.chain.nameless or (self.previous and self.previous.view.chain.nameless)
+            message = (
+                f"{one_line(voice)} was retired after {streaks.winless} ticks without a win, "
+                f"and the window is {standing.window}"
+            )
+            certain = streaks.perhaps_winless < standing.window and not nameless
+            yield Finding("V4", "fail" if certain else "unproven", record.index, message, "ineligible", voice)
+        standing.retire(voice)
+
+    def warnings(self) -> Iterator[Finding]:
+        decided = first_won = 0
+        for number, tick in enumerate(self.ticks, 1):
+            if tick.completion is None:
+                continue
+            candidates = tick.completion.candidates
+            if tick.completion.selected is not None:
+                decided += 1
+                first_won += tick.completion.selected == next(iter(candidates))
+            words = {voice: set(Text(text).words) for voice, text in itertools.islice(candidates.items(), 16)}
+            for (one, these), (other, those) in itertools.combinations(words.items(), 2):
+                if these and len(these & those) >= _ALIKE * len(these | those):
+                    message = f"in tick {number}, {one_line(one)} and {one_line(other)} say nearly the same"
+                    yield warning("alike-candidates", tick.record.index, message)
+                    break
+        if decided >= _RUBBER_STAMP[0] and first_won >= _RUBBER_STAMP[1] * decided:
+            message = f"the first candidate won {first_won} of {decided} ticks. Shuffle the voices' order"
+            yield warning("first-wins", self.ticks[-1].record.index, message)
