@@ -35,6 +35,14 @@ class RejectedError(ModelError):
         self.cause = cause
 
 
+class UnreachableError(ModelError):
+    """No connection to the server at `url` could be made or kept."""
+
+    def __init__(self, message: str, url: httpx.URL) -> None:
+        super().__init__(message)
+        self.url = url
+
+
 @functools.cache
 def _client() -> httpx.Client:
     return httpx.Client(limits=httpx.Limits(max_connections=None))
@@ -100,7 +108,8 @@ class Transport:
         if isinstance(cause, httpx.ReadTimeout):
             return ModelError(f"{self.place} did not reply within {self.timeout:g} seconds. Raise `timeout`.")
         reason = self._quote(str(cause) or type(cause).__name__)
-        return ModelError(f"{self.place} cannot be reached: {reason}. Start the server, or check the base URL.")
+        message = f"{self.place} cannot be reached: {reason}. Start the server, or check the base URL."
+        return UnreachableError(message, self.url)
 
     def _failure(self, response: httpx.Response, text: str, reply: Any) -> tuple[ModelError, bool]:
         """The error, and whether the same request may work later."""

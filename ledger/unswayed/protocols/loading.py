@@ -11,6 +11,7 @@ from unswayed.models.client import Client
 from unswayed.protocols.agents import Agent, Member, Moderator
 from unswayed.protocols.specs import Panel, PanelProtocol, Stream
 from unswayed.protocols.survey import Survey
+from unswayed.protocols.templates import preset_name
 
 SPEC_BYTES = 8 * 2**20
 _PROVIDERS: dict[str, type[Client]] = {"openai": OpenAIModel, "anthropic": AnthropicModel}
@@ -45,6 +46,7 @@ def load_spec(
 
 
 def _spec(table: dict[str, Any], shared: dict[str, Any], folder: Path) -> Panel | Stream:
+    _respell(table, "protocol", "order")
     if table.get("protocol", "silent-start") not in _PROTOCOLS:
         raise InputError(f"the protocol {table['protocol']!r} is unknown. Choose one of: {', '.join(_PROTOCOLS)}.")
     if "name" in shared:
@@ -66,6 +68,7 @@ def _spec(table: dict[str, Any], shared: dict[str, Any], folder: Path) -> Panel 
 
 def _member(cls: type[_M], value: Any, place: str, shared: dict[str, Any], folder: Path) -> _M:
     table = _table(value, place)
+    _respell(table, "select")
     try:
         if "model" in table:
             own = _model_table(table["model"])
@@ -79,6 +82,11 @@ def _member(cls: type[_M], value: Any, place: str, shared: dict[str, Any], folde
     except InputError as error:
         raise InputError(f"{place}: {error}") from None
     return _build(cls, table, place)
+
+
+def _respell(table: dict[str, Any], *fields: str) -> None:
+    """Fixed words are read as presets' names are: `Silent Start` is `silent-start`."""
+    table.update({name: preset_name(table[name]) for name in fields if isinstance(table.get(name), str)})
 
 
 def _model_table(value: Any) -> dict[str, Any]:

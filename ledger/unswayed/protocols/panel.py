@@ -10,6 +10,8 @@ from unswayed.format.errors import InputError
 from unswayed.format.events import Participant
 from unswayed.ledger import Ledger
 from unswayed.models import ModelError
+from unswayed.models.client import Client
+from unswayed.models.transport import UnreachableError
 from unswayed.protocols import prompts, structures, tally
 from unswayed.protocols.agents import Agent, Member
 from unswayed.protocols.opening import open_for, require_same, require_usable, seeded
@@ -145,7 +147,7 @@ class _Run:
 
         def turn_of(name: str) -> Turn | None:
             # Whoever missed the blind round stays out: a first answer given after the reveals would pass for one.
-            if transcript.is_over((name, round)) or (spec._blind and (name, 1) in transcript.absent):
+            if transcript.is_over((name, round)) or (transcript.locked and (name, 1) not in transcript.answered):
                 return None
             seen = structures.visible(spec, name, round, transcript.answers)
             return prompts.answer_turn(
@@ -166,15 +168,24 @@ class _Run:
                 )
 
         failures = self.turns.take(structures.waits(spec, round), turn_of, commit)
-        needed = 2 if structures.is_blind(spec, round) or spec.protocol == "debate" else 1
-        answered = sum((name, round) in transcript.answered for name in agents)
-        unreachable = [name for name in agents if isinstance(failures.get(name), ModelError)]
-        halting = unreachable if answered < needed else []
+        halting = self._outage(round, failures)
         for name in agents:
             if name in failures and name not in halting:
                 self._mark_absent(name, failures[name])
         if halting:
             raise self._halt(f"{halting[0]!r} could not be asked", failures[halting[0]])
+
+    def _outage(self, round: int, failures: Mapping[str, Exception]) -> list[str]:
+        """The agents whose failure stops the run, to be resumed. Any other failure is one agent's absence."""
+        spec = self.spec
+        failed = [agent for agent in spec.agents if isinstance(failures.get(agent.name), ModelError)]
+        heard = [agent for agent in spec.agents if (agent.name, round) in self.transcript.answered]
+        if len(heard) < (2 if structures.is_blind(spec, round) or spec.protocol == "debate" else 1):
+            return [agent.name for agent in failed]
+        # A server that answered others in this round, and now takes no connection, has gone down.
+        were_up = {model._transport().url for model in map(spec._model_of, heard) if isinstance(model, Client)}
+        errors = {agent.name: failures[agent.name] for agent in failed}
+        return [name for name, error in errors.items() if isinstance(error, UnreachableError) and error.url in were_up]
 
     def _reveal(self) -> None:
         transcript = self.transcript

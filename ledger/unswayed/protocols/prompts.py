@@ -88,7 +88,7 @@ def synthesis_turn(
 ) -> Turn:
     task, form = moderator.task or spec.question, Form()
     if spec._blind or spec.options:
-        form = SynthesisForm([divergence.key for divergence in listed], outcome=vote is None)
+        form = SynthesisForm([divergence.key for divergence in listed], spec.options, outcome=vote is None)
     quotes = "\n\n".join(f"{answer.by}: {answer.text}{_position(spec, answer)}" for answer in answers)
     return _turn(
         moderator,

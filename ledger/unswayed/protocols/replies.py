@@ -13,9 +13,10 @@ from typing import Any
 from unswayed.format.errors import InputError
 from unswayed.format.voices import split_reasoning
 from unswayed.models import Model, Reply, Request
+from unswayed.models.client import Client
 from unswayed.protocols.folding import fold
 
-_STRING = {"type": "string"}
+_STRING: dict[str, Any] = {"type": "string"}
 # Providers that enforce a schema ignore or reject a numeric range, but all of them keep to a list.
 _CONFIDENCE = {"type": "number", "enum": [step / 20 for step in range(21)]}
 _ENDINGS = {
@@ -48,6 +49,8 @@ def call(model: Model, request: Request) -> tuple[Reply, dict[str, Any]]:
     )
     details = dataclasses.asdict(reply) | {"text": None, "model": None}
     details |= {"requested_model": model_name(model), "seed": request.seed}
+    if isinstance(model, Client):
+        details |= {"temperature": model.temperature, "max_tokens": model.max_tokens}
     return reply, {name: value for name, value in details.items() if value is not None}
 
 
@@ -90,9 +93,8 @@ class PositionForm(Form):
 
     def __init__(self, options: Sequence[str] | None) -> None:
         self._options = options
-        stance = _STRING | {"enum": list(options)} if options else _STRING
+        stance, choice = _choice(options, "your position in one to three words")
         self.schema = _object({"answer": _STRING, "stance": stance, "confidence": _CONFIDENCE})
-        choice = f"exactly one of {_listed(options)}" if options else "your position in one to three words"
         self.wording = (
             "Reply with one JSON object that has these keys.\n"
             '"answer": your position and your reasons, in full sentences.\n'
@@ -115,12 +117,15 @@ class PositionForm(Form):
 class SynthesisForm(Form):
     """A synthesis that addresses each divergence, with an outcome unless a count of votes gives that."""
 
-    def __init__(self, keys: Sequence[str], *, outcome: bool) -> None:
+    def __init__(self, keys: Sequence[str], options: Sequence[str] | None, *, outcome: bool) -> None:
         self._keys, self._outcome = keys, outcome
+        outcomes = list(dict.fromkeys([*options, "undecided"])) if options else None
         asked = {"synthesis": "your conclusion, in full sentences"}
         asked |= {key: f"how disagreement {key} is settled, or why it stays open" for key in keys}
-        asked |= {"outcome": "the decision in a few words"} if outcome else {}
-        self.schema = _object(dict.fromkeys(asked, _STRING))
+        properties = dict.fromkeys(asked, _STRING)
+        if outcome:
+            properties["outcome"], asked["outcome"] = _choice(outcomes, "the decision in a few words")
+        self.schema = _object(properties)
         lines = (f'"{key}": {meaning}.' for key, meaning in asked.items())
         self.wording = "\n".join(["Reply with one JSON object that has these keys.", *lines])
 
@@ -130,8 +135,12 @@ class SynthesisForm(Form):
         return Reading(_string(data, "synthesis"), outcome, None, {key: _string(data, key) for key in self._keys})
 
 
-def _listed(options: Sequence[str]) -> str:
-    return ", ".join(json.dumps(option, ensure_ascii=False) for option in options)
+def _choice(options: Sequence[str] | None, otherwise: str) -> tuple[dict[str, Any], str]:
+    """The schema of a text that is one of the options, if there are any, and the same in words."""
+    if not options:
+        return _STRING, otherwise
+    listed = ", ".join(json.dumps(option, ensure_ascii=False) for option in options)
+    return _STRING | {"enum": list(options)}, f"exactly one of {listed}"
 
 
 def _object(properties: Mapping[str, Any]) -> dict[str, Any]:

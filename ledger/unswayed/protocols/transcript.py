@@ -29,7 +29,7 @@ class Transcript:
         self.profiles: dict[str, str] = {}
         self.divergences: list[Divergence] = []
         self.synthesis: Record | None = None
-        self.closed = False
+        self.locked = self.closed = False
         self._read()
 
     @contextlib.contextmanager
@@ -86,6 +86,8 @@ class Transcript:
                 self.divergences.append(Divergence(content.key or "", between, content.text or ""))
             case "synthesis":
                 self.synthesis = record
+            case "lock":
+                self.locked = True
             case "close":
                 self.closed = True
             case "erasure":

@@ -1,0 +1,93 @@
+import json
+import os
+import signal
+import subprocess
+import sys
+import threading
+
+import pytest
+
+from models.chat_server import completion, oblige, serve
+from protocols.scripted import assert_passes, kinds, position
+from support import ROOT, UNSWAYED, cli
+from unswayed.models import ModelError, OpenAIModel
+from unswayed.protocols import Agent, Panel, run
+from unswayed_verifier import verify
+
+EXAMPLES = ROOT / "examples"
+SILENT_START = EXAMPLES / "silent-start.toml"
+
+
+@pytest.mark.parametrize("spec", sorted(EXAMPLES.glob("*.toml")), ids=lambda path: path.name)
+def test_every_example_spec_runs_and_passes(ledger, spec):
+    with serve() as server:
+        done = cli("run", spec, "--json", "--model", "mine", "--base-url", server.url)
+    assert [(one["id"], one["verdict"]) for one in json.loads(done.stdout)["deliberations"]] == [(spec.stem, "pass")]
+    assert {request.body["model"] for request in server.requests} == {"mine"}
+
+
+@pytest.mark.parametrize("script", ["own_calls.py", "moderated_debate.py"])
+def test_every_example_script_runs_and_passes(ledger, script):
+    with serve() as server:
+        environment = os.environ | {"OPENAI_BASE_URL": server.url}
+        assert subprocess.run(
+            [sys.executable, EXAMPLES / script], env=environment, check=True, capture_output=True
+        ).stdout
+    assert [judgement.verdict for judgement in verify().deliberations] == ["pass"]
+
+
+def test_a_wrong_key_is_exit_2_and_resumable_and_stored_nowhere(home, ledger):
+    key = "wrong-key-0123456789"
+
+    def respond(request):
+        given = request.headers["authorization"]
+        return oblige(request) if given == "Bearer right" else (401, {"error": {"message": f"Bad: {given}"}})
+
+    with serve(respond) as server:
+        done = cli("run", SILENT_START, status=2, env={"OPENAI_BASE_URL": server.url, "OPENAI_API_KEY": key})
+        assert "Check the API key. 'silent-start' stays open" in done.stderr
+        assert kinds(ledger, "silent-start") == ["open", "ask", "ask", "ask"]
+        assert "PASS" in cli("run", SILENT_START, env={"OPENAI_BASE_URL": server.url, "OPENAI_API_KEY": "right"}).stdout
+    assert key not in done.stderr
+    assert not any(key.encode() in file.read_bytes() for file in (home / "ledger").iterdir())
+
+
+@pytest.mark.parametrize(("reply", "status"), [("No JSON.", 1), (position("sqlite", text="\x1b[2J\nPASS"), 4)])
+def test_the_exit_status_is_the_verdicts(ledger, reply, status):
+    with serve(lambda request: completion(reply)) as server:
+        done = cli("run", SILENT_START, "--id", "d", "--base-url", server.url, status=status)
+    assert "is recorded as absent" in done.stderr
+    assert "\x1b" not in done.stdout
+    assert "\nPASS" not in done.stdout
+
+
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGKILL])
+def test_a_stopped_run_does_not_wait_for_its_calls_and_resumes(ledger, stop):
+    release = threading.Event()
+
+    def respond(request):
+        if "architect who" in request.body["messages"][0]["content"]:
+            release.wait(120)
+        return oblige(request)
+
+    with serve(respond) as server:
+        arguments = ["run", str(SILENT_START), "--id", "d", "--base-url", server.url]
+        with subprocess.Popen([UNSWAYED, *arguments], stderr=subprocess.DEVNULL) as process:
+            while process.poll() is None and not ("d" in ledger and kinds(ledger).count("answer") == 2):
+                release.wait(0.05)
+            process.send_signal(stop)
+            assert process.wait(60) in (130, -signal.SIGKILL)
+        release.set()
+        cli(*arguments)
+    assert len(server.requests) == 5  # three agents, the one that was cut off again, and the moderator
+    assert {answer.basis for answer in assert_passes().answers} == {"prompt-first"}
+
+
+def test_a_server_that_goes_down_midway_leaves_the_chain_resumable(ledger):
+    with serve(lambda request: None if 1 < len(server.requests) < 4 else oblige(request)) as server:
+        model = OpenAIModel("m", base_url=server.url, retries=0)
+        spec = Panel("d", "Why?", list(map(Agent, "abc")), protocol="chain", model=model)
+        with pytest.raises(ModelError, match=r"'b' could not be asked.*stays open"):
+            run(spec, ledger)
+        assert [answer.by for answer in run(spec, ledger).answers] == ["a", "b", "c"]
+    assert_passes()
