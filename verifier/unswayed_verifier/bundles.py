@@ -1,6 +1,5 @@
 """A bundle: one deliberation in one JSON file that verifies alone. docs/format.md gives its layout."""
 
-import functools
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Self
@@ -16,7 +15,7 @@ from unswayed.format.errors import InputError, IntegrityError, damaged, too_new
 from unswayed.format.record import Record, Stored
 from unswayed.format.statement import VERSION, Index, parse_entry
 from unswayed.store.reading import Head
-from unswayed_verifier.evidence import Evidence, LedgerEvidence, Run
+from unswayed_verifier.evidence import Evidence, Run
 
 MAX_BYTES = 2**29
 _MARKS = (b'"unswayed_bundle"', b'"vkey"', b'\\"signature\\"')
@@ -49,50 +48,39 @@ class _Bundle(_Version, forbid_unknown_fields=True):
     consistency: dict[Index, tuple[str, list[str]]]  # an earlier size: its root, and the proof from there
 
 
-def write_bundle(
-    evidence: LedgerEvidence,
-    records: Iterable[tuple[Record, set[str]]],
-    previous: Iterable[Record],
-    earlier_sizes: Iterable[int],
-) -> bytes:
-    """`records` pairs each entry with the fields to withhold."""
-    checkpoint, nodes = evidence.checkpoint, functools.lru_cache(4096)(evidence.reader.node)
-
-    def item(record: Record, withhold: set[str]) -> _Item:
-        path = merkle.prove_inclusion(nodes, record.index, checkpoint.size)
-        try:
-            merkle.verify_inclusion(record.index, checkpoint.size, unb64(record.hash), path, checkpoint.root)
-        except ValueError as error:
-            raise damaged(record.index, str(error)) from None
-        content = {
-            field: _Opening(b64(opening[:SALT_BYTES]), opening[SALT_BYTES:].decode())
-            for field, opening in record.openings.items()
-            if field not in withhold
-        }
-        withheld = sorted(record.statement.content.keys() - content.keys())
-        return _Item(record.index, record.data.decode(), list(map(b64, path)), content, withheld)
-
-    pairs, earlier = list(records), list(previous)
-    last = pairs[-1][0]
-    covering = [record for record in evidence.own if record.kind == "anchor" and _anchored(record) > last.index][:1]
-    own = [record for record in evidence.own if record.kind == "rotation" or record in covering]
-    anchors = [record for record in [*own, *(record for record, _ in pairs)] if record.kind == "anchor"]
-    consistency = {
-        size: (
-            b64(evidence.root_at(size) or b""),
-            list(map(b64, merkle.prove_consistency(nodes, size, checkpoint.size))),
-        )
-        for size in sorted({*earlier_sizes, *map(_anchored, anchors)} - {0})
+def _item(evidence: Evidence, record: Record) -> _Item:
+    path, checkpoint = evidence.inclusion(record.index), evidence.checkpoint
+    try:
+        merkle.verify_inclusion(record.index, checkpoint.size, unb64(record.hash), path, checkpoint.root)
+    except ValueError as error:
+        raise damaged(record.index, str(error)) from None
+    content = {
+        field: _Opening(b64(opening[:SALT_BYTES]), opening[SALT_BYTES:].decode())
+        for field, opening in record.openings.items()
     }
+    withheld = sorted(record.statement.content.keys() - content.keys())
+    return _Item(record.index, record.data.decode(), list(map(b64, path)), content, withheld)
+
+
+def write_bundle(evidence: Evidence, records: list[Record], previous: list[Record], sizes: Iterable[int]) -> bytes:
+    """Whatever content the records lack is declared withheld. `sizes` are of earlier checkpoints to connect to."""
+    last = records[-1]
+    receipts = (record for record in evidence.own if record.kind == "anchor" and record.index > last.index)
+    covering = next((record for record in receipts if _anchored(record) > last.index), None)
+    own = [record for record in evidence.own if record.kind == "rotation" or record is covering]
+    earlier = {*sizes, *(_anchored(record) for record in (*own, *records))} - {0}
     bundle = _Bundle(
         VERSION,
         last.statement.id or "",
         evidence.head.vkey,
-        checkpoint.data.decode(),
-        [item(record, withhold) for record, withhold in pairs],
-        [item(record, set()) for record in earlier],
-        [item(record, set()) for record in own],
-        consistency,
+        evidence.checkpoint.data.decode(),
+        [_item(evidence, record) for record in records],
+        [_item(evidence, record) for record in previous],
+        [_item(evidence, record) for record in own],
+        {
+            size: (b64(evidence.root_at(size) or b""), list(map(b64, evidence.consistency(size))))
+            for size in sorted(earlier)
+        },
     )
     data = msgspec.json.format(msgspec.json.encode(bundle), indent=1) + b"\n"
     if len(data) > MAX_BYTES:
@@ -106,6 +94,7 @@ def _anchored(record: Record) -> int:
 
 
 class BundleEvidence(Evidence):
+    kind = "bundle"
     may_withhold = True
     excerpt = True
 
@@ -113,6 +102,7 @@ class BundleEvidence(Evidence):
         super().__init__(name, Head(bundle.vkey, bundle.checkpoint.encode()))
         self._bundle = bundle
         self._chains: dict[str, list[Stored]] = {}
+        self._paths = {item.index: item.proof for item in (*bundle.entries, *bundle.previous, *bundle.ledger)}
         self._roots = {0: merkle.EMPTY_ROOT, self.checkpoint.size: self.checkpoint.root}
 
     @classmethod
@@ -178,3 +168,11 @@ class BundleEvidence(Evidence):
 
     def root_at(self, size: int) -> bytes | None:
         return self._roots.get(size)
+
+    def inclusion(self, index: int) -> list[bytes]:
+        return list(map(unb64, self._paths[index]))
+
+    def consistency(self, size: int) -> list[bytes]:
+        if size not in self._bundle.consistency and size != self.checkpoint.size:
+            raise InputError(f"the bundle holds no proof from size {size}. Make the new one from the ledger.")
+        return list(map(unb64, self._bundle.consistency.get(size, ("", []))[1]))

@@ -1,6 +1,7 @@
 """Evidence: a signed tree, and a way to get each deliberation's entries out of it."""
 
 import abc
+import functools
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
@@ -30,13 +31,16 @@ class Run:
 class Evidence(abc.ABC):
     """Nothing is verified until `sweep` has returned. It sets `keys` and `own`."""
 
+    kind: str
     may_withhold = False
-    excerpt = False
+    excerpt = False  # it does not show that nothing follows a deliberation's last entry
+    grows = False  # what was verified of it stays, so a reader can go on from there
     keys: KeyHistory
     own: list[Record]  # the statements about the ledger itself
 
     def __init__(self, name: str, head: Head) -> None:
         self.name, self.head = name, head
+        self._keys_checked = False
         try:
             self.checkpoint = Checkpoint.parse(head.checkpoint)
             self.keys = KeyHistory(head.vkey)
@@ -54,16 +58,35 @@ class Evidence(abc.ABC):
     def root_at(self, size: int) -> bytes | None:
         """The root that the signed tree had at an earlier size; None if the evidence cannot tell."""
 
+    @abc.abstractmethod
+    def inclusion(self, index: int) -> list[bytes]: ...
+
+    @abc.abstractmethod
+    def consistency(self, size: int) -> list[bytes]: ...
+
+    def opened(self, id: str) -> int | None:
+        """Where the evidence says that a deliberation's first entry is."""
+        return next((stored.entry for stored in self.chain(id)), None)
+
     def stamp(self) -> str | None:
+        """A value that changes whenever the evidence's bytes do, where there is one."""
         return None
 
+    def require_verified(self, earlier: Checkpoint) -> None:
+        """Require that the log still extends a checkpoint that this reader verified before."""
+        self._check_keys(self.chain(""))
+        self.require_extension(earlier, "the checkpoint that you verified before")
+
     def _check_keys(self, own: Sequence[Stored]) -> None:
+        if self._keys_checked:
+            return
         self.keys = KeyHistory(self.head.vkey)
         self.own = check_own(own, self.keys, whole=not self.excerpt)
         try:
             self.checkpoint.verify(self.keys.current)
         except ValueError as error:
             raise IntegrityError(f"the checkpoint of {self.name} does not hold: {error}.") from None
+        self._keys_checked = True
 
     def require_extension(self, earlier: Checkpoint, whose: str) -> None:
         """Require that this log extends a checkpoint. If it does not, the error carries both as evidence."""
@@ -93,9 +116,29 @@ class Evidence(abc.ABC):
 
 
 class LedgerEvidence(Evidence):
-    def __init__(self, reader: Reader, name: str | None = None) -> None:
-        self.reader = reader
-        super().__init__(name or reader.database.name, reader.head())
+    kind = "ledger"
+    grows = True
+
+    def __init__(self, reader: Reader) -> None:
+        super().__init__(reader.database.name, reader.head())
+        self._reader = reader
+
+    @property
+    def reader(self) -> Reader:
+        return self._reader
+
+    @functools.cached_property
+    def _nodes(self) -> merkle.Nodes:
+        return functools.lru_cache(4096)(self.reader.node)
+
+    def inclusion(self, index: int) -> list[bytes]:
+        return merkle.prove_inclusion(self._nodes, index, self.checkpoint.size)
+
+    def consistency(self, size: int) -> list[bytes]:
+        return merkle.prove_consistency(self._nodes, size, self.checkpoint.size)
+
+    def opened(self, id: str) -> int | None:
+        return next((stored.entry for stored in self.reader.chain(id, 0, 1)), None)
 
     def chain(self, id: str) -> list[Stored]:
         return self.reader.chain(id)
@@ -104,11 +147,10 @@ class LedgerEvidence(Evidence):
         return self.reader.database.stamp()
 
     def root_at(self, size: int) -> bytes | None:
-        root, ours = merkle.subtree_root(self.reader.node, 0, size), self.checkpoint
+        root, ours = merkle.subtree_root(self._nodes, 0, size), self.checkpoint
         try:
             if size:
-                proof = merkle.prove_consistency(self.reader.node, size, ours.size)
-                merkle.verify_consistency(size, ours.size, proof, root, ours.root)
+                merkle.verify_consistency(size, ours.size, self.consistency(size), root, ours.root)
         except ValueError as error:
             raise IntegrityError(
                 f"the stored tree of {self.name} is damaged: {error}. Run `unswayed verify`."
@@ -124,9 +166,8 @@ class LedgerEvidence(Evidence):
             )
         tree = merkle.Frontier()
         if since is not None:
-            self._check_keys(self.chain(""))
-            self.require_extension(since, "the checkpoint that you verified before")
-            tree = merkle.Frontier.load(self.reader.node, since.size)
+            self.require_verified(since)
+            tree = merkle.Frontier.load(self._nodes, since.size)
         runs = self._runs(tree)
         own = runs.pop("", None)
         if tree.root() != self.checkpoint.root:

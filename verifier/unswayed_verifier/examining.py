@@ -192,12 +192,13 @@ def _require_receipt(evidence: Evidence, entry: int, checkpoint: Checkpoint) -> 
     evidence.require_extension(checkpoint, f"the checkpoint in the receipt at entry {entry}")
 
 
-def own_anchors(evidence: Evidence, trust: Trust | None = None) -> list[Anchor]:
-    """Check the receipts that are about the whole ledger."""
+def own_anchors(
+    evidence: Evidence, trust: Trust | None = None, *, since: int = 0, most: int | None = None
+) -> list[Anchor]:
+    """Check the receipts that are about the whole ledger, from an entry on."""
     anchors = []
-    for record in evidence.own:
-        if record.kind == "anchor":
-            anchor, checkpoint = read_anchor(record, evidence.keys, trust or Trust())
-            _require_receipt(evidence, record.index, checkpoint)
-            anchors.append(anchor)
+    for record in [record for record in evidence.own if record.kind == "anchor" and record.index >= since][:most]:
+        anchor, checkpoint = read_anchor(record, evidence.keys, trust or Trust())
+        _require_receipt(evidence, record.index, checkpoint)
+        anchors.append(anchor)
     return anchors

@@ -56,6 +56,16 @@ def parse_checkpoint(checkpoint: str | bytes) -> Checkpoint:
         ) from None
 
 
+def current_checkpoint(where: Where) -> bytes:
+    """The checkpoint, once its signature and the tree's root have been checked."""
+
+    def work(evidence: Evidence) -> bytes:
+        evidence.sweep(evidence.checkpoint)
+        return evidence.checkpoint.data
+
+    return with_evidence(where, work)
+
+
 def _kept(only: Filter | None, examined: Examined) -> Judgement | None:
     chain = examined.case.view.chain
     if only is None or only._keeps(chain.id, chain.opening.content.labels or {}, chain.opening.when):

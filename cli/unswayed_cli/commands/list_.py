@@ -1,0 +1,28 @@
+import sys
+from typing import TYPE_CHECKING
+
+import click
+
+from unswayed_cli.options import filter_options
+from unswayed_cli.terminal import progress
+from unswayed_cli.verdicts import left_out
+
+if TYPE_CHECKING:
+    from unswayed_verifier import Filter
+
+
+@click.command("list")
+@filter_options
+@click.option("--format", "form", type=click.Choice(["table", "json", "csv"], case_sensitive=False), default="table")
+@click.pass_obj
+def command(where: str, only: "Filter", form: str) -> None:
+    """List the deliberations and their verdicts."""
+    from unswayed_cli.tabular import FORMATS
+    from unswayed_verifier.accounts import overview
+
+    with progress("Verifying what is new") as report:
+        found = overview(where, only=only, progress=report)
+    columns = ["id", "verdict", "protocol", "capture", "opened", "closed", "question"]
+    rows = [[getattr(row, column) for column in columns] for row in found.tables.deliberations]
+    sys.stdout.writelines(FORMATS[form](columns, [rows] if rows else []))
+    left_out(found.left_out)

@@ -1,0 +1,86 @@
+"""Rows as an aligned table, JSON or CSV, in which users' text stays text."""
+
+import csv
+import datetime
+import decimal
+import io
+import itertools
+import math
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
+
+import msgspec
+
+from unswayed.format.printable import one_line, printable
+
+Batches = Iterable[Sequence[Sequence[Any]]]
+_JSON = msgspec.json.Encoder(enc_hook=str, decimal_format="number")
+# Where a spreadsheet would start a formula: at the start of a cell, or of what one that splits at semicolons or tabs
+# takes for a cell.
+_FORMULA = re.compile(r'^(?=\s{0,99}[=+\-@＝＋－＠]|[\t\r])|(?<=[;\t])(?="?[=@]|"?[+-]\w{1,99}[(|])')
+_CELL = 100
+
+
+def _plain(value: Any) -> Any:
+    """Times in the tables are UTC, and JSON has no NaN."""
+    if isinstance(value, datetime.datetime):
+        return value.replace(tzinfo=value.tzinfo or datetime.UTC)
+    if isinstance(value, dict):
+        return {str(key): _plain(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return list(map(_plain, value))
+    return None if isinstance(value, float) and not math.isfinite(value) else value
+
+
+def _text(value: Any) -> str:
+    if value is None or isinstance(value, str):
+        return value or ""
+    if isinstance(value, int | float) and not isinstance(value, bool):
+        return str(value)
+    return _JSON.encode(_plain(value)).decode().strip('"')
+
+
+def as_json(columns: Sequence[str], batches: Batches) -> Iterator[str]:
+    """One array of objects. A repeated column name gets a suffix, so that no value is lost."""
+    names: list[str] = []
+    for column in columns:
+        names.append(
+            next(name for n in range(len(columns) + 1) if (name := f"{column}_{n}" if n else column) not in names)
+        )
+    opening = "["
+    for batch in batches:
+        rows = [
+            dict(zip(names, [v if type(v) in (str, int) else _plain(v) for v in row], strict=True)) for row in batch
+        ]
+        yield opening + printable(_JSON.encode_lines(rows).decode()[:-1]).replace("\n", ",\n")
+        opening = ",\n"
+    yield "[]\n" if opening == "[" else "]\n"
+
+
+def _csv_cell(value: Any) -> str:
+    text = _text(value)
+    is_number = isinstance(value, int | float | decimal.Decimal)
+    return text if is_number else _FORMULA.sub("'", text)
+
+
+def as_csv(columns: Sequence[str], batches: Batches) -> Iterator[str]:
+    for batch in itertools.chain([[columns]], batches):
+        lines = io.StringIO()
+        csv.writer(lines, lineterminator="\n").writerows([map(_csv_cell, row) for row in batch])
+        yield printable(lines.getvalue())
+
+
+def as_table(columns: Sequence[str], batches: Batches, *, widest: int = _CELL) -> Iterator[str]:
+    """Columns are as wide as the first batch needs. Longer text is cut, and marked with an ellipsis."""
+    widths: list[int] = []
+    for batch in itertools.chain(batches, [[]]):
+        rows = [[one_line(_text(value), widest) for value in row] for row in batch]
+        if not widths:
+            header = [one_line(column, widest) for column in columns]
+            widths = [max(map(len, column)) for column in zip(header, *rows, strict=True)]
+            rows = [header, ["-" * width for width in widths], *rows]
+        yield "".join("  ".join(map(str.ljust, row, widths)).rstrip() + "\n" for row in rows)
+
+
+FORMATS = {"table": as_table, "json": as_json, "csv": as_csv}

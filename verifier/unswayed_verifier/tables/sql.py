@@ -1,0 +1,120 @@
+"""Read-only SQL over verified tables, in a DuckDB that can reach nothing else."""
+
+import contextlib
+import re
+from collections.abc import Callable, Iterator, Mapping
+from typing import Any, TypeVar
+
+import duckdb
+
+from unswayed.format.errors import InputError, UnavailableError
+from unswayed_verifier.evidence import Evidence, Progress
+from unswayed_verifier.examining import Examined, examine, wanted_of
+from unswayed_verifier.opening import Where, with_evidence
+from unswayed_verifier.tables import named
+from unswayed_verifier.tables.cache import Cache
+from unswayed_verifier.tables.rows import own_rows, rows_of
+from unswayed_verifier.tables.schema import TABLES, Rows
+
+T = TypeVar("T")
+Connection = duckdb.DuckDBPyConnection
+_SQL_CHARS = 2**20
+_ONLY_TABLES = "A query can only read the tables, which `unswayed query --tables` lists."
+_CONFIG: dict[str, Any] = {
+    "autoinstall_known_extensions": False,
+    "autoload_known_extensions": False,
+    "allow_community_extensions": False,
+    "allow_persistent_secrets": False,
+    "python_enable_replacements": False,
+    "temp_directory": "",
+}
+
+
+def _rows(examined: Examined) -> Rows:
+    return rows_of(examined.case)
+
+
+@contextlib.contextmanager
+def connect(evidence: Evidence, progress: Progress | None, tables: tuple[str, ...] = TABLES) -> Iterator[Connection]:
+    """Verify what is new, and open a locked-down connection with a view for each table."""
+    files: dict[str, list[str]] = {}
+    arrow: dict[str, Any] = {}
+    if evidence.excerpt:  # a bundle is small, and leaves nothing in the cache
+        from unswayed_verifier.tables.parts import tables_of
+
+        arrow = tables_of([*examine(evidence, wanted_of(evidence.sweep()), _rows), own_rows(evidence.own)])
+    else:
+        cache = Cache(evidence)
+        cache.refresh(progress)
+        files = {table: cache.paths(table) for table in tables}
+    with duckdb.connect(config=_CONFIG) as connection:
+        for table, rows in arrow.items():
+            connection.register(table, rows)
+        # Written out, since binding any parameter makes DuckDB import pandas where that is installed.
+        views = (
+            f"CREATE VIEW {table} AS FROM read_parquet({_list(paths)}, hive_partitioning = false);"
+            for table, paths in files.items()
+        )
+        connection.execute(
+            "".join(views)
+            + ("CREATE VIEW losers AS FROM candidates WHERE NOT selected;" if "candidates" in tables else "")
+            + f"SET allowed_paths = {_list([path for paths in files.values() for path in paths])};"
+            + "SET TimeZone = 'UTC'; SET enable_progress_bar = false;"
+            + "SET enable_external_access = false; SET lock_configuration = true;"
+        )
+        yield connection
+
+
+def _list(texts: list[str]) -> str:
+    return "[" + ", ".join(map(named.literal, texts)) + "]::VARCHAR[]"
+
+
+def _prepare(sql_or_name: str, params: Mapping[str, Any]) -> tuple[str, dict[str, Any], tuple[str, ...]]:
+    """The statement, its parameters, and the tables that it needs."""
+    name = sql_or_name.strip().lower().replace("_", "-")
+    if name in named.names():
+        sql = named.sql(name, params)
+        return sql, {}, tuple(table for table in TABLES if re.search(rf"\b{table}\b", sql))
+    if re.fullmatch(r"[\w-]*", name):
+        raise InputError(f"there is no named query {sql_or_name!r}. Write SQL, or use: {', '.join(named.names())}.")
+    if len(sql_or_name) > _SQL_CHARS:
+        raise InputError(
+            f"the statement is over the limit of {_SQL_CHARS:,} characters. Pass long values as parameters."
+        )
+    with duckdb.connect(config=_CONFIG | {"enable_external_access": False}) as parser:
+        statements = parser.extract_statements(sql_or_name)
+    if len(statements) != 1 or statements[0].type != duckdb.StatementType.SELECT:
+        raise InputError(f"a query is one SELECT statement. {_ONLY_TABLES}")
+    takes = {parameter.lower() for parameter in statements[0].named_parameters}
+    for missing in sorted(takes - set(map(str.lower, params))):
+        raise InputError(f"the query needs a value for ${missing}. Pass it as --param {missing}=VALUE.")
+    for unused in sorted(set(map(str.lower, params)) - takes):
+        raise InputError(f"the query has no parameter ${unused}. Use it in the SQL, or leave it out.")
+    return sql_or_name, dict(params), TABLES
+
+
+def run_query(
+    sql_or_name: str, where: Where, params: Mapping[str, Any], progress: Progress | None, use: Callable[[Connection], T]
+) -> T:
+    """`use` gets the connection, with the result ready to fetch."""
+    try:
+        sql, values, tables = _prepare(sql_or_name, params)
+
+        def work(evidence: Evidence) -> T:
+            with connect(evidence, progress, tables) as connection:
+                return use(connection.execute(sql, values or None))
+
+        try:
+            return with_evidence(where, work)
+        except duckdb.IOException:  # another reader's refresh removed a file just then
+            return with_evidence(where, work)
+    except duckdb.PermissionException:
+        raise InputError(f"a query cannot touch files or load extensions. {_ONLY_TABLES}") from None
+    except duckdb.OutOfMemoryException:
+        raise UnavailableError("the query ran out of memory. Narrow it with a WHERE or a LIMIT.") from None
+    except duckdb.InterruptException:
+        raise KeyboardInterrupt from None
+    except duckdb.Error as error:
+        raise InputError(
+            f"the query failed: {error}\n`unswayed query --tables` lists the tables and columns."
+        ) from None
