@@ -1,5 +1,6 @@
 import json
 import os
+import re
 import signal
 import subprocess
 import sys
@@ -91,3 +92,32 @@ def test_a_server_that_goes_down_midway_leaves_the_chain_resumable(ledger):
             run(spec, ledger)
         assert [answer.by for answer in run(spec, ledger).answers] == ["a", "b", "c"]
     assert_passes()
+
+
+@pytest.mark.parametrize("name", ["silent-start", "blind-first", "graph", "voices"])
+def test_a_run_against_a_ledger_server_is_the_same(home, ledger, name):
+    environment = {"UNSWAYED_TOKEN": "a-token-for-these-tests-only"}
+    command = [UNSWAYED, "serve", "--port", "0"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, env=os.environ | environment) as served:
+        try:
+            environment |= {"UNSWAYED_LEDGER": served.stdout.readline().strip(), "UNSWAYED_KEYS": str(home / "own")}
+            with serve() as server:
+                # A bundle of a stream that is still open cannot show that nothing came after it.
+                status = 4 if name == "voices" else 0
+                cli("run", EXAMPLES / f"{name}.toml", "--base-url", server.url, env=environment, status=status)
+                calls = len(server.requests)
+                cli("run", EXAMPLES / f"{name}.toml", "--base-url", server.url, env=environment, status=status)
+        finally:
+            served.kill()
+    assert len(server.requests) == calls
+    assert_passes(name)
+
+
+@pytest.mark.parametrize("page", ["running", "structures", "voices", "models"])
+def test_the_python_in_the_docs_runs(ledger, monkeypatch, capsys, page):
+    (code,) = re.findall(r"```python\n(.*?)```", (ROOT / "docs" / f"{page}.md").read_text(), re.DOTALL)
+    with serve() as server:
+        monkeypatch.setenv("OPENAI_BASE_URL", server.url)
+        exec(code, {})
+    assert capsys.readouterr().out.strip() not in ("", "None")
+    assert all(judgement.verdict == "pass" for judgement in verify().deliberations)

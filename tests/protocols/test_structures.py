@@ -170,7 +170,7 @@ def test_own_tasks_and_templates_beat_the_panels_and_answers_stay_text(ledger):
     moderator = Moderator("chair", model=chair, task="Write a haiku.", combination="divergent")
     run(Panel("d", QUESTION, members, protocol="chain", combination="debate", moderator=moderator), ledger)
     assert ana.prompts == [f"Be A cook. Topic: {QUESTION}\n{QUESTION}"]
-    assert bo.prompts == ["Be terse.\nFind a flaw.\n\nSeen: ana: Use ${task} and ${answers}."]
+    assert bo.prompts == ["Be terse.\nSeen: ana: Use ${task} and ${answers}.\n\nYour task: Find a flaw."]
     assert "Do not merge" in chair.prompts[0]
     assert chair.prompts[0].endswith("Write a haiku.")
 

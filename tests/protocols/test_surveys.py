@@ -78,6 +78,11 @@ def test_a_bad_survey_names_its_cause_and_the_choices(home, settings, words):
         draws(home, **settings)
 
 
+def test_a_year_with_a_thousands_mark_is_not_misread(home):
+    with pytest.raises(InputError, match=r"line 3: '1\.950' is no year of birth"):
+        draws(home, LABELS.replace("1950", "1.950"))
+
+
 def test_a_filter_without_a_row_is_refused_before_anything_is_recorded(home, ledger):
     (home / "s.csv").write_text(LABELS)
     members = [Agent("ana", survey=Survey(home / "s.csv", where="age > 200"))]

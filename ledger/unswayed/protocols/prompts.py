@@ -75,7 +75,8 @@ def answer_turn(
         combination = combination or (spec.protocol if spec.protocol in ("chain", "debate") else "default")
         quotes = (f"{answer.by}{' (you)' * (answer.by == agent.name)}: {answer.text}" for answer in seen)
         earlier = COMBINATIONS.fill(combination, "\n\n".join(quotes), task)
-    return _turn(agent, round, system, form, task, earlier, _disagreements(listed))
+    # The task comes last: a small model takes up whatever it read last.
+    return _turn(agent, round, system, form, earlier, _disagreements(listed), f"Your task: {task}" if seen else task)
 
 
 def synthesis_turn(

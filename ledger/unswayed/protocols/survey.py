@@ -74,6 +74,9 @@ class _Respondent:
     def number(self, column: str) -> float | None:
         if self._derives(column):
             born = self.number("birthyr")
+            if born is not None and not anes.YEAR - 125 <= born <= anes.YEAR:
+                place = f"{self.row.header.file}: line {self.row.line}"
+                raise InputError(f"{place}: {self._cell('birthyr')!r} is no year of birth. Write it as 1990.")
             return None if born is None else anes.YEAR - born
         return self.row.number(column) if self._cell(column) else None
 
