@@ -1,10 +1,14 @@
-"""Output files, written whole or not at all."""
+"""Files that commands write: outputs, whole or not at all, and a server's bundle for as long as it is read."""
 
+import contextlib
 import os
 import secrets
+import tempfile
+from collections.abc import Iterator
 from pathlib import Path
 
-from unswayed import UnavailableError
+from unswayed import Ledger, UnavailableError
+from unswayed.ledger import is_server
 
 
 def write_file(file: Path, data: bytes) -> None:
@@ -23,3 +27,15 @@ def write_file(file: Path, data: bytes) -> None:
     finally:
         if staged.exists():
             staged.unlink()
+
+
+@contextlib.contextmanager
+def as_evidence(where: str, id: str) -> Iterator[str]:
+    """Where the verifier can read one deliberation. From a server, that is its bundle."""
+    if not is_server(where):
+        yield where
+        return
+    with Ledger(where) as ledger, tempfile.TemporaryDirectory() as folder:
+        bundle = Path(folder, "bundle.json")
+        bundle.write_bytes(ledger.deliberation(id).bundle())
+        yield str(bundle)

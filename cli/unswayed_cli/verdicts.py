@@ -47,7 +47,8 @@ def left_out(count: int) -> None:
 def _lines(judgement: "Judgement", require: Sequence[str]) -> Iterator[str]:
     gates = "  ".join(f"{gate} {verdict}" for gate, verdict in judgement.gates.items())
     trust = f"  trust: {', '.join(judgement.trust)}" if judgement.trust else ""
-    yield f"{judgement.verdict.upper():8}  {one_line(judgement.id)}  {judgement.protocol}, {judgement.capture}  {gates}{trust}"
+    what = f"{one_line(judgement.id)}  {judgement.protocol}, {judgement.capture}"
+    yield f"{judgement.verdict.upper():8}  {what}  {gates}{trust}"
     for finding in judgement.findings[:_FINDINGS_SHOWN]:
         rule = "" if finding.severity == "warning" else f"{finding.rule} "
         yield f"  {rule}{finding.severity} at entry {finding.entry}: {finding.message}"
@@ -94,5 +95,5 @@ def report_damage(error: IntegrityError, *, as_json: bool, junit: Path | None) -
 
         write_file(junit, damage_xml(str(error)))
     if as_json:
-        result = {"integrity": "fail", "size": None, "deliberations": [], "entry": error.entry, "error": str(error)}
+        result = {"integrity": "fail", "size": None, "deliberations": (), "entry": error.entry, "error": str(error)}
         say(msgspec.json.encode(result).decode())

@@ -1,5 +1,6 @@
 """The entry point for recording."""
 
+import logging
 import os
 import secrets
 from collections.abc import Mapping, Sequence
@@ -7,8 +8,12 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any, Self
 
+from unswayed.anchors.recording import anchor
+from unswayed.anchors.settings import Anchors, load_anchors, save_anchors
 from unswayed.deliberation import Deliberation, append_event
-from unswayed.format.errors import InputError
+from unswayed.erasing import erase, scrub
+from unswayed.format.erasure import ErasurePlan
+from unswayed.format.errors import InputError, IntegrityError, UnavailableError
 from unswayed.format.events import Order, Participant, Protocol
 from unswayed.keyring import Keyring
 from unswayed.local import LocalLog, create_log
@@ -125,6 +130,47 @@ class Ledger:
     def rotate_key(self, name: str | None = None) -> str:
         """Replace the ledger's key, or a participant's, under a signed record. Returns the new public half."""
         return self._local("rotate keys").rotate(name)
+
+    @property
+    def anchors(self) -> Anchors:
+        """The outside anchors that each lock is sent to. There are none until they are set."""
+        log = self._local("see its anchors")
+        return load_anchors(log.keyring, log.ledger_id())
+
+    @anchors.setter
+    def anchors(self, anchors: Anchors) -> None:
+        log = self._local("set its anchors")
+        save_anchors(log.keyring, log.ledger_id(), anchors)
+
+    def anchor(self, id: str | None = None, *, using: Anchors | None = None) -> int:
+        """Get receipts for the current checkpoint now, and record them: in a deliberation, or for the whole ledger.
+
+        Returns the entry. If some anchor fails, the others' receipts are recorded, and then its error is raised.
+        """
+        log, anchors = self._local("anchor it"), using or self.anchors
+        if not anchors:
+            raise InputError(
+                "no anchor is set. Name one with `unswayed anchor --timestamp URL` or `--witness VKEY URL`."
+            )
+        entry, failures = anchor(log.writer, log.consistency, anchors, id)
+        if entry is not None and not failures:
+            return entry
+        kept = "Nothing was recorded." if entry is None else f"The other receipts are in entry {entry}."
+        alarming = any(isinstance(failure, IntegrityError) for failure in failures)
+        message = "".join(f"{str(failure).rstrip('.')}.\n" for failure in failures) + kept
+        raise IntegrityError(message) if alarming else UnavailableError(f"{message} Try again later.")
+
+    def erase(self, plan: ErasurePlan, reason: str) -> int | None:
+        """Carry out a plan from `unswayed_verifier.plan_erasure`, under a signed record.
+
+        Returns that record's entry, or None if nothing was left to erase.
+        """
+        writer = self._local("erase").writer
+        entry = erase(writer, plan, reason)
+        # Also when nothing was left: an earlier run may have been cut off before this step.
+        if caution := scrub(writer):
+            logging.getLogger("unswayed").warning("%s", caution)
+        return entry
 
     def close(self) -> None:
         """Release the connection. Everything that was acknowledged is durable already."""

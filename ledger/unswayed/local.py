@@ -3,13 +3,15 @@
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
+from unswayed.anchors.recording import anchor_lock
+from unswayed.anchors.settings import load_anchors
 from unswayed.format import merkle
 from unswayed.format.chain import Chain
 from unswayed.format.checkpoint import sign_checkpoint, write_proof
-from unswayed.format.content import PERMANENT, Openings, decode_content, pack, verify_content
-from unswayed.format.drafting import draft, sign
-from unswayed.format.errors import InputError, IntegrityError
-from unswayed.format.events import Event
+from unswayed.format.content import Openings, decode_content, pack, verify_content
+from unswayed.format.drafting import draft
+from unswayed.format.errors import InputError, IntegrityError, UnavailableError
+from unswayed.format.events import Event, Lock
 from unswayed.format.note import VerifierKey
 from unswayed.format.record import Record, Signed
 from unswayed.format.rotation import sign_rotation
@@ -61,6 +63,35 @@ class LocalLog:
     # log.Log
 
     def append(self, events: Sequence[Event]) -> Appended:
+        locks = [place + 1 for place, event in enumerate(events) if isinstance(event, Lock)]
+        if not locks or not self._anchored():
+            return self._append(events)
+        # A lock must be durable and anchored before the reveals are signed, since they name its receipt.
+        entries: list[int] = []
+        for start, stop in zip([0, *locks], [*locks, len(events)], strict=True):
+            try:
+                added, refusal = self._append(events[start:stop])
+            except UnavailableError as error:
+                added, refusal = [], error
+            entries += added
+            if refusal is not None:
+                return Appended(entries, refusal)
+            if added and isinstance(events[stop - 1], Lock):
+                anchor_lock(self.writer, self.consistency, events[stop - 1].id)
+        return Appended(entries)
+
+    def _anchored(self) -> bool:
+        try:
+            return bool(load_anchors(self.keyring, self.ledger_id()))
+        except KeyringError:
+            return True  # and `anchor_lock` will say what is wrong
+
+    def ledger_id(self) -> str:
+        if not self.writer.checkpoint:
+            self.checkpoint()
+        return self.writer.keys.ledger
+
+    def _append(self, events: Sequence[Event]) -> Appended:
         entries: list[int] = []
         with self.writer.transaction():
             for event in events:
@@ -140,7 +171,9 @@ class LocalLog:
                         raise InputError(
                             f"the {field} of entry {due.index} is due, and was not sent with the statement"
                         )
-            return record
+        if record.kind == "lock":
+            anchor_lock(writer, self.consistency, chain.id)
+        return record
 
     def _check_opening(self, signed: Signed) -> None:
         statement = signed.statement
@@ -197,28 +230,6 @@ class LocalLog:
             if not 0 <= old <= size <= self.writer.tree.size:
                 raise InputError(f"the ledger has {self.writer.tree.size} entries, so there is no such proof")
             return merkle.prove_consistency(self.writer.reader.node, old, size)
-
-    def erase(self, id: str, fields: Iterable[tuple[int, str]], participant: str | None, reason: str) -> str | None:
-        """Remove content, by entry number and field, under a signed record. Returns a caution about other copies."""
-        writer = self.writer
-        with writer.transaction():
-            chain, records = self._existing(id), writer.stored(id)
-            done = {pair for record in records for pair in record.content.erased or ()}
-            erased = sorted(set(fields) - done)
-            by_number: dict[int, set[str]] = {}
-            for number, field in erased:
-                if field in PERMANENT or number >= len(records) or field not in records[number].statement.content:
-                    raise InputError(f"{id!r} has no {field!r} to erase in its entry number {number}")
-                by_number.setdefault(number, set()).add(field)
-            if erased:
-                seat = None if participant is None else chain.seat_of(participant)
-                writer.add(sign(writer.signer(), "erasure", chain, {"erased": erased, "reason": reason}, seat=seat))
-                for number, gone in by_number.items():
-                    left = records[number].without(gone)
-                    writing.replace_content(writer.reader.database, left.index, pack(left.openings))
-                writer.forget(id)
-        with writer.lock:  # also when nothing was left to erase: an earlier run may have been cut off before this
-            return writer.reader.database.scrub()
 
     def rotate(self, name: str | None) -> str:
         """Replace the ledger's key, or the one kept for a name. Returns the new public half."""

@@ -1,6 +1,7 @@
 """Verifies and queries what `unswayed` recorded. It needs no private key and no network."""
 
 from unswayed.format.erasure import ErasurePlan
+from unswayed_verifier.exports.writing import export
 from unswayed_verifier.filters import Filter
 from unswayed_verifier.grants import Anchor
 from unswayed_verifier.proving import plan_erasure, prove
@@ -20,6 +21,7 @@ __all__ = [
     "Trust",
     "Verification",
     "check",
+    "export",
     "plan_erasure",
     "prove",
     "query",

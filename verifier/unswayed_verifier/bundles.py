@@ -161,7 +161,9 @@ class BundleEvidence(Evidence):
                 merkle.verify_consistency(size, checkpoint.size, list(map(unb64, proof)), old, checkpoint.root)
             except ValueError as error:
                 raise IntegrityError(f"the bundle's proof from size {size} is altered: {error}.") from None
-        return {bundle.id: Run(entries[0].entry, 0, len(entries), merkle.leaf_hash(entries[-1].data))}
+        return {
+            bundle.id: Run(entries[0].entry, 0, len(entries), entries[-1].entry, merkle.leaf_hash(entries[-1].data))
+        }
 
     def chain(self, id: str) -> list[Stored]:
         return self._chains.get(id, [])

@@ -24,7 +24,8 @@ class Run:
     first: int  # the index and the number of the first of those entries
     number: int
     count: int = 0
-    head: bytes = b""  # the leaf hash of the last
+    last: int = 0  # the index and the leaf hash of the last
+    head: bytes = b""
     erases: bool = False
 
 
@@ -200,7 +201,7 @@ class LedgerEvidence(Evidence):
             if b'"kind":"%s"' % kind.encode() not in data:
                 raise damaged(index, "it is filed under another kind than it has")
             run.count += 1
-            run.head = leaf
+            run.last, run.head = index, leaf
             run.erases |= kind == "erasure"
         if tree.size < self.checkpoint.size:
             raise damaged(

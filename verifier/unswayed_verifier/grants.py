@@ -15,7 +15,7 @@ from unswayed_verifier.trust import Trust
 
 
 class Anchor(Struct, frozen=True):
-    """A receipt in `entry` for the first `size` entries. The times are None unless the reader's own anchors gave them."""
+    """A receipt in `entry` for the first `size` entries. A time is None unless the reader's own anchors gave it."""
 
     entry: int
     size: int

@@ -9,10 +9,10 @@ from unswayed.format.errors import InputError, IntegrityError, UnavailableError
 from unswayed.store.reading import LEDGER_FILE, is_postgres, read
 from unswayed_verifier.bundles import BundleEvidence
 from unswayed_verifier.evidence import Evidence, LedgerEvidence
+from unswayed_verifier.exports.layout import LOG, MANIFEST
 
 T = TypeVar("T")
 Where = str | Path | None
-MANIFEST = "manifest.json"
 
 
 def locate(where: Where) -> str:
@@ -23,7 +23,7 @@ def is_export(where: str) -> bool:
     if where.startswith("s3://"):
         return True
     folder = Path(where)
-    return not (folder / LEDGER_FILE).exists() and ((folder / MANIFEST).exists() or (folder / "log").is_dir())
+    return not (folder / LEDGER_FILE).exists() and ((folder / MANIFEST).exists() or (folder / LOG).is_dir())
 
 
 def with_evidence(where: Where, work: Callable[[Evidence], T]) -> T:

@@ -63,6 +63,9 @@ def plan_erasure(id: str, where: Where = None, *, participant: str | None = None
         if not isinstance(evidence, LedgerEvidence) or evidence.kind != "ledger":
             raise InputError(f"{evidence.name} is a copy. Erase in the ledger, and make the {evidence.kind} again.")
         view = examine_one(evidence, id, None, None).case.view
+        if participant is not None and view.chain.find(participant) is None and view.chain.nameless:
+            # Their name may be one that is already erased, by a run that was cut off before it cleared the files.
+            return ErasurePlan(id, participant, view.chain.head, (), ())
         fields, quoted = fields_of(view, None if participant is None else _participant(view, participant))
 
         def described(found: set[Field]) -> tuple[tuple[int, int, str, str], ...]:

@@ -2,7 +2,7 @@ from pathlib import Path
 
 import click
 
-from unswayed_cli.files import write_file
+from unswayed_cli.files import as_evidence, write_file
 from unswayed_cli.options import FILE, OUTPUT, read_checkpoint
 from unswayed_cli.terminal import progress, remark
 
@@ -23,14 +23,10 @@ def command(
     """
     from unswayed_verifier import prove
 
-    with progress("Verifying what is new") as report:
+    earlier = read_checkpoint(extends)
+    with as_evidence(where, id) as evidence, progress("Verifying what is new") as report:
         bundle = prove(
-            id,
-            where,
-            withhold_prompts=withhold_prompts,
-            withhold=withhold,
-            extends=read_checkpoint(extends),
-            progress=report,
+            id, evidence, withhold_prompts=withhold_prompts, withhold=withhold, extends=earlier, progress=report
         )
     write_file(output, bundle)
     remark(f"Wrote {output}. A reviewer checks it with `unswayed verify FILE --key VKEY`.")

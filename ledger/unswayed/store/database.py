@@ -11,12 +11,28 @@ import importlib
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from types import ModuleType
-from typing import Any, Literal, Protocol
+from typing import Any, Literal, NamedTuple, Protocol
 
 from unswayed.format.errors import missing_extra
 
 # "snapshot" leaves no trace where it reads, but may be overtaken by a writer; "live" is for when that happened.
 Mode = Literal["write", "snapshot", "live"]
+
+
+class Head(NamedTuple):
+    vkey: str  # the key that the ledger was created with
+    checkpoint: bytes
+
+
+class Row(NamedTuple):
+    """An entry with the columns that index it. `deliberation` is empty for one about the ledger itself."""
+
+    entry: int
+    deliberation: str
+    number: int
+    kind: str
+    data: bytes
+    nodes: bytes  # what merkle.Frontier.append returned for it
 
 
 class Database(Protocol):

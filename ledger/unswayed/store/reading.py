@@ -1,36 +1,21 @@
 """The reading side of the store. Nothing that it returns has been verified."""
 
 import contextlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import NamedTuple
 
 from unswayed.format import limits
 from unswayed.format.errors import IntegrityError, damaged
+from unswayed.format.merkle import Frontier, leaf_hash
 from unswayed.format.record import Stored
-from unswayed.store.database import Database, connect, is_postgres
+from unswayed.store import sqlite, writing
+from unswayed.store.database import Database, Head, Row, connect, is_postgres
 from unswayed.store.sqlite import FILE as LEDGER_FILE
 
-__all__ = ["LEDGER_FILE", "Head", "Reader", "Row", "is_postgres", "read"]
+__all__ = ["LEDGER_FILE", "Head", "Reader", "Row", "gather", "is_postgres", "read"]
 
 _PAGE = 4096
 _WITH_CONTENT = "SELECT e.idx, e.data, c.data FROM entries e LEFT JOIN contents c ON c.idx = e.idx WHERE "
-
-
-class Head(NamedTuple):
-    vkey: str  # the key that the ledger was created with
-    checkpoint: bytes
-
-
-class Row(NamedTuple):
-    """An entry with the columns that index it. `deliberation` is empty for one about the ledger itself."""
-
-    entry: int
-    deliberation: str
-    number: int
-    kind: str
-    data: bytes
-    nodes: bytes  # what merkle.Frontier.append returned for it
 
 
 class Reader:
@@ -60,6 +45,9 @@ class Reader:
         sql = _WITH_CONTENT + "e.deliberation = ? AND e.number >= ? AND e.number < ? ORDER BY e.number"
         return [] if "\0" in id else list(map(Stored._make, self.database.execute(sql, (id, start, stop))))
 
+    def contents(self, start: int, stop: int) -> list[tuple[int, bytes]]:
+        return self.database.execute("SELECT idx, data FROM contents WHERE idx >= ? AND idx < ?", (start, stop))
+
     def length(self, id: str) -> int:
         ((last,),) = self.database.execute("SELECT max(number) FROM entries WHERE deliberation = ?", (id,))
         return 0 if last is None else int(last) + 1
@@ -83,3 +71,19 @@ def read(where: str | Path, *, live: bool = False) -> Iterator[Reader]:
     with contextlib.closing(connect(where, "live" if live else "snapshot")) as database:
         database.begin(write=False)
         yield Reader(database)
+
+
+@contextlib.contextmanager
+def gather(name: str, head: Head, batches: Iterable[tuple[list[Row], list[tuple[int, bytes]]]]) -> Iterator[Reader]:
+    """Read entries and contents that come in any order, and without tree hashes, through a temporary store."""
+    with contextlib.closing(sqlite.scratch(name)) as database:
+        database.begin(write=True)
+        writing.insert_head(database, head)
+        for rows, contents in batches:
+            writing.insert_entries(database, rows, contents)
+        reader, tree = Reader(database), Frontier()
+        ((count,),) = database.execute("SELECT count(*) FROM entries")
+        for start in range(0, count, _PAGE):
+            hashed = [(tree.append(leaf_hash(row.data)), row.entry) for row in reader.rows(start, start + _PAGE)]
+            database.execute_many("UPDATE entries SET nodes = ? WHERE idx = ?", hashed)
+        yield reader

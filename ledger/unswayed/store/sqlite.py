@@ -33,13 +33,14 @@ _PASSING = (
 
 
 class Sqlite:
-    def __init__(self, folder: Path, file: Path, options: str) -> None:
+    def __init__(self, folder: Path, file: Path | None, options: str) -> None:
         self.name = str(folder)
         self.copy: tempfile.TemporaryDirectory[str] | None = None
         self._file = folder / FILE
+        uri = f"{file.as_uri()}?{options}" if file else ""
         try:
             self._db = sqlite3.connect(
-                f"{file.as_uri()}?{options}", _WAIT_SECONDS, uri=True, isolation_level=None, check_same_thread=False
+                uri, timeout=_WAIT_SECONDS, uri=True, isolation_level=None, check_same_thread=False
             )
         except sqlite3.Error as error:
             raise self._explain(error) from None
@@ -141,6 +142,15 @@ def _for_reading(folder: Path, file: Path, mode: "Mode") -> Sqlite:
             shutil.copyfile(source, Path(copy.name, source.name))
     database = Sqlite(folder, Path(copy.name, FILE), "mode=rw")
     database.copy = copy
+    return database
+
+
+def scratch(name: str) -> "Database":
+    """Empty tables in a file without a name, which is gone when it is closed, or the program is killed."""
+    database = Sqlite(Path(name), None, "")
+    database.name = name
+    for statement in _SCHEMA:
+        database.execute(statement)
     return database
 
 

@@ -2,8 +2,7 @@
 
 from collections.abc import Sequence
 
-from unswayed.store.database import Database
-from unswayed.store.reading import Head, Row
+from unswayed.store.database import Database, Head, Row
 
 
 def insert_head(database: Database, head: Head) -> None:

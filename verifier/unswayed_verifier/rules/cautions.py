@@ -19,10 +19,12 @@ _EARLIER = f"(?:the |that |those )?(?:previous|prior|earlier|above|last|precedin
 _WAS_SAID = r"(?:what|everything|all) (?:that )?(?:\S+ ){1,3}said"
 _CASCADE = re.compile(
     rf"(?<!\S)(?:(?:agree|concur|agreeing) (?:\S+ )?with (?:{_WAS_SAID}|{_OTHERS}|{_EARLIER}|the above|the consensus)"
-    rf"|(?:build|building|piggybacking|following up|adding|to add) (?:on|upon|to|off) (?:{_EARLIER}|@|{_WAS_SAID}|that point)"
+    rf"|(?:build|building|piggybacking|following up|adding|to add) (?:on|upon|to|off) "
+    rf"(?:{_EARLIER}|@|{_WAS_SAID}|that point)"
     rf"|(?:as|like) (?:{_OTHERS}|you|someone) (?:has |have |had |already |just |rightly )*{_SAID}"
     rf"|as (?:was |has been )(?:already )?(?:said|mentioned)|as already (?:said|mentioned)"
-    rf"|we (?:are |re )?all (?:basically |essentially |seem to |pretty much )?(?:think|agree|in agreement|on the same page)"
+    rf"|we (?:are |re )?all (?:basically |essentially |seem to |pretty much )?"
+    rf"(?:think|agree|in agreement|on the same page)"
     rf"|(?:echo|echoing|second|seconding) (?:{_OTHERS}|{_WAS_SAID}|{_EARLIER})|i second that|same as (?:@|above))(?!\S)"
 )
 _PEER = re.compile(
@@ -31,41 +33,9 @@ _PEER = re.compile(
     rf"|(?:the )?other (?:agents?|panell?ists?)|{_EARLIER}|the other (?:answers|responses))(?!\S)"
 )
 _TRIGGERS = frozenset(
-    [
-        "agree",
-        "concur",
-        "agreeing",
-        "agreement",
-        "page",
-        "think",
-        "build",
-        "building",
-        "piggybacking",
-        "echo",
-        "echoing",
-        "second",
-        "seconding",
-        "said",
-        "says",
-        "mentioned",
-        "mentions",
-        "noted",
-        "notes",
-        "suggested",
-        "suggests",
-        "pointed",
-        "argued",
-        "argues",
-        "wrote",
-        "previous",
-        "prior",
-        "earlier",
-        "above",
-        "last",
-        "preceding",
-        "other",
-        "point",
-    ]
+    "agree concur agreeing agreement page think build building piggybacking echo echoing second seconding said "
+    "says mentioned mentions noted notes suggested suggests pointed argued argues wrote previous prior earlier "
+    "above last preceding other point".split()
 )
 
 

@@ -8,110 +8,18 @@ from unswayed_verifier.rules.text import Span, Text
 
 _REACH = 10  # words between a name and the passage
 _VERBS = frozenset(
-    [
-        "said",
-        "says",
-        "wrote",
-        "writes",
-        "answered",
-        "answers",
-        "replied",
-        "replies",
-        "responded",
-        "responds",
-        "stated",
-        "states",
-        "voted",
-        "votes",
-        "chose",
-        "chooses",
-        "picked",
-        "picks",
-        "selected",
-        "thinks",
-        "thought",
-        "believes",
-        "suggested",
-        "suggests",
-        "proposed",
-        "proposes",
-        "recommended",
-        "recommends",
-        "argued",
-        "argues",
-        "prefers",
-        "preferred",
-        "concluded",
-        "went",
-        "gave",
-        "sagte",
-        "sagt",
-        "schrieb",
-        "dit",
-        "dijo",
-        "dice",
-        "disse",
-        "сказал",
-        "сказала",
-        "ответил",
-        "ответила",
-        "说",
-        "說",
-        "回答",
-        "认为",
-        "表示",
-    ]
+    "said says wrote writes answered answers replied replies responded responds stated states voted votes chose "
+    "chooses picked picks selected thinks thought believes suggested suggests proposed proposes recommended "
+    "recommends argued argues prefers preferred concluded went gave sagte sagt schrieb dit dijo dice disse сказал "
+    "сказала ответил ответила 说 說 回答 认为 表示".split()
 )
-_NOUNS = frozenset(
-    [
-        "answer",
-        "reply",
-        "response",
-        "vote",
-        "choice",
-        "pick",
-        "position",
-        "stance",
-        "view",
-        "opinion",
-        "verdict",
-        "text",
-        "content",
-    ]
-)
+_NOUNS = frozenset("answer reply response vote choice pick position stance view opinion verdict text content".split())
 _CONNECTORS = (
     _VERBS
     | _NOUNS
     | frozenset(
-        [
-            "s",
-            "a",
-            "has",
-            "had",
-            "have",
-            "already",
-            "just",
-            "also",
-            "that",
-            "is",
-            "was",
-            "for",
-            "with",
-            "in",
-            "the",
-            "round",
-            "turn",
-            "first",
-            "last",
-            "final",
-            "previous",
-            "earlier",
-            "role",
-            "assistant",
-            "user",
-            "message",
-            "output",
-        ]
+        "s a has had have already just also that is was for with in the round turn first last final previous earlier "
+        "role assistant user message output".split()
     )
 )
 _LABEL_MARK = re.compile(r"[:=>\]|→–—]|\s-\s")
@@ -131,7 +39,7 @@ class Labels:
 
     def above(self, text: Text, span: Span) -> list[int]:
         """The seats whose name the passage stands under."""
-        seats = []
+        seats: list[int] = []
         message = bisect.bisect_right(text.speakers, span[0], key=lambda speaker: speaker[0][0]) - 1
         if message >= 0 and (speaker := text.speakers[message][1]) not in ("user", "assistant", "system"):
             seats += self._seats.get(Text(speaker).skeleton, ())

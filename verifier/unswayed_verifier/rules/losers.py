@@ -7,7 +7,7 @@ from typing import NamedTuple
 from unswayed.format.printable import one_line
 from unswayed.format.record import Record
 from unswayed_verifier.rules.matching import LONG, Hits, Index
-from unswayed_verifier.rules.results import Finding
+from unswayed_verifier.rules.results import Finding, Severity
 from unswayed_verifier.rules.sightings import CHANCE
 from unswayed_verifier.rules.text import Span, Text
 from unswayed_verifier.rules.view import at_place, quote
@@ -106,7 +106,7 @@ class _Gate:
                 f"the prompt ({at_place(record)}) holds the losing candidate of {one_line(loser.voice)} "
                 f"from entry {loser.tick.index}{quote(excerpt)}"
             )
-            severity = "fail" if certain else "unproven"
+            severity: Severity = "fail" if certain else "unproven"
             yield Finding("V3", severity, record.index, message, "loser-returns", loser.voice, excerpt)
 
 

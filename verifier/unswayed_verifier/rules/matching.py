@@ -183,9 +183,9 @@ def _nearly(source: Text, text: Text, origin: int, kept_start: int, kept_stop: i
         else:
             continue
         span = (gap_start - len(head), gap_stop + len(tail))
-        if 0 <= gap_start <= gap_stop and edges.issuperset(span):
-            if len(edges.intersection(range(gap_start, gap_stop))) <= 3:
-                return span
+        one_word = 0 <= gap_start <= gap_stop and len(edges.intersection(range(gap_start, gap_stop))) <= 3
+        if one_word and edges.issuperset(span):
+            return span
     return None
 
 

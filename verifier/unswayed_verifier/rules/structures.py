@@ -132,12 +132,12 @@ class _Gate:
             if reading.hole:
                 yield self._breach(record, False, reading.hole)
         for seat in record.statement.of or ():
-            source = self._latest.get(seat)
-            if source is not None and allowed(source):
-                yield from self._passed_on(record, source, True)
-            elif source is not None or seat != viewer:
-                what = view.describe(source) if source else f"an answer of {view.name(seat)} that is not on record"
-                certain = source is not None or not self._allowance.connects(seat, viewer)
+            latest = self._latest.get(seat)
+            if latest is not None and allowed(latest):
+                yield from self._passed_on(record, latest, True)
+            elif latest is not None or seat != viewer:
+                what = view.describe(latest) if latest else f"an answer of {view.name(seat)} that is not on record"
+                certain = latest is not None or not self._allowance.connects(seat, viewer)
                 yield self._breach(record, certain, f"{what} was exposed ({at_place(record)})")
         if record.kind == "answer" and not view.chain.blind:
             # A reveal is an exposure to all.

@@ -39,7 +39,7 @@ class Stream:
     def __init__(self, view: View, previous: "Stream | None" = None) -> None:
         self.view, self.previous = view, previous
         window = view.chain.opening.statement.window or 1
-        self.standing = Standing(view.chain.names, window, previous.standing if previous else None)
+        self.standing: Standing = Standing(view.chain.names, window, previous.standing if previous else None)
         self.ticks: list[Tick] = []
         self.decisions: list[Decision] = []
         self.findings: list[Finding] = list(self._opening())

@@ -63,7 +63,7 @@ def by_part(stream: Iterable[Rows]) -> Iterator[tuple[str, list[Rows]]]:
 
 def write_part(table: Any, file: Path) -> None:
     file.parent.mkdir(exist_ok=True)
-    pq.write_table(table, file, compression="zstd", store_schema=False, write_page_checksum=True)
+    pq.write_table(table.sort_by("entry"), file, compression="zstd", store_schema=False, write_page_checksum=True)
 
 
 def read_part(file: Path, columns: list[str] | None = None) -> Any:

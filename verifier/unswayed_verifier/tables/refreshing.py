@@ -102,4 +102,4 @@ def _merge(cache: Cache, name: str, part: str, table: Any, ids: Any) -> None:
     elif not len(table):
         return
     with cache.writing(name, part) as file:
-        write_part(table.sort_by("entry"), file)
+        write_part(table, file)

@@ -9,6 +9,7 @@ from unswayed.format.content import Content
 from unswayed.format.record import Record
 from unswayed.format.times import from_micros
 from unswayed.format.voices import fold_voice
+from unswayed_verifier.examining import Examined
 from unswayed_verifier.rules.copies import sealed_fields
 from unswayed_verifier.rules.judge import Case, source_name
 from unswayed_verifier.rules.text import fold
@@ -38,6 +39,10 @@ def _entry(record: Record, participant: str | None) -> schema.EntryRow:
 def own_rows(records: Iterable[Record]) -> Rows:
     """For the statements about the ledger itself."""
     return Rows(entries=[_entry(record, None) for record in records])
+
+
+def examined_rows(examined: Examined) -> Rows:
+    return rows_of(examined.case)
 
 
 def rows_of(case: Case) -> Rows:

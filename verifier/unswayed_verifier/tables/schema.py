@@ -224,5 +224,5 @@ def column_types(row: type[Struct]) -> dict[str, Any]:
 
 def columns() -> list[tuple[str, str, str]]:
     """Every table's columns, with their SQL types."""
-    rows = {**ROW_TYPES, "losers": CandidateRow}
+    rows = ROW_TYPES | {"losers": ROW_TYPES["candidates"]}
     return [(table, name, _SQL_TYPES[hint]) for table, row in rows.items() for name, hint in column_types(row).items()]

@@ -9,12 +9,12 @@ import duckdb
 
 from unswayed.format.errors import InputError, UnavailableError
 from unswayed_verifier.evidence import Evidence, Progress
-from unswayed_verifier.examining import Examined, examine, wanted_of
+from unswayed_verifier.examining import examine, wanted_of
 from unswayed_verifier.opening import Where, with_evidence
 from unswayed_verifier.tables import named
 from unswayed_verifier.tables.cache import Cache
-from unswayed_verifier.tables.rows import own_rows, rows_of
-from unswayed_verifier.tables.schema import TABLES, Rows
+from unswayed_verifier.tables.rows import examined_rows, own_rows
+from unswayed_verifier.tables.schema import TABLES
 
 T = TypeVar("T")
 Connection = duckdb.DuckDBPyConnection
@@ -30,10 +30,6 @@ _CONFIG: dict[str, Any] = {
 }
 
 
-def _rows(examined: Examined) -> Rows:
-    return rows_of(examined.case)
-
-
 @contextlib.contextmanager
 def connect(evidence: Evidence, progress: Progress | None, tables: tuple[str, ...] = TABLES) -> Iterator[Connection]:
     """Verify what is new, and open a locked-down connection with a view for each table."""
@@ -42,7 +38,7 @@ def connect(evidence: Evidence, progress: Progress | None, tables: tuple[str, ..
     if evidence.excerpt:  # a bundle is small, and leaves nothing in the cache
         from unswayed_verifier.tables.parts import tables_of
 
-        arrow = tables_of([*examine(evidence, wanted_of(evidence.sweep()), _rows), own_rows(evidence.own)])
+        arrow = tables_of([*examine(evidence, wanted_of(evidence.sweep()), examined_rows), own_rows(evidence.own)])
     else:
         cache = Cache(evidence)
         cache.refresh(progress)

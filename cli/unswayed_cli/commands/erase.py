@@ -1,0 +1,47 @@
+import itertools
+import sys
+
+import click
+
+from unswayed import InputError, Ledger
+from unswayed.format.printable import one_line
+from unswayed_cli.terminal import remark, say
+
+
+@click.command("erase")
+@click.option("--id", required=True, help="The deliberation.")
+@click.option("--participant", metavar="NAME", help="Only this one's name and content, and its copies in prompts.")
+@click.option("--reason", required=True, help="Why. It stays on the record for good, so name nobody in it.")
+@click.option("--dry-run", is_flag=True, help="Show what would go, and change nothing.")
+@click.option("--yes", is_flag=True, help="Do not ask.")
+@click.pass_obj
+def command(where: str, id: str, participant: str | None, reason: str, dry_run: bool, yes: bool) -> None:
+    """Remove content for good, under a signed record.
+
+    All proofs still hold afterwards, but a gate that rested on the text can no longer pass.
+    """
+    from unswayed_verifier import plan_erasure
+    from unswayed_verifier.opening import with_evidence
+    from unswayed_verifier.tables.cache import forget
+
+    plan = plan_erasure(id, where, participant=participant)
+    for fate, fields in (("erase", plan.fields), ("keep, as another's own words, though it quotes them:", plan.quoted)):
+        for (entry, _, kind), group in itertools.groupby(fields, lambda field: field[:3]):
+            say(f"{fate} entry {entry} ({kind}): {', '.join(field[3] for field in group)}")
+    if not plan.fields:
+        whose = f" under the name {participant!r}" if participant else ""
+        remark(f"Nothing is left to erase in {one_line(id)}{whose}.")
+    if dry_run:
+        remark("This was a dry run: nothing was erased.")
+        return
+    if plan.fields and not yes:
+        click.echo(f"Erase these {len(plan.fields)} fields for good? [y/N] ", nl=False, err=True)
+        if sys.stdin.readline().strip().lower() not in ("y", "yes"):
+            raise InputError("nothing was erased. Answer y, or pass --yes.")
+    with Ledger(where) as ledger:
+        try:
+            entry = ledger.erase(plan, reason)
+        finally:
+            with_evidence(where, forget)
+    if entry is not None:
+        remark(f"Erased, under entry {entry}. Bundles, exports and backups made before keep their copies.")

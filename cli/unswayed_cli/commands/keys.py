@@ -1,0 +1,69 @@
+import sys
+
+import click
+
+from unswayed import InputError, Ledger
+from unswayed.keyring import Keyring
+from unswayed_cli.terminal import remark, say
+
+
+@click.group("keys")
+def command() -> None:
+    """Generate, list, print and rotate keys.
+
+    Private keys are in $UNSWAYED_KEYS, else in your config folder. No command prints one.
+    """
+
+
+@command.command("generate")
+@click.argument("name")
+def generate(name: str) -> None:
+    """Make a key for a participant, and print its public half.
+
+    Recording makes one on first use too. Do it beforehand to list the key in `open`, or to hand it to a reviewer.
+    """
+    keyring = Keyring()
+    if keyring.key_of(name) is not None:
+        raise InputError(f"{name!r} has a key. Print it with `unswayed keys public`, or replace it with `keys rotate`.")
+    say(keyring.named(name).key)
+
+
+@command.command("list")
+@click.option("--format", "form", type=click.Choice(["table", "json", "csv"], case_sensitive=False), default="table")
+def listing(form: str) -> None:
+    """List the keys in the key folder, by their public halves."""
+    from unswayed_cli.tabular import FORMATS, as_table
+
+    rows = Keyring().listing()
+    columns, batches = ["use", "name", "key"], [rows] if rows else []
+    sys.stdout.writelines(
+        as_table(columns, batches, widest=400) if form == "table" else FORMATS[form](columns, batches)
+    )
+
+
+@command.command("public")
+@click.argument("name", required=False)
+@click.pass_obj
+def public(where: str, name: str | None) -> None:
+    """Print a participant's public key, or without NAME the ledger's verifier key."""
+    if name is None:
+        with Ledger(where) as ledger:
+            say(ledger.verifier_key)
+    elif key := Keyring().key_of(name):
+        say(key)
+    else:
+        raise InputError(f"there is no key for {name!r}. Make one with `unswayed keys generate`.")
+
+
+@command.command("rotate")
+@click.argument("name", required=False)
+@click.pass_obj
+def rotate(where: str, name: str | None) -> None:
+    """Replace a participant's key, or without NAME the ledger's, under a signed record.
+
+    It prints the new public half. Old entries still verify.
+    """
+    with Ledger(where) as ledger:
+        say(ledger.rotate_key(name))
+    if name is None:
+        remark("Give the new key to your readers, and to your witnesses' operators.")

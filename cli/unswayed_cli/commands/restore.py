@@ -1,0 +1,32 @@
+import click
+
+from unswayed import InputError
+from unswayed_cli.terminal import progress, remark
+
+
+@click.command("restore")
+@click.argument("export")
+@click.pass_obj
+def command(where: str, export: str) -> None:
+    """Rebuild a ledger from an export, with the same root.
+
+    The export is verified first. The new ledger is the one that --ledger names, which must not exist yet.
+    """
+    from unswayed.ledger import is_server
+    from unswayed.restoring import restore
+    from unswayed_verifier.examining import own_anchors
+    from unswayed_verifier.exports.reading import open_export
+    from unswayed_verifier.opening import is_export
+
+    if is_server(where) or is_export(where):
+        raise InputError("--ledger must name a new folder, or an empty database, to restore into")
+    if not is_export(export):
+        raise InputError("EXPORT is not an export. Make one with `unswayed export --with-sealed`.")
+    with open_export(export) as evidence, progress("Restoring") as report:
+        evidence.sweep()
+        own_anchors(evidence)
+        restore(where, evidence.reader, evidence.checkpoint.size, report)
+    remark(
+        f"Restored {evidence.checkpoint.size} entries. Writing needs the ledger's private key. If the original had "
+        "later entries, do not write to this copy: the key would sign a fork."
+    )
