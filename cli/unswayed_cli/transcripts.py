@@ -54,7 +54,18 @@ class Reading:
     def __init__(self, paths: tuple[str, ...], **options: Any) -> None:
         self._paths, self._options = paths, options
         self.refused = 0
-        self.skipped: list[Path] = []
+        self.skipped = 0
+        self._report: Callable[[int, int | None], None] = lambda done, total: None
+        self._files = (0, 1)
+
+    def _at_file(self, done: int, total: int | None) -> None:
+        self._files = (done, total or 1)
+        self.within_file(0, 1)
+
+    def within_file(self, done: int, total: int | None) -> None:
+        """Progress in the file at hand, shown as a percentage of all."""
+        before, files = self._files
+        self._report(int(100 * (before + done / (total or 1)) / files), 100)
 
     def refuse(self, reason: str) -> None:
         self.refused += 1
@@ -65,14 +76,14 @@ class Reading:
 
         names: set[str] = set()
         found: list[Path] = []
-        with progress(label) as report:
-            for result in read_transcripts(self._paths, progress=report, **self._options):
+        with progress(label) as self._report:
+            for result in read_transcripts(self._paths, progress=self._at_file, **self._options):
                 if not isinstance(result, Unread):
                     names |= result.participants
                     found.append(result.path)
                     yield result
                 elif result.skipped:
-                    self.skipped.append(result.path)
+                    self.skipped += 1
                     remark(f"skipped: {one_line(result.reason)}")
                 else:
                     self.refuse(result.reason)

@@ -35,7 +35,7 @@ def command(as_json: bool, junit: Path | None, strict: bool, **options: Any) -> 
         for event in transcript.events:
             event.locator = event.locator and f"{Path(file).name}, {event.locator}"
         try:
-            verification = check(transcript.events)
+            verification = check(transcript.events, progress=reading.within_file)
         except InputError as error:
             reading.refuse(f"{file}: {error}")
             continue
@@ -44,6 +44,6 @@ def command(as_json: bool, junit: Path | None, strict: bool, **options: Any) -> 
         if not as_json:
             remark(f"{one_line(file)}: {describe(transcript)}")
     status = finish(Verification(size, judgements), as_json=as_json, junit=junit, strict=strict)
-    if unread := reading.refused + strict * len(reading.skipped):
+    if unread := reading.refused + strict * reading.skipped:
         remark(f"error: {unread} of the inputs could not be checked, as said above.")
     sys.exit(BAD_INPUT if unread else status)

@@ -25,9 +25,10 @@ def command(where: str, /, **options: Any) -> None:
         ledger._local("import")
         for transcript in reading.transcripts("Importing"):
             try:
-                outcome = "imported" if import_transcript(ledger, transcript) else "already imported"
+                added = import_transcript(ledger, transcript, progress=reading.within_file)
             except InputError as error:
                 reading.refuse(str(error))
             else:
+                outcome = "imported" if added else "already imported"
                 say(f"{one_line(str(transcript.path))}: {outcome} ({describe(transcript)})")
     sys.exit(BAD_INPUT if reading.refused else 0)

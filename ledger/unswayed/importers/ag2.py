@@ -12,7 +12,7 @@ from unswayed.importers.source import Source, fields, items, shaped
 
 _HINT = "Give each agent's llm_config a base_url of `unswayed proxy` to record the prompts"
 _KEYS = ("history", "chat_history", "messages")
-_ROLES = ("user", "assistant", "system", "tool", "function")
+_ROLES = ("user", "assistant", "system", "developer", "tool", "function")
 _USERS = ("user", "human", "user_proxy", "userproxy", "admin", "chat_manager")
 
 

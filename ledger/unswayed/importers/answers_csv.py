@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 from unswayed.format.errors import InputError
 from unswayed.format.events import Event
-from unswayed.importers.cells import count, fault, table_with, times
+from unswayed.importers.cells import count, fault, has_value, table_with, times
 from unswayed.importers.clipping import add_attribute
 from unswayed.importers.messages import Shown
 from unswayed.importers.observed import Observed, Turn
@@ -66,15 +66,16 @@ def _run(part: str, rows: list[Row], columns: dict[str, str], when: dict[int, in
     run = Observed(part, question, hint=_HINT, at=min(stated, default=None))
     turns = [_turn(row, columns, question, when.get(row.line)) for row in rows]
     from_zero = any(turn.round == 0 for turn in turns)
+    spellings: dict[str, str] = {}
     for turn in turns:
-        run.seat(turn.by)
+        turn.by = run.seat(spellings.setdefault(" ".join(turn.by.casefold().split()), turn.by))
         if turn.round is not None:
             turn.round += from_zero
     timed = len(stated) == len(rows)
     turns.sort(key=lambda turn: (turn.at if timed else 0, turn.round or 1))
     for _, moment in itertools.groupby(turns, key=lambda turn: turn.at if timed else 0):
         for turn in quoted_first(list(moment)):
-            if turn.text:
+            if turn.text or turn.stance:
                 run.answer(turn)
             else:
                 run.absent(turn.by, "the row has no text", turn.locator)
@@ -85,11 +86,11 @@ def _turn(row: Row, columns: dict[str, str], question: str, micros: int | None) 
     cells = {name: row.get(column) for name, column in columns.items()}
     if not cells["participant"]:
         raise fault(row, columns["participant"], "the cell is empty. Say who answered, or delete the row")
-    confidence = row.number(columns["confidence"])
+    confidence = row.number(columns["confidence"]) if has_value(row, columns["confidence"]) else None
     if confidence is not None and not 0 <= confidence <= 1:
         raise fault(row, columns["confidence"], f"{cells['confidence']!r} is not from 0 to 1. Write it as 0.8 or 80%")
     shown = Shown()
-    if cells["prompt"].casefold() in ("", "-", "n/a", "na", "null", "none", "nan", "#n/a", "unknown"):
+    if not has_value(row, columns["prompt"]):
         shown.lacks("the file does not hold the prompt")
     else:
         add_attribute(shown, cells["prompt"])
@@ -97,12 +98,12 @@ def _turn(row: Row, columns: dict[str, str], question: str, micros: int | None) 
         shown.add("user", cells["question"])
     return Turn(
         cells["participant"],
-        cells["text"] or cells["stance"],
+        cells["text"] or None,
         f"line {row.line}",
         shown if shown.messages else None,
         at=None if micros is None else micros / 1e6,
         model=cells["model"] or None,
-        round=count(row, columns["round"]) if cells["round"] else None,
+        round=count(row, columns["round"]) if has_value(row, columns["round"]) else None,
         stance=cells["stance"] or None,
         confidence=confidence,
     )

@@ -1,5 +1,6 @@
 """Whole numbers and times in a table's cells, as spreadsheets write them."""
 
+import contextlib
 import re
 from collections.abc import Collection, Sequence
 from datetime import datetime, timedelta
@@ -7,9 +8,10 @@ from datetime import datetime, timedelta
 from unswayed.format.errors import InputError
 from unswayed.format.times import to_micros
 from unswayed.importers.source import DateOrder, Source
-from unswayed.spreadsheet import NoHeaderError, Row, Table, read_table
+from unswayed.spreadsheet import NoHeaderError, Row, Table, parse_number, read_table
 
-_COUNT = re.compile(r"(?:round|r)? ?#?([0-9]{1,6})(?:[.,]0+)?", re.IGNORECASE)
+_ROUND = re.compile(r"^(round|r)? ?#?", re.IGNORECASE)
+_NO_VALUE = ("", "-", "n/a", "#n/a", "na", "nan", "nat", "null", "none", "unknown")
 _DATE = re.compile(r"([0-9]{1,2})([./-])([0-9]{1,2})\2([0-9]{4}|[0-9]{2})\b(.*)", re.DOTALL)
 _SERIAL = re.compile(r"[0-9]{5}([.,][0-9]+)?")
 _SERIAL_EPOCH = datetime(1899, 12, 30)
@@ -24,13 +26,20 @@ def table_with(source: Source, columns: Collection[str]) -> Table | None:
     return table if table and all(map(table.has, columns)) else None
 
 
+def has_value(row: Row, column: str) -> bool:
+    """R, pandas and people each have their own word for an empty cell."""
+    return row.get(column).casefold() not in _NO_VALUE
+
+
 def fault(row: Row, column: str, cause: str) -> InputError:
     return InputError(f"line {row.line}, column {column!r}: {cause}.")
 
 
 def count(row: Row, column: str) -> int:
-    if found := _COUNT.fullmatch(row.get(column)):
-        return int(found[1])
+    with contextlib.suppress(ValueError):
+        number = parse_number(_ROUND.sub("", row.get(column)))
+        if number.is_integer() and number >= 0:
+            return int(number)
     raise fault(row, column, f"{row.get(column)[:60]!r} is not a whole number. Write it as 1")
 
 
@@ -44,8 +53,8 @@ def times(rows: Sequence[Row], column: str, order: DateOrder | None) -> dict[int
     found = {}
     for row in rows:
         try:
-            if text := row.get(column):
-                found[row.line] = to_micros(_spelled_out(text, order))
+            if has_value(row, column):
+                found[row.line] = to_micros(_spelled_out(row.get(column), order))
         except ValueError as error:
             raise fault(row, column, str(error)) from None
     return found

@@ -1,5 +1,6 @@
 """Our own events, one JSON object a line. They keep their protocols and their ids."""
 
+import io
 import re
 from collections.abc import Iterator
 
@@ -46,5 +47,5 @@ def _written(source: Source) -> Iterator[tuple[str, object]]:
     elif start.partition("\n")[0].strip() == "{":  # indented, as by jq
         yield from source.roots
     else:
-        lines = (line.removeprefix("\ufeff").strip() for line in source.text.split("\n"))
+        lines = (line.removeprefix("\ufeff").strip() for line in io.StringIO(source.text, newline=None))
         yield from ((f"line {number}", line) for number, line in enumerate(lines, 1) if line)

@@ -7,12 +7,13 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from unswayed.format.errors import InputError
-from unswayed.format.events import Open
+from unswayed.format.events import Event, Open
 from unswayed.importers.answers_csv import FIELDS
 from unswayed.importers.source import DateOrder, Source, UnrecognisedError
 from unswayed.importers.transcript import MODULES, Transcript, convert, id_prefix, recognise
 from unswayed.ledger import Ledger
 
+Progress = Callable[[int, int | None], None]
 FORMATS = tuple(MODULES)
 FILE_BYTES = 512 * 2**20
 _SUFFIXES = (".json", ".jsonl", ".ndjson", ".csv", ".tsv")
@@ -84,7 +85,7 @@ def read_transcripts(
     moderators: Collection[str] = (),
     columns: Mapping[str, str] | None = None,
     date_order: DateOrder | None = None,
-    progress: Callable[[int, int | None], None] | None = None,
+    progress: Progress | None = None,
 ) -> Iterator[Transcript | Unread]:
     """Read files and folders, one file at a time. A bad file gives an `Unread`, and the others go on."""
     _require_known(format, columns, date_order)
@@ -116,22 +117,30 @@ def _walk(folder: Path) -> list[tuple[Path, bool] | Unread]:
         elif path.suffix.lower() in _SUFFIXES and (path.is_file() or not path.exists()):
             found.append((path, True))
         else:
-            found.append(Unread(path, f"{path}: it is not a JSON or CSV file. Name it to have it read.", skipped=True))
+            what = "a link to a folder" if path.is_dir() else "not a JSON or CSV file"
+            found.append(Unread(path, f"{path}: it is {what}. Name it to have it read.", skipped=True))
     return found
 
 
-def import_transcript(ledger: Ledger, transcript: Transcript) -> list[str]:
+def import_transcript(ledger: Ledger, transcript: Transcript, *, progress: Progress | None = None) -> list[str]:
     """Record a file whole or not at all. Returns the ids that it added: none if the ledger has the file already."""
     log = ledger._local("import")
     if _is_imported(ledger, transcript):
         return []
     try:
-        log.append_whole(transcript.events)
+        log.append_whole(_reported(transcript.events, progress))
     except InputError as error:
         if _is_imported(ledger, transcript):  # by another process, just now
             return []
         raise InputError(f"{transcript.path}: {error}") from None
     return transcript.ids
+
+
+def _reported(events: list[Event], progress: Progress | None) -> Iterator[Event]:
+    for done, event in enumerate(events):
+        if progress:
+            progress(done, len(events))
+        yield event
 
 
 def _is_imported(ledger: Ledger, transcript: Transcript) -> bool:

@@ -10,11 +10,15 @@ from unswayed.format.events import Event, Participant
 from unswayed.importers.messages import Shown
 
 PROXY_HINT = "Run it through `unswayed proxy` to record the prompts"
-_WORDS = "redacted|truncated|scrubbed|masked|omitted|elided|filtered|trimmed"
+_WORDS = "redacted|truncated|scrubbed|omitted|elided|masked|filtered|trimmed"
 _REMOVED = re.compile(
-    rf"[\[<]\W{{0,4}}(\w+[ _]){{0,3}}({_WORDS})[^\[\]<>\n]{{0,60}}[\]>]"
-    rf"|(\.\.\.|…) ?\(?(\w+ ){{0,2}}truncated|\(truncated\)|(?-i:REDACTED)|███|\A\W*({_WORDS})\W*\Z|\A\*{{3,}}\Z",
-    re.IGNORECASE,
+    rf"""
+      [\[<] \W{{0,4}} ([a-z0-9]{{1,20}}[ _]){{0,3}} ({_WORDS}) [^\[\]<>\n]{{0,60}} [\]>]  # [300 chars omitted]
+      (?<!\w\[masked\]) (?<!\w\[filtered\])  # but not code's rows[filtered]
+    | (\.\.\.|…) [ (]* (\w{{1,20}}[ ]){{0,2}} truncated | \(truncated\) | (?-i:REDACTED) | ███
+    | \A \W* ({_WORDS}|\*\*\*) \Z
+    """,
+    re.IGNORECASE | re.VERBOSE,
 )
 _CLUES = (*_WORDS.split("|"), "███", "***")
 

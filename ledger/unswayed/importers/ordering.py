@@ -42,10 +42,12 @@ def quoted_first(turns: Sequence[Turn], quoted_as: Callable[[str], str] = str) -
             following[latest[turn.by]] = place
         latest[turn.by] = place
     due = set(range(len(turns))) - set(following.values())
-    heap = sorted((bool(needs[place]), place) for place in due)
+    # Any prompt may quote an answer whose text the file lacks.
+    rank = [(turn.text is not None, place) for place, turn in enumerate(turns)]
+    heap = sorted((bool(needs[place]), *rank[place]) for place in due)
     ordered = []
     while heap:
-        _, place = heapq.heappop(heap)
+        *_, place = heapq.heappop(heap)
         if place not in due:
             continue
         due.remove(place)
@@ -53,10 +55,10 @@ def quoted_first(turns: Sequence[Turn], quoted_as: Callable[[str], str] = str) -
         for quoter in waiting.pop(patterns[place], ()):
             needs[quoter].remove(patterns[place])
             if quoter in due and not needs[quoter]:
-                heapq.heappush(heap, (False, quoter))
+                heapq.heappush(heap, (False, *rank[quoter]))
         if (successor := following.get(place)) is not None:
             due.add(successor)
-            heapq.heappush(heap, (bool(needs[successor]), successor))
+            heapq.heappush(heap, (bool(needs[successor]), *rank[successor]))
     return ordered
 
 

@@ -13,8 +13,8 @@ from unswayed.importers.span_content import model_of, operation, replies_in, sho
 from unswayed.importers.spans import Span, is_trace, read_spans
 
 _HINT = (
-    "Have the tracer record whole messages (OTEL_INSTRUMENTATION_GENAI_CAPTURE_MESSAGE_CONTENT, and no limit on "
-    "attributes), or use `unswayed proxy`"
+    "Have the tracer record whole messages (OTEL_INSTRUMENTATION_GENAI_CAPTURE_MESSAGE_CONTENT=SPAN_ONLY, and no "
+    "limit on attributes), or use `unswayed proxy`"
 )
 _UNNAMED = "some calls name no agent (gen_ai.agent.name), so each of their conversations counts as one participant"
 _DEPTH = 1000
@@ -104,7 +104,7 @@ def _name_by_conversation(calls: list[_Call]) -> None:
     counts: Counter[str] = Counter()
     for call in calls:
         messages = [message for message in call.shown.messages if message.role != "tools"] if call.shown else []
-        replied = next((place for place, message in enumerate(messages) if message.role == "assistant"), None)
+        replied = next((place for place, message in enumerate(messages) if message.role in ("assistant", "AI")), None)
         opening, model = tuple(messages[:replied]), model_of(call.span) or "agent"
         if replied is None or opening not in names:
             counts[model] += 1
@@ -118,7 +118,7 @@ def _run(part: str, trace: _Trace, calls: list[_Call]) -> list[Event]:
     # What the question holds is excused. Of the prompts that no answer preceded, the shortest has the least else.
     first_end = min(call.span.end for call in calls)
     early = (call.shown for call in calls if call.shown and call.span.start <= first_end)
-    asked = (next((m.content for m in shown.messages if m.role == "user"), "") for shown in early)
+    asked = (next((m.content for m in shown.messages if m.role.lower() in ("user", "human")), "") for shown in early)
     question = min(filter(None, asked), key=len, default="")
     run = Observed(part, question, hint=_HINT, at=calls[0].span.start / 1e9, caveat=_UNNAMED if unnamed else None)
     # At one instant an answer goes before others' prompts, since they may hold it, but after its own.

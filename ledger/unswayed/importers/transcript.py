@@ -9,7 +9,7 @@ from types import ModuleType
 from msgspec.structs import replace
 
 from unswayed.format.errors import InputError
-from unswayed.format.events import Event, Imported, Join, Open, to_event
+from unswayed.format.events import Close, Event, Imported, Join, Open, to_event
 from unswayed.format.scratch import Scratch
 from unswayed.format.times import to_micros
 from unswayed.importers import (
@@ -79,6 +79,8 @@ def recognise(source: Source) -> str:
             return format
     if source.is_json:
         raise UnrecognisedError("it is in no known format. Name one with --format to see what is amiss.")
+    if ".json" in Path(source.name).suffix.lower():
+        raise InputError("line 1: it does not start as JSON does. Export the file again.")
     raise UnrecognisedError(
         "it is neither JSON nor a table with the columns `participant` and `text`. "
         "Name other columns with --column participant=NAME --column text=NAME."
@@ -89,7 +91,7 @@ def convert(source: Source, path: Path, format: str, moderators: Collection[str]
     digest = sha256(source.data).hexdigest()
     imported = Imported(format, digest, path.name.encode(errors="replace").decode())
     events: list[Event] = list(MODULES[format].read(source))
-    if not events:
+    if all(isinstance(event, Open | Close) for event in events) and (format != "events" or not events):
         raise InputError(f"read as {format}, it holds no deliberation. Check that it is the export of a finished run.")
     chosen = {name.casefold() for name in moderators}
     for event in events:

@@ -9,6 +9,7 @@ from typing import Any
 from unswayed.format.chain import Chain
 from unswayed.format.errors import InputError
 from unswayed.format.events import Message
+from unswayed.format.voices import split_reasoning
 from unswayed.importers.messages import Reply, Shown
 from unswayed.ledger import Ledger
 
@@ -42,14 +43,6 @@ def _without(secrets: list[str], text: str) -> str:
     return text
 
 
-def _after_reasoning(text: str) -> tuple[str, str]:
-    """Reasoning models served raw put their thoughts first, and frameworks pass on only what follows."""
-    thoughts, closed, answer = text.partition("</think>")
-    if closed and (thoughts.lstrip().startswith("<think>") or "<think>" not in thoughts):
-        return answer.strip(), thoughts.strip().removeprefix("<think>").strip()
-    return text, ""
-
-
 class Recorder:
     """Safe to call from several threads. All that it knows is in the ledger, so a restart loses nothing."""
 
@@ -74,7 +67,9 @@ class Recorder:
         deliberation = self._ledger.deliberation(asked.id)
         with self._lock:
             for place, reply in enumerate(replies):
-                text, reasoning = _after_reasoning(_without(asked.secrets, reply.text))
+                # Frameworks pass on only what follows a raw model's reasoning, so that is what to search for.
+                reasoning, text = split_reasoning(_without(asked.secrets, reply.text))
+                text = text.lstrip() if reasoning else text
                 details = {key: value for key, value in (("finish", reply.finish), ("reasoning", reasoning)) if value}
                 if broken or reply.calls_tools or place or not text.strip():
                     reason = BROKEN_OFF if broken else "a further choice" if place else BESIDE_TOOLS

@@ -1,0 +1,171 @@
+"""The providers' own SDKs and AutoGen, changed only in their base URL."""
+
+import asyncio
+
+import anthropic
+import openai
+import pytest
+
+from support import cli
+
+Q = "Which database should we use?"
+ANA = "Postgres, because orders need transactions and several writers."
+BO = "SQLite is plenty for forty orders an hour."
+KEY = "sk-test-0123456789abcdef"
+ASKED = [{"role": "user", "content": Q}]
+
+
+def gpt(proxy, name):
+    return openai.OpenAI(base_url=f"{proxy}/db/{name}/v1", api_key=KEY, max_retries=0)
+
+
+def claude(proxy, name):
+    return anthropic.Anthropic(base_url=f"{proxy}/db/{name}", api_key=KEY, max_retries=0)
+
+
+def message(*blocks, stop="end_turn"):
+    usage = {"input_tokens": 1, "output_tokens": 1}
+    return {
+        "id": "m",
+        "type": "message",
+        "role": "assistant",
+        "model": "c-1",
+        "content": blocks,
+        "stop_reason": stop,
+        "usage": usage,
+    }
+
+
+def texts(ledger):
+    return [answer.text for answer in ledger.deliberation("db").answers()]
+
+
+def test_a_blind_panel_passes_and_no_credential_is_stored(proxy, model, ledger, home, statuses):
+    model.says(ANA)
+    model.reply(message({"type": "thinking", "thinking": "Hm.", "signature": "s"}, {"type": "text", "text": BO}))
+    model.says("Postgres it is.")
+    slip = [{"role": "system", "content": f"Your key is {KEY}"}, *ASKED]
+    assert gpt(proxy, "ana").chat.completions.create(model="m", messages=slip).choices[0].message.content == ANA
+    assert claude(proxy, "bo").messages.create(model="c", max_tokens=9, messages=ASKED).content[1].text == BO
+    gpt(proxy, "chair").chat.completions.create(model="m", messages=[{"role": "user", "content": ANA + BO}])
+    assert [path for path, _, _ in model.requests[:2]] == ["/v1/chat/completions", "/v1/messages"]
+    assert all(KEY in str(headers) for _, headers, _ in model.requests)
+    assert statuses() == [("ana", "independent"), ("bo", "independent")]
+    cli("close", "db")
+    assert "observed, live" in cli("verify").stdout
+    stored = b"".join(file.read_bytes() for file in (home / "ledger").iterdir())
+    assert BO.encode() in stored and KEY.encode() not in stored
+
+
+def test_openai_streams_pass_through(proxy, model, ledger):
+    chunks = [{"choices": [{"index": 0, "delta": {"content": piece}}]} for piece in ("Post", "grés")]
+    model.streams(*chunks, {"choices": [{"index": 0, "delta": {}, "finish_reason": "stop"}]}, b"data: [DONE]\n\n")
+    stream = gpt(proxy, "ana").chat.completions.create(model="m", messages=ASKED, stream=True)
+    assert ["".join(chunk.choices[0].delta.content or "" for chunk in stream)] == texts(ledger) == ["Postgrés"]
+
+
+def test_anthropic_streams_pass_through(proxy, model, ledger):
+    model.streams(
+        {"type": "message_start", "message": message(stop=None)},
+        {"type": "content_block_start", "index": 0, "content_block": {"type": "text", "text": ""}},
+        {"type": "content_block_delta", "index": 0, "delta": {"type": "text_delta", "text": BO}},
+        {"type": "content_block_stop", "index": 0},
+        {"type": "message_delta", "delta": {"stop_reason": "end_turn"}, "usage": {"output_tokens": 9}},
+        {"type": "message_stop"},
+    )
+    with claude(proxy, "bo").messages.stream(model="c", max_tokens=9, messages=ASKED) as stream:
+        assert [stream.get_final_text()] == texts(ledger) == [BO]
+
+
+def test_the_responses_api_is_recorded_and_its_hidden_state_earns_no_pass(proxy, model, ledger, statuses):
+    item = {"type": "message", "role": "assistant", "content": [{"type": "output_text", "text": ANA}]}
+    response = {"id": "r", "object": "response", "error": None, "output": [{"type": "reasoning", "summary": []}, item]}
+    model.reply(response)
+    model.streams(
+        {"type": "response.output_text.delta", "delta": ANA}, {"type": "response.completed", "response": response}
+    )
+    assert gpt(proxy, "ana").responses.create(model="m", input=Q).output_text == ANA
+    assert len(list(gpt(proxy, "bo").responses.create(model="m", input=Q, previous_response_id="r", stream=True))) == 2
+    assert texts(ledger) == [ANA, ANA]
+    assert statuses() == [("ana", "independent"), ("bo", "unknown")]
+
+
+def test_a_leak_through_an_openai_tool_taints_the_next_answer(proxy, model, statuses):
+    model.says(ANA)
+    model.says(
+        None,
+        "tool_calls",
+        tool_calls=[{"id": "1", "type": "function", "function": {"name": "notes", "arguments": "{}"}}],
+    )
+    model.says(BO)
+    gpt(proxy, "ana").chat.completions.create(model="m", messages=ASKED)
+    call = gpt(proxy, "bo").chat.completions.create(model="m", messages=ASKED).choices[0].message
+    result = {"role": "tool", "tool_call_id": call.tool_calls[0].id, "content": ANA}
+    gpt(proxy, "bo").chat.completions.create(model="m", messages=[*ASKED, call, result])
+    assert statuses() == [("ana", "independent"), ("bo", "saw ana")]
+
+
+def test_words_beside_a_tool_call_do_not_pass_as_the_blind_answer(proxy, model, statuses):
+    model.says(ANA)
+    use = {"type": "tool_use", "id": "1", "name": "notes", "input": {}}
+    model.reply(message({"type": "text", "text": "Let me read the notes."}, use, stop="tool_use"))
+    model.reply(message({"type": "text", "text": BO}))
+    gpt(proxy, "ana").chat.completions.create(model="m", messages=ASKED)
+    call = claude(proxy, "bo").messages.create(model="c", max_tokens=9, messages=ASKED)
+    result = {"type": "tool_result", "tool_use_id": "1", "content": [{"type": "text", "text": ANA}]}
+    turns = [*ASKED, {"role": "assistant", "content": call.content}, {"role": "user", "content": [result]}]
+    claude(proxy, "bo").messages.create(model="c", max_tokens=9, messages=turns)
+    assert statuses() == [("ana", "independent"), ("bo", "saw ana")]
+
+
+def test_an_upstream_error_reaches_the_sdk_as_it_is(proxy, model, ledger):
+    error = {"message": "Slow down", "type": "rate_limit_error"}
+    model.reply({"error": error}, status=429, headers={"content-type": "application/json", "retry-after": "7"})
+    with pytest.raises(openai.RateLimitError) as raised:
+        gpt(proxy, "ana").chat.completions.create(model="m", messages=ASKED)
+    assert (raised.value.body, raised.value.response.headers["retry-after"]) == (error, "7")
+    assert texts(ledger) == []
+
+
+@pytest.mark.parametrize(
+    ("edges", "expected", "status"),
+    [
+        ([("dba", "chair"), ("pm", "chair"), ("junior", "chair")], "independent", 0),
+        ([("dba", "junior"), ("pm", "chair")], "saw dba, pm", 1),
+    ],
+)
+def test_an_autogen_graph_is_judged_by_what_its_agents_were_sent(proxy, model, statuses, edges, expected, status):
+    from autogen_agentchat.agents import AssistantAgent
+    from autogen_agentchat.teams import DiGraphBuilder, GraphFlow
+    from autogen_ext.models.openai import OpenAIChatCompletionClient
+
+    info = {
+        "vision": False,
+        "function_calling": True,
+        "json_output": False,
+        "family": "unknown",
+        "structured_output": False,
+    }
+
+    async def run():
+        graph, clients = DiGraphBuilder(), []
+        for name in "dba", "pm", "junior", "chair":
+            url = f"{proxy}/db/{name}/v1"
+            clients.append(OpenAIChatCompletionClient(model="m-1", base_url=url, api_key=KEY, model_info=info))
+            graph.add_node(AssistantAgent(name, clients[-1], system_message=f"You are {name}"))
+        for edge in edges:
+            graph.add_edge(*edge)
+        await GraphFlow(graph.get_participants(), graph.build()).run(task=Q)
+        for client in clients:
+            await client.close()
+
+    for answer in (
+        ANA,
+        BO,
+        "DuckDB, since nearly every query is analytical.",
+        "Nobody has written the requirements down.",
+    ):
+        model.says(answer)
+    asyncio.run(run())
+    assert dict(statuses()) == {"dba": "independent", "pm": "independent", "junior": expected}
+    cli("verify", status=status)
