@@ -10,6 +10,7 @@ from unswayed import InputError
 from unswayed.format.voices import parse_completion
 from unswayed.models import ModelError, Reply
 from unswayed.protocols import Proposer, Stream, run
+from unswayed_verifier import plan_erasure
 
 VOICES = ["world-model", "critic", "prediction"]
 
@@ -124,11 +125,14 @@ def test_a_continued_stream_keeps_its_memory_and_windows(ledger):
     assert_passes("e")
 
 
-def test_an_erased_winner_leaves_the_memory(ledger):
+def test_erased_winners_reach_no_prompt(ledger):
     proposer = Proposer(stream(), ledger)
-    erased, kept = proposer.tick(), proposer.tick()
-    ledger._log.erase("d", [(1, "completion")], None, "asked")
-    assert proposer.memory() == [kept] != [erased]
+    winner = proposer.tick()
+    ledger.erase(plan_erasure("d"), "It was asked for.")
+    with pytest.raises(InputError, match="the voices of 'd' were erased"):
+        proposer.tick()
+    Proposer(replace(proposer.spec, id="e", continues="d"), ledger).tick()
+    assert winner.text not in proposer.spec.model.prompts[-1]
 
 
 def test_run_takes_up_new_observations_and_refuses_changed_ones(ledger):

@@ -194,8 +194,9 @@ def test_a_crash_in_one_call_keeps_the_replies_of_the_others(ledger):
     assert [answer.by for answer in Deliberation(ledger._log, "d").answers()] == ["bo"]
 
 
-def test_a_moderator_who_skips_a_divergence_is_not_spoken_for(ledger):
-    moderator = Scripted(*[json.dumps({"synthesis": "Use either.", "D1": " ", "outcome": "either"})] * 3)
+@pytest.mark.parametrize("address", [" ", None, "D1: How disagreement D1 is settled, or why it stays open."])
+def test_a_moderator_who_skips_a_divergence_is_not_spoken_for(ledger, address):
+    moderator = Scripted(*[json.dumps({"synthesis": "Use either.", "D1": address, "outcome": "either"})] * 3)
     result = run(panel(moderator, ana=Scripted(position("a")), bo=Scripted(position("b"))), ledger)
     assert result.synthesis is None
     assert kinds(ledger)[-5:] == ["attempt", "attempt", "attempt", "absent", "close"]

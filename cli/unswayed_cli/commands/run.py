@@ -70,12 +70,14 @@ def _passage(heading: str, text: str) -> str:
 
 
 def _verify(ledger: Ledger, where: str, id: str) -> "Verification":
-    from unswayed_verifier import Filter, verify
+    """Only this deliberation is read again, so that a run does not cost more as the ledger grows."""
+    from unswayed_verifier import Verification
+    from unswayed_verifier.accounts import account
 
-    if not is_server(where):
-        with progress("Verifying") as report:
-            return verify(where, only=Filter(ids=[id]), progress=report)
-    with tempfile.TemporaryDirectory() as folder:
-        bundle = Path(folder, "bundle")
-        bundle.write_bytes(ledger.deliberation(id).bundle())
-        return verify(bundle, only=Filter(ids=[id]))
+    with tempfile.TemporaryDirectory() as folder, progress("Verifying") as report:
+        evidence: str | Path = where
+        if is_server(where):
+            evidence = Path(folder, "bundle")
+            evidence.write_bytes(ledger.deliberation(id).bundle())
+        verified = account(id, evidence, progress=report)
+    return Verification(verified.source.size, [verified.judgement], key=verified.source.key)

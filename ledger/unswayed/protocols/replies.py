@@ -122,6 +122,7 @@ class SynthesisForm(Form):
         outcomes = list(dict.fromkeys([*options, "undecided"])) if options else None
         asked = {"synthesis": "your conclusion, in full sentences"}
         asked |= {key: f"how disagreement {key} is settled, or why it stays open" for key in keys}
+        self._echoes = {fold(f"{label}{words}") for key, words in asked.items() for label in ("", f"{key}:")}
         properties = dict.fromkeys(asked, _STRING)
         if outcome:
             properties["outcome"], asked["outcome"] = _choice(outcomes, "the decision in a few words")
@@ -132,7 +133,11 @@ class SynthesisForm(Form):
     def _read(self, text: str) -> Reading:
         data = _first_object(text)
         outcome = _string(data, "outcome") if self._outcome and data.get("outcome") else None
-        return Reading(_string(data, "synthesis"), outcome, None, {key: _string(data, key) for key in self._keys})
+        synthesis, addresses = _string(data, "synthesis"), {key: _string(data, key) for key in self._keys}
+        # Small models hand our own wording back, and that would pass gate G4 with nothing addressed.
+        if any(fold(said).rstrip(".") in self._echoes for said in (synthesis, *addresses.values())):
+            raise MalformedError("it only repeats the instructions")
+        return Reading(synthesis, outcome, None, addresses)
 
 
 def _choice(options: Sequence[str] | None, otherwise: str) -> tuple[dict[str, Any], str]:

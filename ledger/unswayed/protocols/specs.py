@@ -124,7 +124,7 @@ class Panel:
     def _model_of(self, member: Member) -> Model:
         model = member.model or self.model or (self.agents[0].model if isinstance(member, Moderator) else None)
         if model is None:
-            raise InputError(f"{member.name!r} has no model. Set `model` for it or for the whole spec.")
+            raise InputError(f"{member.name!r} has no model. Name one in its `model`, or in the spec's.")
         return model
 
     @property

@@ -39,6 +39,8 @@ class Tail:
     def _restart(self) -> None:
         self.winners.clear()
         chain, previous = self.deliberation._chain(), None
+        if chain.nameless:
+            raise InputError(f"the voices of {chain.id!r} were erased, so it cannot go on. Open a new stream.")
         if (continues := chain.opening.statement.continues) is not None:
             self._load(self._ledger.deliberation(continues)._chain(), None, chain.opening.index)
             previous = self.standing
