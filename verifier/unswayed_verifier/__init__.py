@@ -6,6 +6,7 @@ from unswayed_verifier.filters import Filter
 from unswayed_verifier.grants import Anchor
 from unswayed_verifier.proving import plan_erasure, prove
 from unswayed_verifier.querying import query
+from unswayed_verifier.reports import report
 from unswayed_verifier.rules.results import AnswerStatus, Excerpt, Finding, Judgement
 from unswayed_verifier.trust import Trust
 from unswayed_verifier.verifying import Verification, check, verify
@@ -25,5 +26,6 @@ __all__ = [
     "plan_erasure",
     "prove",
     "query",
+    "report",
     "verify",
 ]

@@ -13,7 +13,9 @@ from unswayed_verifier.examining import Examined, examine, own_anchors, wanted_o
 from unswayed_verifier.filters import Filter
 from unswayed_verifier.grants import Anchor
 from unswayed_verifier.opening import Where, with_evidence
+from unswayed_verifier.rules.copies import sealed_fields
 from unswayed_verifier.rules.results import Judgement
+from unswayed_verifier.rules.view import View
 from unswayed_verifier.tables.rows import rows_of
 from unswayed_verifier.tables.schema import Rows
 from unswayed_verifier.trust import Trust
@@ -30,13 +32,26 @@ class Source(Struct):
     checkpoint: str
 
 
+class Terms(Struct):
+    """What `open` fixed. `blind` says that round 1 is a Silent Start."""
+
+    blind: bool
+    last_n: int | None
+    edges: list[tuple[str, str]]
+    window: int | None
+
+
 class Account(Struct):
-    """One deliberation in full, with nothing that is sealed. `withheld` counts the fields that a bundle left out."""
+    """One deliberation in full, with nothing that is sealed.
+
+    `missing` says, by entry and field, whether content that is not at hand is sealed, erased or withheld.
+    """
 
     source: Source
     judgement: Judgement
     anchors: list[Anchor]
-    withheld: int
+    terms: Terms
+    missing: dict[int, dict[str, str]]
     tables: Rows
 
 
@@ -75,19 +90,32 @@ def examine_one(evidence: Evidence, id: str, trust: Trust | None, progress: Prog
     return examined
 
 
+def _terms(view: View) -> Terms:
+    chain, opening = view.chain, view.chain.opening.statement
+    edges = [(chain.names[source], chain.names[viewer]) for source, viewer in chain.edges]
+    return Terms(chain.blind, opening.last_n, edges, opening.window)
+
+
+def _missing(view: View) -> dict[int, dict[str, str]]:
+    sealed = sealed_fields(view) if view.sealed else set()
+    missing: dict[int, dict[str, str]] = {}
+    for record in view.records:
+        for field in record.statement.content:
+            place = (record.number, field)
+            if place in sealed or record.lacks(field):
+                why = "erased" if place in view.chain.erased else "sealed" if place in sealed else "withheld"
+                missing.setdefault(record.index, {})[field] = why
+    return missing
+
+
 def account(id: str, where: Where = None, *, trust: Trust | None = None, progress: Progress | None = None) -> Account:
     def work(evidence: Evidence) -> Account:
         examined = examine_one(evidence, id, trust, progress)
         view = examined.case.view
         last = view.records[-1].index
         covering = [anchor for anchor in own_anchors(evidence, trust, since=last, most=1) if anchor.size > last]
-        withheld = sum(
-            (record.number, field) not in view.chain.erased and field not in view.sealed.get(record.number, ())
-            for record in view.records
-            for field in record.statement.content.keys() - record.openings.keys()
-        )
-        anchors = [*examined.anchors, *covering]
-        return Account(_source(evidence, trust), examined.case.judgement, anchors, withheld, rows_of(examined.case))
+        case, anchors = examined.case, [*examined.anchors, *covering]
+        return Account(_source(evidence, trust), case.judgement, anchors, _terms(view), _missing(view), rows_of(case))
 
     return with_evidence(where, work)
 

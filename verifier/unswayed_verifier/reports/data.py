@@ -1,0 +1,90 @@
+"""The JSON reports, from which nothing is cut. Their keys are kept for good; docs/reports.md lists them."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from typing import Any
+
+import msgspec
+from msgspec.structs import asdict
+
+from unswayed.format.printable import printable
+from unswayed_verifier.accounts import Account, Overview, Source
+from unswayed_verifier.reports.parts import parts_of
+from unswayed_verifier.reports.rates import VERDICTS, rates
+from unswayed_verifier.reports.recheck import Recheck
+from unswayed_verifier.reports.summary import overall
+from unswayed_verifier.reports.wording import does_not_prove
+
+_ROWS = ("participants", "exposures", "remarks", "absences", "attempts", "reviews", "erasures")
+_STREAM_ROWS = ("voices", "candidates", "retirements")
+
+
+def of_one(account: Account, again: Recheck) -> str:
+    tables, parts = account.tables, parts_of(account)
+    row = tables.deliberations[0]
+    report = {
+        **asdict(account.judgement),
+        **{key: getattr(row, key) for key in ("question", "labels", "opened", "locked", "closed", "continues")},
+        "independent_answers": parts.independent,
+        "divergences": tables.divergences,
+        "syntheses": tables.syntheses,
+        "contaminated_answers": parts.contaminated,
+        "late_answers": parts.late,
+        "unknown_answers": parts.unknown,
+        "sealed_answers": parts.sealed,
+        "discussion": parts.discussion,
+        **{table: getattr(tables, table) for table in (*_ROWS, *_STREAM_ROWS)},
+        "missing": [
+            {"entry": entry, "field": field, "why": why}
+            for entry, fields in account.missing.items()
+            for field, why in fields.items()
+        ],
+        "anchors": account.anchors,
+    }
+    return _encoded(report, account.source, again)
+
+
+def of_many(overview: Overview, again: Recheck) -> str:
+    tables = overview.tables
+    unit, periods = rates(tables.deliberations)
+    gates, findings = _by_deliberation(tables.gates), _by_deliberation(tables.findings)
+    report = {
+        "verdict": overall(tables.deliberations),
+        "verdicts": _counted(Counter(row.verdict for row in tables.deliberations)),
+        "left_out": overview.left_out,
+        "rates": [{"unit": unit, "period": period, **_counted(counts)} for period, counts in periods.items()],
+        "deliberations": [
+            {
+                **{key: getattr(row, key) for key in ("id", "protocol", "verdict", "capture")},
+                **{key: getattr(row, key) for key in ("question", "labels", "opened", "closed")},
+                "gates": {gate.gate: gate.verdict for gate in gates[row.id]},
+                "findings": findings[row.id],
+            }
+            for row in tables.deliberations
+        ],
+        "reviews": tables.reviews,
+        "erasures": tables.erasures,
+    }
+    return _encoded(report, overview.source, again)
+
+
+def _counted(counts: Counter[str]) -> dict[str, int]:
+    return {verdict: counts[verdict] for verdict in VERDICTS}
+
+
+def _by_deliberation(rows: Iterable[Any]) -> dict[str, list[Any]]:
+    grouped: dict[str, list[Any]] = defaultdict(list)
+    for row in rows:
+        grouped[row.deliberation].append(row)
+    return grouped
+
+
+def _encoded(report: dict[str, Any], source: Source, again: Recheck) -> str:
+    whole = {
+        "integrity": "pass",
+        **report,
+        "source": source,
+        "does_not_prove": does_not_prove(source.kind),
+        "recheck": again.command,
+    }
+    return printable(msgspec.json.format(msgspec.json.encode(whole)).decode()) + "\n"

@@ -1,0 +1,126 @@
+"""A report before it has a format. Any string in it may hold users' text, so renderers escape them all."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Literal, TypeVar
+
+T = TypeVar("T")
+Tone = Literal["pass", "fail", "unproven", "pending", "warning", "plain"]
+
+
+@dataclass(frozen=True)
+class Badge:
+    """A word that carries the meaning. Its tone only adds a symbol and a colour."""
+
+    word: str
+    tone: Tone = "plain"
+
+
+@dataclass(frozen=True)
+class Note:
+    text: str
+
+
+@dataclass(frozen=True)
+class Command:
+    line: str
+
+
+@dataclass(frozen=True)
+class Fact:
+    name: str
+    text: str
+    badge: Badge
+
+
+@dataclass(frozen=True)
+class Facts:
+    facts: Sequence[Fact]
+
+
+@dataclass(frozen=True)
+class Bullets:
+    items: Sequence[str]
+
+
+@dataclass(frozen=True)
+class Table:
+    columns: Sequence[str]
+    rows: Sequence[Sequence[str]]
+
+
+@dataclass(frozen=True)
+class Quote:
+    """Someone's words, of any number of lines. With `around`, they are highlighted between those two texts."""
+
+    text: str
+    label: str = ""
+    around: tuple[str, str] | None = None
+
+
+@dataclass(frozen=True)
+class Card:
+    title: str
+    badge: Badge | None
+    details: Sequence[str]
+    body: Sequence[Quote | Note]
+
+
+@dataclass(frozen=True)
+class Cards:
+    """With `abreast`, they stand side by side where there is room."""
+
+    cards: Sequence[Card]
+    title: str = ""
+    abreast: bool = False
+
+
+class Figure:
+    """A drawing, which only the HTML page shows."""
+
+
+Block = Note | Command | Facts | Bullets | Table | Quote | Cards | Figure
+
+
+@dataclass(frozen=True)
+class Section:
+    title: str
+    blocks: Sequence[Block]
+
+    @property
+    def written(self) -> list[Block]:
+        return [block for block in self.blocks if not isinstance(block, Figure)]
+
+
+@dataclass(frozen=True)
+class Document:
+    title: str
+    details: Sequence[str]
+    verdict: Badge
+    headline: str
+    lead: Sequence[Block]
+    sections: Sequence[Section] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Room:
+    """How much a format shows. Whatever is cut is counted."""
+
+    items: int
+    ticks: int
+    characters: int
+
+    def first(self, items: Sequence[T], what: str) -> tuple[Sequence[T], list[Note]]:
+        if len(items) <= self.items:
+            return items, []
+        return items[: self.items], [Note(f"Showing {self.items:,} of {len(items):,} {what}. The JSON report has all.")]
+
+    def quote(self, text: str, label: str = "") -> list[Quote | Note]:
+        shown = "\n".join(text[: self.characters].split("\n")[: self.characters // 40])
+        if len(shown) == len(text):
+            return [Quote(text, label) if text.strip() else Note(f"{label or 'The text'} is empty.")]
+        return [Quote(f"{shown}…", label), Note(f"{len(text) - len(shown):,} more characters are in the JSON report.")]
+
+
+PAGE = Room(items=200, ticks=50, characters=8_000)
+TERMINAL = Room(items=2_000, ticks=200, characters=1_000_000)

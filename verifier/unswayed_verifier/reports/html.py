@@ -1,0 +1,35 @@
+"""A document as one self-contained page."""
+
+import functools
+import hashlib
+from importlib import resources
+from typing import TYPE_CHECKING
+
+from unswayed.format.encoding import b64
+from unswayed.format.printable import printable
+from unswayed_verifier.reports.document import Document
+
+if TYPE_CHECKING:
+    from jinja2 import Template
+
+
+@functools.cache
+def _page() -> "Template":
+    from jinja2 import Environment, PackageLoader, StrictUndefined
+
+    style = resources.files(__package__).joinpath("templates/page.css").read_text(encoding="utf-8")
+    environment = Environment(
+        loader=PackageLoader(__package__),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        keep_trailing_newline=True,
+    )
+    environment.filters["kind"] = lambda block: type(block).__name__
+    digest = b64(hashlib.sha256(style.encode()).digest())
+    return environment.get_template("page.html", globals={"style": style, "style_hash": digest})
+
+
+def render(document: Document) -> str:
+    return printable(_page().render(document=document).replace("\r\n", "\n"))

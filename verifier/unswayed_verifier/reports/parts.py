@@ -1,0 +1,58 @@
+"""Which part of a report each answer belongs in."""
+
+import math
+from collections import defaultdict, deque
+from dataclasses import dataclass, field
+
+from unswayed_verifier.accounts import Account
+from unswayed_verifier.tables.schema import AnswerRow
+
+
+@dataclass
+class Parts:
+    """Each answer is in exactly one list. `discussion` holds those that were not meant to be blind."""
+
+    independent: list[AnswerRow] = field(default_factory=list)
+    contaminated: list[AnswerRow] = field(default_factory=list)
+    late: list[AnswerRow] = field(default_factory=list)
+    unknown: list[AnswerRow] = field(default_factory=list)
+    sealed: list[AnswerRow] = field(default_factory=list)
+    discussion: list[AnswerRow] = field(default_factory=list)
+
+
+def is_open_structure(account: Account) -> bool:
+    """Whether even first answers may, by design, follow others."""
+    return not account.terms.blind and "S1" in account.judgement.gates
+
+
+def breached(account: Account, severity: str) -> set[int]:
+    """The entries of the answers that came next after gate S1 found that their author was shown too much."""
+    found: dict[str | None, deque[int]] = defaultdict(deque)
+    for finding in account.judgement.findings:
+        if finding.rule == "S1" and finding.severity == severity:
+            found[finding.participant].append(finding.entry)
+    entries = set()
+    for answer in account.tables.answers:
+        waiting = found[answer.participant]
+        while waiting and waiting[0] <= answer.entry:
+            waiting.popleft()
+            entries.add(answer.entry)
+    return entries
+
+
+def parts_of(account: Account) -> Parts:
+    parts, breaches, by_design = Parts(), breached(account, "fail"), is_open_structure(account)
+    spoken: set[str] = set()
+    for answer in account.tables.answers:
+        first = answer.round == 1 if account.terms.blind else answer.participant not in spoken
+        spoken.add(answer.participant)
+        if answer.entry in breaches:
+            parts.contaminated.append(answer)
+        elif not first or (by_design and answer.status == "contaminated"):
+            parts.discussion.append(answer)
+        elif answer.sealed and answer.status == "independent":
+            parts.sealed.append(answer)
+        else:
+            getattr(parts, answer.status).append(answer)
+    parts.independent.sort(key=lambda answer: math.inf if answer.reveal_entry is None else answer.reveal_entry)
+    return parts

@@ -1,0 +1,84 @@
+"""The plain words that reports use for the rules' terms."""
+
+from collections.abc import Sequence
+from datetime import datetime
+
+from unswayed.format.printable import one_line
+
+# What each gate asks. A question stays true whatever the verdict.
+GATES = {
+    "G1": ("Independence", "Did two or more answer, each without having seen another?"),
+    "G2": ("Locked before contact", "Was everyone's answer fixed before anything was shared?"),
+    "G3": ("Reveal order", "Were the answers revealed in the order set at the start?"),
+    "G4": ("Divergence surfaced", "Was each disagreement listed, and addressed in the conclusion?"),
+    "S1": ("Structure kept", "Was everyone shown only what the structure allows?"),
+    "V1": ("Real alternatives", "Did every tick have candidates from two or more voices?"),
+    "V2": ("One selection", "Did every tick select one, with a reason, and was no sound reply discarded?"),
+    "V3": ("Losers stay out", "Were losing candidates kept out of later prompts?"),
+    "V4": ("Retirement", "Did every active voice speak, and was none retired before it was eligible?"),
+}
+PROTOCOLS = {
+    "silent-start": "In a Silent Start everyone answers alone, the answers are locked, and only then revealed.",
+    "ensemble": "In an ensemble everyone answers without being shown another's answer.",
+    "chain": "In a chain each participant is shown earlier answers, by design.",
+    "debate": "In a debate two sides take turns and are shown earlier answers, by design.",
+    "graph": "In a graph each participant is shown the answers of those named for them at the start, by design.",
+    "custom": "In a custom structure each participant is shown the answers of those named at the start, by design.",
+    "observed": "This is another tool's run. Only each participant's first answer is judged.",
+    "parallel-voice": (
+        "At each tick one model writes a candidate for each voice and selects one. The voices share one completion, "
+        "so each could read those before it."
+    ),
+}
+BASES = {
+    "prompt-first": "Its prompts were logged before any answer was, and hold no other answer.",
+    "prompt": "Its prompts were searched, and hold no other answer.",
+    "order": "A person, who committed before any recorded contact.",
+}
+ORDERS = {"status": "most junior first", "joined": "last listed first", "confidence": "least confident first"}
+MISSING = {
+    "sealed": "sealed until the reveal",
+    "erased": "erased under a signed record",
+    "withheld": "withheld from this copy",
+}
+
+
+def does_not_prove(kind: str) -> list[str]:
+    """`kind` is that of the evidence."""
+    limits = [
+        "That nobody talked outside the ledger.",
+        "That a recorded prompt is what the model read, or that it holds no paraphrase of another's words.",
+        "That someone who holds all the keys did not rehearse first, and record only the run that suited them.",
+        "That any answer is right.",
+    ]
+    if kind == "bundle":
+        limits.insert(3, "That there was no other attempt, or that nothing follows the last entry of this bundle.")
+    return limits
+
+
+def count(number: int, thing: str, plural: str = "") -> str:
+    return f"{number:,} {thing if number == 1 else plural or thing + 's'}"
+
+
+def short(text: str) -> str:
+    """A name, a stance or the like, to stand inside a sentence."""
+    return one_line(text, 120)
+
+
+def names(listed: Sequence[str], most: int = 8) -> str:
+    shown = [short(name) for name in listed[:most]]
+    if len(listed) > most:
+        shown.append(f"{len(listed) - most:,} more")
+    return " and ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))
+
+
+def when(time: datetime) -> str:
+    return f"{time:%Y-%m-%d %H:%M:%S} UTC"
+
+
+def percent(part: float, whole: float = 1) -> str:
+    """Never rounded to none or to all."""
+    if not whole:
+        return "-"
+    rounded = round(100 * part / whole)
+    return "<1%" if part and not rounded else ">99%" if rounded == 100 and part < whole else f"{rounded}%"
