@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 
 _SEPARATORS = ",;\t|"
 _TITLE_LINES = 50
+_HEADER_CHARS = 2**20
 _SEP_LINE = re.compile(r'"?sep=(.)"?[,;\t]*(?=[\r\n])', re.IGNORECASE)
 _PLAIN = re.compile(r"[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)(e[+-]?[0-9]{1,2})?", re.IGNORECASE)
 _ONE_GROUP = re.compile(r"[+-]?[1-9][0-9]{0,2},[0-9]{3}")
@@ -122,11 +123,13 @@ def _find_header(lines: list[str], separators: str, wanted: set[str]) -> tuple[i
     best: tuple[int, str | None] = (0, None)
     most = 0
     for start, separator in itertools.product(range(min(len(lines), _TITLE_LINES)), separators):
+        if len(lines[start]) > _HEADER_CHARS:
+            break
         try:  # a form's question, as a column's name, may run over several lines
             cells = next(_reader(lines[start : start + _TITLE_LINES], separator, strict=False))
         except csv.Error:
             continue
-        if (found := len(wanted.intersection(map(fold_column, cells)))) > most:
+        if (found := len(wanted.intersection(map(fold_column, set(cells))))) > most:
             best, most = (start, separator), found
     return best
 

@@ -1,3 +1,6 @@
+import asyncio
+import json
+
 import pytest
 
 from unswayed.format.events import Expose, Synthesis
@@ -153,3 +156,43 @@ def test_autogen_contexts_are_judged_without_the_managers_thread(statuses):
     bo = [TASK, entry("UserMessage", "ana", "B"), entry("AssistantMessage", "bo", "B")]
     state = team([], bo=bo, ana=[TASK, entry("AssistantMessage", "ana", "B")])
     assert statuses(state) == {"ana": "independent", "bo": "saw ana"}
+
+
+@pytest.mark.parametrize("reflects", [True, False])
+def test_a_real_autogen_team_that_leaks_through_a_tool_is_caught(statuses, reflects):
+    from autogen_agentchat.agents import AssistantAgent
+    from autogen_agentchat.teams import DiGraphBuilder, GraphFlow
+    from autogen_core import FunctionCall
+    from autogen_core.models import CreateResult, RequestUsage
+    from autogen_ext.models.replay import ReplayChatCompletionClient
+
+    def notes() -> str:
+        """The shared notes."""
+        return ANA
+
+    def agent(name, *replies, **options):
+        info = {
+            "vision": False,
+            "function_calling": True,
+            "json_output": False,
+            "family": "unknown",
+            "structured_output": False,
+        }
+        return AssistantAgent(name, ReplayChatCompletionClient(replies, model_info=info), **options)
+
+    async def run():
+        calls = [FunctionCall(id="1", name="notes", arguments="{}")]
+        call = CreateResult(finish_reason="function_calls", content=calls, usage=RequestUsage(1, 1), cached=False)
+        agents = [
+            agent("ana", ANA),
+            agent("bo", call, BO, tools=[notes], reflect_on_tool_use=reflects),
+            agent("cy", "B"),
+        ]
+        graph = DiGraphBuilder()
+        for one in agents:
+            graph.add_node(one)
+        team = GraphFlow(agents, graph.build())
+        await team.run(task=Q)
+        return json.dumps(await team.save_state(), default=str)
+
+    assert statuses(asyncio.run(run())) == {"ana": "independent", "bo": "saw ana", "cy": "independent"}

@@ -105,9 +105,10 @@ def read(source: Source) -> Iterator[Event]:
 
 
 def _run(part: str, contexts: dict[str, _Context], thread: list[ChatMessage], path: str) -> list[Event]:
-    start = next((n for n, sent in enumerate(thread) if sent.source in contexts or sent.models_usage), len(thread))
+    # The task comes from "user", or under any name that is no agent's.
+    setters = {"user", *(sent.source for sent in thread[:1] if sent.source not in contexts and not sent.models_usage)}
+    start = next((place for place, sent in enumerate(thread) if sent.source not in setters), len(thread))
     question, at = split_task(thread, start)
-    setters = {"user", *(message.source for message in thread[:start])}
     turns = [
         contexts.get(message.source, _Context(message.source, [], "")).turn_of(message, f"{path}[{place}]")
         for place, message in enumerate(thread[start:], start)

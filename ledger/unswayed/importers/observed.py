@@ -5,7 +5,8 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from unswayed.format import events
+from unswayed.format import events, limits
+from unswayed.format.errors import InputError
 from unswayed.format.events import Event, Participant
 from unswayed.importers.messages import Shown
 
@@ -61,7 +62,12 @@ class Observed:
         self._unreadable: dict[str, None] = {}  # the authors of answers whose text the file lacks
 
     def seat(self, name: str, *, moderator: bool = False) -> str:
-        self._seats.setdefault(name, Participant(name, role="moderator" if moderator else None))
+        if name not in self._seats:
+            if not name.strip() or len(name) > limits.NAME_CHARS:
+                raise InputError(f"the name {name[:40]!r} is blank or over {limits.NAME_CHARS} characters. Change it.")
+            if len(self._seats) == limits.PARTICIPANTS:
+                raise InputError(f"a deliberation has more than {limits.PARTICIPANTS:,} participants. Split it.")
+            self._seats[name] = Participant(name, role="moderator" if moderator else None)
         return name
 
     def has_answered(self, name: str) -> bool:
