@@ -4,8 +4,8 @@ import subprocess
 
 import httpx
 import pytest
-from support import UNSWAYED
 
+from support import UNSWAYED
 from unswayed import Ledger, Participant
 from unswayed.remote import Invitation
 

@@ -8,8 +8,9 @@ from concurrent.futures import ThreadPoolExecutor
 
 import httpx
 import pytest
-from support import cli, lines, shared
 
+from models.chat_server import serve
+from support import ROOT, cli, lines, shared
 from unswayed import InputError, IntegrityError, Ledger, Participant, UnavailableError
 from unswayed.format.checkpoint import verify_proof
 from unswayed.format.note import VerifierKey
@@ -33,11 +34,27 @@ def intercept(monkeypatch, route, change):
 
 
 def test_recording_through_a_server_changes_no_verdict(server, home):
-    events = "".join(file.read_text() for file in sorted(shared("cases").glob("*.jsonl")))
+    files = sorted(shared("cases").glob("*.jsonl"))
+    events = lines(json.loads(line) | {"id": file.stem} for file in files for line in file.read_text().splitlines())
     remote = cli("--ledger", server.url, "record", stdin=events, env={"UNSWAYED_TOKEN": server.token})
     cli("--ledger", home / "folder", "init")
     assert cli("--ledger", home / "folder", "record", stdin=events).stdout == remote.stdout
     assert verdicts(home / "ledger") == verdicts(home / "folder")
+
+
+@pytest.mark.parametrize("name", ["silent-start", "blind-first", "voices"])
+def test_a_spec_runs_against_a_server(server, home, name):
+    env = {"UNSWAYED_LEDGER": server.url, "UNSWAYED_TOKEN": server.token, "UNSWAYED_KEYS": str(home / "runner")}
+    with serve() as model:
+        done = cli("run", ROOT / "examples" / f"{name}.toml", "--json", "--base-url", model.url, env=env)
+    assert [one["verdict"] for one in json.loads(done.stdout)["deliberations"]] == ["pass"]
+
+
+def test_a_facilitator_reads_back_its_own_prompts_to_resume(server):
+    panel = server.panel()
+    panel.ask("bo", "Which?")
+    panel.answer("ana", "sealed")
+    assert server.facilitator()._log.records("db")[1].content.prompt == "Which?"
 
 
 def test_text_does_not_reach_the_server_before_its_reveal(server):
@@ -128,6 +145,14 @@ def test_a_lost_reply_does_not_make_a_second_answer(server, monkeypatch):
     assert again.answer("ana", "once") == 1
     assert [answer.text for answer in again.lock_and_reveal()] == ["once"]
     assert len(again.answers()) == 1
+
+
+def test_a_fault_after_the_receipt_does_not_hide_it(server, monkeypatch):
+    panel = server.panel()
+    server.facilitator("other").deliberation("db").lock()
+    monkeypatch.setattr(connection, "RETRY_SECONDS", 0.2)
+    intercept(monkeypatch, "entries", lambda _: httpx.Response(503))
+    assert panel.notice("news") == 2
 
 
 def test_a_killed_server_loses_nothing(server):

@@ -8,6 +8,8 @@ import click
 
 from unswayed import InputError
 from unswayed.format.printable import one_line
+from unswayed_cli.files import write_file
+from unswayed_cli.options import OUTPUT
 from unswayed_cli.terminal import remark, say
 
 if TYPE_CHECKING:
@@ -27,7 +29,7 @@ _FILE = click.Path(exists=True, dir_okay=False, allow_dash=True)
 @click.option("--model", help="For a model: its name.")
 @click.option("--no-wait", is_flag=True, help="Commit and leave. Join again later to reveal.")
 @click.option("--timeout", type=click.FloatRange(0), metavar="SECONDS", help="Stop waiting after this long.")
-@click.option("--receipt", type=click.Path(dir_okay=False, path_type=Path), help="Write your receipts to this file.")
+@click.option("--receipt", type=OUTPUT, help="Write your receipts to this file.")
 @click.option("--json", "as_json", is_flag=True, help="Print each revealed answer as a line of JSON.")
 def command(
     invitation: str,
@@ -125,4 +127,4 @@ def _prompt(text: str) -> Any:
 def _keep(seat: "Invitation", file: Path | None) -> None:
     if file is not None:
         kept = {"ledger_key": seat.verifier_key, "name": seat.name, "key": seat.key, "receipts": seat.receipts()}
-        file.write_text(json.dumps(kept, ensure_ascii=False, indent=2) + "\n", encoding="utf-8")
+        write_file(file, f"{json.dumps(kept, ensure_ascii=False, indent=2)}\n".encode())

@@ -1,5 +1,7 @@
 """A log on a server. Statements are signed here, and a blind answer's text stays here until its reveal."""
 
+import contextlib
+import logging
 import threading
 from collections.abc import Sequence
 from hashlib import sha256
@@ -11,7 +13,7 @@ from unswayed.format.chain import Chain
 from unswayed.format.content import Openings
 from unswayed.format.drafting import draft
 from unswayed.format.encoding import canonical_struct
-from unswayed.format.errors import InputError, UnswayedError
+from unswayed.format.errors import InputError, UnavailableError, UnswayedError
 from unswayed.format.record import Record, Signed
 from unswayed.format.sealing import sealed
 from unswayed.format.sequencing import make_record
@@ -70,9 +72,12 @@ class RemoteLog:
             for event in events:
                 try:
                     entries.append(self._append(event))
-                    self._settle(event.id)
                 except UnswayedError as refusal:
                     return Appended(entries, refusal)
+                try:
+                    self._settle(event.id)
+                except UnswayedError as fault:  # the event is recorded, and to raise would invite a second copy
+                    logging.getLogger("unswayed").warning("what is due in %r will be sent later: %s", event.id, fault)
         return Appended(entries)
 
     def chain(self, id: str) -> Chain | None:
@@ -187,13 +192,14 @@ class RemoteLog:
         except InputError:
             custody.abandon(digest)
             raise
-        if revealing:
-            custody.release(id, [record.entry.signature for record, _ in revealing])
         if kept:
             self._settled.pop(id, None)  # the lock may have come first
         self._following.take(record)
-        if self._following.chains[id].number < record.number:
-            self._following.catch_up(id)
+        with contextlib.suppress(UnavailableError):  # the statement is acknowledged, and the rest can wait
+            if self._following.chains[id].number < record.number:
+                self._following.catch_up(id)
+            if revealing:
+                custody.release(id, [record.entry.signature for record, _ in revealing])
         return record.index
 
     def _held(self, id: str) -> list[tuple[Record, Openings]]:

@@ -33,8 +33,9 @@ class Visibility:
 
     def shown(self, record: Record) -> Record:
         hidden = set(sealed(self._chain, record))
-        # A prompt or a notice may quote an answer, so they wait until none is sealed.
-        if self._guarding:
+        # A prompt or a notice may quote an answer, so they wait until none is sealed. What a facilitator signed on its
+        # own machine is no news to it, and a run needs that to resume.
+        if self._guarding and not (self._seat is None and record.statement.author == self._chain.facilitator):
             hidden |= {"text"} if record.kind == "notice" else _QUOTING
         if self._seat is not None:
             wanted = self._for_guest(record, self._seat)

@@ -39,7 +39,7 @@ function home(client, earlier) {
     const listed = (field, kind) => field.value.split("\n").map((name) => ({ name: name.trim(), kind }));
     const members = [...listed(models, "model"), ...listed(people, "person")].filter(({ name }) => name);
     if (members.length < 2) throw new Error("A panel needs at least two names, each on a line of its own.");
-    const participants = members.map((member, place) => (order.value === "status" ? { ...member, status: place } : member));
+    const participants = members.map((member, status) => (order.value === "status" ? { ...member, status } : member));
     const id = panel.value.trim();
     const fields = { protocol: "silent-start", question: question.value.trim(), order: order.value, participants };
     await record(client, { event: "open", id, ...fields });
@@ -56,7 +56,7 @@ class Facilitator {
     const { client, id } = this;
     const offer = (route, name) => action(async () => download(name, await client.fetch(route, { id })));
     $("report").onclick = offer("report", `${id}.html`);
-    $("bundle").onclick = offer("bundle", `${id}.bundle`);
+    $("bundle").onclick = offer("bundle", `${id}.bundle.json`);
     $("divergence").onsubmit = action((fields) => this.diverge(fields));
     $("synthesis").onsubmit = action((fields) => this.conclude(fields));
     show({ back: true });
@@ -65,8 +65,10 @@ class Facilitator {
 
   async read() {
     const { client, id, panel } = this;
-    if (panel?.records.length === (await client.length(id)) && (panel.closed || !panel.lackingConfidence.length)) return;
+    const settled = panel && (panel.closed || !panel.lackingConfidence.length); // a confidence adds no entry
+    if (settled && panel.records.length === (await client.length(id))) return;
     this.panel = new Panel(await client.records(id), client.ledger);
+    if (this.panel.records.length !== panel?.records.length) show({ problem: false }); // it may no longer be true
     if (this.panel.blind && !this.panel.closed) this.invitations ??= await client.call("invitations", { id });
     this.draw();
   }
@@ -115,7 +117,8 @@ class Facilitator {
 
   async conclude({ text, outcome }) {
     await inTurn(() => this.read());
-    const settled = [...$("addresses").querySelectorAll("textarea")].map((box, n) => [this.topics[n], box.value.trim()]);
+    const boxes = $("addresses").querySelectorAll("textarea");
+    const settled = this.topics.map((topic, place) => [topic, boxes[place].value.trim()]);
     const blank = settled.find(([, how]) => !how);
     if (blank) throw new Error(`Say how “${blank[0]}” was settled, or why it stays open.`);
     if (!text.value.trim()) throw new Error("Write the conclusion first.");

@@ -75,7 +75,7 @@ export async function poll(work) {
   while (!stopped) {
     try {
       await inTurn(work);
-      show({ offline: false });
+      if (!$("offline").hidden) show({ offline: false, problem: false });
     } catch (error) {
       if (error instanceof Unavailable) show({ offline: true });
       else complain(error);
@@ -92,7 +92,9 @@ export function confirm(question, label, { reason = false } = {}) {
   show({ "confirm-reason": reason });
   [input.disabled, input.value, dialog.returnValue] = [!reason, "", ""];
   dialog.showModal();
-  return new Promise((resolve) => (dialog.onclose = () => resolve(dialog.returnValue === "yes" && (input.value || true))));
+  return new Promise((resolve) => {
+    dialog.onclose = () => resolve(dialog.returnValue === "yes" && (input.value || true));
+  });
 }
 
 export async function copy(text, pressed) {
@@ -118,7 +120,7 @@ function card(title, note, ...paragraphs) {
 }
 
 export function answerCard(name, { text, stance, confidence }) {
-  const notes = [stance && `Stance: ${stance}`, confidence !== undefined && `Confidence: ${Math.round(confidence * 100)}%`];
+  const notes = [stance && `Stance: ${stance}`, confidence >= 0 && `Confidence: ${Math.round(confidence * 100)}%`];
   return card(name, notes.filter(Boolean).join(" · "), text);
 }
 

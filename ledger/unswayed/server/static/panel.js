@@ -74,7 +74,8 @@ export class Panel {
 
   /** Those whose confidence is due, and is still on their own device. */
   get lackingConfidence() {
-    return this.unrevealed.filter(({ answer }) => answer.statement.content.confidence && !("confidence" in answer.content));
+    const lacks = ({ statement, content }) => "confidence" in statement.content && !("confidence" in content);
+    return this.unrevealed.filter((seat) => lacks(seat.answer));
   }
 
   /** Whose turn it is, if they have yet to reveal. */
@@ -98,7 +99,8 @@ export class Panel {
   standing(seat) {
     if (this.revealed.includes(seat)) return ["revealed", "done"];
     if (seat === this.called && this.step === 1) return ["called on", ""];
-    if (this.unrevealed.includes(seat) && (this.closed || this.calls.includes(seat))) return ["did not reveal", "missed"];
+    const overdue = this.closed || this.calls.includes(seat);
+    if (overdue && this.unrevealed.includes(seat)) return ["did not reveal", "missed"];
     if (seat.role) return [seat.role, ""];
     if (seat.answer) return this.lock?.number < seat.answer.number ? ["late", "missed"] : ["committed", "done"];
     if (seat.absent) return ["absent", "missed"];

@@ -85,8 +85,8 @@ class Participant {
     if ((inLog || inTime) && !(await recall(this.slot("answer receipt")))) {
       if (!me.key) await client.call("seat", {}, { key: this.signer.key });
       const { statement, signature, openings } = mine;
-      const sealed = panel.blind && !me.role;
-      await keep(this.slot("answer receipt"), await client.submit({ statement, signature, content: sealed ? {} : openings }));
+      const content = panel.blind && !me.role ? {} : openings;
+      await keep(this.slot("answer receipt"), await client.submit({ statement, signature, content }));
     } else if (inLog && panel.called === me) {
       await this.reveal(mine);
     } else if (inLog && panel.lackingConfidence.includes(me) && !this.confided) {
@@ -126,8 +126,8 @@ class Participant {
 
   status(mine) {
     const { panel, me } = this;
-    if (!me.answer && (panel.lock || panel.closed)) return "The answers were locked without yours. You can follow along.";
     if (!me.answer) {
+      if (panel.lock || panel.closed) return "The answers were locked without yours. You can follow along.";
       if (mine) return "Your answer is kept here, and its commitment is being sent.";
       return panel.blind
         ? "Answer on your own. Nobody can read it, not even the facilitator, until all answers are locked."
