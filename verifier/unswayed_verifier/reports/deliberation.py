@@ -20,24 +20,22 @@ from unswayed_verifier.reports.document import (
     Section,
 )
 from unswayed_verifier.reports.panel import Panel
-from unswayed_verifier.reports.parts import Parts, is_open_structure, parts_of
+from unswayed_verifier.reports.parts import Parts, parts_of
 from unswayed_verifier.reports.quoting import Quoter, stamp
 from unswayed_verifier.reports.recheck import Recheck
 from unswayed_verifier.reports.wording import GATES, PROTOCOLS, count, names, short, when
 from unswayed_verifier.rules.results import Finding
+from unswayed_verifier.rules.view import quote
 from unswayed_verifier.tables.schema import AbsenceRow, AttemptRow, ErasureRow, RemarkRow, ReviewRow
 
 T = TypeVar("T")
 _SEVERITIES = ("fail", "unproven", "warning")
+_AROUND = 150  # characters; fewer than an excerpt holds, so that a cut can be marked
 
 
 def document(account: Account, again: Recheck, room: Room) -> Document:
-    judgement, row, quoter, parts = (
-        account.judgement,
-        account.tables.deliberations[0],
-        Quoter(account, room),
-        parts_of(account),
-    )
+    judgement, row = account.judgement, account.tables.deliberations[0]
+    quoter, parts = Quoter(account, room), parts_of(account)
     gates = [
         Fact(f"{gate} {GATES[gate][0]}", GATES[gate][1], Badge(verdict, verdict))
         for gate, verdict in judgement.gates.items()
@@ -104,17 +102,19 @@ def _headline(account: Account, parts: Parts) -> str:
     blind = len(parts.independent) + len(parts.sealed)
     judged = blind + len(parts.contaminated) + len(parts.late) + len(parts.unknown)
     if judged and "S1" not in judgement.gates:
-        shown = "the imported file" if judgement.capture == "import" else "the record"
-        sentences.append(f"By {shown}, {blind:,} of {count(judged, 'first answer')} came from seeing no one else.")
+        caveat = ", as far as the imported file shows" * (judgement.capture == "import")
+        verb = "is" if blind == 1 else "are"
+        sentences.append(f"{blind:,} of {count(judged, 'first answer')} {verb} shown to be independent{caveat}.")
     if parts.contaminated:
         who = names(list(dict.fromkeys(answer.participant for answer in parts.contaminated)), 4)
-        sentences.append(f"Shown too much: {who}." if is_open_structure(account) else f"Saw another first: {who}.")
+        what = "more than was allowed" if "S1" in judgement.gates else "someone else's words"
+        sentences.append(f"Before answering, {who} saw {what}.")
     if warnings := sum(finding.severity == "warning" for finding in judgement.findings):
         sentences.append(f"See the {count(warnings, 'warning')} among the findings.")
     if account.tables.erasures:
         sentences.append("Some content was erased.")
     if not account.source.trusted:
-        sentences.append("Whose ledger this is was not checked.")
+        sentences.append("No key was supplied to show whose ledger this is.")
     return " ".join(sentences)
 
 
@@ -147,8 +147,8 @@ class _Records:
         return Card(short(row.participant), Badge("absent"), stamp(row), body)
 
     def _attempt(self, row: AttemptRow) -> Card:
-        quote = self._quoter.quote
-        body = [*quote(row.entry, "text", row.text), *quote(row.entry, "reason", row.reason, "Why it was discarded")]
+        body = self._quoter.quote(row.entry, "text", row.text)
+        body += self._quoter.quote(row.entry, "reason", row.reason, "Why it was discarded")
         return Card(short(row.participant or "The model"), Badge("discarded"), stamp(row), body)
 
     def _review(self, row: ReviewRow) -> Card:
@@ -164,10 +164,14 @@ class _Records:
 
 
 def _finding(finding: Finding) -> Card:
-    body: list[Quote | Note] = [Note(one_line(finding.message, 2000))]
-    if excerpt := finding.excerpt:
+    excerpt = finding.excerpt
+    message = finding.message.replace(quote(excerpt), "") if excerpt else finding.message
+    body: list[Quote | Note] = [Note(one_line(message, 2000))]
+    if excerpt:
         place = f", {short(excerpt.locator)}" if excerpt.locator else ""
         label = f"The passage in its prompt (entry {excerpt.entry}{place})"
-        body.append(Quote(excerpt.passage, label, (excerpt.before, excerpt.after)))
+        before = excerpt.before if len(excerpt.before) <= _AROUND else f"…{excerpt.before[-_AROUND:]}"
+        after = excerpt.after if len(excerpt.after) <= _AROUND else f"{excerpt.after[:_AROUND]}…"
+        body.append(Quote(excerpt.passage, label, (before, after)))
     title = f"{finding.rule} {GATES[finding.rule][0]}" if finding.rule in GATES else finding.rule
     return Card(title, Badge(finding.severity, finding.severity), [f"entry {finding.entry}"], body)

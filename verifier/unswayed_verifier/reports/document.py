@@ -1,7 +1,7 @@
 """A report before it has a format. Any string in it may hold users' text, so renderers escape them all."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Literal, TypeVar
 
 T = TypeVar("T")
@@ -99,7 +99,7 @@ class Document:
     verdict: Badge
     headline: str
     lead: Sequence[Block]
-    sections: Sequence[Section] = field(default_factory=list)
+    sections: Sequence[Section]
 
 
 @dataclass(frozen=True)

@@ -164,8 +164,9 @@ def _graph(account: Account, title: str, answers: Sequence[AnswerRow], parts: Pa
     caption = "An arrow leads from a speaker to someone who saw their words. A dashed one went through a third."
     if not exposures:
         caption = "There is no arrow: the record shows nobody seeing another." if answers else "Nobody has answered."
-    elif not at_fault:
+    elif not faults:
         caption += " Here, seeing others is by design."
+        caption += " The findings say what went too far." * bool(at_fault)
     return Graph(title, [(short(name), words.get(name, "")) for name in names], list(arrows.values()), caption + rest)
 
 

@@ -3,7 +3,7 @@
 from collections import Counter
 
 from unswayed_verifier.accounts import Account, Source
-from unswayed_verifier.reports.document import Badge, Bullets, Command, Fact, Facts, Note, Section
+from unswayed_verifier.reports.document import Badge, Block, Bullets, Command, Fact, Facts, Note, Section
 from unswayed_verifier.reports.recheck import Recheck
 from unswayed_verifier.reports.wording import count, does_not_prove, when
 
@@ -71,7 +71,7 @@ def closing(source: Source, again: Recheck) -> list[Section]:
         key = "Compare that key with the one that the ledger's owner gave you."
     else:
         key = "Add --key with the key that the ledger's owner gave you. The evidence itself names this one:"
-    steps = [
+    steps: list[Block] = [
         Note(f"A report is not evidence: anyone could have edited it. {again.advice}"),
         Command(again.command),
         Note(key),

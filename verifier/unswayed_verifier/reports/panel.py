@@ -44,7 +44,8 @@ class Panel:
             yield Section("SEALED ANSWERS", [note, *self._answers(parts.sealed)])
         if parts.discussion:
             title = "DISCUSSION" if is_open_structure(self._account) else "LATER ROUNDS"
-            note = Note("These were not meant to be blind: here, seeing others is by design.")
+            checked = " Gate S1 checks how much each was shown." * ("S1" in self._account.judgement.gates)
+            note = Note(f"These were not meant to be blind: here, seeing others is by design.{checked}")
             yield Section(title, [note, *self._answers(parts.discussion)])
 
     def _independent_note(self) -> Iterator[Note]:
@@ -85,7 +86,7 @@ class Panel:
 
     def _badge(self, answer: AnswerRow) -> Badge:
         if answer.entry in self._breaches:
-            return Badge("shown too much", "fail")
+            return Badge("saw too much", "fail")
         if answer.entry not in self._discussion:
             sealed = answer.sealed and answer.status == "independent"
             return Badge("sealed", "pending") if sealed else Badge(answer.status, _TONES[answer.status])

@@ -22,7 +22,7 @@ class Parts:
 
 def is_open_structure(account: Account) -> bool:
     """Whether even first answers may, by design, follow others."""
-    return not account.terms.blind and "S1" in account.judgement.gates
+    return not account.terms.blind and account.judgement.protocol in ("chain", "debate", "graph", "custom")
 
 
 def breached(account: Account, severity: str) -> set[int]:

@@ -31,8 +31,8 @@ PROTOCOLS = {
     ),
 }
 BASES = {
-    "prompt-first": "Its prompts were logged before any answer was, and hold no other answer.",
-    "prompt": "Its prompts were searched, and hold no other answer.",
+    "prompt-first": "Its prompts were logged before any answer was, and no other answer was found in them.",
+    "prompt": "Its prompts were searched, and no other answer was found in them.",
     "order": "A person, who committed before any recorded contact.",
 }
 ORDERS = {"status": "most junior first", "joined": "last listed first", "confidence": "least confident first"}

@@ -1,0 +1,1 @@
+"""`unswayed demo`. Only the models are scripted: the ledger, the verifier and the commands are the real ones."""

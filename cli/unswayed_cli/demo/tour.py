@@ -1,0 +1,97 @@
+"""The steps of the demo. It only ever adds files."""
+
+import contextlib
+import itertools
+import os
+import shlex
+import shutil
+import sqlite3
+import sys
+from pathlib import Path
+
+import click
+
+from unswayed import Ledger, UnswayedError
+from unswayed.store.reading import LEDGER_FILE
+from unswayed_cli.demo import panel, stream
+from unswayed_cli.terminal import DAMAGED, GATE_FAILED, say
+
+_PAGES = {"report.html": "cascade", "silent-start.html": "silent-start", "voices.html": "voices", "summary.html": None}
+_BUNDLE = "silent-start.bundle.json"
+_FOLDERS = ("ledger", "tampered", "keys", "cache")
+_SQL = "SELECT deliberation, participant, status, stance, saw FROM answers ORDER BY entry"
+
+
+def free_folder(folder: Path) -> Path:
+    """The folder itself or, if it holds anything under one of the demo's names, a new one inside it."""
+    if not any(os.path.lexists(folder / name) for name in (*_PAGES, _BUNDLE, *_FOLDERS)):
+        return folder
+    return next(inner for run in itertools.count(2) if not os.path.lexists(inner := folder / f"run-{run}"))
+
+
+def tour(main: click.Command, folder: Path) -> None:
+    folder.mkdir(parents=True, exist_ok=True)
+    # The user's own settings name a ledger, keys, a cache and perhaps anchors, and the demo must reach none of them.
+    for name in [name for name in os.environ if name.startswith("UNSWAYED_")]:
+        del os.environ[name]
+    os.environ.update(
+        {f"UNSWAYED_{name.upper()}": str(folder.resolve() / name) for name in ("ledger", "keys", "cache")}
+    )
+    with contextlib.chdir(folder):
+        _steps(main)
+    _heading(f"Look around in {folder}")
+    say("Open report.html in a browser. To go on from here:")
+    say(f"  cd {shlex.quote(str(folder))} && unswayed --ledger ledger list")
+
+
+def _steps(main: click.Command) -> None:
+    def run(*arguments: str, expected: int = 0) -> None:
+        say(f"\n$ {shlex.join(['unswayed', *arguments])}")
+        try:
+            with contextlib.redirect_stderr(sys.stdout):
+                status = main.main(arguments, "unswayed", standalone_mode=False) or 0
+        except SystemExit as stop:
+            status = stop.code
+        if status not in (0, GATE_FAILED, DAMAGED):
+            sys.exit(status)
+        if status != expected:
+            raise UnswayedError(f"that command gave exit status {status}, and the demo expects {expected}.")
+        if status:
+            say(f"(exit status {status})")
+
+    say("The models in this demo are scripted, so it needs no network and no API key.")
+    say("The ledger, the verifier and the output of each command are real.")
+    with Ledger.init(origin="example.com/demo") as ledger:
+        key = ledger.verifier_key
+        panel.cascade(ledger, "cascade")
+        panel.silent_start(ledger, "silent-start")
+        stream.voices(ledger, "voices")
+    _heading("1. A cascade: each of three agents is shown the answers before its own")
+    run("show", "cascade", "--key", key)
+    _heading("2. The same agents in a Silent Start: each answers alone, then the answers are locked")
+    run("show", "silent-start", "--key", key)
+    _heading("3. The verified record is a set of tables")
+    run("query", _SQL)
+    _heading("4. One agent with three voices: the losers stay on the record, and so does a retirement")
+    run("query", "SELECT tick, voice AS loser, text FROM losers ORDER BY entry, position")
+    run("query", "SELECT tick, voice, decision, winless, reason FROM retirements")
+    _heading("5. A reviewer gets one file, and checks it offline")
+    run("prove", "silent-start", "-o", _BUNDLE)
+    run("verify", _BUNDLE, "--key", key)
+    _heading('6. In a tampered copy, "forty orders" becomes "fifty orders", and the verifier catches it')
+    _tamper(Path("ledger"), Path("tampered"), b"forty orders", b"fifty orders")
+    run("verify", "tampered", "--key", key, expected=DAMAGED)
+    _heading("7. Reports for people")
+    for page, id in _PAGES.items():
+        run("report", *([id] if id else []), "-o", page, "--key", key)
+
+
+def _heading(text: str) -> None:
+    say(f"\n\n== {text} ==")
+
+
+def _tamper(ledger: Path, copy: Path, old: bytes, new: bytes) -> None:
+    shutil.copytree(ledger, copy)
+    with contextlib.closing(sqlite3.connect(copy / LEDGER_FILE)) as database, database:
+        index, data = database.execute("SELECT idx, data FROM contents WHERE instr(data, ?)", [old]).fetchone()
+        database.execute("UPDATE contents SET data = ? WHERE idx = ?", [data.replace(old, new), index])
