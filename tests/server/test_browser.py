@@ -12,6 +12,8 @@ from playwright.sync_api import expect, sync_playwright
 from support import UNSWAYED, cli, program
 from unswayed import Ledger
 from unswayed.format.checkpoint import verify_proof
+from unswayed.format.content import AnchorReceipt
+from unswayed.format.drafting import sign
 from unswayed.format.note import VerifierKey
 
 FLAGS = "--disable-background-networking --disable-component-update --disable-sync --no-first-run --disable-quic"
@@ -239,6 +241,22 @@ def test_a_draft_and_an_answer_outlive_a_reload_an_outage_and_a_rotation(server,
     assert [answer.text for answer in panel.lock_and_reveal(timeout=30)] == ["half a thought"]
     assert len(panel.answers()) == 1
     says(browsers.open("thief", link), "taken in another browser", "#problem")
+
+
+def test_reveals_from_a_page_and_a_program_name_the_locks_receipt(server, browsers):
+    panel = server.panel()
+    ana = browsers.open("ana", panel.invitations()["ana"])
+    commit(ana, "from a page")
+    panel.answer("bo", "from a program")
+    says(ana, "Your answer is committed")
+    panel.lock()
+    with Ledger() as ledger:
+        receipt, writer = AnchorReceipt(ledger.checkpoint()), ledger._log.writer
+        with writer.transaction():
+            anchor = writer.add(sign(writer.signer(), "anchor", writer.chain("db"), {"receipt": receipt}))
+    panel.lock_and_reveal(timeout=30)
+    reveals = [record.statement for record in panel._log.records("db") if record.kind == "reveal"]
+    assert [(reveal.anchor, reveal.after >= anchor.number) for reveal in reveals] == [(anchor.hash, True)] * 2
 
 
 @pytest.mark.parametrize("forged", ["proof", "text"])

@@ -42,12 +42,13 @@ def test_recording_through_a_server_changes_no_verdict(server, home):
     assert verdicts(home / "ledger") == verdicts(home / "folder")
 
 
-@pytest.mark.parametrize("name", ["silent-start", "blind-first", "voices"])
-def test_a_spec_runs_against_a_server(server, home, name):
+# A run reads its verdict from the server's bundle, and a bundle of a stream that stays open is unproven.
+@pytest.mark.parametrize(("name", "status"), [("silent-start", 0), ("blind-first", 0), ("voices", 4)])
+def test_a_spec_runs_against_a_server(server, home, name, status):
     env = {"UNSWAYED_LEDGER": server.url, "UNSWAYED_TOKEN": server.token, "UNSWAYED_KEYS": str(home / "runner")}
     with serve() as model:
-        done = cli("run", ROOT / "examples" / f"{name}.toml", "--json", "--base-url", model.url, env=env)
-    assert [one["verdict"] for one in json.loads(done.stdout)["deliberations"]] == ["pass"]
+        cli("run", ROOT / "examples" / f"{name}.toml", "--base-url", model.url, env=env, status=status)
+    assert [one["verdict"] for one in json.loads(cli("verify", "--json").stdout)["deliberations"]] == ["pass"]
 
 
 def test_a_facilitator_reads_back_its_own_prompts_to_resume(server):
