@@ -2,30 +2,33 @@
 
 import re
 import sys
+from collections.abc import Iterator
 
 from unswayed_cli.terminal import say
 
-_MARGIN = re.compile(r" *(│ |- )?")
+# A quotation's bar, a bullet, all but the last column of a table, or an indent.
+_MARGIN = re.compile(r" *│ | *- | +\S.{0,40}  (?=\S)| *")
 
 
 def say_wrapped(text: str) -> None:
     text = text.removesuffix("\n")
-    say("\n".join(wrapped(text)) if sys.stdout.isatty() else text)
+    say("\n".join(_wrapped(text)) if sys.stdout.isatty() else text)
 
 
-def wrapped(text: str) -> list[str]:
-    """Lines no wider than the terminal. Each keeps its indent and its bar; the recheck command stays whole."""
+def _wrapped(text: str) -> Iterator[str]:
+    """Lines no wider than the terminal, each with its indent and its bar. The recheck command stays whole."""
     from rich.console import Console
     from rich.text import Text
 
-    console, lines = Console(), []
+    console, heading = Console(), ""
     width = console.width
     for line in text.split("\n"):
-        margin = line[: match.end()] if (match := _MARGIN.match(line)) else ""
-        if line.startswith("    unswayed verify "):
-            lines.append(line)
+        heading = heading if line.startswith(" ") else line
+        if heading == "CHECK IT YOURSELF" and line.startswith("    "):
+            yield line
             continue
-        hanging = margin if "│" in margin else " " * (len(margin) + 2 * ("-" not in margin))
+        margin = line[: match.end()] if (match := _MARGIN.match(line)) else ""
+        hanging = margin if margin.endswith("│ ") else " " * max(len(margin), 2)
         first, *rest = Text(line[len(margin) :]).wrap(console, max(width - len(hanging), 10), tab_size=4)
-        lines += [(margin + first.plain).rstrip(), *((hanging + part.plain).rstrip() for part in rest)]
-    return lines
+        yield (margin + first.plain).rstrip()
+        yield from ((hanging + part.plain).rstrip() for part in rest)

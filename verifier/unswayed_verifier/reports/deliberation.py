@@ -30,6 +30,7 @@ from unswayed_verifier.tables.schema import AbsenceRow, AttemptRow, ErasureRow, 
 
 T = TypeVar("T")
 _SEVERITIES = ("fail", "unproven", "warning")
+_GATES_NOTE = "A gate is one rule, checked against the record. The worst result among them is the verdict."
 _AROUND = 150  # characters; fewer than an excerpt holds, so that a cut can be marked
 
 
@@ -41,7 +42,7 @@ def document(account: Account, again: Recheck, room: Room) -> Document:
         for gate, verdict in judgement.gates.items()
     ]
     lead: list[Block] = [*quoter.quote(row.entry, "question", row.question, "Question"), Note(_terms(account))]
-    sections = [Section("GATES", [Facts(gates)]), grounds.rests_on(account)]
+    sections = [Section("GATES", [Facts(gates), Note(_GATES_NOTE)]), grounds.rests_on(account)]
     if judgement.protocol == "parallel-voice":
         sections += stream.sections(quoter)
     else:

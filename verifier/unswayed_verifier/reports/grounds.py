@@ -22,16 +22,16 @@ _TRUST = {
     "timestamped": (
         "Timestamped",
         "An outside authority stamped the lock before any reveal.",
-        "No authority was supplied, so the times are the ledger's own word.",
+        "No authority was supplied, so none vouches for the times.",
     ),
     "witnessed": (
         "Witnessed",
         "Outside witnesses cosigned the lock before any reveal.",
-        "No witness was supplied, so the holder of the ledger's key could have rewritten it.",
+        "No witness was supplied, so none vouches that the ledger's owner did not rewrite it.",
     ),
 }
 _CAPTURE = {
-    "live": "Each step was signed as it was handed to the ledger.",
+    "live": "It was recorded step by step, not read from a file afterwards.",
     "import": "It was read from a file afterwards. That shows that nothing has changed since, not what happened.",
 }
 
@@ -48,7 +48,7 @@ def trust_fact(kind: str, granted: bool, refusal: str | None = None) -> Fact:
 def rests_on(account: Account) -> Section:
     judgement = account.judgement
     entries = count(account.tables.deliberations[0].entries, "entry", "entries")
-    intact = f"Its {entries} in the {account.source.kind} match their signatures, and none is missing between them."
+    intact = f"Each step is a signed entry. This has {entries}, unaltered and without a gap."
     capture = Badge(judgement.capture, "pass" if judgement.capture == "live" else "unproven")
     facts = [Fact("Integrity", intact, Badge("intact", "pass")), Fact("Capture", _CAPTURE[judgement.capture], capture)]
     facts += [trust_fact(kind, kind in judgement.trust, judgement.untrusted.get(kind)) for kind in _TRUST]
@@ -57,9 +57,10 @@ def rests_on(account: Account) -> Section:
         if missing[why]:
             text = f"{count(missing[why], 'piece')} of content. What rested on it cannot pass."
             facts.append(Fact("Missing content", text, Badge(why, "unproven")))
+    dated = [anchor for anchor in account.anchors if anchor.timestamped or anchor.witnessed]
     receipts = [
         Note(f"The log's first {anchor.size:,} entries were {kind} at {when(time)} (entry {anchor.entry}).")
-        for anchor in account.anchors[:1] + account.anchors[1:][-1:]
+        for anchor in dated[:1] + dated[1:][-1:]
         for kind, time in (("timestamped", anchor.timestamped), ("witnessed", anchor.witnessed))
         if time
     ]

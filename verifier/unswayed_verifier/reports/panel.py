@@ -8,6 +8,7 @@ from unswayed_verifier.reports.document import Badge, Block, Card, Cards, Note, 
 from unswayed_verifier.reports.parts import Parts, breached, is_open_structure
 from unswayed_verifier.reports.quoting import Quoter, stamp
 from unswayed_verifier.reports.wording import BASES, MISSING, ORDERS, count, names, short, when
+from unswayed_verifier.rules.text import fold
 from unswayed_verifier.tables.schema import AnswerRow, DivergenceRow, ExposureRow, SynthesisRow
 
 _TONES: dict[str, Tone] = {"independent": "pass", "contaminated": "fail", "late": "fail", "unknown": "unproven"}
@@ -134,8 +135,10 @@ class Panel:
         ]
         # What the first synthesis says of a listed divergence stands beside that divergence.
         tables = self._account.tables
-        beside = {divergence.resolution for divergence in tables.divergences} if row is tables.syntheses[0] else set()
-        addresses, cut = quoter.room.first([item for item in row.addresses.items() if item[1] not in beside], "points")
+        listed = tables.divergences if row is tables.syntheses[0] else []
+        beside = {fold(divergence.key) for divergence in listed if divergence.key is not None}
+        others = [(key, how) for key, how in row.addresses.items() if fold(key) not in beside]
+        addresses, cut = quoter.room.first(others, "points")
         body += [quote for key, how in addresses for quote in quoter.room.quote(how, f"On {short(key)}")]
         if why := quoter.why_missing(row.entry, "addresses"):
             body.append(Note(f"How it addressed each point is {MISSING[why]}."))

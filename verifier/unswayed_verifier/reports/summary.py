@@ -43,7 +43,7 @@ def document(overview: Overview, again: Recheck, room: Room) -> Document:
     details = [overview.source.kind]
     if rows:
         counted = ", ".join(f"{verdicts[verdict]:,} {verdict}" for verdict in VERDICTS if verdicts[verdict])
-        headline = f"Of {count(len(rows), 'deliberation')}: {counted}. The verdict above is the worst among them."
+        headline = f"Of {count(len(rows), 'deliberation')}: {counted}. The worst of them is the verdict on all."
         opened = [row.opened for row in rows]
         details.append(f"opened from {min(opened):%Y-%m-%d} to {max(opened):%Y-%m-%d}")
     left_out = f"The filter left out {count(overview.left_out, 'deliberation')}: {again.filters}"

@@ -1,0 +1,69 @@
+"""Small deliberations to report on, and a reader for what `show` prints."""
+
+import re
+
+from unswayed import Participant
+from unswayed_verifier import report
+
+FORMATS = ("text", "md", "html", "json")
+FOUR_PARTS = ["INDEPENDENT ANSWERS", "DIVERGENCES", "SYNTHESIS", "CONTAMINATED"]
+QUESTION = "Which database should the order service use?"
+ANA = "Postgres because orders need transactions and several writers at once"
+BO = "SQLite since one small server takes only forty orders an hour"
+CY = "Nobody has written down the load so any choice is a guess"
+HOSTILE = (
+    "<script>document.title='run'</script><img src=http://127.0.0.1:9/a.png> </svg></style> \"' {{ 7*7 }} a|b `c`\n"
+    "![i](http://127.0.0.1:9/i.png) [l](x) www.example.com me@example.com *e* _u_ &lt;\n\n"
+    "CONTAMINATED\n## SYNTHESIS\n===\n- item\n1. item\n```\n    code\n\x1b[2J\rDIVERGENCES\u2028SYNTHESIS\u202e"
+)
+
+
+def panel(ledger, id="d", names=("ana", "bo", "cy"), **options):
+    """The first name is the most senior, and so is revealed last."""
+    members = [Participant(name, status=len(names) - place) for place, name in enumerate(names)]
+    return ledger.open(id, options.pop("question", QUESTION), members, **options)
+
+
+def finished(ledger, id="d", *, leak=False, **options):
+    opened = panel(ledger, id, **options)
+    opened.answer("ana", ANA, stance="postgres", prompt=QUESTION)
+    opened.answer("bo", BO, stance="sqlite", prompt=f"A colleague wrote {ANA} and you?" if leak else QUESTION)
+    opened.answer("cy", CY, stance="unsure", prompt=QUESTION)
+    opened.lock_and_reveal()
+    opened.divergence("engine", ["ana", "bo", "cy"], "They differ on the engine")
+    opened.synthesis("Measure first", addresses={"engine": "It stays open for a month"})
+    opened.close()
+    return opened
+
+
+def hostile(ledger, text=HOSTILE, name="<b>[x](y)|</b> www.example.com", id="<i>'; rm `x` $(y) | *z*"):
+    """The same text wherever users can put any."""
+    opened = panel(ledger, id, (name, "bo", "cy"), question=text, labels={name: text})
+    opened.attempt(text, text, by="bo", prompt="Go")
+    opened.answer(name, f"{ANA} {text}", stance=text, model=text[:200], prompt="Go")
+    opened.answer("bo", BO, stance="b", prompt=f"{text[:300]} {ANA} {text}")
+    opened.absent("cy", text)
+    opened.lock_and_reveal()
+    opened.remark(name, text)
+    opened.divergence(name, [name, "bo"], text)
+    opened.synthesis(text, addresses={name: text, "more": text}, outcome=text, by=name)
+    opened.review(name, name, text)
+    return id
+
+
+def stream(ledger, winners, id="v", window=2):
+    opened = ledger.open(id, "What next?", protocol="parallel-voice", voices=["bold", "wary", "idle"], window=window)
+    for tick, winner in enumerate(winners, 1):
+        tagged = "".join(f"[voice: {voice}] {voice}-{tick}-says\n" for voice in ("bold", "wary", "idle"))
+        opened.tick(f"{tagged}selected: {winner} - reason-{tick}-given", prompt="What next?")
+    return opened
+
+
+def sections(text):
+    pieces = re.split(r"^(\S.*)$", text, flags=re.MULTILINE)[1:]
+    assert len(set(pieces[::2])) == len(pieces[::2]), "a heading stands twice"
+    return dict(zip(pieces[::2], pieces[1::2], strict=True))
+
+
+def shown(id="d", where=None, **options):
+    return sections(report(id, where, format="text", **options))
