@@ -107,9 +107,10 @@ def timeline(account: Account, parts: Parts) -> Timeline:
     ]
     lock = None
     for step, row in enumerate(steps):
-        place = round(3 + 94 * (step + 0.5) / len(steps), 2)
+        # A gap on each side of the lock leaves no doubt on which side a mark stands.
+        place = round(3 + 88 * (step + 0.5) / len(steps) + (0 if lock is None else 6), 2)
         if row.kind == "lock":
-            lock = place
+            lock = place + 3
             continue
         shape = shapes.get(row.entry, _SHAPE_OF_KIND[row.kind])
         mark = Mark(place, shape, f"{row.kind}, entry {row.entry}, {when(row.time)}")

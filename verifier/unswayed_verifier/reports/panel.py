@@ -56,7 +56,7 @@ class Panel:
         elif order:
             yield Note(f"In the order of their reveals. The order set at the start: {ORDERS[order]}.")
         if parts.independent and self._account.judgement.capture == "import":
-            yield Note("As far as the imported file shows: nothing was locked at the time.")
+            yield Note("As far as the imported file shows. An import cannot show that they were locked at the time.")
         if parts.sealed:
             yield Note(f"Still sealed, and listed further down: {count(len(parts.sealed), 'answer')}.")
 

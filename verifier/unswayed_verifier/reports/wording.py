@@ -8,7 +8,7 @@ from unswayed.format.printable import one_line
 # What each gate asks. A question stays true whatever the verdict.
 GATES = {
     "G1": ("Independence", "Did two or more answer, each without having seen another?"),
-    "G2": ("Locked before contact", "Was everyone's answer fixed before anything was shared?"),
+    "G2": ("Locked before contact", "Were all answers locked before any reveal or cross-talk?"),
     "G3": ("Reveal order", "Were the answers revealed in the order set at the start?"),
     "G4": ("Divergence surfaced", "Was each disagreement listed, and addressed in the conclusion?"),
     "S1": ("Structure kept", "Was everyone shown only what the structure allows?"),
