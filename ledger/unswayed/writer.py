@@ -41,6 +41,7 @@ class Writer:
         self.lock = threading.RLock()
         self._where, self._process = where, os.getpid()
         self._inherited: list[Reader] = []
+        self._seen = Frontier()  # the last tree known to be durable. It outlasts a failure, which a restore may follow
         self._chains: dict[str, Chain] = {}
         self._current: set[str] = set()  # chains that no other writer can have extended since they were read
         self._own: tuple[int, str | None] = (0, None)  # how many entries are about the ledger, and the last's hash
@@ -67,6 +68,7 @@ class Writer:
                     self.checkpoint = self.sign_checkpoint(self.tree.size, self.tree.root())
                     writing.update_checkpoint(database, self.checkpoint)
                 database.commit()
+                self._seen = Frontier(self.tree.size, self.tree.peaks)
             except BaseException as error:
                 database.rollback()
                 if not (isinstance(error, InputError) and size is not None and size == self.tree.size):
@@ -92,9 +94,8 @@ class Writer:
             tree = Frontier.load(self.reader.node, checkpoint.size)
             if tree.root() != checkpoint.root:
                 raise ValueError("the stored tree does not have its root")
-            if self.checkpoint and (
-                tree.size < self.tree.size or Frontier.load(self.reader.node, self.tree.size).peaks != self.tree.peaks
-            ):
+            seen = self._seen
+            if tree.size < seen.size or Frontier.load(self.reader.node, seen.size).peaks != seen.peaks:
                 raise ValueError("it does not extend the one that this program saw before")
         except ValueError as error:
             raise IntegrityError(f"the ledger's checkpoint is damaged: {error}. Run `unswayed verify`.") from None

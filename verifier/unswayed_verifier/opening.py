@@ -13,6 +13,7 @@ from unswayed_verifier.exports.layout import LOG, MANIFEST
 
 T = TypeVar("T")
 Where = str | Path | None
+_LOOKS = 10
 
 
 def locate(where: Where) -> str:
@@ -27,22 +28,23 @@ def is_export(where: str) -> bool:
 
 
 def with_evidence(where: Where, work: Callable[[Evidence], T]) -> T:
-    """Run `work` on one unchanging view of the evidence. It may be run a second time."""
+    """Run `work` on one unchanging view of the evidence. It may be run again."""
     where = locate(where)
     if where.startswith(("http://", "https://")):
         raise InputError(
             "a server is not evidence. Fetch a bundle from it with `unswayed prove ID -o FILE`, and read that."
         )
-    if not is_postgres(where):
-        if is_export(where):
-            from unswayed_verifier.exports.reading import open_export
+    if is_postgres(where):
+        return _live(where, work)
+    if is_export(where):
+        from unswayed_verifier.exports.reading import open_export
 
-            with open_export(where) as evidence:
-                return work(evidence)
-        if Path(where).name == LEDGER_FILE:
-            where = str(Path(where).parent)
-        elif Path(where).is_file():
-            return work(BundleEvidence.load(Path(where)))
+        with open_export(where) as evidence:
+            return work(evidence)
+    if Path(where).name == LEDGER_FILE:
+        where = str(Path(where).parent)
+    elif Path(where).is_file():
+        return work(BundleEvidence.load(Path(where)))
     before = _stamp(where)
     try:
         with read(where) as reader:
@@ -50,16 +52,26 @@ def with_evidence(where: Where, work: Callable[[Evidence], T]) -> T:
     except (IntegrityError, UnavailableError):
         if before is not None and before == _stamp(where):
             raise
-        if is_postgres(where) or (before is None and not os.access(where, os.W_OK)):
+        if before is None and not os.access(where, os.W_OK):
             raise
     # A writer may have changed the file under a reader that left no trace. That is no damage, so look again properly.
+    return _live(where, work)
+
+
+def _live(where: str, work: Callable[[Evidence], T], looks: int = _LOOKS) -> T:
+    """Another reader may have cached a later checkpoint than this view's. If the log has grown, that is no rollback."""
     with read(where, live=True) as reader:
-        return work(LedgerEvidence(reader))
+        evidence = LedgerEvidence(reader)
+        try:
+            return work(evidence)
+        except IntegrityError as error:
+            reader.database.rollback()
+            if looks == 1 or not str(error).startswith("rollback:") or reader.head() == evidence.head:
+                raise
+    return _live(where, work, looks - 1)
 
 
 def _stamp(where: str) -> list[tuple[str, int, int]] | None:
-    if is_postgres(where):
-        return None
     try:
         files = [(file.name, file.stat()) for file in sorted(Path(where).glob(f"{LEDGER_FILE}*"))]
     except OSError:

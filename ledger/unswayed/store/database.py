@@ -8,12 +8,13 @@ Both hold the same three tables, which docs/format.md describes:
 """
 
 import importlib
+import re
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from types import ModuleType
 from typing import Any, Literal, NamedTuple, Protocol
 
-from unswayed.format.errors import missing_extra
+from unswayed.format.errors import InputError, missing_extra
 
 # "snapshot" leaves no trace where it reads, but may be overtaken by a writer; "live" is for when that happened.
 Mode = Literal["write", "snapshot", "live"]
@@ -66,8 +67,15 @@ def is_postgres(where: str | Path) -> bool:
     return str(where).startswith(("postgresql://", "postgres://"))
 
 
+def is_address(where: str | Path) -> bool:
+    """Whether this was meant as a URL or a connection string. It may hold a password, so it must not be printed."""
+    return re.search(r"^[\s\"']*[\w+.:-]{2,}:/|://|(^|\s)password\s*=", str(where)) is not None
+
+
 def _engine(where: str | Path) -> ModuleType:
     if not is_postgres(where):
+        if is_address(where):
+            raise InputError("a ledger is a folder, or a URL that begins with postgresql://. Check --ledger.")
         return importlib.import_module("unswayed.store.sqlite")
     try:
         return importlib.import_module("unswayed.store.postgres")
