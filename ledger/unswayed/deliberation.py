@@ -175,9 +175,9 @@ class Deliberation:
         """Record cross-talk, which all can see."""
         return self._record("remark", by=by, text=text, at=at)
 
-    def notice(self, text: str, *, at: At = None) -> int:
+    def notice(self, text: str, *, at: At = None, details: Details = None) -> int:
         """Record a word on procedure. It is not contact, but it is searched like a prompt."""
-        return self._record("notice", text=text, at=at)
+        return self._record("notice", text=text, at=at, details=details)
 
     def divergence(self, key: str, between: Sequence[str], text: str, *, at: At = None) -> int:
         """List a disagreement, which the synthesis must address under its key."""

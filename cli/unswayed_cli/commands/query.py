@@ -44,9 +44,9 @@ def command(
     elif print_sql:
         say(named.sql(sql_or_name, params))
     else:
-        from unswayed_verifier.tables.sql import Connection, run_query
+        from unswayed_verifier.tables.sql import Result, run_query
 
-        def fetch(result: Connection) -> None:
+        def fetch(result: Result) -> None:
             show([column[0] for column in result.description], iter(lambda: result.fetchmany(8192), []))
 
         with progress("Verifying what is new") as report:

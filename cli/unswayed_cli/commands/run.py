@@ -1,5 +1,4 @@
 import sys
-import tempfile
 import textwrap
 from collections.abc import Iterator
 from pathlib import Path
@@ -9,7 +8,7 @@ import click
 
 from unswayed import Ledger
 from unswayed.format.printable import one_line
-from unswayed.ledger import is_server
+from unswayed_cli.files import as_evidence
 from unswayed_cli.terminal import progress, say
 from unswayed_cli.verdicts import finish, verdict_options
 
@@ -49,8 +48,7 @@ def command(
         if not as_json:
             for passage in _passages(result):
                 say(passage)
-        verification = _verify(ledger, where, spec.id)
-    sys.exit(finish(verification, as_json=as_json, junit=junit, strict=strict))
+    sys.exit(finish(_verify(where, spec.id), as_json=as_json, junit=junit, strict=strict))
 
 
 def _passages(result: "Result | list[Winner]") -> Iterator[str]:
@@ -69,15 +67,11 @@ def _passage(heading: str, text: str) -> str:
     return f"{one_line(heading)}\n{textwrap.indent(text, '    ')}\n"
 
 
-def _verify(ledger: Ledger, where: str, id: str) -> "Verification":
+def _verify(where: str, id: str) -> "Verification":
     """Only this deliberation is read again, so that a run does not cost more as the ledger grows."""
     from unswayed_verifier import Verification
     from unswayed_verifier.accounts import account
 
-    with tempfile.TemporaryDirectory() as folder, progress("Verifying") as report:
-        evidence: str | Path = where
-        if is_server(where):
-            evidence = Path(folder, "bundle")
-            evidence.write_bytes(ledger.deliberation(id).bundle())
+    with as_evidence(where, id) as evidence, progress("Verifying") as report:
         verified = account(id, evidence, progress=report)
     return Verification(verified.source.size, [verified.judgement], key=verified.source.key)

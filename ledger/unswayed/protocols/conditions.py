@@ -7,7 +7,7 @@ from collections.abc import Callable
 from typing import Protocol, TypeAlias
 
 from unswayed.format.errors import InputError
-from unswayed.protocols.folding import fold
+from unswayed.format.folding import fold
 
 _LONGEST = 2000
 _DEEPEST = 32

@@ -127,7 +127,7 @@ class _Run:
         # A notice is procedure, not contact, and it is not sealed, so a resumed run can read the profile back.
         details = {"seat": list(self.members).index(name), **details}
         with self.transcript.recording():
-            self.ledger.record({"event": "notice", "id": self.spec.id, "text": text, "details": details})
+            self.ledger.deliberation(self.spec.id).notice(text, details=details)
 
     def _write_profiles(self) -> None:
         def commit(turn: Turn, usable: Usable) -> None:

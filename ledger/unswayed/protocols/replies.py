@@ -11,10 +11,10 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from unswayed.format.errors import InputError
+from unswayed.format.folding import fold
 from unswayed.format.voices import split_reasoning
 from unswayed.models import Model, Reply, Request
 from unswayed.models.client import Client
-from unswayed.protocols.folding import fold
 
 _STRING: dict[str, Any] = {"type": "string"}
 # Providers that enforce a schema ignore or reject a numeric range, but all of them keep to a list.

@@ -10,10 +10,10 @@ from msgspec import Meta
 from unswayed.format import limits
 from unswayed.format.errors import InputError
 from unswayed.format.events import STRUCTURES, Count, LastN, Name, Order
+from unswayed.format.folding import fold
 from unswayed.models import Model
 from unswayed.models.fields import check_fields
 from unswayed.protocols.agents import Agent, Member, Moderator, Text, check_model
-from unswayed.protocols.folding import fold
 from unswayed.protocols.templates import COMBINATIONS, preset_name
 
 PanelProtocol: TypeAlias = Literal["silent-start", "ensemble", "chain", "debate", "graph", "custom"]

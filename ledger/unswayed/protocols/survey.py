@@ -10,10 +10,10 @@ from typing import Annotated, Any, Literal
 from msgspec import Meta
 
 from unswayed.format.errors import InputError
+from unswayed.format.folding import fold
 from unswayed.models.fields import check_fields
 from unswayed.protocols import anes
 from unswayed.protocols.conditions import Condition
-from unswayed.protocols.folding import fold
 from unswayed.protocols.templates import check_template, fill
 from unswayed.spreadsheet import Row, Table, fold_column, read_table
 

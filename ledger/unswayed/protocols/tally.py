@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 from unswayed.deliberation import Answer
 from unswayed.format.errors import InputError
+from unswayed.format.folding import fold
 from unswayed.protocols.agents import Agent
-from unswayed.protocols.folding import fold
 from unswayed.protocols.replies import Reading
 
 

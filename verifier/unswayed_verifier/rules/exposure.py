@@ -51,6 +51,16 @@ class Exposures:
         for record in view.records:
             self._take(record)
 
+    def exposed_but_silent(self) -> list[int]:
+        """Panellists whose prompt held another's answer, and who have neither answered nor been marked absent."""
+        chain, absent = self._view.chain, {record.seat for record in self._view.all("absent")}
+        return [
+            seat
+            for seat, mind in enumerate(self._minds)
+            if any(exposure.how == "prompt" for exposure in mind.seen.values())
+            and not (seat in chain.answered or seat in absent or chain.is_moderator(seat))
+        ]
+
     def _take(self, record: Record) -> None:
         view, kind, seat = self._view, record.kind, record.seat
         for reading in self._prompts.take(record):

@@ -105,6 +105,9 @@ def _panel(case: Case) -> None:
         blind = [one for one in assessed if chain.answered[one.answer.seat] == one.answer.number]
         doubted = any(one.status == "unknown" for one in blind)
         case.awaited["G1"] = None if len(blind) > 1 or doubted else "answers from two participants to compare"
+        # Otherwise leaving out the one answer that was contaminated would earn a pass.
+        for seat in exposures.exposed_but_silent()[:1] if not doubted else ():
+            case.awaited["G1"] = f"the answer of {view.name(seat)}, whose prompt holds another's"
     if "G1" in case.awaited:
         case.findings += [*silent_start.independence(view, blind), *cautions.wording(view, blind)]
     if chain.protocol in STRUCTURES:

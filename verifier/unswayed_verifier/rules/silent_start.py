@@ -3,12 +3,12 @@
 import math
 from collections.abc import Iterator, Sequence
 
+from unswayed.format.folding import fold
 from unswayed.format.printable import one_line
 from unswayed.format.record import Record
 from unswayed.format.sealing import reveal_rank
 from unswayed_verifier.rules.exposure import Assessed
 from unswayed_verifier.rules.results import Finding, Severity
-from unswayed_verifier.rules.text import fold
 from unswayed_verifier.rules.view import View
 
 _ORDERS = {

@@ -112,8 +112,3 @@ class Text:
         """From a part of the skeleton to the whole words of the readable text that hold it."""
         first, last = bisect.bisect_right(self.offsets, start) - 1, bisect.bisect_left(self.offsets, stop) - 1
         return self.spans[first][0], self.spans[last][1]
-
-
-def fold(text: str) -> str:
-    """For comparing stances and keys: case and spacing aside."""
-    return "".join(unicodedata.normalize("NFKC", text).casefold().split())

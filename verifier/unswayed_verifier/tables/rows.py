@@ -6,13 +6,13 @@ from collections.abc import Iterable
 from datetime import datetime
 
 from unswayed.format.content import Content
+from unswayed.format.folding import fold
 from unswayed.format.record import Record
 from unswayed.format.times import from_micros
 from unswayed.format.voices import fold_voice
 from unswayed_verifier.examining import Examined
 from unswayed_verifier.rules.copies import sealed_fields
 from unswayed_verifier.rules.judge import Case, source_name
-from unswayed_verifier.rules.text import fold
 from unswayed_verifier.rules.view import View
 from unswayed_verifier.rules.voices import Stream
 from unswayed_verifier.tables import schema

@@ -18,6 +18,7 @@ from unswayed_verifier.tables.schema import TABLES
 
 T = TypeVar("T")
 Connection = duckdb.DuckDBPyConnection
+Result = duckdb.DuckDBPyRelation
 _SQL_CHARS = 2**20
 _ONLY_TABLES = "A query can only read the tables, which `unswayed query --tables` lists."
 _CONFIG: dict[str, Any] = {
@@ -90,20 +91,21 @@ def _prepare(sql_or_name: str, params: Mapping[str, Any]) -> tuple[str, dict[str
 
 
 def run_query(
-    sql_or_name: str, where: Where, params: Mapping[str, Any], progress: Progress | None, use: Callable[[Connection], T]
+    sql_or_name: str, where: Where, params: Mapping[str, Any], progress: Progress | None, use: Callable[[Result], T]
 ) -> T:
-    """`use` gets the connection, with the result ready to fetch."""
+    """`use` gets the result while the connection is still open."""
     try:
         sql, values, tables = _prepare(sql_or_name, params)
 
         def work(evidence: Evidence) -> T:
             with connect(evidence, progress, tables) as connection:
-                return use(connection.execute(sql, values or None))
+                return use(connection.sql(sql, params=values or None))
 
-        try:
-            return with_evidence(where, work)
-        except duckdb.IOException:  # another reader's refresh removed a file just then
-            return with_evidence(where, work)
+        for _ in range(5):
+            # Another reader's refresh may remove a file just then. DuckDB calls that either of these.
+            with contextlib.suppress(duckdb.IOException, duckdb.PermissionException):
+                return with_evidence(where, work)
+        return with_evidence(where, work)
     except duckdb.PermissionException:
         raise InputError(f"a query cannot touch files or load extensions. {_ONLY_TABLES}") from None
     except duckdb.OutOfMemoryException:

@@ -1,0 +1,56 @@
+# Each target sets up what it needs in .venv.
+PYTHON ?= python3
+BIN := .venv/bin
+TEST := $(BIN)/pytest
+
+.PHONY: demo test lint docs real-model faults stress witness installs bench
+
+$(BIN)/.product: pyproject.toml
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --editable .
+	touch $@
+
+$(BIN)/.dev: $(BIN)/.product
+	$(BIN)/pip install --quiet --editable '.[server,postgres,dev]'
+	touch $@
+
+demo: $(BIN)/.product
+	$(BIN)/unswayed demo
+
+test: $(BIN)/.dev
+	$(TEST) -q -n auto
+
+lint: $(BIN)/.dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+# Writes docs/commands.md and tests/release/surface.txt again, after a command or a public name was added.
+docs: $(BIN)/.dev
+	$(BIN)/python tests/surface.py
+
+real-model: $(BIN)/.dev
+	$(TEST) -m slow -s tests/protocols/test_real_model.py
+
+faults: $(BIN)/.dev
+	$(TEST) -q -m slow -rP -n auto tests/faults
+
+stress: $(BIN)/.dev
+	$(TEST) -m slow -s tests/scale
+
+# The witness needs Python 3.12 or later: make witness PYTHON=python3.12
+witness: $(BIN)/.dev
+	$(PYTHON) -m venv .venv-witness
+	.venv-witness/bin/pip install --quiet aics-witness==0.1.0
+	AICS_WITNESS=$(CURDIR)/.venv-witness/bin/aics-witness $(TEST) -m slow tests/evidence/test_anchors.py
+
+installs: $(BIN)/.dev
+	$(TEST) -q -m slow tests/release/test_installs.py
+
+# Measured as users install it: without the development tools, which bring pandas and slow DuckDB's start.
+bench:
+	$(PYTHON) -m venv .venv-bench
+	.venv-bench/bin/pip install --quiet '.[server,postgres]' agent-receipts pytest
+	.venv-bench/bin/pip install --quiet --force-reinstall --no-deps .
+	.venv-bench/bin/python benchmarks/targets.py $(ROWS)

@@ -1,0 +1,154 @@
+import pytest
+
+from panels import TEXTS, answer, codes, ending, event, honest, judged, opening, record, reveals
+from unswayed_verifier import verify
+
+ANSWERS = [answer(name) for name in TEXTS]
+LOCK, CLOSE = event("lock"), event("close")
+MODERATED = opening(names=[*TEXTS, {"name": "mo", "role": "moderator"}])
+REVEALED = [LOCK, *reveals("cy", "bo", "ana")]
+IMPORTED = {"format": "events", "sha256": "0" * 64, "file": "a.jsonl"}
+
+
+def gates(*events):
+    return " ".join(judged(*events).gates.values())
+
+
+def synthesis(**addresses):
+    return event("synthesis", text="Settled.", addresses=addresses)
+
+
+def between(*names):
+    return event("divergence", key="k", between=list(names), text="They differ.")
+
+
+def test_gates_wait_until_they_can_be_judged():
+    assert gates(opening(), answer("ana", prompt=None)) == "pending pending pending pending"
+    assert gates(opening(), *ANSWERS, *REVEALED) == "pass pass pending pending"
+    assert gates(opening(), *ANSWERS, *REVEALED, CLOSE) == "pass pass unproven unproven"
+    assert gates(opening(), *ANSWERS, CLOSE) == "unproven unproven unproven unproven"
+    assert judged(*honest()).findings == []
+
+
+def test_one_answer_is_no_panel():
+    absent = [event("absent", by=name, reason="ill") for name in ("bo", "cy")]
+    assert gates(opening(), answer("ana"), answer("ana"), *absent, LOCK).startswith("fail")
+
+
+@pytest.mark.parametrize(
+    "contact",
+    [
+        event("reveal", by="ana"),
+        event("expose", to="bo", of=["ana"]),
+        event("remark", by="mo", text="Hm."),
+        between("ana", "bo"),
+        synthesis(),
+        answer("ana", "Again.", round=2),
+    ],
+)
+def test_contact_before_the_lock_fails_even_when_all_have_answered(contact):
+    assert judged(MODERATED, *ANSWERS, contact).gates["G2"] == "fail"
+
+
+def test_moderator_may_see_everything_and_need_not_answer():
+    briefing = [event("expose", to="mo", of=list(TEXTS)), event("ask", to="mo", prompt=" ".join(TEXTS.values()))]
+    judgement = judged(MODERATED, *ANSWERS, *briefing, *ending()[:4], answer("mo", "A summary."), *ending()[4:])
+    assert (judgement.verdict, [one.by for one in judgement.answers]) == ("pass", list(TEXTS))
+
+
+def test_absence_on_the_record_passes_with_a_warning():
+    judgement = judged(opening(), *ANSWERS[:2], event("absent", by="cy", reason="ill"), LOCK)
+    assert (judgement.gates["G2"], codes(judgement)) == ("pass", {"absence"})
+
+
+@pytest.mark.parametrize(
+    ("fields", "order", "expected"),
+    [
+        ({"order": "joined"}, "cy bo ana", "pass"),
+        ({"order": "joined"}, "cy ana bo", "fail"),
+        ({"order": "status"}, "cy bo ana", "unproven"),
+        ({"names": [{"name": n, "status": s} for n, s in zip(TEXTS, (1, 1, 2), strict=True)]}, "bo ana cy", "pass"),
+        ({"names": [{"name": n, "status": s} for n, s in zip(TEXTS, (1, 1, 2), strict=True)]}, "ana cy bo", "fail"),
+        ({}, "cy bo cy ana", "pass"),
+    ],
+)
+def test_reveal_order(fields, order, expected):
+    assert judged(opening(**fields), *ANSWERS, LOCK, *reveals(*order.split()), synthesis()).gates["G3"] == expected
+
+
+def test_missing_confidence_hides_no_breach_among_the_rest():
+    answers = [answer("ana"), answer("bo", confidence=None), answer("cy")]
+    assert judged(opening(), *answers, *REVEALED, synthesis()).gates["G3"] == "unproven"
+    assert judged(opening(), *answers, LOCK, *reveals("ana", "bo", "cy")).gates["G3"] == "fail"
+
+
+@pytest.mark.parametrize(
+    ("stances", "rest", "expected"),
+    [
+        (("Use X", "usex", " USE  X"), [synthesis()], "pass"),
+        (("x", "x", "y"), [between("ana", "cy"), synthesis(k="Left open.")], "pass"),
+        (("x", "x", "y"), [between("ana", "bo"), synthesis(k="Left open.")], "fail"),
+        (("x", "x", "y"), [between("ana", "cy"), synthesis(k=" ")], "fail"),
+        (("x", "x", "y"), [synthesis(), between("ana", "cy"), synthesis(k="Too late.")], "fail"),
+        (("x", "x", None), [synthesis()], "unproven"),
+        ((None, None, None), [synthesis()], "unproven"),
+        ((None, None, None), [between("ana", "bo", "cy"), synthesis(k="Left open.")], "pass"),
+        (("x", "y", None), [synthesis()], "fail"),
+    ],
+)
+def test_divergence_surfaced(stances, rest, expected):
+    answers = [answer(name, stance=stance) for name, stance in zip(TEXTS, stances, strict=True)]
+    assert judged(opening(), *answers, *REVEALED, *rest).gates["G4"] == expected
+
+
+def test_leaving_out_a_dissenters_prompt_does_not_excuse_dropping_the_dissent():
+    answers = [answer("ana", stance="x"), answer("bo", stance="x"), answer("cy", prompt=None)]
+    assert judged(opening(), *answers, *REVEALED, synthesis()).gates["G4"] == "unproven"
+
+
+def test_check_leaves_out_only_the_unproven_g2_of_an_import(ledger):
+    events = honest(imported=IMPORTED)
+    record(ledger, events)
+    (judgement,) = verify().deliberations
+    assert (judgement.capture, judgement.gates["G2"], judgement.verdict) == ("import", "unproven", "unproven")
+    assert judged(*events).verdict == "pass"
+
+
+def test_observed_run_judges_first_answers_and_needs_two():
+    later = answer("bo", "Fine.", prompt=TEXTS["ana"], round=2)
+    assert judged(opening("observed"), *ANSWERS, later).gates == {"G1": "pass"}
+    assert judged(opening("observed"), answer("ana"), later).gates == {"G1": "fail"}
+    assert judged(opening("observed"), answer("ana"), CLOSE).gates == {"G1": "unproven"}
+
+
+def test_leaving_out_the_contaminated_answer_of_an_observed_run_earns_no_pass():
+    for prompt, verdict in ((TEXTS["ana"], "unproven"), ("And you?", "pass")):
+        assert judged(opening("observed"), *ANSWERS[:2], event("ask", to="cy", prompt=prompt), CLOSE).verdict == verdict
+
+
+@pytest.mark.parametrize(
+    ("text", "code"),
+    [
+        ("I agree with what was said.", "cascade-language"),
+        ("Building on the previous point, yes.", "cascade-language"),
+        ("As Ana mentioned, yes.", "cascade-language"),
+        ("We all basically think so.", "cascade-language"),
+        ("The other agents are mistaken.", "refers-to-peer"),
+        ("Unlike ana, I say no.", "refers-to-peer"),
+        ("Cy's answer misses the cost.", "refers-to-peer"),
+    ],
+)
+def test_wording_warns_and_fails_nothing(text, code):
+    judgement = judged(opening(), answer("ana"), answer("bo", text), answer("cy"), *ending())
+    assert (judgement.verdict, code in codes(judgement)) == ("pass", True)
+
+
+@pytest.mark.parametrize("text", ["I agree with the premise.", "Building on Postgres is easy.", "As bo said: me."])
+def test_ordinary_wording_gets_no_warning(text):
+    assert judged(opening(), answer("ana"), answer("bo", text), answer("cy"), *ending()).findings == []
+
+
+def test_senior_voice_going_first_under_another_order_warns():
+    names = [{"name": name, "status": rank} for rank, name in enumerate(TEXTS)]
+    judgement = judged(opening(names=names, order="confidence"), *ANSWERS, *ending())
+    assert (judgement.verdict, codes(judgement)) == ("pass", {"senior-first"})

@@ -1,0 +1,92 @@
+import pytest
+
+from panels import QUESTION, TEXTS, answer, ending, event, judged, opening
+
+ANA, BO, CY = TEXTS.values()
+WITH_MODERATOR = [*TEXTS, {"name": "mo", "role": "moderator"}]
+SUMMARY = "One member would keep everything in a single store for the sake of atomic writes."
+
+
+def s1(*events):
+    return judged(*events).gates["S1"]
+
+
+@pytest.mark.parametrize(
+    ("structure", "shown", "expected"),
+    [
+        (opening("ensemble"), "", "pass"),
+        (opening("ensemble"), BO, "fail"),
+        (opening("chain"), ANA + BO, "pass"),
+        (opening("chain", last_n=2), ANA + BO, "pass"),
+        (opening("chain", last_n=1), BO, "pass"),
+        (opening("chain", last_n=1), ANA, "fail"),
+        (opening("chain", last_n=1), " ".join(ANA.split()[3:16]), "fail"),
+        (opening("graph", edges=[["ana", "cy"]]), ANA, "pass"),
+        (opening("graph", edges=[["ana", "bo"], ["bo", "cy"]]), ANA, "fail"),
+        (opening("graph", edges=[["ana", "cy"], ["bo", "cy"]], last_n=1), BO, "pass"),
+        (opening("graph", edges=[["ana", "cy"], ["bo", "cy"]], last_n=1), ANA, "fail"),
+        (opening("custom", edges=[["ana", "cy"], ["cy", "ana"]]), ANA, "pass"),
+    ],
+)
+def test_what_the_third_may_see(structure, shown, expected):
+    assert s1(structure, answer("ana"), answer("bo"), answer("cy", prompt=QUESTION + shown)) == expected
+
+
+def test_expose_and_reveal_count_like_a_prompt():
+    start = [opening("chain", last_n=1), answer("ana"), answer("bo")]
+    assert s1(*start, event("expose", to="cy", of=["bo"])) == "pass"
+    assert s1(*start, event("expose", to="cy", of=["ana", "bo"])) == "fail"
+    assert s1(*start, event("reveal", by="ana"), answer("cy")) == "fail"
+    assert s1(*start, answer("cy"), event("reveal", by="ana")) == "pass"
+
+
+def test_window_is_taken_when_the_prompt_is_logged():
+    ask = event("ask", to="cy", prompt=ANA)
+    assert s1(opening("chain", last_n=1), answer("ana"), ask, answer("bo"), answer("cy", prompt=None)) == "pass"
+
+
+def test_own_answers_fill_the_window_and_stay_allowed():
+    start = [opening("debate", ["ana", "bo"], last_n=1), answer("bo"), answer("ana", prompt=BO)]
+    start += [answer("bo", CY, prompt=ANA + BO, round=2), answer("bo", "And another thing.", round=3)]
+    assert s1(*start, answer("ana", "No.", prompt=ANA + BO + " And another thing.", round=2)) == "pass"
+    assert s1(*start, answer("ana", "No.", prompt=CY, round=2)) == "fail"
+
+
+def test_text_that_an_allowed_source_quotes_is_allowed():
+    quoting = f"You wrote: {ANA} I think not."
+    start = [opening("chain", last_n=1), answer("ana")]
+    assert s1(*start, answer("bo", quoting, prompt=ANA), answer("cy", prompt=quoting)) == "pass"
+    assert s1(*start, answer("bo", f"ana: {ANA}", prompt=ANA), answer("cy", prompt=f"bo: ana: {ANA}")) == "pass"
+    assert s1(*start, answer("bo", ANA), answer("cy", prompt=ANA)) == "pass"
+
+
+def test_short_answers_in_a_chain():
+    start = [opening("chain", last_n=1), answer("ana", "Yes"), answer("bo", "Yes", prompt="ana: Yes")]
+    assert s1(*start, answer("cy", prompt="bo: Yes")) == "pass"
+    assert s1(*start, answer("cy", prompt="ana: Yes\nbo: Yes")) == "fail"
+
+
+def test_missing_prompt_or_doubt_is_unproven():
+    assert s1(opening("chain"), answer("ana"), answer("bo", prompt=None)) == "unproven"
+    assert s1(opening("chain"), answer("ana"), answer("ana", round=2, prompt=None)) == "unproven"
+    assert s1(opening("ensemble"), answer("ana", "Kafka"), answer("bo", prompt="Someone likes Kafka")) == "unproven"
+    assert s1(opening("ensemble"), event("close")) == "unproven"
+
+
+def test_moderators_sources_count_as_seen_directly():
+    rest = [answer("ana"), answer("bo"), answer("mo", SUMMARY, prompt=ANA)]
+    assert s1(opening("ensemble", WITH_MODERATOR), *rest) == "pass"
+    assert s1(opening("ensemble", WITH_MODERATOR), *rest, answer("cy", prompt=SUMMARY)) == "fail"
+    assert s1(opening("chain", WITH_MODERATOR, last_n=1), *rest, answer("cy", prompt=SUMMARY)) == "fail"
+    assert s1(opening("chain", WITH_MODERATOR, last_n=2), *rest, answer("cy", prompt=SUMMARY)) == "pass"
+    declared = opening("graph", WITH_MODERATOR, edges=[["ana", "mo"], ["mo", "cy"]])
+    assert s1(declared, *rest, answer("cy", prompt=SUMMARY)) == "pass"
+
+
+def test_blind_first_has_all_five_gates_and_opens_only_what_was_revealed():
+    start = [opening("ensemble", blind_first=True), *map(answer, TEXTS), *ending()[:5]]
+    second = answer("ana", "I have come round to counting the jobs first.", prompt=BO + CY, round=2)
+    assert judged(*start, second, *ending()[5:]).gates == dict.fromkeys(["G1", "G2", "G3", "G4", "S1"], "pass")
+    assert s1(*start, second, answer("bo", "Good.", prompt=second["text"], round=2)) == "fail"
+    leak = judged(opening("chain", blind_first=True), answer("ana"), answer("bo", prompt=ANA))
+    assert (leak.gates["G1"], leak.gates["S1"]) == ("fail", "pass")

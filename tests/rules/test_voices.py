@@ -1,0 +1,71 @@
+from panels import codes, event, judged, sayings, stream, tick, with_id
+
+FIRST = tick(sayings(1), "scout")
+SECOND = tick(sayings(2), "critic")
+TWO = ("scout", "critic")
+LONG = "the freezer at the back has been one degree too warm every night since the new shelves went in last month"
+
+
+def failed(*events):
+    return {gate: verdict for gate, verdict in judged(*events).gates.items() if verdict != "pass"}
+
+
+def retire(voice, decision="retire"):
+    return event("retirement", voice=voice, decision=decision, reason="It never wins.")
+
+
+def test_selection_is_needed_and_a_good_attempt_may_not_be_discarded():
+    assert failed(stream(), tick(sayings(1), "poet")) == {"V2": "fail"}
+    assert failed(stream(), event("attempt", text="Hello!", reason="no tags"), FIRST) == {}
+    assert failed(stream(), event("attempt", text=SECOND["completion"], reason="disliked"), FIRST) == {"V2": "fail"}
+
+
+def test_loser_may_not_return_whole_or_in_part():
+    assert failed(stream(), FIRST, tick(sayings(2), "critic", sayings(1)["scout"])) == {}
+    assert failed(stream(), FIRST, tick(sayings(2), "critic", sayings(1)["seer"].upper())) == {"V3": "fail"}
+    lost = tick({"scout": "fine", "critic": LONG, "seer": "all is very well here"}, "scout")
+    assert failed(stream(), lost, tick(sayings(2), "critic", " ".join(LONG.split()[2:14]))) == {"V3": "fail"}
+    assert failed(stream(), lost, tick(sayings(2), "critic", " ".join(LONG.split()[2:13]))) == {}
+    assert failed(stream(), lost, tick(sayings(2), "critic", "all is very well here")) == {}
+    assert failed(stream(), lost, event("attempt", text="?", reason="no tags", prompt=LONG)) == {"V3": "fail"}
+
+
+def test_losers_text_is_fine_if_its_own_prompt_or_an_earlier_winner_holds_it():
+    lost, later = sayings(1) | {"seer": LONG}, tick(sayings(3), "scout", LONG)
+    assert failed(stream(), tick(lost, "scout", f"For example: {LONG}"), later) == {}
+    won = tick(sayings(2) | {"critic": f"Note that {LONG}"}, "critic")
+    assert failed(stream(), tick(lost, "scout"), won, later) == {}
+    assert failed(stream(), tick(lost, "scout"), later, won) == {"V3": "fail"}
+
+
+def test_tick_without_a_prompt_is_unproven():
+    assert failed(stream(), tick(sayings(1), "scout", prompt=None)) == {"V3": "unproven"}
+
+
+def test_retirement_needs_a_whole_window_without_a_win():
+    assert failed(stream(), FIRST, SECOND, retire("seer"), tick(sayings(3, TWO), "scout")) == {}
+    assert failed(stream(), FIRST, retire("seer")) == {"V4": "fail"}
+    assert failed(stream(), FIRST, SECOND, retire("scout")) == {"V4": "fail"}
+    assert failed(stream(), FIRST, retire("scout", "keep")) == {}
+    assert failed(stream(), FIRST, SECOND, retire("seer"), tick(sayings(3), "scout")) == {"V4": "fail"}
+
+
+def test_continued_stream_is_looked_back_into():
+    before = with_id("before", [stream(), FIRST, tick(sayings(2, TWO), "critic"), event("close")])
+    voices = ("scout", "critic", "seer", "poet")
+    start = [*before, stream(voices, continues="before")]
+    assert failed(*start, retire("seer"), tick(sayings(3, (*TWO, "poet")), "poet")) == {}
+    assert failed(*start, tick(sayings(3, voices), "scout"), retire("poet")) == {"V4": "fail"}
+    assert failed(*start, tick(sayings(3, (*TWO, "poet")), "poet")) == {"V4": "fail"}
+    assert failed(*start, tick(sayings(3, voices), "poet", sayings(1)["seer"])) == {"V3": "fail"}
+    assert failed(*start, tick(sayings(3, voices), "poet", sayings(1)["scout"])) == {}
+    assert codes(judged(*before, stream(TWO, continues="before"))) == {"dropped-voice"}
+
+
+def test_warnings():
+    assert codes(judged(stream("abcde"))) == {"many-voices"}
+    assert codes(judged(stream(), tick(sayings(1) | {"seer": sayings(1)["scout"] + " now"}, "critic"))) == {
+        "alike-candidates"
+    }
+    assert codes(judged(stream(), *(tick(sayings(n), "scout") for n in range(10)))) == {"first-wins"}
+    assert codes(judged(stream(), *(tick(sayings(n), TWO[n % 2]) for n in range(10)))) == set()
