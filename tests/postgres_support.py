@@ -15,11 +15,15 @@ import pytest
 from support import missing
 
 PASSWORD = "hush-7Qx2-hush"
+_PORTS = iter(secrets.SystemRandom().sample(range(12000, 32000), 2000))
 
 
 def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        return listener.getsockname()[1]
+    """A new one each time, below those that the system hands out, so that it stays free while its server is down."""
+    for port in _PORTS:
+        with contextlib.suppress(OSError), socket.create_server(("127.0.0.1", port)):
+            return port
+    raise OSError("no port is free")
 
 
 def programs():

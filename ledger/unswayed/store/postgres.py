@@ -188,7 +188,8 @@ def connect(where: str, mode: Mode) -> Database:
         )
         if schema is None:
             raise InputError(
-                f"there is no ledger at {database.name}. Create one with `unswayed init`, or name another with --ledger."
+                f"there is no ledger at {database.name}. "
+                "Create one with `unswayed init`, or name another with --ledger."
             )
         if schema != "public":
             database.name += f" (schema {schema})"

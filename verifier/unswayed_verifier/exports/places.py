@@ -2,14 +2,23 @@
 
 import contextlib
 import os
+import re
 import shutil
 import tempfile
 from collections.abc import Collection, Iterator
 from pathlib import Path
 from typing import Protocol
 
-from unswayed.format.errors import UnavailableError
+from unswayed.format.errors import InputError, UnavailableError
+from unswayed.store.reading import is_address
 from unswayed_verifier.exports.layout import MANIFEST, MANIFEST_BYTES
+
+# Credentials may stand before an @. After a stray @, / or ?, the rest of a secret would pass for a bucket or a path.
+_URI = re.compile(r"s3://(?:[^@/?#]*@)?(?P<path>[^@:/?#]+(?:/[^@?#]*)?)(?:\?[^@]*)?")
+_MALFORMED = (
+    "the S3 URI is malformed, or has an unknown option. Write it as s3://BUCKET/FOLDER?OPTION=VALUE, and give "
+    "credentials in AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY."
+)
 
 
 class Place(Protocol):
@@ -34,6 +43,8 @@ class Folder:
     def __init__(self, where: str) -> None:
         self._root = Path(where).resolve()
         self.name = str(self._root)
+        if self._root.exists() and not self._root.is_dir():
+            raise InputError(f"{where} is a file, and an export is a folder. Choose another name.")
 
     def listing(self) -> dict[str, tuple[int, int]]:
         files = (Path(folder, name) for folder, _, names in os.walk(self._root) for name in names)
@@ -81,21 +92,25 @@ class Bucket:
     def __init__(self, where: str) -> None:
         from pyarrow import fs
 
-        # Credentials may stand before an @, and options after a ?.
-        self.name = "s3://" + where.removeprefix("s3://").partition("?")[0].rpartition("@")[2].rstrip("/")
+        parts = _URI.fullmatch(where)
+        if parts is None:
+            raise InputError(_MALFORMED)
+        self.name = f"s3://{parts['path'].rstrip('/')}"
         with self._errors():
             self._fs, root = fs.FileSystem.from_uri(where)
         self._root = root.rstrip("/")
 
     @contextlib.contextmanager
     def _errors(self) -> Iterator[None]:
-        advice = "Check the bucket, AWS_ENDPOINT_URL, AWS_REGION and the credentials."
         try:
             yield
         except OSError as error:
-            raise UnavailableError(f"cannot use {self.name}: {error}. {advice}") from None
+            raise UnavailableError(
+                f"cannot use {self.name}: {str(error).rstrip('.')}. "
+                "Check the bucket, the endpoint, the region and the credentials, then try again."
+            ) from None
         except ValueError:  # its text repeats the URI
-            raise UnavailableError(f"cannot use {self.name}: the URI is malformed. {advice}") from None
+            raise InputError(_MALFORMED) from None
 
     def listing(self) -> dict[str, tuple[int, int]]:
         from pyarrow import fs
@@ -138,4 +153,8 @@ class Bucket:
 
 
 def place_at(where: str) -> Place:
-    return Bucket(where) if where.startswith("s3://") else Folder(where)
+    if where.startswith("s3://"):
+        return Bucket(where)
+    if is_address(where):
+        raise InputError("an export goes to a folder, or to a URI that begins with s3://. Name one of those.")
+    return Folder(where)

@@ -1,0 +1,1 @@
+from postgres_support import cluster, postgres  # noqa: F401

@@ -1,0 +1,69 @@
+"""The commands of docs/storage.md, as they are written there."""
+
+import os
+import re
+import shutil
+import subprocess
+from pathlib import Path
+
+import psycopg
+import pytest
+
+from panels import honest, record
+from postgres_support import PASSWORD, sql
+from support import ROOT, UNSWAYED, cli, lines
+from unswayed import Ledger
+from unswayed.store import database, writing
+from unswayed_verifier import verify
+
+
+def block(heading):
+    page = (ROOT / "docs/storage.md").read_text()
+    return re.search(rf"# {heading}\n.*?```\w+\n(.*?)```", page, re.DOTALL)[1]
+
+
+def follow(heading, **variables):
+    path = f"{Path(UNSWAYED).parent}{os.pathsep}{os.environ['PATH']}"
+    subprocess.run(["sh", "-ec", block(heading)], env=os.environ | variables | {"PATH": path}, check=True, timeout=300)
+
+
+def test_a_backup_outlives_the_ledger_and_its_keys(where, ledger, cluster, home):
+    record(ledger, [*honest("done"), *honest("sealed")[:7]])
+    follow("Back up")
+    shutil.rmtree(home / "keys")
+    other = str(home / "new") if database.is_postgres(where) else cluster.database()
+    follow("Restore", UNSWAYED_LEDGER=other, UNSWAYED_KEYS=str(home / "new-keys"))
+    with Ledger(other, keys=home / "new-keys") as restored:
+        assert restored.checkpoint() == ledger.checkpoint()
+        record(restored, honest("sealed")[7:])
+    assert [judgement.verdict for judgement in verify(other).deliberations] == ["pass", "pass"]
+
+
+def test_the_roles_do_their_work_and_cannot_change_entries(cluster, home):
+    sql(cluster.url(), f"CREATE ROLE ledger_owner LOGIN PASSWORD '{PASSWORD}'")
+    admin = cluster.database("OWNER ledger_owner")
+    owner, writer, reader = (
+        admin.replace("//postgres:", f"//ledger_{role}:") for role in ("owner", "writer", "reader")
+    )
+    cli("--ledger", owner, "init")
+    sql(admin, block("Roles"))
+    sql(admin, f"ALTER ROLE ledger_writer PASSWORD '{PASSWORD}'; ALTER ROLE ledger_reader PASSWORD '{PASSWORD}'")
+
+    cli("--ledger", writer, "record", stdin=lines(honest()))
+    with Ledger(writer) as ledger, ledger._log.writer.transaction():
+        store = ledger._log.writer.reader
+        writing.replace_content(store.database, *store.contents(0, 1)[0])  # as a remote reveal does
+    for command in (["verify", "--strict"], ["show", "d"], ["export", "out"]):
+        cli("--ledger", reader, *command, env={"UNSWAYED_KEYS": str(home / "no-keys")})
+
+    sql(owner, "DROP TRIGGER append_only ON entries")
+    for role in (reader, writer):
+        for change in (
+            "UPDATE entries SET kind = 'x'",
+            "DELETE FROM entries",
+            "TRUNCATE entries",
+            "DROP TABLE entries",
+        ):
+            with pytest.raises(psycopg.errors.InsufficientPrivilege):
+                sql(role, change)
+    cli("--ledger", owner, "erase", "--id", "d", "--reason", "asked for", "--yes")
