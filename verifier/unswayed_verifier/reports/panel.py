@@ -3,12 +3,12 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
+from unswayed.format.folding import fold
 from unswayed.format.printable import one_line
 from unswayed_verifier.reports.document import Badge, Block, Card, Cards, Note, Quote, Section, Tone
 from unswayed_verifier.reports.parts import Parts, breached, is_open_structure
 from unswayed_verifier.reports.quoting import Quoter, stamp
 from unswayed_verifier.reports.wording import BASES, MISSING, ORDERS, count, names, short, when
-from unswayed_verifier.rules.text import fold
 from unswayed_verifier.tables.schema import AnswerRow, DivergenceRow, ExposureRow, SynthesisRow
 
 _TONES: dict[str, Tone] = {"independent": "pass", "contaminated": "fail", "late": "fail", "unknown": "unproven"}
