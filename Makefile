@@ -28,7 +28,7 @@ lint: $(BIN)/.dev
 
 # Writes docs/commands.md and tests/release/surface.txt again, after a command or a public name was added.
 docs: $(BIN)/.dev
-	$(BIN)/python tests/surface.py
+	UNSWAYED_CACHE=.venv/cache $(BIN)/python tests/surface.py
 
 real-model: $(BIN)/.dev
 	$(TEST) -m slow -s tests/protocols/test_real_model.py

@@ -188,7 +188,7 @@ def test_every_other_cell_of_the_store_is_checked_too(ledger, home):
     ledger.close()
     changes = [
         *(f"UPDATE entries SET {change} WHERE idx = {index}" for index in (0, 9, 21, 33) for change in (
-            "deliberation = 'other'", "deliberation = CASE deliberation WHEN '' THEN 'full' ELSE '' END", "number = number + 50",
+            "deliberation = 'other'", "deliberation = '', number = 77", "number = number + 50",
             "kind = 'ask'", "nodes = x'00'", "data = 7", "data = CAST(data AS TEXT)", "idx = -1", "idx = 9999",
         )),
         "UPDATE contents SET data = 'text' WHERE idx = 0",

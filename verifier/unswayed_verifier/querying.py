@@ -16,4 +16,6 @@ def query(
     """Run one SELECT, or a named query, over the verified tables. `params` are bound to `$name` in the SQL."""
     from unswayed_verifier.tables.sql import run_query
 
-    return run_query(sql_or_name, where, params or {}, progress, lambda result: result.to_arrow_table())
+    return run_query(
+        sql_or_name, where, params or {}, progress, lambda db, sql, values: db.sql(sql, params=values).to_arrow_table()
+    )

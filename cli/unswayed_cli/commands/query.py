@@ -44,9 +44,10 @@ def command(
     elif print_sql:
         say(named.sql(sql_or_name, params))
     else:
-        from unswayed_verifier.tables.sql import Result, run_query
+        from unswayed_verifier.tables.sql import Connection, run_query
 
-        def fetch(result: Result) -> None:
+        def fetch(connection: Connection, sql: str, values: Any) -> None:
+            result = connection.execute(sql, values)
             show([column[0] for column in result.description], iter(lambda: result.fetchmany(8192), []))
 
         with progress("Verifying what is new") as report:

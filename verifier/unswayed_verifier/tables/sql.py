@@ -18,7 +18,6 @@ from unswayed_verifier.tables.schema import TABLES
 
 T = TypeVar("T")
 Connection = duckdb.DuckDBPyConnection
-Result = duckdb.DuckDBPyRelation
 _SQL_CHARS = 2**20
 _ONLY_TABLES = "A query can only read the tables, which `unswayed query --tables` lists."
 _CONFIG: dict[str, Any] = {
@@ -91,15 +90,19 @@ def _prepare(sql_or_name: str, params: Mapping[str, Any]) -> tuple[str, dict[str
 
 
 def run_query(
-    sql_or_name: str, where: Where, params: Mapping[str, Any], progress: Progress | None, use: Callable[[Result], T]
+    sql_or_name: str,
+    where: Where,
+    params: Mapping[str, Any],
+    progress: Progress | None,
+    use: Callable[[Connection, str, Any], T],
 ) -> T:
-    """`use` gets the result while the connection is still open."""
+    """`use` gets the connection, the vetted statement and its parameters, and fetches the result in its own way."""
     try:
         sql, values, tables = _prepare(sql_or_name, params)
 
         def work(evidence: Evidence) -> T:
             with connect(evidence, progress, tables) as connection:
-                return use(connection.sql(sql, params=values or None))
+                return use(connection, sql, values or None)
 
         for _ in range(5):
             # Another reader's refresh may remove a file just then. DuckDB calls that either of these.

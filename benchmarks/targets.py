@@ -1,0 +1,221 @@
+"""Measures each speed target beside its baseline, and prints the table of docs/performance.md. Linux only.
+
+usage: python benchmarks/targets.py [append] [verify] [scaling] [large] [servers]
+
+It works in the folder for temporary files, where `large` needs about 5 GB.
+"""
+
+import itertools
+import json
+import os
+import subprocess
+import sys
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+
+import workload
+from measuring import CORES, Peer, bare_commits, bare_ed25519, command, medians, peak_memory, seconds
+from workload import Event, panels, write
+
+from unswayed import Ledger
+
+_NAMES = itertools.count()
+_BARE_DUCKDB = """
+import duckdb, json, sys
+views, sql = json.load(sys.stdin)
+result = duckdb.connect().execute(views).execute(sql)
+names = [column[0] for column in result.description]
+while rows := result.fetchmany(8192):
+    sys.stdout.write(json.dumps([dict(zip(names, row)) for row in rows], default=str))
+"""
+
+
+def fresh(suffix: str = "") -> Path:
+    return Path(f"{next(_NAMES)}{suffix}").resolve()
+
+
+def new_ledger() -> Path:
+    Ledger.init(folder := fresh()).close()
+    return folder
+
+
+def row(work: str, ours: str, baseline: str, result: str, target: str = "", met: bool | None = None) -> None:
+    print(
+        f"| {work} | {ours} | {baseline} | {result} | {target} | {['**no**', 'yes'][met] if met is not None else ''} |",
+        flush=True,
+    )
+
+
+def rate(work: str, ours: float, name: str, baseline: float, target: float | None) -> None:
+    wanted = (f"≥ {target}", ours / baseline >= target) if target else ()
+    row(work, f"{ours:,.0f}/s", f"{name}: {baseline:,.0f}/s", f"{ours / baseline:.2f}×", *wanted)
+
+
+def append() -> None:
+    events = list(panels(3000))
+
+    def ours() -> float:
+        with Ledger(new_ledger()) as ledger:
+            return len(events) / seconds(lambda: [ledger.record(event) for event in events])
+
+    mine, bare, peer, peer_wal = medians(
+        ours,
+        lambda: bare_commits(fresh(), events),
+        lambda: Peer(fresh()).appends(events[:1000]),
+        lambda: Peer(fresh(), wal=True).appends(events[:1000]),
+        rounds=5,
+    )
+    rate("one durable append at a time", mine, "bare SQLite", bare, 0.4)
+    rate("", mine, "the peer", peer, 4)
+    rate("", mine, "the peer, switched to WAL", peer_wal, None)
+
+
+def verify() -> None:
+    file, ledgers, peer = write(fresh(), panels(60_000)), [], Peer(fresh(), wal=True)
+    count = file.read_bytes().count(b"\n")
+
+    def record() -> float:
+        ledgers.append(new_ledger())
+        return count / command(ledgers[-1], "record", stdin=file)
+
+    mine, signing = medians(record, lambda: bare_ed25519(checking=False))
+    rate("`record` of 60,000 events", mine, "bare signing", signing, 0.2)
+    peer.appends(list(panels(3000)))
+    mine, checking, theirs = medians(
+        lambda: count / command(ledgers[0], "verify"), lambda: bare_ed25519(checking=True), peer.checks
+    )
+    rate("`verify` of that ledger", mine, f"bare checking × {CORES} cores", checking * CORES, 0.5)
+    rate("", mine, "the peer", theirs, 4)
+    size = (ledgers[0] / "ledger.sqlite").stat().st_size
+    row(
+        "size on disk",
+        f"{size / count:,.0f} B an entry",
+        f"the events as JSON: {file.stat().st_size / count:,.0f} B",
+        "",
+    )
+
+
+def scaling() -> None:
+    """Start-up is taken off, since it would flatter the ratio."""
+    shapes = {
+        "entries": lambda times: panels(6000 * times),
+        "participants": lambda times: (e for n in range(8) for e in workload.panel(n, members=100 * times)),
+        "ticks": lambda times: workload.stream(1500 * times),
+        "prompt length": lambda times: (e for n in range(40) for e in workload.panel(n, prompt_words=17_000 * times)),
+    }
+
+    def both(file: Path) -> float:
+        ledger = new_ledger()
+        return command(ledger, "record", stdin=file) + command(ledger, "verify")
+
+    least = write(fresh(), panels(1))
+    for name, shape in shapes.items():
+        files = [least, write(fresh(), shape(1)), write(fresh(), shape(10))]
+        both(files[2 if name == "participants" else 0])  # a participant's key is made once, and not by each run
+        start, small, large = medians(*(lambda file=file: both(file) for file in files))
+        ratio = (large - start) / (small - start)
+        row(
+            f"`record` and `verify` of ten times the {name}",
+            f"{large - start:.1f} s",
+            f"{small - start:.2f} s",
+            f"{ratio:.1f}×",
+            "≤ 12",
+            ratio <= 12,
+        )
+
+
+def _mixed(entries: int) -> Iterator[Event]:
+    """Panels, and streams of 500 ticks, so that every table has rows."""
+    for number in range(entries // 1000):
+        yield from panels(476, first=34 * number)
+        yield from workload.stream(523, f"stream-{number}")
+
+
+def _queries(ledger: Path, export: Path) -> None:
+    from unswayed_verifier import query
+    from unswayed_verifier.tables import named
+    from unswayed_verifier.tables.schema import TABLES
+
+    rows = sum(query(f"SELECT count(*) AS n FROM {table}", ledger)["n"][0].as_py() for table in TABLES)
+    for name in named.names():
+        sql = named.sql(name, {})
+        views = "".join(f"CREATE VIEW {t} AS FROM '{export}/{t}/*.parquet';" for t in TABLES if f" {t}" in sql)
+
+        def bare(job: str = json.dumps([views, sql])) -> float:
+            arguments = [sys.executable, "-c", _BARE_DUCKDB]
+            return seconds(
+                lambda: subprocess.run(arguments, input=job, text=True, stdout=subprocess.DEVNULL, check=True)
+            )
+
+        mine, theirs = medians(lambda name=name: command(ledger, "query", name, "--format", "json"), bare)
+        work = f"`query {name}`" + (f", {rows / 1e6:.1f} million table rows" if name == "agreement" else "")
+        row(
+            work,
+            f"{mine:.2f} s",
+            f"bare DuckDB: {theirs:.2f} s",
+            f"{mine - theirs:+.2f} s",
+            "≤ +0.3 s",
+            mine - theirs <= 0.3,
+        )
+
+
+def large() -> None:
+    big, tenth, export = new_ledger(), new_ledger(), fresh()
+    file = write(fresh(), _mixed(1_000_000))
+    for arguments, stdin in ((["record"], file), (["verify"], None), (["export", export], None)):
+        memory, elapsed = peak_memory(big, *arguments, stdin=stdin)
+        row(
+            f"`{arguments[0]}` of a million entries",
+            f"{elapsed:.0f} s",
+            "",
+            f"{memory:.0f} MiB",
+            "< 1 GiB",
+            memory < 1024,
+        )
+    command(tenth, "record", stdin=write(file, _mixed(100_000)))
+    for ledger in (big, tenth):
+        command(ledger, "query", "SELECT 1")
+    _queries(big, export)
+    added = itertools.count(10**6, 10)
+
+    def refresh(ledger: Path) -> float:
+        command(ledger, "record", stdin=write(file, panels(100, first=next(added))))
+        return command(ledger, "query", "SELECT 1")
+
+    works = {
+        "refresh after 100 new entries": refresh,
+        "`show`": lambda ledger: command(ledger, "show", "panel-19"),
+        "`prove`": lambda ledger: command(ledger, "prove", "panel-19", "-o", fresh()),
+    }
+    for name, work in works.items():
+        mine, small = medians(lambda work=work: work(big), lambda work=work: work(tenth), rounds=5)
+        row(
+            name,
+            f"{mine:.2f} s",
+            f"a tenth the size: {small:.2f} s",
+            f"{mine / small:.2f}×",
+            "≤ 1.5",
+            mine / small <= 1.5,
+        )
+
+
+def servers() -> None:
+    from servers import measure
+
+    result = measure()
+    latency = f"median {result['median_ms']} ms, 99th percentile {result['p99_ms']} ms"
+    row("32 clients, two servers, one PostgreSQL", f"{result['events_per_second']}/s", "", latency)
+
+
+if __name__ == "__main__":
+    measures = {measure.__name__: measure for measure in (append, verify, scaling, large, servers)}
+    if not set(sys.argv[1:]) <= measures.keys():
+        sys.exit(__doc__)
+    print("| work | Unswayed | baseline | result | target | met |\n|---|---|---|---|---|---|")
+    for chosen in sys.argv[1:] or measures:
+        with tempfile.TemporaryDirectory() as scratch:
+            os.environ.update(UNSWAYED_KEYS=f"{scratch}/keys", UNSWAYED_CACHE=f"{scratch}/cache")
+            os.chdir(scratch)
+            measures[chosen]()
+            os.chdir("/")

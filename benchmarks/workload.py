@@ -1,0 +1,76 @@
+"""Seeded deliberations with prompts and answers of about 1 kB."""
+
+import itertools
+import json
+import random
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import Any
+
+Event = dict[str, Any]
+PANEL_EVENTS = 14
+_CHANCE = random.Random(0)
+_WORDS = ["".join(_CHANCE.choices("etaoinshrdlucmfwyp", k=_CHANCE.randint(2, 8))) for _ in range(5000)]
+# Zipf's law, so that common words recur as they do in prose.
+_CUMULATIVE = list(itertools.accumulate(1 / rank for rank in range(1, 5001)))
+
+
+def prose(chance: random.Random, words: int = 170) -> str:
+    chosen = chance.choices(_WORDS, cum_weights=_CUMULATIVE, k=words)
+    return " ".join(" ".join(chosen[start : start + 17]).capitalize() + "." for start in range(0, words, 17))
+
+
+def panel(number: int, members: int = 3, prompt_words: int = 170) -> Iterator[Event]:
+    """A Silent Start in which each has a prompt of their own. In one of twenty, a prompt holds another's answer."""
+    chance, id = random.Random(number), f"panel-{number}"
+    names = [f"agent-{seat}" for seat in range(members)]
+    question, texts = prose(chance, 17), [prose(chance) for _ in names]
+    opening = {"question": question, "participants": [{"name": name} for name in names]}
+    labels = {"labels": {"team": f"team-{number % 8}"}, "at": 1_767_225_600 + 400 * number}
+    yield {"event": "open", "id": id, "protocol": "silent-start", **opening, **labels}
+    for name in names:
+        leak = texts[0] if number % 20 == 19 and name == names[1] else prose(chance, prompt_words)
+        yield {"event": "ask", "id": id, "to": name, "prompt": f"{question} {leak}"}
+    for seat, name in enumerate(names):
+        position = {"stance": chance.choice("AB"), "confidence": seat / members, "model": f"model-{seat % 4}"}
+        yield {"event": "answer", "id": id, "by": name, "text": texts[seat], **position}
+    yield {"event": "lock", "id": id}
+    yield from ({"event": "reveal", "id": id, "by": name} for name in names)
+    yield {"event": "divergence", "id": id, "key": "k", "between": names, "text": prose(chance, 17)}
+    yield {"event": "synthesis", "id": id, "text": prose(chance, 51), "addresses": {"k": prose(chance, 17)}}
+    yield {"event": "close", "id": id}
+
+
+def panels(events: int, first: int = 0) -> Iterator[Event]:
+    """Whole panels, with at least that many events."""
+    for number in range(first, first - (-events // PANEL_EVENTS)):
+        yield from panel(number)
+
+
+def stream(ticks: int, id: str = "stream") -> Iterator[Event]:
+    """Parallel voices, whose prompts hold the last three winners."""
+    chance, voices, memory = random.Random(id), ["scout", "critic", "seer"], [""] * 3
+    yield {
+        "event": "open",
+        "id": id,
+        "protocol": "parallel-voice",
+        "question": "Go on.",
+        "voices": voices,
+        "window": 50,
+    }
+    for _ in range(ticks):
+        candidates, winner = {voice: prose(chance, 51) for voice in voices}, chance.choice(voices)
+        tagged = "".join(f"[voice: {voice}] {text}\n" for voice, text in candidates.items())
+        yield {
+            "event": "tick",
+            "id": id,
+            "completion": f"{tagged}selected: {winner} - best",
+            "prompt": "Memory: " + " ".join(memory),
+        }
+        memory = [*memory[1:], candidates[winner]]
+
+
+def write(file: Path, events: Iterable[Event]) -> Path:
+    with file.open("w") as lines:
+        lines.writelines(json.dumps(event) + "\n" for event in events)
+    return file

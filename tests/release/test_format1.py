@@ -1,0 +1,51 @@
+"""What format 1 stored must open in every release. The files are frozen, and their keys are for tests only."""
+
+import json
+import shutil
+
+import pytest
+
+from panels import honest, record
+from support import ROOT, cli
+from unswayed import Ledger
+from unswayed.format import statement
+from unswayed_verifier import Trust, query, verify
+
+FROZEN = ROOT / "tests/release/format1"
+VERDICTS = json.loads((FROZEN / "verdicts.json").read_text())
+
+
+def verdicts(where):
+    return {
+        one.id: {
+            "verdict": one.verdict,
+            "trust": one.trust,
+            "gates": one.gates,
+            "answers": [[answer.by, answer.status, answer.basis, answer.saw] for answer in one.answers],
+            "findings": [[finding.rule, finding.severity, finding.entry, finding.code] for finding in one.findings],
+        }
+        for one in verify(where, trust=Trust.load(FROZEN / "trust.toml")).deliberations
+    }
+
+
+@pytest.mark.parametrize("form", ["ledger", "export"])
+def test_frozen_ledger_and_export_keep_their_verdicts(form):
+    assert verdicts(FROZEN / form) == VERDICTS
+    kinds = query("SELECT DISTINCT kind, deliberation IS NULL FROM entries", FROZEN / form)
+    assert len(kinds) == len(statement._SHAPES) + len(statement._LEDGER_SHAPES)
+
+
+@pytest.mark.parametrize("id", ["full", "second", "erased"])
+def test_frozen_bundles_keep_their_verdicts(id):
+    assert verdicts(FROZEN / f"{id}.bundle.json") == {id: VERDICTS[id]}
+
+
+@pytest.mark.parametrize("source", ["ledger", "export"])
+def test_frozen_keys_go_on_signing_a_frozen_ledger(home, source):
+    shutil.copytree(FROZEN / "keys", home / "keys")
+    shutil.copytree(FROZEN / "ledger", home / "ledger") if source == "ledger" else cli("restore", FROZEN / "export")
+    with Ledger() as ledger:
+        kept = ledger.checkpoint()
+        record(ledger, honest("new"))
+    assert verify(extends=kept).size == int(kept.split("\n")[1]) + 14
+    assert verdicts(None)["new"]["trust"] == ["ledger-key", "participant-keys"]

@@ -1,0 +1,121 @@
+"""The public surface as lines of text, and the commands' help as a page. Run it to write both files."""
+
+import dataclasses
+import importlib
+import inspect
+import json
+from unittest import mock
+
+import click
+import msgspec
+
+from support import ROOT
+from unswayed.format import events
+from unswayed_cli.main import main
+from unswayed_verifier.tables import named, schema
+
+SURFACE = ROOT / "tests/release/surface.txt"
+COMMANDS = ROOT / "docs/commands.md"
+MODULES = [
+    "unswayed",
+    "unswayed_verifier",
+    *(f"unswayed.{name}" for name in ("importers", "models", "protocols", "proxy", "remote")),
+]
+
+
+def _parameters(name, function):
+    """A line for each, with its place if it may be given by position, so that adding an optional one removes no line."""
+    for place, parameter in enumerate(inspect.signature(function).parameters.values()):
+        position = "keyword" if parameter.kind is parameter.KEYWORD_ONLY else place
+        if parameter.name != "self":
+            yield f"{name}({parameter.name}) {position} {'required' if parameter.default is parameter.empty else 'optional'}"
+
+
+def _python():
+    for module in map(importlib.import_module, MODULES):
+        for short in module.__all__:
+            name, value = f"python {module.__name__}.{short}", getattr(module, short)
+            yield name
+            is_class = inspect.isclass(value)
+            if inspect.isfunction(value) or (is_class and not issubclass(value, Exception)):
+                yield from _parameters(name, value)
+            if is_class and dataclasses.is_dataclass(value):
+                yield from (f"{name}.{field.name}" for field in dataclasses.fields(value) if field.name[0] != "_")
+            for member in (member for member in vars(value) if member[0] != "_") if is_class else ():
+                yield f"{name}.{member}"
+                if inspect.isroutine(getattr(value, member)):
+                    yield from _parameters(f"{name}.{member}", getattr(value, member))
+
+
+def commands(command=main, name="unswayed", parent=None):
+    context = click.Context(
+        command, parent, name.split()[-1], terminal_width=116, max_content_width=116, **command.context_settings
+    )
+    yield name, command, context
+    for sub in command.list_commands(context) if isinstance(command, click.Group) else ():
+        yield from commands(command.get_command(context, sub), f"{name} {sub}", context)
+
+
+def _command_line():
+    for name, command, _ in commands():
+        yield f"command {name}"
+        for place, parameter in enumerate(one for one in command.params if isinstance(one, click.Argument)):
+            yield f"command {name} argument {place} {'required' if parameter.required else 'optional'}"
+        for option in (one for one in command.params if isinstance(one, click.Option)):
+            yield from (f"command {name} {flag}" for flag in option.opts)
+            yield from (f"command {name} {option.opts[-1]} {choice}" for choice in getattr(option.type, "choices", ()))
+
+
+def _keys(name, value):
+    if isinstance(value, dict):
+        for key, inner in value.items():
+            yield f"{name}.{key}"
+            if key not in ("labels", "addresses", "untrusted"):  # the keys of these are data
+                yield from _keys(f"{name}.{key}", inner)
+    elif isinstance(value, list):
+        for inner in value:
+            yield from _keys(name, inner)
+
+
+def _outputs():
+    """What the frozen ledger gives."""
+    from support import cli
+    from unswayed_verifier import query, report
+
+    ledger = ROOT / "tests/release/format1/ledger"
+    verified = json.loads(cli("verify", ledger, "--json", status=1).stdout)
+    yield from _keys("json verify", verified)
+    yield from _keys("json list", json.loads(cli("--ledger", ledger, "list", "--format", "json").stdout))
+    for id in (None, *(one["id"] for one in verified["deliberations"])):
+        yield from _keys("json report" if id else "json summary", json.loads(report(id, ledger, format="json")))
+    for name in named.names():
+        yield from (f"query {name}.{column}" for column in query(name, ledger).column_names)
+
+
+def _routes():
+    from unswayed.server import openapi, routes
+
+    described = openapi.describe(routes.routes(mock.Mock(), mock.Mock()))
+    for path, methods in described["paths"].items():
+        yield from (f"route {method.upper()} {path}" for method in methods)
+    for name, body in described["components"]["schemas"].items():
+        yield from (f"route body {name}.{field}" for field in body.get("properties", ()))
+
+
+def surface():
+    fields = (
+        f"event {kind}.{field.name}" for cls, kind in events.KINDS.items() for field in msgspec.structs.fields(cls)
+    )
+    columns = (f"table {table}.{column} {type}" for table, column, type in schema.columns())
+    return {*_python(), *_command_line(), *fields, *columns, *_outputs(), *_routes()}
+
+
+def help_page():
+    sections = (f"## {name}\n\n```text\n{command.get_help(context)}\n```\n" for name, command, context in commands())
+    return "# Commands\n\nThis is what `--help` prints. `make docs` writes this page.\n\n" + "\n".join(sections)
+
+
+if __name__ == "__main__":
+    pinned = set(SURFACE.read_text().splitlines()) if SURFACE.exists() else set()
+    SURFACE.write_text("".join(f"{line}\n" for line in sorted(pinned | surface())))
+    COMMANDS.write_text(help_page(), encoding="utf-8")
