@@ -44,7 +44,8 @@ class Cluster:
         with (self.data / "postgresql.conf").open("a") as settings:
             settings.write(f"listen_addresses = '127.0.0.1'\nport = {self.port}\nunix_socket_directories = ''\n")
             # Defaults under which a careless client would lose acknowledged entries, or fail behind another writer.
-            settings.write("synchronous_commit = off\ndefault_transaction_isolation = serializable\n")
+            settings.write("synchronous_commit = off\nwal_writer_delay = 10s\n")
+            settings.write("default_transaction_isolation = serializable\n")
 
     def _run(self, program, *args, check=True):
         command = [programs() / program, "-D", self.data, *args]
