@@ -1,4 +1,4 @@
-"""Running the examples of a page. Blocks marked `sh` or `python` are run; those marked `console` need more than a test has."""
+"""Running a page's examples. Blocks marked `sh` or `python` are run; `console` ones need more than a test has."""
 
 import os
 import re

@@ -24,11 +24,12 @@ MODULES = [
 
 
 def _parameters(name, function):
-    """A line for each, with its place if it may be given by position, so that adding an optional one removes no line."""
+    """A line for each, with its place if it may be given by position, so that a new optional one removes no line."""
     for place, parameter in enumerate(inspect.signature(function).parameters.values()):
         position = "keyword" if parameter.kind is parameter.KEYWORD_ONLY else place
+        need = "required" if parameter.default is parameter.empty else "optional"
         if parameter.name != "self":
-            yield f"{name}({parameter.name}) {position} {'required' if parameter.default is parameter.empty else 'optional'}"
+            yield f"{name}({parameter.name}) {position} {need}"
 
 
 def _python():

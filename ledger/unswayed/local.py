@@ -213,9 +213,9 @@ class LocalLog:
                 raise InputError(f"the ledger has {writer.tree.size} entries, so there is no such proof")
             checkpoint = writer.checkpoint
             if size < writer.tree.size:
-                root = merkle.subtree_root(writer.reader.node, 0, size)
+                root = merkle.subtree_root(writer.node, 0, size)
                 # The stored hashes are believed only as far as they lead to the root that was checked.
-                path = merkle.prove_consistency(writer.reader.node, size, writer.tree.size)
+                path = merkle.prove_consistency(writer.node, size, writer.tree.size)
                 try:
                     merkle.verify_consistency(size, writer.tree.size, path, root, writer.tree.root())
                 except ValueError as error:
@@ -223,13 +223,13 @@ class LocalLog:
                 # Under the key of that time, a statement that is sent again after a rotation gets its first receipt.
                 key = writer.keys.at(size) if self.keyring.has(writer.keys.at(size).key) else writer.keys.current
                 checkpoint = sign_checkpoint(size, root, key, self.keyring.holding(key.key, "the ledger"))
-            return write_proof(index, merkle.prove_inclusion(writer.reader.node, index, size), checkpoint)
+            return write_proof(index, merkle.prove_inclusion(writer.node, index, size), checkpoint)
 
     def consistency(self, old: int, size: int) -> list[bytes]:
         with self.writer.transaction(write=False):
             if not 0 <= old <= size <= self.writer.tree.size:
                 raise InputError(f"the ledger has {self.writer.tree.size} entries, so there is no such proof")
-            return merkle.prove_consistency(self.writer.reader.node, old, size)
+            return merkle.prove_consistency(self.writer.node, old, size)
 
     def rotate(self, name: str | None) -> str:
         """Replace the ledger's key, or the one kept for a name. Returns the new public half."""

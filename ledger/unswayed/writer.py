@@ -26,6 +26,7 @@ from unswayed.store.database import connect
 from unswayed.store.reading import Reader, Row
 
 _CHAINS_KEPT = 4096
+_NODES_KEPT = 4096
 
 
 class Writer:
@@ -45,6 +46,7 @@ class Writer:
         self._chains: dict[str, Chain] = {}
         self._current: set[str] = set()  # chains that no other writer can have extended since they were read
         self._own: tuple[int, str | None] = (0, None)  # how many entries are about the ledger, and the last's hash
+        self._nodes: dict[tuple[int, int], bytes] = {}
         self._rows: list[Row] = []
         self._contents: list[tuple[int, bytes]] = []
 
@@ -73,7 +75,7 @@ class Writer:
                 database.rollback()
                 if not (isinstance(error, InputError) and size is not None and size == self.tree.size):
                     self.checkpoint = b""
-                    for state in (self._chains, self._rows, self._contents):
+                    for state in (self._chains, self._nodes, self._rows, self._contents):
                         state.clear()
                 raise
 
@@ -91,7 +93,8 @@ class Writer:
             # Signing on top of a doctored tree would give it this key's blessing.
             checkpoint = Checkpoint.parse(head.checkpoint)
             checkpoint.verify(self.keys.current)
-            tree = Frontier.load(self.reader.node, checkpoint.size)
+            # With remembered hashes among them, the right root also shows that the tree still holds those.
+            tree = Frontier.load(self.node, checkpoint.size)
             if tree.root() != checkpoint.root:
                 raise ValueError("the stored tree does not have its root")
             seen = self._seen
@@ -100,6 +103,14 @@ class Writer:
         except ValueError as error:
             raise IntegrityError(f"the ledger's checkpoint is damaged: {error}. Run `unswayed verify`.") from None
         self.tree, self.checkpoint = tree, head.checkpoint
+
+    def node(self, level: int, position: int) -> bytes:
+        """A hash of the tree, for proofs. Those of the latest entries are asked for again and again."""
+        if (level, position) not in self._nodes:
+            if len(self._nodes) >= _NODES_KEPT:
+                self._nodes.clear()
+            self._nodes[level, position] = self.reader.node(level, position)
+        return self._nodes[level, position]
 
     def _flush(self) -> None:
         if self._rows:

@@ -32,7 +32,11 @@ def test_every_flag_in_an_example_exists():
     examples = [
         line for page in PAGES for block in blocks(page, "sh", "console", "bash") for line in block.splitlines()
     ]
-    calls = [call for line in examples for call in re.findall(r"\bunswayed((?: [^|#;&)]*)?)", line.partition("  #")[0])]
+    calls = [
+        call
+        for line in examples
+        for call in re.findall(r"(?:^|[|(;&] *)unswayed ([^|#;&)]*)", line.partition("  #")[0])
+    ]
     assert len(calls) > 50
     for call in calls:
         words = re.sub(r"""--ledger \S+|'[^']*'|"[^"]*\"""", "", call).split()

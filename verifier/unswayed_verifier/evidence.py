@@ -17,6 +17,10 @@ from unswayed_verifier.integrity import check_chain, check_own
 Progress = Callable[[int, int | None], None]
 
 
+class RollbackError(IntegrityError):
+    """The log is shorter than a checkpoint that its key signed."""
+
+
 @dataclass
 class Run:
     """What the tree holds of one deliberation from some index on."""
@@ -110,7 +114,7 @@ class Evidence(abc.ABC):
             if root is None
             else f"fork: the log's first {earlier.size} entries have the root {b64(root)}, not that of {whose}."
         )
-        raise IntegrityError(
+        raise (IntegrityError if root else RollbackError)(
             f"{what} The ledger's key signed both of these checkpoints. Keep them as evidence.\n\n"
             f"{earlier.data.decode()}\n{ours.data.decode()}"
         )

@@ -4,6 +4,7 @@ This process reads, from one snapshot. Workers get bytes and return results: the
 """
 
 import collections
+import gc
 import itertools
 import multiprocessing
 import os
@@ -120,8 +121,10 @@ def _batches(evidence: Evidence, wanted: Iterable[Wanted]) -> Iterator[list[_Job
         yield batch
 
 
-def _leave_with_parent() -> None:
+def _start_worker() -> None:
     """A worker ignores Ctrl-C, which its parent handles, and does not outlive a parent that was killed."""
+    gc.freeze()  # or the collector would walk, and so copy, all that it inherited
+    gc.set_threshold(50_000)
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     parent = os.getppid()
 
@@ -137,7 +140,7 @@ def _pool(workers: int) -> Executor:
     # Forking needs no `__main__` guard in the caller's script, but is safe only on Linux and without other threads.
     # Threads still share out the signature checks, which run outside the interpreter's lock.
     if sys.platform == "linux" and threading.active_count() == 1 and not multiprocessing.current_process().daemon:
-        return ProcessPoolExecutor(workers, multiprocessing.get_context("fork"), _leave_with_parent)
+        return ProcessPoolExecutor(workers, multiprocessing.get_context("fork"), _start_worker)
     return ThreadPoolExecutor(workers)
 
 

@@ -40,7 +40,8 @@ def _open(stored: Stored, may_withhold: bool, withheld: set[tuple[int, str]]) ->
                 if field in entry.statement.content:
                     withheld.add((entry.number, field))
                     del openings[field]
-        verify_content(entry.statement, openings)  # 4
+        if openings:
+            verify_content(entry.statement, openings)  # 4
         return Record.of(entry, stored.data, openings)
     except (ValueError, TypeError) as error:
         raise damaged(stored.entry, str(error)) from None

@@ -8,7 +8,7 @@ from typing import TypeVar
 from unswayed.format.errors import InputError, IntegrityError, UnavailableError
 from unswayed.store.reading import LEDGER_FILE, is_postgres, read
 from unswayed_verifier.bundles import BundleEvidence
-from unswayed_verifier.evidence import Evidence, LedgerEvidence
+from unswayed_verifier.evidence import Evidence, LedgerEvidence, RollbackError
 from unswayed_verifier.exports.layout import LOG, MANIFEST
 
 T = TypeVar("T")
@@ -64,9 +64,9 @@ def _live(where: str, work: Callable[[Evidence], T], looks: int = _LOOKS) -> T:
         evidence = LedgerEvidence(reader)
         try:
             return work(evidence)
-        except IntegrityError as error:
+        except RollbackError:
             reader.database.rollback()
-            if looks == 1 or not str(error).startswith("rollback:") or reader.head() == evidence.head:
+            if looks == 1 or reader.head() == evidence.head:
                 raise
     return _live(where, work, looks - 1)
 

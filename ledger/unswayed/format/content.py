@@ -7,6 +7,7 @@
 The salt keeps a one-word answer from being guessed. The id and the author keep a commitment from being copied.
 """
 
+import functools
 import secrets
 from collections.abc import Mapping
 from hashlib import sha256
@@ -99,8 +100,16 @@ def _prefix(id: str | None, author: str) -> bytes:
     return b"unswayed commitment v1\n" + _lp((id or "").encode()) + _lp(author.encode())
 
 
+@functools.lru_cache(maxsize=64)
+def _up_to_salt(field: str) -> bytes:
+    return _lp(field.encode()) + SALT_BYTES.to_bytes(4)
+
+
 def _commitment(prefix: bytes, field: str, opening: bytes) -> str:
-    return b64(sha256(prefix + _lp(field.encode()) + _lp(opening[:SALT_BYTES]) + _lp(opening[SALT_BYTES:])).digest())
+    length = (len(opening) - SALT_BYTES).to_bytes(4)
+    return b64(
+        sha256(b"".join((prefix, _up_to_salt(field), opening[:SALT_BYTES], length, opening[SALT_BYTES:]))).digest()
+    )
 
 
 def commit_content(id: str | None, author: str, values: Mapping[str, Any]) -> tuple[dict[str, str], Openings]:

@@ -154,7 +154,7 @@ class Cache:
                 evidence.require_verified(since)
             except IntegrityError as error:
                 advice = f"If you put an older copy here on purpose, delete {self.folder} and try again."
-                raise IntegrityError(f"{error}\n{advice}", error.entry) from None
+                raise type(error)(f"{error}\n{advice}", error.entry) from None
         apply_changes(self, runs if rebuilding else evidence.sweep(since), progress)
         self.manifest.checkpoint, self.manifest.stamp = evidence.checkpoint.data, stamp
         self._commit()
