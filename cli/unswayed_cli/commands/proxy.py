@@ -1,7 +1,6 @@
 import click
 
 from unswayed import Ledger
-from unswayed.format.errors import missing_extra
 from unswayed_cli.options import pairs
 from unswayed_cli.terminal import remark, say
 
@@ -18,24 +17,14 @@ def command(where: str, upstream: str, port: int, moderators: tuple[str, ...], l
     Give each agent the base URL ADDRESS/DELIBERATION/PARTICIPANT/v1, or without /v1 for Anthropic's SDK. It listens
     on loopback only. Credentials are forwarded and never stored.
     """
-    import socket
-
-    from unswayed import UnavailableError
     from unswayed.proxy import create_proxy
+    from unswayed_cli.listening import listen
 
-    try:
-        import uvicorn
-    except ImportError:
-        raise missing_extra("server") from None
-    with Ledger(where) as ledger:
-        app = create_proxy(ledger, upstream, moderators=moderators, labels=labels)
-        try:
-            listener = socket.create_server(("127.0.0.1", port), backlog=2048)
-        except OSError as error:
-            raise UnavailableError(f"cannot listen on port {port}: {error.strerror}. Choose another --port.") from None
-        listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-        url = f"http://127.0.0.1:{listener.getsockname()[1]}"
+    def announce(url: str) -> None:
         say(url)
         remark(f"Give each agent the base URL {url}/DELIBERATION/PARTICIPANT/v1. Press Ctrl-C to stop.")
-        config = uvicorn.Config(app, log_level="error", access_log=False, server_header=False, date_header=False)
-        uvicorn.Server(config).run([listener])
+
+    with Ledger(where) as ledger:
+        listen(
+            create_proxy(ledger, upstream, moderators=moderators, labels=labels), "127.0.0.1", port, "--port", announce
+        )

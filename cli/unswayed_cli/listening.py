@@ -1,0 +1,29 @@
+"""Serving an ASGI application, for `serve` and `proxy`."""
+
+import socket
+from collections.abc import Callable
+from typing import Any
+
+from unswayed import UnavailableError
+from unswayed.format.errors import missing_extra
+
+
+def listen(app: Any, host: str, port: int, flags: str, announce: Callable[[str], None]) -> None:
+    """Serve until stopped. `flags` are those that set the address, which `announce` gets once it is listened on."""
+    try:
+        import uvicorn
+    except ImportError:
+        raise missing_extra("server") from None
+    ipv6 = ":" in host
+    try:
+        listener = socket.create_server((host, port), family=socket.AF_INET6 if ipv6 else socket.AF_INET, backlog=2048)
+    except OSError as error:
+        raise UnavailableError(
+            f"cannot listen on {host}, port {port}: {error.strerror}. Choose another {flags}."
+        ) from None
+    # A reply is two writes, and the second would wait 40 ms for the caller to acknowledge the first.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    announce(f"http://{f'[{host}]' if ipv6 else host}:{listener.getsockname()[1]}")
+    # No access log, which could hold a token; and no headers of our own on what a proxy passes through.
+    config = uvicorn.Config(app, log_level="error", access_log=False, server_header=False, date_header=False)
+    uvicorn.Server(config).run([listener])
