@@ -3,18 +3,44 @@
 import contextlib
 import os
 import secrets
+import sys
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
-from unswayed import Ledger, UnavailableError
+from unswayed import InputError, Ledger, UnavailableError
 from unswayed.ledger import is_server
+
+_EVIDENCE = (
+    b"SQLite format 3",
+    b"\x37\x7f\x06\x82",
+    b"PAR1\x15",
+    b'"unswayed_bundle"',
+    b'"unswayed_export"',
+    b"PRIVATE+KEY",
+)
+
+
+def _refuse_loss(file: Path, data: bytes) -> None:
+    """An output may replace an earlier one of its kind, but not evidence or a transcript named by mistake."""
+    with file.open("rb") as stream:
+        start = stream.read(256)
+    harms_evidence = any(mark in start and mark not in data[:256] for mark in _EVIDENCE)
+    if harms_evidence or (data.startswith(b"<?xml") and start.strip() and b"<testsuite" not in start):
+        raise InputError(f"{file} holds something else, which writing there would destroy. Name another file.")
 
 
 def write_file(file: Path, data: bytes) -> None:
+    """`-` is standard output. A link is written through."""
+    if str(file) == "-":
+        sys.stdout.buffer.write(data)
+        return
     if file.exists() and not file.is_file():  # a pipe or a device cannot be replaced
         file.write_bytes(data)
         return
+    if file.exists():
+        _refuse_loss(file, data)
+    file = Path(os.path.realpath(file))
     staged = file.with_name(f".{file.name}.{secrets.token_hex(4)}")
     try:
         with staged.open("xb") as stream:

@@ -9,7 +9,7 @@ import sys
 
 import click
 
-from unswayed import IntegrityError, UnswayedError
+from unswayed import InputError, IntegrityError, UnswayedError
 from unswayed_cli import commands
 from unswayed_cli.terminal import BAD_INPUT, DAMAGED, remark
 
@@ -31,6 +31,10 @@ class _Commands(click.Group):
             result = super().invoke(ctx)
             sys.stdout.flush()
             return result
+        except click.NoSuchOption as error:
+            if error.option_name == "--ledger":
+                raise click.UsageError("--ledger goes before the command: unswayed --ledger WHERE COMMAND") from None
+            raise
         except UnswayedError as error:
             remark(f"error: {error}")
             sys.exit(DAMAGED if isinstance(error, IntegrityError) else BAD_INPUT)
@@ -72,6 +76,8 @@ def main(ctx: click.Context, ledger: str) -> None:
     3 the evidence is damaged or altered, 4 something is unproven.
     """
     ctx.obj = ledger
+    if sys.stdout is None or sys.stdin is None:
+        raise InputError("standard input or output is closed. Redirect it to /dev/null instead.")
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
     logging.getLogger("unswayed").handlers = [_Remarks(logging.WARNING)]

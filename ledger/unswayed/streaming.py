@@ -52,4 +52,6 @@ def record_stream(log: Log, stream: Any) -> Iterator[tuple[bytes, int]]:
         yield "".join(acknowledgements).encode(), len(entries)
         if fault := refusal or fault:
             cause = str(fault).rstrip(".")
-            raise type(fault)(f"line {numbers[len(entries)]}: {cause}. The lines before it are recorded.")
+            line_number = numbers[len(entries)]
+            kept = " The lines before it are recorded." if line_number > 1 else ""
+            raise type(fault)(f"line {line_number}: {cause}.{kept}")

@@ -121,3 +121,17 @@ def test_erasing_a_stream_reaches_the_cached_verdict_of_the_next(ledger):
     ledger.erase(plan_erasure("before"), "Too old.")
     assert query(verdicts)["verdict"].to_pylist() == ["unproven", "unproven"]
     assert "shelf 1" not in parquet_in("cache")
+
+
+def test_sealed_answer_does_not_show_through_what_quotes_it(ledger):
+    summary = f"So far: {ANA}"
+    events = [answer("ana"), answer("mo", summary, prompt=ANA), answer("bo", prompt=summary)]
+    record(ledger, [opening(names=[*TEXTS, {"name": "mo", "role": "moderator"}]), *events])
+    ledger.record(event("absent", by="cy", reason=f"Overheard: {ANA}"))
+    assert "invoices must commit" not in everything_shown()
+
+
+def test_erasing_a_participant_takes_the_divergence_that_describes_their_position(ledger):
+    record(ledger, honest())
+    ledger.erase(plan_erasure("d", participant="ana"), "On request.")
+    assert query("SELECT text FROM divergences")["text"].to_pylist() == [None]

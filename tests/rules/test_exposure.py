@@ -82,6 +82,10 @@ def test_leak_in_any_role(role):
         '{"name": "ana", "text": "B"}',
         "name: ana\nanswer: B",
         "ana说：B",
+        "ana: B / cy: A",
+        "ana: B\nOr do you disagree?",
+        "ana [gpt-4o]: B",
+        '{"content": "B", "name": "ana"}',
         [{"role": "user", "name": "ana", "content": "B"}],
         [{"role": "user", "content": "A or B?"}, {"role": "user", "name": "Ana", "content": "I say B"}],
     ],
@@ -278,3 +282,26 @@ def test_finding_quotes_its_evidence_and_gives_its_entry():
     assert (finding.entry, finding.participant) == (2, "bo")
     assert ANA[:-1] in finding.message
     assert (finding.excerpt.before, finding.excerpt.passage) == ("Before. ", ANA[:-1])
+
+
+def test_repeating_a_leak_in_ones_own_answer_does_not_hide_it():
+    said = " ".join(WORDS[:12])
+    changed = said.replace("invoices", "receipts")
+    assert status(judged(opening(), answer("ana", said), answer("bo", changed, prompt=changed)), "bo").saw == ["ana"]
+
+
+def test_attempt_without_a_prompt_excuses_no_leak():
+    attempt = event("attempt", by="bo", text=f"As ana put it: {ANA}", reason="no stance")
+    assert status(judged(opening(), answer("ana"), attempt, answer("bo", prompt=ANA)), "bo").saw == ["ana"]
+
+
+def test_participant_called_assistant_is_seen_under_a_messages_name_but_not_its_role():
+    for message, expected in (({"role": "user", "name": "assistant"}, ["assistant"]), ({"role": "assistant"}, [])):
+        events = [answer("assistant", "B", prompt="A or B?"), answer("bo", prompt=[{**message, "content": "B"}])]
+        assert status(judged(opening(names=["assistant", "bo"], question="A or B?"), *events), "bo").saw == expected
+
+
+def test_three_words_for_one_or_a_contraction_do_not_stretch_the_rules():
+    said = "We should pick Postgres for its solid transactions"
+    assert bo_after(said, said.replace("Postgres", "one engine now")) == "independent"
+    assert bo_before("I don't think it's safe", "Say so if you like: I don't think it's safe") == "independent"

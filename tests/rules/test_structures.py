@@ -90,3 +90,46 @@ def test_blind_first_has_all_five_gates_and_opens_only_what_was_revealed():
     assert s1(*start, second, answer("bo", "Good.", prompt=second["text"], round=2)) == "fail"
     leak = judged(opening("chain", blind_first=True), answer("ana"), answer("bo", prompt=ANA))
     assert (leak.gates["G1"], leak.gates["S1"]) == ("fail", "pass")
+
+
+def test_repeating_a_breach_in_ones_own_answer_does_not_excuse_it():
+    assert s1(opening("ensemble"), answer("ana"), answer("bo", ANA, prompt=ANA)) == "fail"
+
+
+def test_answer_that_left_the_window_unseen_is_a_breach():
+    start = [opening("debate", ["ana", "bo"], last_n=1), answer("ana")]
+    later = answer("bo", "Again.", prompt=ANA, round=2)
+    assert s1(*start, answer("bo", prompt=ANA), later) == "pass"
+    assert s1(*start, answer("bo"), later) == "fail"
+    assert s1(*start, answer("bo", prompt=None), later) == "unproven"
+
+
+def test_summary_logged_as_a_synthesis_passes_on_its_sources():
+    rest = [
+        answer("ana"),
+        answer("bo"),
+        event("ask", to="mo", prompt=ANA + BO),
+        event("synthesis", by="mo", text=SUMMARY),
+    ]
+    assert s1(opening("chain", WITH_MODERATOR), *rest, answer("cy", prompt=SUMMARY)) == "pass"
+    assert s1(opening("chain", WITH_MODERATOR, last_n=1), *rest, answer("cy", prompt=SUMMARY)) == "fail"
+    assert s1(opening("ensemble", WITH_MODERATOR), *rest, answer("cy", prompt=SUMMARY)) == "fail"
+
+
+def test_moderator_may_pass_on_what_an_allowed_source_quotes():
+    rest = [answer("ana"), answer("bo", f"{BO} {ANA}", prompt=ANA), answer("mo", SUMMARY, prompt=f"{BO} {ANA}")]
+    assert s1(opening("chain", WITH_MODERATOR, last_n=1), *rest, answer("cy", prompt=SUMMARY)) == "pass"
+
+
+@pytest.mark.parametrize(
+    ("one", "other"), [("agent", "agent-2"), ("reviewer", "security-reviewer"), ("gpt-4", "gpt-4.1")]
+)
+def test_name_inside_another_is_not_accused(one, other):
+    answers = [answer(one, "yes"), answer(other, "yes", prompt=f"{one}: yes"), answer("cy", prompt=f"{other}: yes")]
+    assert s1(opening("chain", [one, other, "cy"], last_n=1), *answers) == "pass"
+
+
+def test_part_of_ones_own_answer_is_not_credited_to_a_peer_who_nearly_said_it():
+    ours = "For this order service I would pick SQLite."
+    answers = [answer("ana", ours.replace("SQLite", "Postgres")), answer("bo", f"{ours} It needs no server.")]
+    assert s1(opening("ensemble"), *answers, answer("bo", "Still.", prompt=f"You said: {ours}", round=2)) == "pass"

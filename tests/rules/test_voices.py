@@ -69,3 +69,9 @@ def test_warnings():
     }
     assert codes(judged(stream(), *(tick(sayings(n), "scout") for n in range(10)))) == {"first-wins"}
     assert codes(judged(stream(), *(tick(sayings(n), TWO[n % 2]) for n in range(10)))) == set()
+
+
+def test_retired_voice_may_not_speak_in_the_stream_that_continues():
+    before = with_id("before", [stream(), FIRST, SECOND, retire("seer"), event("close")])
+    assert failed(*before, stream(TWO, continues="before"), tick(sayings(3, TWO), "scout")) == {}
+    assert failed(*before, stream(TWO, continues="before"), tick(sayings(3), "scout")) == {"V4": "fail"}

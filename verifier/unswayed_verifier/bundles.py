@@ -114,7 +114,7 @@ class BundleEvidence(Evidence):
             start = stream.read(2**16)
             if not any(mark in start for mark in _MARKS):
                 raise foreign
-            data = (start + stream.read()).removeprefix(b"\xef\xbb\xbf")
+            data = (start + stream.read(MAX_BYTES - len(start))).removeprefix(b"\xef\xbb\xbf")
         try:
             version = msgspec.json.decode(data, type=_Version).unswayed_bundle
             if version > VERSION:

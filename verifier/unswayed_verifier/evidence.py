@@ -100,7 +100,10 @@ class Evidence(abc.ABC):
         try:
             earlier.verify(signers[0] if signers else self.keys.current)
         except ValueError as error:
-            raise IntegrityError(f"{whose} was not signed by this ledger: {error}.") from None
+            raise IntegrityError(
+                f"{whose} was not signed by a key that this ledger had by then: {error}. It is another ledger's, or "
+                "from after a rotation that this evidence is too old to show."
+            ) from None
         root = self.root_at(earlier.size) if earlier.size <= ours.size else None
         if root == earlier.root:
             return

@@ -36,14 +36,14 @@ def with_evidence(where: Where, work: Callable[[Evidence], T]) -> T:
         )
     if is_postgres(where):
         return _live(where, work)
+    if Path(where).name in (LEDGER_FILE, MANIFEST) and Path(where).is_file():
+        where = str(Path(where).parent)
     if is_export(where):
         from unswayed_verifier.exports.reading import open_export
 
         with open_export(where) as evidence:
             return work(evidence)
-    if Path(where).name == LEDGER_FILE:
-        where = str(Path(where).parent)
-    elif Path(where).is_file():
+    if Path(where).is_file() or Path(where).is_fifo():
         return work(BundleEvidence.load(Path(where)))
     before = _stamp(where)
     try:

@@ -43,7 +43,7 @@ class Trust:
     witness_quorum: int | None = None
 
     def __post_init__(self) -> None:
-        place = "a ledger key"
+        place = "what you gave as the ledger's key"
         try:
             self._ledger_keys()
             for name in self.participants:

@@ -40,7 +40,7 @@ def require_trusted(evidence: Evidence, trust: Trust | None) -> None:
     if trust and trust.ledger_keys and set(trust._ledger_keys()).isdisjoint(evidence.keys.keys):
         raise IntegrityError(
             f"the checkpoint is signed by {evidence.keys.current}, not by a key that you gave. "
-            "This is another ledger, or it was rewritten under a new key."
+            "This is another ledger, or it was rewritten under a new key, or it was made before a rotation to yours."
         )
 
 
@@ -96,6 +96,9 @@ def verify(
         anchors = own_anchors(evidence, trust)
         results = examine(evidence, wanted_of(runs), functools.partial(_kept, only), trust, progress)
         judgements = [judgement for judgement in results if judgement is not None]
+        missing = [id for id in (only.ids if only else ()) if id not in runs]
+        if missing and judgements:  # with nothing at all to report, the result already says that nothing was checked
+            raise InputError(f"{evidence.name} has no deliberation {missing[0]!r}. See `unswayed list`.")
         left_out = len(runs) - len(judgements)
         return Verification(evidence.checkpoint.size, judgements, left_out, str(evidence.keys.current), anchors)
 

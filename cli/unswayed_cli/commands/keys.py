@@ -1,3 +1,4 @@
+import shlex
 import sys
 
 import click
@@ -23,8 +24,13 @@ def generate(name: str) -> None:
     Recording makes one on first use too. Do it beforehand to list the key in `open`, or to hand it to a reviewer.
     """
     keyring = Keyring()
+    if not name.strip():
+        raise InputError("a participant's name is not blank. Give the one that `open` will list.")
     if keyring.key_of(name) is not None:
-        raise InputError(f"{name!r} has a key. Print it with `unswayed keys public`, or replace it with `keys rotate`.")
+        quoted = shlex.quote(name)
+        raise InputError(
+            f"{name!r} has a key. See `unswayed keys public {quoted}` and `unswayed keys rotate {quoted}`."
+        )
     say(keyring.named(name).key)
 
 
@@ -52,7 +58,7 @@ def public(where: str, name: str | None) -> None:
     elif key := Keyring().key_of(name):
         say(key)
     else:
-        raise InputError(f"there is no key for {name!r}. Make one with `unswayed keys generate`.")
+        raise InputError(f"there is no key for {name!r}. Make one with `unswayed keys generate NAME`.")
 
 
 @command.command("rotate")

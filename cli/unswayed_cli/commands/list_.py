@@ -14,8 +14,9 @@ if TYPE_CHECKING:
 @click.command("list")
 @filter_options
 @click.option("--format", "form", type=click.Choice(["table", "json", "csv"], case_sensitive=False), default="table")
+@click.option("--json", "as_json", is_flag=True, help="The same as --format json.")
 @click.pass_obj
-def command(where: str, only: "Filter", form: str) -> None:
+def command(where: str, only: "Filter", form: str, as_json: bool) -> None:
     """List the deliberations and their verdicts."""
     from unswayed_cli.tabular import FORMATS
     from unswayed_verifier.accounts import overview
@@ -24,5 +25,5 @@ def command(where: str, only: "Filter", form: str) -> None:
         found = overview(where, only=only, progress=report)
     columns = ["id", "verdict", "protocol", "capture", "opened", "closed", "question"]
     rows = [[getattr(row, column) for column in columns] for row in found.tables.deliberations]
-    sys.stdout.writelines(FORMATS[form](columns, [rows] if rows else []))
+    sys.stdout.writelines(FORMATS["json" if as_json else form](columns, [rows] if rows else []))
     left_out(found.left_out)

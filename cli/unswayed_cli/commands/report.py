@@ -36,6 +36,8 @@ def command(
     """
     from unswayed_verifier.reports import write
 
+    if form is None and output and output.suffix.lower() in (".pdf", ".docx", ".xlsx", ".csv"):
+        raise click.UsageError(f"a report is html, md or json, not {output.suffix}. For a PDF, print the HTML page.")
     form = form or _ENDINGS.get(output.suffix.lower() if output else "", "md")
     with progress("Verifying what is new") as advance:
         written = write(id, where, format=form, only=only, trust=trust, progress=advance)

@@ -21,7 +21,9 @@ def command(where: str, export: str) -> None:
     if is_server(where) or is_export(where):
         raise InputError("--ledger must name a new folder, or an empty database, to restore into")
     if not is_export(export):
-        raise InputError("EXPORT is not an export. Make one with `unswayed export --with-sealed`.")
+        raise InputError(
+            "there is no export at the place that you named. Make one with `unswayed export --with-sealed`."
+        )
     with open_export(export) as evidence, progress("Restoring") as report:
         evidence.sweep()
         own_anchors(evidence)

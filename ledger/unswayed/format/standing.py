@@ -17,10 +17,14 @@ class Streaks:
 
 class Standing:
     def __init__(self, voices: Iterable[str], window: int, previous: "Standing | None" = None) -> None:
-        """A voice that was active at the end of the `previous` stream keeps its streaks."""
+        """A voice that was active at the end of the `previous` stream keeps its streaks.
+
+        One that was retired there stays so, unless it is listed again.
+        """
         carried = {fold_voice(voice): streaks for voice, streaks in previous.active.items()} if previous else {}
         self.active: dict[str, Streaks] = {voice: carried.get(fold_voice(voice)) or Streaks() for voice in voices}
-        self.retired: set[str] = set()
+        listed = set(map(fold_voice, self.active))
+        self.retired: set[str] = {v for v in (previous.retired if previous else ()) if fold_voice(v) not in listed}
         self.window = window
 
     def tick(self, completion: Completion | None) -> None:

@@ -35,8 +35,13 @@ class Completion:
 
     def fault(self, retired: Collection[str] = ()) -> str | None:
         """Why the completion is malformed, and so may be discarded; None if it is well-formed."""
-        ghosts = [f"the retired voice {voice!r} speaks" for voice in self.candidates if voice in retired]
+        ghosts = [f"the retired voice {voice!r} speaks" for voice in self.among(retired)]
         return self.too_few or self.unselected or (ghosts[0] if ghosts else None)
+
+    def among(self, voices: Collection[str]) -> list[str]:
+        """Which of these voices speak, whether or not the roster has them."""
+        spoken = set(map(fold_voice, self.candidates)) if voices else set()
+        return sorted(voice for voice in voices if fold_voice(voice) in spoken)
 
 
 def fold_voice(name: str) -> str:
@@ -86,7 +91,7 @@ def _trim(body: str) -> str:
 
 def _selection(line: str, following: str, spelling: dict[str, str]) -> tuple[str | None, str]:
     """The voice that a `selected:` line starts with, and the reason. `critic-2` wins over `critic`."""
-    rest = [part for part in following.split("\n") if part.strip(_EDGE)]
+    rest = [part for part in following.split("\n") if part.strip(_EDGE) and not re.fullmatch(r"\s*<[^<>]*>\s*", part)]
     if not line.strip(_EDGE) and rest:
         line = rest.pop(0)
     line = re.sub(rf"^{_PAD}\[(?:{_PAD}voice{_PAD}:)?([^\]]{{1,240}})\]", r"\1 ", line, flags=re.IGNORECASE)
@@ -97,9 +102,10 @@ def _selection(line: str, following: str, spelling: dict[str, str]) -> tuple[str
         if voice := spelling.get(fold_voice(line[: cut.start()])):
             found = (voice, line[cut.start() :])
     voice, tail = found
-    # "critic and prediction" names two voices, and so none.
-    second = re.match(r"\s*(?:and|or|&|/|\+)\s*([^\s,:.]+)", tail, re.IGNORECASE)
-    if second and fold_voice(second[1]) in spelling:
+    # "critic and prediction" names two voices, and "critic-in-chief" another one.
+    second = re.match(r"\s*(?:and|or|&|/|\+)\s*([^\s,:.]+)|,\s*([^\s,:.]+)\s*(?:$|[-–—:,.])", tail, re.IGNORECASE)
+    longer = re.match(r"(?:-\w+){1,9}\s*(?:$|[–—:,]|-\s)", tail)
+    if longer or (second and fold_voice(second[1] or second[2]) in spelling):
         return None, ""
     reason = tail.lstrip(_EDGE + "-‐‑‒–—―−:,;.：，。").rstrip(_EDGE) or (rest[0] if rest else "")
     label = rf"^{_PAD}(?:[-–—]\s{{0,5}})?(?:reason{_PAD}:)?"

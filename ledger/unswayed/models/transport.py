@@ -12,6 +12,7 @@ from typing import Any
 
 import httpx
 
+from unswayed.format.encoding import b64
 from unswayed.format.printable import one_line
 from unswayed.models.chat import ModelError
 
@@ -136,7 +137,8 @@ class Transport:
         return one_line(re.sub(r"\bsk-[\w*.-]{6,}", "[secret]", self._scrub(text, shortest=4)), 300).rstrip(".")
 
     def _scrub(self, text: str, shortest: int) -> str:
-        for secret in (self.key, self.url.username, self.url.password, *self.url.params.values()):
+        basic = b64(f"{self.url.username}:{self.url.password}".encode()) if self.url.userinfo else ""
+        for secret in (self.key, basic, self.url.username, self.url.password, *self.url.params.values()):
             if len(secret) >= shortest:
                 text = text.replace(secret, "[secret]")
         return text

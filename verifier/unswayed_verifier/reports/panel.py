@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-from unswayed.format.folding import fold
 from unswayed.format.printable import one_line
 from unswayed_verifier.reports.document import Badge, Block, Card, Cards, Note, Quote, Section, Tone
 from unswayed_verifier.reports.parts import Parts, breached, is_open_structure
@@ -136,8 +135,8 @@ class Panel:
         # What the first synthesis says of a listed divergence stands beside that divergence.
         tables = self._account.tables
         listed = tables.divergences if row is tables.syntheses[0] else []
-        beside = {fold(divergence.key) for divergence in listed if divergence.key is not None}
-        others = [(key, how) for key, how in row.addresses.items() if fold(key) not in beside]
+        beside = {divergence.key for divergence in listed}
+        others = [(key, how) for key, how in row.addresses.items() if key not in beside]
         addresses, cut = quoter.room.first(others, "points")
         body += [quote for key, how in addresses for quote in quoter.room.quote(how, f"On {short(key)}")]
         if why := quoter.why_missing(row.entry, "addresses"):

@@ -8,7 +8,7 @@ from unswayed.format.record import Record
 from unswayed_verifier.rules.exposure import Assessed
 from unswayed_verifier.rules.results import Finding, warning
 from unswayed_verifier.rules.silent_start import reveals
-from unswayed_verifier.rules.view import View
+from unswayed_verifier.rules.view import TALK, View
 
 # These run on folded words with single spaces. A name stands as @.
 _SAID = "(?:said|says|mentioned|mentions|noted|notes|suggested|suggests|pointed out|points out|argued|argues|wrote)"
@@ -49,7 +49,7 @@ def wording(view: View, blind: Sequence[Assessed]) -> Iterator[Finding]:
             by_first.setdefault(name[0], []).append((seat, name))
     spoken = [(one.answer, one.status != "contaminated") for one in blind] + [(r, False) for r in view.all("remark")]
     for record, unexposed in spoken:
-        if record.content.text is None or record.number in view.sealed:
+        if record.content.text is None:
             continue
         words = view.sighter.text(record.content.text).words
         has_name = not by_first.keys().isdisjoint(words)
@@ -64,7 +64,8 @@ def wording(view: View, blind: Sequence[Assessed]) -> Iterator[Finding]:
             if (unexposed or pattern is _CASCADE) and (match := pattern.search(line)):
                 first = line.count(" ", 0, match.start())
                 phrase = " ".join(shown[first : first + match[0].count(" ") + 1])
-                message = f'{view.name(record.seat)}\'s {record.kind} {what}: "{phrase}"'
+                quoted = "" if record.number in view.sealed else f': "{phrase}"'
+                message = f"{view.name(record.seat)}'s {record.kind} {what}{quoted}"
                 yield warning(code, record.index, message, view.participant(record))
 
 
@@ -91,15 +92,18 @@ def procedure(view: View) -> Iterator[Finding]:
         message = f"a reply{whose} was discarded{_reason(view, record)}"
         yield warning("discarded-attempt", record.index, message, view.participant(record))
     if not view.chain.blind and view.chain.protocol != "observed" and view.all("answer"):
-        for record in view.all("remark"):
-            if record.number < view.all("answer")[-1].number:
-                message = f"{view.name(record.seat)} made a remark that all could see, outside the declared structure"
+        for record in view.records[: view.all("answer")[-1].number]:
+            if record.kind in TALK:
+                message = (
+                    f"{view.name(record.seat)} made a {record.kind} that all could see, outside the declared structure"
+                )
                 yield warning("cross-talk", record.index, message, view.participant(record))
 
 
 def _reason(view: View, record: Record) -> str:
     reason = record.content.reason
-    return "" if reason is None or record.number in view.sealed else f": {one_line(reason, 240)}"
+    hidden = reason is None or record.number in view.sealed or view.gives_away(reason)
+    return "" if hidden else f": {one_line(reason or '', 240)}"
 
 
 def senior_first(view: View, locked: dict[int, Assessed]) -> Iterator[Finding]:
@@ -116,7 +120,7 @@ def caveats(view: View) -> Iterator[Finding]:
     said: set[str] = set()
     for record in view.records:
         caveat = record.content.caveat
-        if caveat and caveat not in said:
+        if caveat and caveat not in said and not view.gives_away(caveat):
             said.add(caveat)
             yield warning("caveat", record.index, one_line(caveat, 400))
     for record in view.all("erasure"):

@@ -43,9 +43,10 @@ def copies_of(view: View, sources: Sequence[Record]) -> tuple[set[Field], set[Fi
 
 def sealed_fields(view: View) -> set[Field]:
     """All that must stay out of a bundle, an export or a table: what is sealed, and its copies."""
-    sources = [view.records[number] for number in view.sealed]
     sealed = {(number, field) for number, fields in view.sealed.items() for field in fields}
-    return sealed | copies_of(view, sources)[0]
+    passed_on, quoted = copies_of(view, view.secrets)
+    revealed = {view.chain.answered[seat] for seat in view.chain.revealed}  # shown on purpose, whatever they quote
+    return sealed | passed_on | {field for field in quoted if field[0] not in revealed}
 
 
 def fields_of(view: View, seat: int | None) -> tuple[set[Field], set[Field]]:
@@ -61,6 +62,8 @@ def fields_of(view: View, seat: int | None) -> tuple[set[Field], set[Field]]:
         return fields, set()
     name = f"name{seat}"
     fields |= {(record.number, name) for record in view.records if name in record.statement.content}
+    # A divergence that names them describes their position, in whatever words.
+    fields |= {(record.number, "text") for record in view.all("divergence") if seat in (record.statement.of or ())}
     spoken = [record for record in view.records if record.seat == seat and record.content.text is not None]
     passed_on, quoted = copies_of(view, spoken)
     return fields | passed_on, quoted - fields

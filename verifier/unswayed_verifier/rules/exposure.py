@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from unswayed.format.record import Record
 from unswayed_verifier.rules.prompts import Prompts, Reading, tell
 from unswayed_verifier.rules.results import Basis, Excerpt, Status
-from unswayed_verifier.rules.view import View, at_place
+from unswayed_verifier.rules.view import TALK, View, at_place
 
 FACILITATOR = -1  # the source of a divergence or synthesis that names nobody else
 
@@ -79,7 +79,7 @@ class Exposures:
         elif kind == "reveal":
             evidence = f"{view.name(seat)}'s answer was revealed (entry {record.index})"
             self._announce(Exposure(seat, kind, record.index, evidence), view.records[view.chain.answered[seat]])
-        elif kind in ("remark", "divergence", "synthesis"):
+        elif kind in TALK:
             evidence = f"{view.name(seat)} made a {kind} ({at_place(record)})"
             self._announce(Exposure(seat, kind, record.index, evidence), record)
             # One that the facilitator signs passes on the answers that it is about.

@@ -19,12 +19,17 @@ _CONNECTORS = (
     | _NOUNS
     | frozenset(
         "s a has had have already just also that is was for with in the round turn first last final previous earlier "
-        "role assistant user message output".split()
+        "role assistant user message output option it".split()
     )
 )
 _LABEL_MARK = re.compile(r"[:=>\]|→–—]|\s-\s")
-_ASIDE = re.compile(r"\s?\([^()\n]{0,60}\)")
-_CHOICE = re.compile(r"""[\s"'*`)]*(?:or\b|/)""", re.IGNORECASE)
+_ASIDE = re.compile(r"\s?(?:\([^()\n]{0,60}\)|\[[^\]\n]{0,60}\])")
+_CHOICE = re.compile(r"""[ "'*`)]{0,5}(?:or\b|/(?![a-z_]{3})\w)""", re.IGNORECASE)
+# JSON with sorted keys gives the name after the text.
+_NAME_AFTER = re.compile(
+    r"""[^\w\n]{0,3}["'],\s{0,20}(?:["']\w+["']:\s?["']\w+["'],\s{0,20})?"""
+    r"""["'](?:name|by|author|source|agent|speaker)["']:\s?["']([^"'\n]{1,200})["']"""
+)
 
 
 class Labels:
@@ -41,16 +46,24 @@ class Labels:
         """The seats whose name the passage stands under."""
         seats: list[int] = []
         message = bisect.bisect_right(text.speakers, span[0], key=lambda speaker: speaker[0][0]) - 1
-        if message >= 0 and (speaker := text.speakers[message][1]) not in ("user", "assistant", "system"):
+        if message >= 0 and (speaker := text.speakers[message][1]):
             seats += self._seats.get(Text(speaker).skeleton, ())
+        if (after := _NAME_AFTER.match(text.readable, span[1])) and text.readable.endswith(("'", '"'), 0, span[0]):
+            return seats + self._seats.get(Text(after[1]).skeleton, [])
         if _CHOICE.match(text.readable, span[1]):  # "…, cy: A or B?" offers an answer, and reports none
             return seats
         first = bisect.bisect_left(text.spans, (span[0], 0))
-        for stop in range(first, max(first - _REACH, 0), -1):
-            for length in self._lengths:
-                named = self._seats.get("".join(text.words[stop - length : stop])) if length <= stop else None
-                if named and _introduces(text.readable, (text.spans[stop - length][0], text.spans[stop - 1][1]), span):
-                    seats += named
+        names = {
+            (stop - length, stop): named
+            for stop in range(first, max(first - _REACH, 0), -1)
+            for length in self._lengths
+            if length <= stop and (named := self._seats.get("".join(text.words[stop - length : stop])))
+        }
+        for (start, stop), named in names.items():
+            # In `agent-2: yes`, the name is not `agent`.
+            inside = any(other != (start, stop) and other[0] <= start and stop <= other[1] for other in names)
+            if not inside and _introduces(text.readable, (text.spans[start][0], text.spans[stop - 1][1]), span):
+                seats += named
         return seats
 
 

@@ -86,15 +86,15 @@ class _Gate:
             is_whole, skeleton = piece
             loser = None if piece in self._won else self._origin(piece, record.index)
             if loser is None:
-                explained.add(hits.parts.get(skeleton, -100))
+                explained.add(hits.parts.get(skeleton, (-100, 0))[0])
                 continue
             _, spans, starts = leaks.setdefault((loser.tick.index, loser.voice), (loser, [], []))
             if is_whole:
                 spans.append(hits.wholes[skeleton][0])
                 starts += [-100] * (CHANCE + 1)
             else:
-                starts.append(start := hits.parts[skeleton])
-                spans.append(text.locate(start, start + len(skeleton)))
+                starts.append(hits.parts[skeleton][0])
+                spans.append(text.locate(*hits.parts[skeleton]))
         for loser, spans, starts in leaks.values():
             start, stop = min(spans)
             for span in sorted(spans):

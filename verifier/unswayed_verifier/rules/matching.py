@@ -1,10 +1,10 @@
 """Finding pieces of many sources in a text, in one pass over that text.
 
-A piece is a string of skeleton, of one of three kinds: a whole source; a window of 12 words of one; or a passage that
-is a source of 8 words or more but for one word. One automaton looks for the sources' anchors, which are together no
-longer than the sources: every window holds a whole block of 6 words, and a source with one word changed keeps one of
-its halves. Only around an anchor that was found are pieces tried. Pieces are keyed by their text, so a passage that
-many sources share costs no more to find than one that they do not.
+A piece is a whole source; a window of 12 words of one; or a variant: a source of 8 words or more with a gap, written
+as a space, for one of its words. One automaton looks for the sources' anchors, which are together about as long as the
+sources: every window holds a whole block of 6 words, and a variant keeps one of its source's halves. Only around an
+anchor that was found are pieces tried. Pieces are keyed by their text, so a passage that many sources share costs no
+more to find than one that they do not.
 """
 
 import bisect
@@ -22,8 +22,10 @@ _NEAR = 16
 _WINDOW = 24
 _BLOCK = 11
 _NEAR_UP_TO = 56  # a longer source keeps a window on one side of the changed word
-_GAP = 30  # characters that may stand in for the changed word
 _SURE = 24  # characters from which a whole source need not start and end on the edges of words
+# By whether the side of the gap that holds the anchor is the start, and by that side; then by the length of the other
+# side, and by that side: the variant.
+_Variants = dict[tuple[bool, str], dict[int, dict[str, str]]]
 
 
 @dataclass
@@ -31,7 +33,7 @@ class Hits:
     """The pieces that one text holds."""
 
     wholes: dict[str, list[Span]] = field(default_factory=dict)  # every copy, in the readable text
-    parts: dict[str, int] = field(default_factory=dict)  # windows and near passages: a start in the skeleton
+    parts: dict[str, Span] = field(default_factory=dict)  # windows and variants: the first copy, in the skeleton
 
     def __bool__(self) -> bool:
         return bool(self.wholes or self.parts)
@@ -44,15 +46,15 @@ class Index:
         self._sources = sources
         self.wholes: dict[str, list[int]] = defaultdict(list)
         self.parts: dict[str, set[int]] = defaultdict(set)
-        self.near: dict[str, set[str]] = defaultdict(set)  # near passage: the wholes that it is near to
         self._symbols: set[str] = set()
         self._heads: dict[str, list[str]] = defaultdict(list)
         self._blocks: dict[str, list[tuple[str, int, int]]] = defaultdict(list)
-        self._halves: dict[str, list[tuple[str, int]]] = defaultdict(list)
+        self._halves: dict[str, list[tuple[str, bool]]] = defaultdict(list)  # the source, and if it is its start
+        self._variants: dict[str, _Variants] = {}
         self._windows: dict[str, dict[Span, dict[str, str]]] = {}
         for place, source in enumerate(sources):
             whole = source.skeleton or source.symbols
-            if whole and source.halves[-1] >= shortest:
+            if whole and source.reaches(shortest):
                 self.wholes[whole].append(place)
                 if len(self.wholes[whole]) == 1:
                     self._add(source, whole, near)
@@ -73,10 +75,10 @@ class Index:
         if length >= _WINDOW:
             for block, before, start in zip(blocks, [-1, *cuts], cuts, strict=False):
                 self._blocks[block].append((whole, before + 1, start))
-        if near and _NEAR <= length < _NEAR_UP_TO:
+        if near and length < _NEAR_UP_TO and source.reaches(_NEAR):
             middle = len(words) // 2
-            self._halves["".join(words[: middle - 1])].append((whole, 0))
-            self._halves["".join(words[middle + 1 :])].append((whole, source.offsets[middle + 1]))
+            self._halves["".join(words[: middle - 1])].append((whole, True))
+            self._halves["".join(words[middle + 1 :])].append((whole, False))
 
     def source(self, whole: str) -> Text:
         return self._sources[self.wholes[whole][0]]
@@ -84,8 +86,6 @@ class Index:
     def scan(self, text: Text) -> Hits:
         hits = Hits()
         found = self._automaton.find_matches_as_indexes(text.skeleton, overlapping=True)
-        covered: list[Span] = []
-        halves: list[tuple[str, int]] = []
         ends: dict[str, int] = {}
         for pattern, start, stop in found:
             anchor = self._anchors[pattern]
@@ -98,15 +98,10 @@ class Index:
                 ):
                     ends[whole] = stop
                     hits.wholes.setdefault(whole, []).append(text.locate(first, stop))
-                    if self.source(whole).halves[-1] >= _NEAR - 2:
-                        covered.append((first, stop))
             if anchor in self._blocks:
                 self._find_windows(text, anchor, start, hits)
             if anchor in self._halves:
-                halves.append((anchor, start))
-        covered.sort()
-        for anchor, start in halves:
-            self._find_near(text, anchor, start, covered, hits)
+                self._find_variants(text, anchor, (start, stop), hits)
         for symbols in self._symbols:
             start = text.readable.find(symbols)
             while start >= 0:
@@ -124,7 +119,7 @@ class Index:
                 # Eleven words and the first letter of the next are no twelve, unless the text has lost its spaces.
                 on_edges = start in edges and start + length in edges
                 if on_edges or edges.isdisjoint(range(start + 1, start + length)):
-                    hits.parts.setdefault(window, start)
+                    hits.parts.setdefault(window, (start, start + length))
 
     def _windows_around(self, block: str) -> dict[Span, dict[str, str]]:
         """The windows whose first whole block this is, by how far before it they start and by their length."""
@@ -140,18 +135,39 @@ class Index:
                     self.parts[window].update(self.wholes[whole])
         return shapes
 
-    def _find_near(self, text: Text, half: str, at: int, covered: list[Span], hits: Hits) -> None:
-        inside = bisect.bisect_right(covered, (at, len(text.skeleton))) - 1
-        cover = covered[inside] if inside >= 0 and covered[inside][1] >= at + len(half) else None
-        for whole, offset in self._halves[half]:
-            # What is exactly one source is not also nearly another of about its length.
-            if whole in hits.wholes or (cover and len(whole) <= cover[1] - cover[0] + 12):
+    def _find_variants(self, text: Text, half: str, at: Span, hits: Hits) -> None:
+        if half not in self._variants:
+            self._variants[half] = self._variants_with(half)
+        variants, skeleton, offsets = self._variants[half], text.skeleton, text.offsets
+        for forwards, end in ((True, at[0]), (False, at[1])):
+            if end not in text.edges:
                 continue
-            if span := _nearly(self.source(whole), text, at - offset, offset, offset + len(half)):
-                passage = text.skeleton[span[0] : span[1]]
-                hits.parts.setdefault(passage, span[0])
-                self.parts[passage].update(self.wholes[whole])
-                self.near[passage].add(whole)
+            word, step = bisect.bisect_left(offsets, end), 1 if forwards else -1
+            for cut in range(word + step, max(min(word + step * _NEAR_UP_TO, len(offsets)), -1), step):
+                kept = skeleton[end : offsets[cut]] if forwards else skeleton[offsets[cut] : end]
+                others = variants.get((forwards, kept))
+                for resume in range(cut, cut + 4 * step, step) if others else ():
+                    if not text.written_word(min(cut, resume), max(cut, resume)):
+                        break
+                    for length, sides in (others or {}).items():
+                        start = offsets[resume] - (0 if forwards else length)
+                        variant = sides.get(skeleton[max(start, 0) : start + length])
+                        span = (end, start + length) if forwards else (start, end)
+                        if variant and text.edges.issuperset(span):
+                            hits.parts.setdefault(variant, span)
+
+    def _variants_with(self, half: str) -> _Variants:
+        variants: _Variants = {}
+        for whole, forwards in self._halves[half]:
+            source = self.source(whole)
+            for first in range(len(source.words)):
+                for stop in (stop for stop in range(first + 1, first + 4) if source.written_word(first, stop)):
+                    head, tail = whole[: source.offsets[first]], whole[source.offsets[stop] :]
+                    kept, other = (head, tail) if forwards else (tail, head)
+                    if len(kept) >= len(half):
+                        variants.setdefault((forwards, kept), {}).setdefault(len(other), {})[other] = f"{head} {tail}"
+                        self.parts[f"{head} {tail}"].update(self.wholes[whole])
+        return variants
 
 
 def _block_cuts(source: Text) -> Sequence[int]:
@@ -161,42 +177,3 @@ def _block_cuts(source: Text) -> Sequence[int]:
     while (cut := bisect.bisect_left(source.halves, source.halves[cuts[-1]] + _BLOCK)) < len(source.halves):
         cuts.append(cut)
     return cuts
-
-
-def _nearly(source: Text, text: Text, origin: int, kept_start: int, kept_stop: int) -> Span | None:
-    """Where the text holds the source but for one word, given a part that it keeps and where that puts its start."""
-    whole, skeleton, edges = source.skeleton, text.skeleton, text.edges
-    forwards = origin >= 0 and skeleton.startswith(whole[:kept_stop], origin)
-    backwards = skeleton.startswith(whole[kept_start:], origin + kept_start)
-    if not (forwards or backwards):
-        return None
-    end = origin + len(whole)
-    for cut, resume in _written_words(source):
-        head, tail = whole[:cut], whole[resume:]
-        if forwards and cut >= kept_stop and skeleton.startswith(head, origin):
-            gap_start = origin + cut
-            gap_stop = skeleton.find(tail, gap_start, gap_start + _GAP + len(tail))
-        elif backwards and resume <= kept_start and skeleton.startswith(tail, origin + resume):
-            gap_stop = end - len(tail)
-            gap_start = skeleton.rfind(head, max(gap_stop - _GAP - len(head), 0), gap_stop)
-            gap_start += len(head) if gap_start >= 0 else 0
-        else:
-            continue
-        span = (gap_start - len(head), gap_stop + len(tail))
-        one_word = 0 <= gap_start <= gap_stop and len(edges.intersection(range(gap_start, gap_stop))) <= 3
-        if one_word and edges.issuperset(span):
-            return span
-    return None
-
-
-def _written_words(source: Text) -> list[Span]:
-    """The skeleton of each word as a person counts them: `five-person` is one, and so are two unspaced characters."""
-    offsets, halves, spans, count = source.offsets, source.halves, source.spans, len(source.words)
-    words = []
-    for first in range(count):
-        for stop in range(first + 1, min(first + 3, count) + 1):
-            between = source.readable[spans[first][1] : spans[stop - 1][0]]
-            unspaced_three = halves[stop] - halves[first] == 3 == stop - first
-            if not unspaced_three and not any(map(str.isspace, between)):
-                words.append((offsets[first], offsets[stop]))
-    return words

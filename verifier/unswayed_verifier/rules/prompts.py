@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from unswayed.format.printable import one_line
 from unswayed.format.record import Record
-from unswayed_verifier.rules.sightings import Sighting, prompt_of
+from unswayed_verifier.rules.sightings import Sighting, is_blind, prompt_of
 from unswayed_verifier.rules.view import View, at_place, quote
 
 CAPTURE_HINT = "Log it with `ask` before the call, or capture it with `unswayed proxy`"
@@ -35,7 +35,7 @@ class Prompts:
         self._lost: list[Record] = []
         kinds: dict[bool, set[int]] = {True: set(), False: set()}
         for source in view.sources:
-            seats = kinds[source.round == 1]
+            seats = kinds[is_blind(view.chain, source)]
             lost = source.lacks("text") or source.seat in view.chain.nameless
             if lost and len(seats) < 2 and source.seat not in seats:
                 seats.add(source.seat)
@@ -45,8 +45,9 @@ class Prompts:
         for record in reversed(view.records):
             if record.lacks("text" if record.kind == "notice" else "prompt"):
                 self._lost_prompts[record.seat] = record.number
-            elif record.kind in ("answer", "attempt") and record.lacks("text"):
-                self._lost_answers[record.seat] = record.number
+        for source in reversed(view.sources):
+            if source.lacks("text"):
+                self._lost_answers[source.seat] = source.number
 
     def take(self, record: Record) -> Iterator[Reading]:
         seat = record.seat
@@ -87,7 +88,7 @@ class Prompts:
                 sighting.certain = False
                 sighting.what += ", but text that could explain this is not at hand"
         for source in self._lost:
-            if source.seat != viewer and (source.round == 1 or source.number < record.number):
+            if source.seat != viewer and (source.number < record.number or is_blind(self._view.chain, source)):
                 missing = self._view.describe(source)
                 reading.hole = f"{what} cannot be searched for {missing}, which is sealed, erased or withheld"
                 break
@@ -97,7 +98,7 @@ class Prompts:
         """Leaving evidence out must not make an accusation either."""
         never = len(self._view.records)
         return (
-            source.seat < 0  # an attempt without `by` may be the viewer's own
+            (source.seat < 0 and source.kind == "attempt")  # an attempt without `by` may be the viewer's own
             or self._view.chain.opening.lacks("question")
             or min(self._lost_prompts.get(source.seat, never), self._lost_prompts.get(-1, never)) <= source.number
             or self._lost_answers.get(viewer, never) < number

@@ -42,8 +42,23 @@ def prompt_of(record: Record) -> Prompt | None:
     return record.content.text if record.kind == "notice" else record.content.prompt
 
 
+def is_blind(chain: Chain, source: Record) -> bool:
+    """Whether a source may have existed before it was logged: only those are looked for in earlier prompts too."""
+    if source.kind == "attempt":
+        return source.number < chain.answered.get(source.seat, source.number + 1)
+    return source.kind == "answer" and source.round == 1
+
+
+def _outermost(spans: Iterable[Span]) -> list[Span]:
+    outer: list[Span] = []
+    for span in sorted(spans, key=lambda span: (span[0], -span[1])):
+        if not outer or span[1] > outer[-1][1]:
+            outer.append(span)
+    return outer
+
+
 def _within(spans: Sequence[Span], span: Span) -> bool:
-    """Whether one of some sorted, disjoint spans holds this one."""
+    """Whether one of the spans from `_outermost` holds this one."""
     place = bisect.bisect_right(spans, span[0], key=lambda other: other[0]) - 1
     return place >= 0 and spans[place][1] >= span[1]
 
@@ -104,9 +119,13 @@ class Sighter:
 
     @cached_property
     def _quoting(self) -> dict[tuple[bool, str], dict[int, list[tuple[Record, int]]]]:
-        """For each piece and each seat: the answers, attempts and divergences that hold it, and how often."""
+        """For each piece and each seat: the sources that hold it, and how often."""
         holding: dict[tuple[bool, str], dict[int, list[tuple[Record, int]]]] = defaultdict(dict)
-        for record in [*self._sources, *(record for record in self._records if record.kind == "divergence")]:
+        prompted = {r.seat: r.number for r in reversed(self._records) if "prompt" in r.statement.content}
+        for record in self._sources:
+            # An attempt that no prompt accounts for may itself have copied what it holds.
+            if record.kind == "attempt" and prompted.get(record.seat, record.number + 1) > record.number:
+                continue
             hits = self._scan(record.content.text or "").hits
             for whole, copies in hits.wholes.items():
                 holding[True, whole].setdefault(record.seat, []).append((record, len(copies)))
@@ -143,9 +162,8 @@ class Sighter:
                     counts = [(len(own.hits.wholes[text]), self._questions_in(own.text)) for own in prompts]
                     copies, questions = max(counts, default=(0, 0))
                 else:
-                    skeleton = self.text(source.content.text or "").skeleton
-                    copies, questions = int(bool(prompts or self._own_prompts(source, (True, skeleton)))), 0
-                alike = kept[copies, questions, source.round == 1]
+                    copies, questions = int(bool(prompts)), 0
+                alike = kept[copies, questions, is_blind(self._chain, source)]
                 if len(alike) < 2 and source.seat not in alike:
                     alike.add(source.seat)
                     holders.append((source, copies, questions))
@@ -154,7 +172,8 @@ class Sighter:
     def _candidates(self, piece: tuple[bool, str], viewer: int, number: int) -> Iterable[tuple[Record, int, int]]:
         for holder in self._holders(piece):
             source = holder[0]
-            if source.seat != viewer and source.number != number and (source.round == 1 or source.number < number):
+            eligible = source.number < number or (source.number > number and is_blind(self._chain, source))
+            if eligible and source.seat != viewer:
                 yield holder
 
     def sight(self, prompt: Prompt, viewer: int, number: int) -> list[Sighting]:
@@ -195,11 +214,7 @@ class Sighter:
                         settled.append(span)
                         sighting = Sighting(earlier[-1], True, "{}, under their name", scanned.text, span, whole, 1)
                         found.setdefault(earlier[-1].number, sighting)
-        disjoint: list[Span] = []
-        for span in sorted(settled, key=lambda span: (span[0], -span[1])):
-            if not disjoint or span[1] > disjoint[-1][1]:
-                disjoint.append(span)
-        return disjoint
+        return _outermost(settled)
 
     def _wholes(
         self, scanned: _Scanned, viewer: int, number: int, named: list[Span], found: dict[int, Sighting]
@@ -212,7 +227,7 @@ class Sighter:
             asked = len(self._question.hits.wholes.get(whole, ()))
             questions = self._questions_in(scanned.text) if asked else 0
             own = self._own_copies((True, whole), viewer, number, len(copies))
-            long = self._index.source(whole).halves[-1] >= LONG
+            long = self._index.source(whole).reaches(LONG)
             best: Sighting | None = None
             for source, given, given_questions in self._candidates((True, whole), viewer, number):
                 # The source's prompt usually holds the question, so the two explain the same copies, not twice as many.
@@ -231,27 +246,30 @@ class Sighter:
         self, scanned: _Scanned, viewer: int, number: int, named: list[Span], found: dict[int, Sighting]
     ) -> None:
         """Rows 2 and 4."""
-        text, starts = scanned.text, scanned.hits.parts
+        text, spans = scanned.text, scanned.hits.parts
+        # What is exactly one answer is not also nearly another.
+        exact = _outermost(sighting.span for sighting in found.values() if sighting.certain)
         novel: dict[int, tuple[Record, list[str]]] = {}
         explained: set[int] = set()
-        for part, start in starts.items():
-            if named and _within(named, text.locate(start, start + len(part))):
+        for part, span in spans.items():
+            settled = exact if " " in part else named
+            if settled and _within(settled, text.locate(*span)):
                 continue
             source = self._credit(part, viewer, number)
             if source is None:
-                explained.add(start)
+                explained.add(span[0])
             else:
                 novel.setdefault(source.number, (source, []))[1].append(part)
         for source, parts in novel.values():
             earlier = found.get(source.number)
             if earlier and earlier.certain:
                 continue
-            parts.sort(key=starts.__getitem__)
-            start = stop = starts[parts[0]]
+            parts.sort(key=spans.__getitem__)
+            start, stop = spans[parts[0]]
             for part in parts:
-                if starts[part] <= stop:
-                    stop = max(stop, starts[part] + len(part))
-            near = parts[0] in self._index.near
+                if spans[part][0] <= stop:
+                    stop = max(stop, spans[part][1])
+            near = any(" " in part for part in parts)
             runs_on = len(parts) <= CHANCE and not near and not explained.isdisjoint(range(start - 40, start + 40))
             after = source.number < number
             if after or not runs_on:
@@ -262,17 +280,18 @@ class Sighter:
                     found[source.number] = sighting
 
     def _credit(self, part: str, viewer: int, number: int) -> Record | None:
-        for piece in [(False, part), *((True, whole) for whole in self._index.near.get(part, ()))]:
-            in_question = self._question.hits.wholes if piece[0] else self._question.hits.parts
-            if piece[1] in in_question or self._own_copies(piece, viewer, number):
-                return None
-        for source, given, _ in self._candidates((False, part), viewer, number):
-            if not given:
-                return source
-        return None
+        if part in self._question.hits.parts or self._own_copies((False, part), viewer, number):
+            return None
+        return next((source for source, given, _ in self._candidates((False, part), viewer, number) if not given), None)
 
-    def quoted(self, sighting: Sighting, allowed: Callable[[Record], bool]) -> bool:
-        """Whether all that a sighting rests on is also in texts that the viewer was allowed to see."""
+    def quoted(self, sighting: Sighting, allowed: Callable[[Record], bool], likely: Iterable[Record] = ()) -> bool:
+        """Whether all that a sighting rests on is also in texts that the viewer was allowed to see.
+
+        `likely` are some of those texts, to try before all that hold the same passage.
+        """
+        for hits in (self._scan(record.content.text or "").hits for record in likely):
+            if sighting.parts and all(part in hits.parts for part in sighting.parts):
+                return True
 
         def holders(piece: tuple[bool, str]) -> Iterable[tuple[Record, int]]:
             groups = self._quoting.get(piece, {}).values()
@@ -281,7 +300,8 @@ class Sighter:
         whole = sighting.whole
         if whole is None:
             unquoted = [part for part in sighting.parts if not any(holders((False, part)))]
-            return not unquoted or len(unquoted) <= CHANCE < len(sighting.parts)
+            by_chance = len(unquoted) <= CHANCE < len(sighting.parts) and not any(" " in part for part in unquoted)
+            return not unquoted or by_chance
         seat = sighting.source.seat
         if seat in self._labels.above(sighting.text, sighting.span):
             return any(

@@ -9,7 +9,7 @@ from unswayed.format.record import Record
 from unswayed.format.sealing import reveal_rank
 from unswayed_verifier.rules.exposure import Assessed
 from unswayed_verifier.rules.results import Finding, Severity
-from unswayed_verifier.rules.view import View
+from unswayed_verifier.rules.view import TALK, View
 
 _ORDERS = {
     "status": "the most junior first",
@@ -65,7 +65,7 @@ def locked_before_contact(view: View) -> Iterator[Finding]:
         contact = None
         if kind == "reveal":
             contact = f"{name}'s answer was revealed"
-        elif kind in ("remark", "divergence", "synthesis"):
+        elif kind in TALK:
             contact = f"{name} made a {kind}"
         elif kind == "expose" and not moderator and record.statement.of != [seat]:
             contact = f"answers were shown to {name}"
@@ -137,13 +137,13 @@ def divergence_surfaced(view: View, locked: dict[int, Assessed]) -> Iterator[Fin
     # A sealed stance has failed the gate above, and saying that it differs would give it away.
     shown = [one for one in locked.values() if one.answer.number not in view.sealed]
     yield from _stances(view, shown, named, synthesis)
-    addresses = {fold(key) for key, how in (synthesis.content.addresses or {}).items() if how.strip()}
+    addresses = {key for key, how in (synthesis.content.addresses or {}).items() if how.strip()}
     for divergence in divergences:
         key = divergence.content.key
         if key is None or synthesis.lacks("addresses"):
             message = f"the divergence at entry {divergence.index}, or how it was addressed, is erased or withheld"
             yield _finding(view, "G4", "unproven", "missing-text", synthesis, message)
-        elif fold(key) not in addresses:
+        elif key not in addresses:
             message = f'the synthesis does not address the divergence "{one_line(key, 80)}" (entry {divergence.index})'
             yield Finding("G4", "fail", synthesis.index, message, "unaddressed")
 

@@ -25,8 +25,10 @@ _HAS_UNSPACED = re.compile(f"[{_UNSPACED}]")
 _WORD = re.compile(f"[{_UNSPACED}]|[^ {_UNSPACED}]+")
 _INVISIBLE = re.compile("[\u00ad\u200b-\u200f\u202a-\u202e\u2060-\u2069\ufe00-\ufe0f\ufeff]")
 # Any number of backslashes is one escape, so that text reads the same however often it was put into JSON.
-_ESCAPE = re.compile(r"\\+(?:u([0-9a-fA-F]{4})|U(000[0-9a-fA-F]{5})|x([0-9a-fA-F]{2})|([nrtbf]))?")
+_ESCAPE = re.compile(r"\\+(?:u([0-9a-fA-F]{4})|U(000[0-9a-fA-F]{5})|x([0-9a-fA-F]{2})|([nrtbfNRTBF]))?")
 _ENTITY = re.compile(r"&(?:amp;)*(#[0-9]{1,7}|#[xX][0-9a-fA-F]{1,6}|[a-zA-Z]{2,8});")
+_JOINT = re.compile(r"(?<=[^\W_])['’:./-](?=[^\W_])")
+_ROLES = ("system", "developer", "user", "assistant", "tool")
 
 
 class _Mask(dict[int, int]):
@@ -57,13 +59,14 @@ def _readable(raw: str) -> str:
 
 class Text:
     def __init__(self, raw: Prompt) -> None:
-        self.speakers: list[tuple[Span, str]] = []  # the messages, each with its name or else its role
+        self.speakers: list[tuple[Span, str]] = []  # the messages, each with whose it is said to be
         if isinstance(raw, str):
             self.readable = _readable(raw)
         else:
             parts, start = [_readable(message.content) for message in raw], 0
             for message, part in zip(raw, parts, strict=True):
-                self.speakers.append(((start, start + len(part)), message.name or message.role))
+                speaker = message.name or ("" if message.role in _ROLES else message.role)
+                self.speakers.append(((start, start + len(part)), speaker))
                 start += len(part) + 2
             self.readable = "\n\n".join(parts)
         self._masked = self.readable.translate(_MASK)
@@ -83,9 +86,24 @@ class Text:
     @property
     def symbols(self) -> str:
         """What stands for a text that has no word, such as a thumb pointing up."""
-        if self.skeleton or not any(unicodedata.category(char) == "So" for char in self.readable):
+        if self.skeleton:
             return ""
-        return self.readable.strip()
+        places = [place for place, char in enumerate(self.readable) if unicodedata.category(char) in ("So", "Sm")]
+        return self.readable[places[0] : places[-1] + 1] if places else ""
+
+    def reaches(self, halves: int) -> bool:
+        """Whether it is this long as a person counts, to whom `don't` and `10:30` are one word each."""
+        return self.halves[-1] >= 4 * halves or self.halves[-1] - 2 * len(_JOINT.findall(self.readable)) >= halves
+
+    def written_word(self, first: int, stop: int) -> bool:
+        """Whether these words are one as written, such as `five-person`, or two characters without spaces."""
+        if stop - first > 3 or first < 0 or stop > len(self.words):
+            return False
+        if self.halves[stop] - self.halves[first] == 3 == stop - first:
+            return False
+        return stop - first < 2 or not any(
+            map(str.isspace, self.readable[self.spans[first][1] : self.spans[stop - 1][0]])
+        )
 
     @cached_property
     def halves(self) -> list[int] | range:

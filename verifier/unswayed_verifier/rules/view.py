@@ -5,13 +5,16 @@ from collections.abc import Sequence
 from functools import cached_property
 
 from unswayed.format.chain import Chain
+from unswayed.format.events import STRUCTURES
 from unswayed.format.printable import one_line
 from unswayed.format.record import Record
 from unswayed.format.sealing import sealed
+from unswayed_verifier.rules.matching import LONG
 from unswayed_verifier.rules.results import Excerpt
-from unswayed_verifier.rules.sightings import Sighter
+from unswayed_verifier.rules.sightings import NOBODY, Sighter
 from unswayed_verifier.rules.text import Span, Text
 
+TALK = ("remark", "divergence", "synthesis")
 _CONTEXT = 160
 _PASSAGE = 2000
 
@@ -24,7 +27,13 @@ class View:
         self._kinds: dict[str, list[Record]] = defaultdict(list)
         for record in records:
             self._kinds[record.kind].append(record)
-        self.sources = [record for record in records if record.kind in ("answer", "attempt")]
+        self.sources = [record for record in records if record.kind in ("answer", "attempt") or self._passes_on(record)]
+
+    def _passes_on(self, record: Record) -> bool:
+        """Elsewhere talk is contact for all. A structure judges what prompts show, so it is looked for there."""
+        if record.kind not in TALK or self.chain.protocol not in STRUCTURES:
+            return False
+        return record.content.text is None or Text(record.content.text).reaches(LONG)
 
     def all(self, kind: str) -> list[Record]:
         return self._kinds.get(kind, [])
@@ -40,7 +49,7 @@ class View:
 
     def describe(self, source: Record) -> str:
         what = "discarded attempt" if source.kind == "attempt" else source.kind
-        whose = f"{self.name(source.seat)}'s" if source.seat >= 0 else "an unattributed"
+        whose = "an unattributed" if source.seat < 0 and source.kind == "attempt" else f"{self.name(source.seat)}'s"
         return f"{whose} {what} (entry {source.index})"
 
     @cached_property
@@ -52,9 +61,24 @@ class View:
         """The sealed fields, by entry number."""
         return {source.number: fields for source in self.sources if (fields := sealed(self.chain, source))}
 
+    @cached_property
+    def secrets(self) -> list[Record]:
+        """The sealed sources, less those whose very text someone else's reveal has made known."""
+        revealed = {self.records[self.chain.answered[seat]].content.text for seat in self.chain.revealed}
+        return [self.records[number] for number in self.sealed if self.records[number].content.text not in revealed]
+
+    @cached_property
+    def _secrets_sighter(self) -> Sighter:
+        return Sighter(self.chain, self.records, self.secrets)
+
+    def gives_away(self, text: str) -> bool:
+        """Whether quoting a text would show something that is sealed."""
+        sightings = self._secrets_sighter.sight(text, NOBODY, len(self.records)) if self.sealed else []
+        return any(sighting.certain for sighting in sightings)
+
     def excerpt(self, prompt: Record, text: Text, span: Span, source: Record | None = None) -> Excerpt | None:
         """None where the passage is sealed. While anything is, the text around a passage may hold it, and stays out."""
-        if source is not None and source.number in self.sealed:
+        if (source is not None and source.number in self.sealed) or self.gives_away(text.readable[span[0] : span[1]]):
             return None
         start, stop = span[0], min(span[1], span[0] + _PASSAGE)
         reach = 0 if self.sealed else _CONTEXT

@@ -84,11 +84,8 @@ class Stream:
             yield Finding("V1", "fail", entry, f"{tick}: {completion.too_few}", "too-few")
         if completion.unselected:
             yield Finding("V2", "fail", entry, f"{tick}: {completion.unselected}", "no-selection")
-        for voice in completion.candidates:
-            if voice in self.standing.retired:
-                yield Finding(
-                    "V4", "fail", entry, f"{one_line(voice)} is retired, but speaks in {tick}", "retired", voice
-                )
+        for voice in completion.among(self.standing.retired):
+            yield Finding("V4", "fail", entry, f"{one_line(voice)} is retired, but speaks in {tick}", "retired", voice)
         for voice, streaks in self.standing.active.items():
             carried_in = len(self.ticks) == 1 and streaks.missing > self.standing.window
             if streaks.missing == self.standing.window or carried_in:

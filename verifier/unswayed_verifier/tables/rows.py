@@ -6,7 +6,6 @@ from collections.abc import Iterable
 from datetime import datetime
 
 from unswayed.format.content import Content
-from unswayed.format.folding import fold
 from unswayed.format.record import Record
 from unswayed.format.times import from_micros
 from unswayed.format.voices import fold_voice
@@ -102,12 +101,9 @@ def _add_record(rows: Rows, view: View, record: Record, shown: list[Record]) -> 
     if kind == "divergence":
         first = view.first("synthesis")
         addresses = (shown[first.number].content if first else Content()).addresses or {}
-        resolutions = (
-            how for key, how in addresses.items() if content.key is not None and fold(key) == fold(content.key)
-        )
         between = [view.chain.names[seat] for seat in record.statement.of or ()]
         rows.divergences.append(
-            schema.DivergenceRow(*_timed(record), content.key, between, content.text, next(resolutions, None))
+            schema.DivergenceRow(*_timed(record), content.key, between, content.text, addresses.get(content.key or ""))
         )
     elif kind == "synthesis":
         rows.syntheses.append(

@@ -67,6 +67,8 @@ def _list(texts: list[str]) -> str:
 
 def _prepare(sql_or_name: str, params: Mapping[str, Any]) -> tuple[str, dict[str, Any], tuple[str, ...]]:
     """The statement, its parameters, and the tables that it needs."""
+    if any("\ud800" <= char <= "\udfff" for text in (sql_or_name, *map(str, params.values())) for char in text):
+        raise InputError("the query is not valid text. Pass it as UTF-8.")
     name = sql_or_name.strip().lower().replace("_", "-")
     if name in named.names():
         sql = named.sql(name, params)
