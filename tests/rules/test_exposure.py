@@ -305,3 +305,9 @@ def test_three_words_for_one_or_a_contraction_do_not_stretch_the_rules():
     said = "We should pick Postgres for its solid transactions"
     assert bo_after(said, said.replace("Postgres", "one engine now")) == "independent"
     assert bo_before("I don't think it's safe", "Say so if you like: I don't think it's safe") == "independent"
+
+
+def test_own_answer_that_is_not_in_the_prompt_explains_no_short_one():
+    events = [opening("observed"), answer("ana", "Broker."), answer("bo")]
+    for prompt, expected in ((TEXTS["bo"], "independent"), ("Someone said: broker", "unknown")):
+        assert status(judged(*events, answer("bo", "Still.", prompt=prompt, round=2)), "bo", 2).status == expected

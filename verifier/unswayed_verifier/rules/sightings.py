@@ -138,14 +138,19 @@ class Sighter:
         prompts = (*by_seat.get(source.seat, ()), *by_seat.get(EVERYONE, ()))
         return [scanned for number, scanned in prompts if number <= source.number]
 
-    def _own_copies(self, piece: tuple[bool, str], viewer: int, number: int, enough: int = 1) -> int:
+    def _own_copies(
+        self, piece: tuple[bool, str], viewer: int, number: int, enough: int = 1, shown: Hits | None = None
+    ) -> int:
+        """Copies in the viewer's own earlier texts; with `shown`, only in those that are among these hits."""
         if viewer < 0 or self._first_spoke.get(viewer, number) >= number:
             return 0
         total = 0
         for record, copies in self._quoting.get(piece, {}).get(viewer, ()):
             if record.number >= number or total >= enough:
                 break
-            total += copies
+            text = self.text(record.content.text or "")
+            if shown is None or (text.skeleton or text.symbols) in shown.wholes:
+                total += copies
         return total
 
     def _holders(self, piece: tuple[bool, str]) -> list[tuple[Record, int, int]]:
@@ -226,8 +231,9 @@ class Sighter:
                 continue
             asked = len(self._question.hits.wholes.get(whole, ()))
             questions = self._questions_in(scanned.text) if asked else 0
-            own = self._own_copies((True, whole), viewer, number, len(copies))
             long = self._index.source(whole).reaches(LONG)
+            # A word or two is in many a text, so one's own explains them only if it is in the prompt as well.
+            own = self._own_copies((True, whole), viewer, number, len(copies), None if long else scanned.hits)
             best: Sighting | None = None
             for source, given, given_questions in self._candidates((True, whole), viewer, number):
                 # The source's prompt usually holds the question, so the two explain the same copies, not twice as many.
