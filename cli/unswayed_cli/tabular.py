@@ -53,7 +53,9 @@ def as_json(columns: Sequence[str], batches: Batches) -> Iterator[str]:
         rows = [
             dict(zip(names, [v if type(v) in (str, int) else _plain(v) for v in row], strict=True)) for row in batch
         ]
-        yield opening + printable(_JSON.encode_lines(rows).decode()[:-1]).replace("\n", ",\n")
+        text = _JSON.encode_lines(rows)[:-1].replace(b"\n", b",\n").decode()
+        # JSON has escaped every control character of ASCII but the last.
+        yield opening + (text if text.isascii() and "\x7f" not in text else printable(text))
         opening = ",\n"
     yield "[]\n" if opening == "[" else "]\n"
 

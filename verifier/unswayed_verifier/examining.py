@@ -6,13 +6,12 @@ This process reads, from one snapshot. Workers get bytes and return results: the
 import collections
 import gc
 import itertools
-import multiprocessing
 import os
 import signal
 import sys
 import threading
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import BrokenExecutor, Executor, Future, ProcessPoolExecutor, ThreadPoolExecutor
+from concurrent.futures import BrokenExecutor, Executor, Future, ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import NamedTuple, TypeVar
 
@@ -137,6 +136,9 @@ def _start_worker() -> None:
 
 
 def _pool(workers: int) -> Executor:
+    import multiprocessing
+    from concurrent.futures import ProcessPoolExecutor
+
     # Forking needs no `__main__` guard in the caller's script, but is safe only on Linux and without other threads.
     # Threads still share out the signature checks, which run outside the interpreter's lock.
     if sys.platform == "linux" and threading.active_count() == 1 and not multiprocessing.current_process().daemon:

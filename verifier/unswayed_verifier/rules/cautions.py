@@ -17,7 +17,7 @@ _POINT = "(?:points?|answers?|responses?|replies|reply|comments?|arguments?|sugg
 _OTHERS = f"(?:@|others|the others|everyone|everybody|my colleagues?|the (?:other|previous|last) {_PEERS})"
 _EARLIER = f"(?:the |that |those )?(?:previous|prior|earlier|above|last|preceding) (?:{_POINT}|{_PEERS})"
 _WAS_SAID = r"(?:what|everything|all) (?:that )?(?:\S+ ){1,3}said"
-_CASCADE = re.compile(
+_CASCADE = (
     rf"(?<!\S)(?:(?:agree|concur|agreeing) (?:\S+ )?with (?:{_WAS_SAID}|{_OTHERS}|{_EARLIER}|the above|the consensus)"
     rf"|(?:build|building|piggybacking|following up|adding|to add) (?:on|upon|to|off) "
     rf"(?:{_EARLIER}|@|{_WAS_SAID}|that point)"
@@ -27,7 +27,7 @@ _CASCADE = re.compile(
     rf"(?:think|agree|in agreement|on the same page)"
     rf"|(?:echo|echoing|second|seconding) (?:{_OTHERS}|{_WAS_SAID}|{_EARLIER})|i second that|same as (?:@|above))(?!\S)"
 )
-_PEER = re.compile(
+_PEER = (
     rf"(?<!\S)(?:@ (?:has |had |already |just )*(?:{_SAID}|answered|replied|voted|chose|recommended|is right|is wrong)"
     rf"|@ s {_POINT}|(?:unlike|disagree with|agree with|contrary to) @"
     rf"|(?:the )?other (?:agents?|panell?ists?)|{_EARLIER}|the other (?:answers|responses))(?!\S)"
@@ -61,7 +61,7 @@ def wording(view: View, blind: Sequence[Assessed]) -> Iterator[Finding]:
             ("cascade-language", _CASCADE, "uses cascade language"),
             ("refers-to-peer", _PEER, "should be blind, but refers to a peer's"),
         ):
-            if (unexposed or pattern is _CASCADE) and (match := pattern.search(line)):
+            if (unexposed or pattern is _CASCADE) and (match := re.search(pattern, line)):
                 first = line.count(" ", 0, match.start())
                 phrase = " ".join(shown[first : first + match[0].count(" ") + 1])
                 quoted = "" if record.number in view.sealed else f': "{phrase}"'
