@@ -162,6 +162,15 @@ def test_reading_writes_nothing_into_the_folder(ledger, home, files):
         assert subprocess.run(["unshare", "-m", "sh", "-c", mounted, copy], capture_output=True).returncode in (1, 99)
 
 
+def test_ledger_whose_writer_died_after_the_logs_header_is_read(ledger, home):
+    record(ledger, honest())
+    crashed = {suffix: (home / f"ledger/ledger.sqlite{suffix}").read_bytes() for suffix in ("-wal", "-shm")}
+    ledger.close()
+    (home / "ledger/ledger.sqlite-wal").write_bytes(crashed["-wal"][:32])
+    (home / "ledger/ledger.sqlite-shm").write_bytes(bytes(len(crashed["-shm"])))
+    assert verify().size == 14
+
+
 def test_large_ledger_is_verified_by_workers_with_the_same_result(ledger, home):
     cli("record", stdin=lines(event for n in range(220) for event in (honest if n % 7 else leaky)(f"d{n}")))
     verdicts = [one["verdict"] for one in json.loads(cli("verify", "--json", status=1).stdout)["deliberations"]]

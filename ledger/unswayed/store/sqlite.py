@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 
 FILE = "ledger.sqlite"
 _WAIT_SECONDS = 20
+_LOG_HEADER_BYTES = 32
 _SCHEMA = (
     f"PRAGMA user_version = {VERSION}",
     "CREATE TABLE head (vkey TEXT NOT NULL, checkpoint BLOB NOT NULL)",
@@ -131,7 +132,12 @@ def _for_reading(folder: Path, file: Path, mode: "Mode") -> Sqlite:
     if mode == "live":
         return Sqlite(folder, file, "mode=ro")
     log = Path(f"{file}-wal")
-    if not log.exists():
+    try:
+        # SQLite cannot open a log that a crash left with only its header, unless it may write.
+        has_frames = log.stat().st_size > _LOG_HEADER_BYTES
+    except FileNotFoundError:
+        has_frames = False
+    if not has_frames:
         return Sqlite(folder, file, "immutable=1")
     if Path(f"{file}-shm").exists():
         return Sqlite(folder, file, "mode=ro&readonly_shm=1")
