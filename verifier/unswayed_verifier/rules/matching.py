@@ -21,6 +21,8 @@ LONG = 12  # half-words from which a whole source is evidence by itself
 _NEAR = 16
 _WINDOW = 24
 _BLOCK = 11
+_FEW = 1000  # anchors
+_LEAD = 12  # characters
 _NEAR_UP_TO = 56  # a longer source keeps a window on one side of the changed word
 _SURE = 24  # characters from which a whole source need not start and end on the edges of words
 # By whether the side of the gap that holds the anchor is the start, and by that side; then by the length of the other
@@ -58,10 +60,15 @@ class Index:
                 self.wholes[whole].append(place)
                 if len(self.wholes[whole]) == 1:
                     self._add(source, whole, near)
-        self._anchors = list({*self._heads, *self._blocks, *self._halves})
-        self._automaton = AhoCorasick(
-            self._anchors, store_patterns=False, implementation=Implementation.NoncontiguousNFA
-        )
+        # While anchors are few, their first letters tell them apart, and an automaton of those is quicker to build.
+        cut = _LEAD if len(self._blocks) < _FEW else None
+        self._lengths: dict[str, tuple[int, ...]] = {}
+        for anchor in (*self._heads, *self._blocks, *self._halves):
+            lengths = self._lengths.get(lead := anchor[:cut], ())
+            if len(anchor) not in lengths:
+                self._lengths[lead] = (*lengths, len(anchor))
+        self._leads = list(self._lengths)
+        self._automaton = AhoCorasick(self._leads, store_patterns=False, implementation=Implementation.NoncontiguousNFA)
 
     def _add(self, source: Text, whole: str, near: bool) -> None:
         words, length = source.words, source.halves[-1]
@@ -85,10 +92,15 @@ class Index:
 
     def scan(self, text: Text) -> Hits:
         hits = Hits()
-        found = self._automaton.find_matches_as_indexes(text.skeleton, overlapping=True)
+        found = (
+            (start, start + length)
+            for lead, start, _ in self._automaton.find_matches_as_indexes(text.skeleton, overlapping=True)
+            for length in self._lengths[self._leads[lead]]
+            if start + length <= len(text.skeleton)
+        )
         ends: dict[str, int] = {}
-        for pattern, start, stop in found:
-            anchor = self._anchors[pattern]
+        for start, stop in found:
+            anchor = text.skeleton[start:stop]
             for whole in self._heads.get(anchor, ()):
                 first = stop - len(whole)
                 if (
