@@ -39,7 +39,7 @@ def test_readme_works_after_installing(home, source, extras):
         programs / "pip",
         "install",
         "--quiet",
-        f"unswayed{extras} @ " + (wheel(home).as_uri() if source == "wheel" else f"git+{ROOT.as_uri()}"),
+        f"unswayed{extras} @ " + (wheel(home).as_uri() if source == "wheel" else f"git+file://localhost{ROOT}"),
     )
     assert "G1 fail" in follow(ROOT / "README.md", programs)
     assert "INDEPENDENT ANSWERS" in run(programs / "unswayed", "demo").stdout
