@@ -1,6 +1,6 @@
 """A log in a store that this program writes to itself."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from unswayed.anchors.recording import anchor_lock
@@ -8,16 +8,14 @@ from unswayed.anchors.settings import load_anchors
 from unswayed.format import merkle
 from unswayed.format.chain import Chain
 from unswayed.format.checkpoint import sign_checkpoint, write_proof
-from unswayed.format.content import Openings, decode_content, pack, verify_content
 from unswayed.format.drafting import draft
 from unswayed.format.errors import InputError, IntegrityError, UnavailableError
 from unswayed.format.events import Event, Lock
 from unswayed.format.note import VerifierKey
-from unswayed.format.record import Record, Signed
+from unswayed.format.record import Record
 from unswayed.format.rotation import sign_rotation
-from unswayed.format.sealing import held_back, sealed
+from unswayed.format.sealing import sealed
 from unswayed.format.signing import Signer
-from unswayed.format.statement import verify_statement
 from unswayed.keyring import Keyring, KeyringError
 from unswayed.log import Appended
 from unswayed.store import database, writing
@@ -139,70 +137,6 @@ class LocalLog:
         writer = self.writer
         with writer.transaction():
             return [writer.add(draft(event, writer.keys.ledger, writer.chain, self)).index for event in events]
-
-    def submit(self, signed: Signed, earlier: Mapping[int, Openings] | None = None) -> Record:
-        """Append a statement that was signed elsewhere and parsed with `parse_statement`, or find its first copy.
-
-        `earlier` opens commitments of earlier entries, by number, as a reveal must for what its author held back.
-        """
-        statement, writer = signed.statement, self.writer
-        try:
-            verify_statement(statement, signed.signature)
-            verify_content(statement, signed.openings)
-        except ValueError as error:
-            raise InputError(f"the statement is refused: {error}") from None
-        if statement.id is None or statement.kind in ("erasure", "anchor"):
-            raise InputError("only the ledger itself makes such a statement")
-        with writer.transaction():
-            since = writer.stored(statement.id, statement.after or 0, 1 if statement.kind == "open" else None)
-            for record in since:
-                if record.statement == statement:
-                    return record
-            if statement.kind == "open":
-                self._check_opening(signed)
-            elif not since or since[0].hash != statement.seen:
-                raise InputError("the statement names an entry that this deliberation does not hold")
-            self._supply(statement.id, earlier or {})
-            record = writer.add(signed)
-            chain = self._existing(statement.id)
-            for due in writer.stored(chain.id) if record.kind == "reveal" else [record]:
-                for field in due.statement.content.keys() - due.openings.keys() - held_back(chain, due):
-                    if (due.number, field) not in chain.erased:
-                        raise InputError(
-                            f"the {field} of entry {due.index} is due, and was not sent with the statement"
-                        )
-        if record.kind == "lock":
-            anchor_lock(writer, self.consistency, chain.id)
-        return record
-
-    def _check_opening(self, signed: Signed) -> None:
-        statement = signed.statement
-        if statement.ledger != self.writer.keys.ledger:
-            raise InputError("the statement was signed for another ledger")
-        if statement.continues is not None:
-            previous = self._existing(statement.continues)
-            if not previous.stream or previous.head != statement.continues_head:
-                raise InputError(f"the statement does not name the latest entry of a stream {previous.id!r}")
-
-    def supply(self, id: str, earlier: Mapping[int, Openings]) -> None:
-        """Open commitments of a deliberation's entries, by number, without a new statement."""
-        with self.writer.transaction():
-            self._supply(id, earlier)
-
-    def _supply(self, id: str, earlier: Mapping[int, Openings]) -> None:
-        for number, openings in earlier.items():
-            chain = self._existing(id)
-            if not 0 <= number <= chain.number:
-                raise InputError(f"{id!r} has no entry number {number}")
-            (record,) = self.writer.stored(id, number, number + 1)
-            try:
-                verify_content(record.statement, openings)
-                decode_content(openings)
-            except ValueError as error:
-                raise InputError(f"entry {record.index}: {error}") from None
-            kept = {field: opening for field, opening in openings.items() if (number, field) not in chain.erased}
-            if kept.keys() - record.openings.keys():
-                writing.replace_content(self.writer.reader.database, record.index, pack(record.openings | kept))
 
     def prove(self, index: int, size: int | None = None) -> bytes:
         """A tlog-proof file for an entry, under the current checkpoint or the one of an earlier size."""

@@ -19,6 +19,7 @@ from unswayed.format.record import Record, Signed
 from unswayed.format.signing import Signer
 from unswayed.format.statement import Entry, sign_statement
 from unswayed.keyring import Keyring
+from unswayed.server.admission import submit
 from unswayed.store.reading import read
 from unswayed_verifier import verify
 
@@ -117,16 +118,16 @@ def test_statement_sent_twice_is_stored_once_and_fits_no_other_ledger(ledger, ho
         for each in (ledger, other):
             each.record(opening())
         signed = sign(Signer(), "answer", ledger._log.chain("d"), {"text": TEXTS["ana"]}, seat=0, round=1)
-        assert [ledger._log.submit(signed).index for _ in range(2)] == [1, 1]
+        assert [submit(ledger._log.writer, signed).index for _ in range(2)] == [1, 1]
         with pytest.raises(InputError):
-            other._log.submit(signed)
+            submit(other._log.writer, signed)
 
 
 def test_reveal_signed_before_the_lock_was_seen_attests_nothing(ledger):
     record(ledger, honest()[:7])
     early = sign(Keyring().named("cy"), "reveal", ledger._log.chain("d"), {}, seat=2)
     ledger.deliberation("d").lock()
-    ledger._log.submit(early)
+    submit(ledger._log.writer, early)
     assert verify().deliberations[0].gates["G2"] == "unproven"
 
 

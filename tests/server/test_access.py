@@ -236,7 +236,7 @@ def test_a_malformed_or_oversized_request_gets_a_reason(server, refused):
     for route in ("entries", "bundle", "report", "invitations"):
         refused(404, "no deliberation", route, id="no\0such")
     refused(400, "no such proof", "proof", index=7)
-    refused(400, "no such proof", "consistency", old=2, size=1)
+    refused(400, "no such proof", "consistency", since=2, size=1)
     refused(404, "no such route", "nothing")
     refused(413, "32 MiB", "statements", bytes(wire.BODY_BYTES + 1))
     refused(413, "32 MiB", "statements", iter([bytes(2**20)] * 33))

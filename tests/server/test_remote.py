@@ -9,9 +9,10 @@ from concurrent.futures import ThreadPoolExecutor
 import httpx
 import pytest
 
+from anchoring import Witness
 from models.chat_server import serve
 from support import ROOT, cli, lines, shared
-from unswayed import InputError, IntegrityError, Ledger, Participant, UnavailableError
+from unswayed import Anchors, InputError, IntegrityError, Ledger, Participant, UnavailableError
 from unswayed.format.checkpoint import verify_proof
 from unswayed.format.note import VerifierKey
 from unswayed.remote import connection
@@ -284,3 +285,29 @@ def test_record_names_the_bad_line_and_no_token(server):
     down = cli("--ledger", f"{server.url}#{server.token}", "record", stdin=lines(events), status=2)
     assert "cannot be reached" in down.stderr
     assert server.token not in done.stderr + down.stderr
+
+
+@pytest.fixture
+def witness(server):
+    with Witness().serving() as serving, Ledger() as ledger:
+        ledger.anchors = Anchors(witnesses={str(serving.key): serving.url})
+        yield serving
+
+
+def test_a_lock_that_goes_to_a_witness_does_not_hang_the_server(server, witness, home):
+    for id in ("first", "second"):  # the second needs a consistency proof
+        panel = server.panel(id)
+        for name in ("ana", "bo", "cy"):
+            panel.answer(name, "SQLite", stance="sqlite")
+        panel.lock_and_reveal()
+    (home / "trust.toml").write_text(f'witnesses = ["{witness.key}"]\n')
+    judged = json.loads(cli("verify", "--trust", "trust.toml", "--json").stdout)["deliberations"]
+    assert [one["trust"] for one in judged] == [["witnessed"]] * 2
+
+
+def test_a_lock_that_is_sent_again_gets_the_receipt_that_it_lacks(server, witness):
+    server.panel()
+    lock = server.request("drafts", '{"event": "lock", "id": "db"}').content
+    for witness.down, length in ((True, 2), (False, 3), (False, 3)):
+        assert server.request("statements", lock).status_code == 200
+        assert server.request("entries", id="db").json()["length"] == length

@@ -133,7 +133,7 @@ class Client:
             path = []
             if checkpoint.size > self._since():
                 path = self.connection.call(
-                    "consistency", wire.Consistency, old=self._since(), size=checkpoint.size
+                    "consistency", wire.Consistency, since=self._since(), size=checkpoint.size
                 ).consistency
             self.latest = checking.connect(self.latest, checkpoint, path)
         self.custody.advance(self.latest)

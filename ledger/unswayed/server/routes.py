@@ -47,7 +47,7 @@ class _Place(_Nothing):
 
 
 class _Sizes(_Nothing):
-    old: Index
+    since: Index
     size: Index
 
 
@@ -67,7 +67,7 @@ class Route:
     returns: Any  # a type that is sent as JSON, or the media type of plain bytes
     query: type[Struct] = _Nothing
     body: Any = None
-    takes_turn: bool = True  # whether it runs on the server's one connection to the ledger
+    takes_turn: bool = True  # whether all of it runs in one turn at the server's connection to the ledger
 
 
 def routes(service: Service, documents: Documents) -> list[Route]:
@@ -89,8 +89,8 @@ def routes(service: Service, documents: Documents) -> list[Route]:
               lambda _: service.keys(), wire.LedgerKeys),
         Route("GET", "checkpoint", "anyone", "The current signed checkpoint.",
               lambda _: service.checkpoint(), text),
-        Route("GET", "consistency", "anyone", "A proof that the tree of `size` extends the tree of `old`.",
-              lambda call: service.consistency(call.query.old, call.query.size), wire.Consistency, _Sizes),
+        Route("GET", "consistency", "anyone", "A proof that the tree of `size` extends the tree of `since`.",
+              lambda call: service.consistency(call.query.since, call.query.size), wire.Consistency, _Sizes),
         Route("GET", "proof", "member", "A tlog-proof file for an entry, under the checkpoint of `size` or the latest.",
               lambda call: service.proof(call.query.index, call.query.size), text, _Place),
         Route("GET", "entries", "member", f"Follow a deliberation: up to {PAGE_ENTRIES} entries from number `start`.",
@@ -98,7 +98,7 @@ def routes(service: Service, documents: Documents) -> list[Route]:
                                            call.query.since), wire.Page, _Range),
         Route("POST", "statements", "member", "Submit a signed statement. Sent again, it gets its first receipt.",
               lambda call: service.submit(call.guest, call.body, call.query.since), wire.Receipt, _Since,
-              wire.Submission),
+              wire.Submission, takes_turn=False),
         Route("POST", "openings", "member", "Open commitments that are no longer sealed: a confidence, after the lock.",
               lambda call: service.supply(call.guest, call.body), dict[str, str], body=wire.Supply),
         Route("GET", "seat", "guest", "The seat that the invitation is for. It needs no key proof.",

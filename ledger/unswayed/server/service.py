@@ -3,10 +3,10 @@
 import contextlib
 from collections.abc import Iterator
 
-from unswayed.format import events, limits
+from unswayed.anchors.recording import anchor_lock
+from unswayed.format import events
 from unswayed.format.chain import Chain
 from unswayed.format.checkpoint import Checkpoint
-from unswayed.format.content import decode_content
 from unswayed.format.drafting import draft
 from unswayed.format.encoding import canonical_struct
 from unswayed.format.errors import InputError, UnavailableError
@@ -16,8 +16,9 @@ from unswayed.format.signing import Signer
 from unswayed.format.statement import parse_statement
 from unswayed.local import LocalLog
 from unswayed.remote import tokens, wire
-from unswayed.server import access
+from unswayed.server import access, admission
 from unswayed.server.access import Guest, RefusedError
+from unswayed.server.admission import existing
 from unswayed.server.visibility import Visibility
 
 PAGE_ENTRIES = 500
@@ -27,10 +28,11 @@ _QUEUE_SECONDS = 10
 
 
 class Service:
-    """Call each method inside `turn`."""
+    """Call each method but `submit` inside `turn`."""
 
     def __init__(self, log: LocalLog) -> None:
         self._log, self._writer = log, log.writer
+        self._rotations: list[str] = []
         with self._reading():
             self.ledger = self._writer.keys.ledger
             self._writer.signer()  # a server without the ledger's key should fail now, not at the first answer
@@ -49,38 +51,34 @@ class Service:
     def _reading(self) -> contextlib.AbstractContextManager[None]:
         return self._writer.transaction(write=False)
 
-    def _existing(self, id: str) -> Chain:
-        chain = self._writer.chain(id)
-        if chain is None:
-            raise RefusedError(404, f"there is no deliberation {id!r}. Check the id, or record its `open` first.")
-        return chain
-
     def _admit(self, guest: Guest | None, id: str) -> Chain:
         access.require_invited(guest, id)
-        chain = self._existing(id)
+        chain = existing(self._writer, id)
         if guest is not None and guest.seat in chain.keys:
             access.require_key(guest, chain.keys[guest.seat])
         return chain
 
     def require(self, id: str) -> None:
         with self._reading():
-            self._existing(id)
+            existing(self._writer, id)
 
     # The ledger
 
     def keys(self) -> wire.LedgerKeys:
         with self._reading():
             history = self._writer.keys.keys
-            own = {key.key for key in history[:-1]}
-            records = self._writer.stored("") if own else []
-        rotations = [record for record in records if record.kind == "rotation" and record.statement.author in own]
-        return wire.LedgerKeys(str(history[0]), [record.data.decode() for record in rotations])
+            # Anyone may ask, so the ledger's own entries, with all their anchors' receipts, are read once a rotation.
+            if len(self._rotations) != len(history) - 1:
+                retired = {key.key for key in history[:-1]}
+                own = (record for record in self._writer.stored("") if record.statement.author in retired)
+                self._rotations = [record.data.decode() for record in own if record.kind == "rotation"]
+        return wire.LedgerKeys(str(history[0]), self._rotations)
 
     def checkpoint(self) -> bytes:
         return self._log.checkpoint()
 
-    def consistency(self, old: int, size: int) -> wire.Consistency:
-        return wire.Consistency(self._log.consistency(old, size))
+    def consistency(self, since: int, size: int) -> wire.Consistency:
+        return wire.Consistency(self._log.consistency(since, size))
 
     def proof(self, index: int, size: int | None) -> bytes:
         return self._log.prove(index, size)
@@ -125,7 +123,7 @@ class Service:
 
     def invitations(self, id: str) -> dict[str, str]:
         with self._reading():
-            chain = self._existing(id)
+            chain = existing(self._writer, id)
         if chain.stream or chain.imported:
             raise InputError(f"{id!r} is a stream of voices or an import, so it has no seat that someone could take")
         return {
@@ -135,7 +133,7 @@ class Service:
 
     def seat(self, guest: Guest) -> wire.InvitedSeat:
         with self._reading():
-            chain = self._existing(guest.id)
+            chain = existing(self._writer, guest.id)
         if guest.seat >= len(chain.seats):
             raise RefusedError(404, f"{guest.id!r} has no such seat. Ask the facilitator for a new invitation.")
         return wire.InvitedSeat(guest.id, guest.seat, chain.names[guest.seat], chain.keys.get(guest.seat))
@@ -154,24 +152,34 @@ class Service:
     # Writing
 
     def submit(self, guest: Guest | None, submission: wire.Submission, since: int) -> wire.Receipt:
+        """Takes its own turn, and gives it up while the anchors are asked: they may be slow, and they need proofs."""
         try:
             statement = parse_statement(submission.statement.encode())
-            for openings in (submission.content, *submission.earlier.values()):
-                if "details" in openings:  # held to the limit of nesting that events have
-                    events.to_event(events.Close(id="-", details=decode_content(openings).details))
         except (ValueError, RecursionError) as error:
             raise InputError(f"the statement is refused: {error}") from None
         access.require_invited(guest, statement.id)
         if submission.earlier and statement.kind != "reveal":
             raise InputError("only a reveal carries `earlier`. Send other openings to /v1/openings.")
-        if guest is not None or submission.earlier:
-            with self._reading():
-                chain = self._admit(guest, statement.id or "")
-                if guest is not None:
-                    access.require_own(guest, chain, statement)
-                self._earlier(chain, submission.earlier, statement.seat)
-        record = self._log.submit(Signed(statement, submission.signature, submission.content), submission.earlier)
-        return self._receipt(record, record.index + 1, since)
+        id, signed = statement.id or "", Signed(statement, submission.signature, submission.content)
+        with self.turn():
+            if guest is not None or submission.earlier:
+                with self._reading():
+                    chain = self._admit(guest, id)
+                    if guest is not None:
+                        access.require_own(guest, chain, statement)
+                    self._earlier(chain, submission.earlier, statement.seat)
+            record = admission.submit(self._writer, signed, submission.earlier)
+            receipt = self._receipt(record, record.index + 1, since)
+            unanchored = record.kind == "lock" and self._awaits_anchors(id)
+        if unanchored:
+            anchor_lock(self._writer, self._log.consistency, id)
+        return receipt
+
+    def _awaits_anchors(self, id: str) -> bool:
+        """True also of a lock that is sent again, because the server that stored it died before it could ask."""
+        with self._reading():
+            chain = existing(self._writer, id)
+            return not (chain.anchors or chain.revealed or chain.closed)
 
     def supply(self, guest: Guest | None, supply: wire.Supply) -> dict[str, str]:
         with self._reading():
@@ -180,15 +188,13 @@ class Service:
         for record in records if guest or not chain.closed else ():
             for field in sealed(chain, record) & supply.earlier[record.number].keys():
                 raise InputError(f"the {field} of entry {record.index} is still sealed. Keep it until its time.")
-        self._log.supply(supply.id, supply.earlier)
+        admission.supply(self._writer, supply.id, supply.earlier)
         return {}
 
     def _earlier(self, chain: Chain, earlier: wire.Earlier, seat: int | None) -> list[Record]:
         records = [record for number in earlier for record in self._writer.stored(chain.id, number, number + 1)]
         if seat is not None and any(record.seat != seat for record in records):
             raise RefusedError(403, "a seat opens only its own commitments")
-        if any(sum(map(len, openings.values())) > limits.EVENT_BYTES + 1024 for openings in earlier.values()):
-            raise RefusedError(413, f"the content of an entry is over the limit of {limits.EVENT_BYTES >> 20} MiB")
         return records
 
     def draft(self, event: events.Event) -> wire.Submission:
