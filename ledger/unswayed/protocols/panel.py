@@ -18,8 +18,8 @@ from unswayed.protocols.opening import open_for, require_same, require_usable, s
 from unswayed.protocols.prompts import Turn
 from unswayed.protocols.replies import model_name
 from unswayed.protocols.specs import Panel
+from unswayed.protocols.state import State, details_of
 from unswayed.protocols.survey import Respondents
-from unswayed.protocols.transcript import Transcript, details_of
 from unswayed.protocols.turns import Turns, Usable
 
 _log = logging.getLogger(__name__)
@@ -39,32 +39,32 @@ class Result:
 
 def run_panel(spec: Panel, ledger: Ledger, progress: Progress) -> Result:
     require_same(ledger, spec)
-    transcript = Transcript(ledger, spec.id) if spec.id in ledger else None
-    if transcript is not None:
-        _require_same_models(spec, transcript)
-    if transcript is None or not transcript.closed:
+    state = State(ledger, spec.id) if spec.id in ledger else None
+    if state is not None:
+        _require_same_models(spec, state)
+    if state is None or not state.closed:
         require_usable(map(spec._model_of, spec._members))
-        draws = _draw(spec, transcript.profiles if transcript else {})
-        transcript = transcript or _open(spec, ledger)
+        draws = _draw(spec, state.profiles if state else {})
+        state = state or _open(spec, ledger)
         try:
-            _Run(spec, ledger, transcript, progress).finish(draws)
+            _Run(spec, ledger, state, progress).finish(draws)
         finally:
-            transcript.stop()
+            state.stop()
     else:
         _log.warning(f"{spec.id!r} is finished already, so no model was called. To run it again, choose another id.")
     answers = ledger.deliberation(spec.id).answers()
-    if (synthesis := transcript.synthesis) is None:
+    if (synthesis := state.synthesis) is None:
         return Result(spec.id, answers, None, None, None)
     content = synthesis.content
     return Result(spec.id, answers, content.text, content.outcome, details_of(synthesis).get("votes"))
 
 
-def _require_same_models(spec: Panel, transcript: Transcript) -> None:
+def _require_same_models(spec: Panel, state: State) -> None:
     """A wrong model name can be mended until that model has answered."""
-    spoken = {name for name, _ in transcript.answered}
+    spoken = {name for name, _ in state.answered}
     for agent in spec.agents:
-        if agent.name in spoken and agent.name in transcript.asks:
-            before = details_of(transcript.asks[agent.name]).get("requested_model")
+        if agent.name in spoken and agent.name in state.asks:
+            before = details_of(state.asks[agent.name]).get("requested_model")
             if before != model_name(spec._model_of(agent)):
                 raise InputError(
                     f"in {spec.id!r}, {agent.name!r} has answered on another model ({before}). "
@@ -81,7 +81,7 @@ def _draw(spec: Panel, recorded: Mapping[str, str]) -> dict[str, dict[str, Any]]
     }
 
 
-def _open(spec: Panel, ledger: Ledger) -> Transcript:
+def _open(spec: Panel, ledger: Ledger) -> State:
     participants = [
         Participant(member.name, status=member.status)
         if isinstance(member, Agent)
@@ -90,7 +90,7 @@ def _open(spec: Panel, ledger: Ledger) -> Transcript:
     ]
     shape = {name: getattr(spec, name) for name in ("protocol", "order", "last_n", "edges", "blind_first")}
     open_for(ledger, spec, participants=participants, **shape)
-    return Transcript(ledger, spec.id)
+    return State(ledger, spec.id)
 
 
 def _writes_profile(member: Member) -> bool:
@@ -98,10 +98,10 @@ def _writes_profile(member: Member) -> bool:
 
 
 class _Run:
-    def __init__(self, spec: Panel, ledger: Ledger, transcript: Transcript, progress: Progress) -> None:
-        self.spec, self.ledger, self.transcript, self.progress = spec, ledger, transcript, progress
+    def __init__(self, spec: Panel, ledger: Ledger, state: State, progress: Progress) -> None:
+        self.spec, self.ledger, self.state, self.progress = spec, ledger, state, progress
         self.members = {member.name: member for member in spec._members}
-        self.turns = Turns(spec, transcript, self._report)
+        self.turns = Turns(spec, state, self._report)
 
     def finish(self, draws: Mapping[str, dict[str, Any]]) -> None:
         for name, draw in draws.items():
@@ -111,22 +111,22 @@ class _Run:
             self._hold_round(round)
             if structures.is_blind(self.spec, round):
                 self._reveal()
-        if self.transcript.answers and self.transcript.synthesis is None:
+        if self.state.answers and self.state.synthesis is None:
             self._conclude()
-        with self.transcript.recording() as deliberation:
+        with self.state.recording() as deliberation:
             deliberation.close()
 
     def _report(self) -> None:
         total = len(self.spec.agents) * self.spec._rounds + bool(self.spec._moderator)
-        self.progress(len(self.transcript.answered) + len(self.transcript.absent), total)
+        self.progress(len(self.state.answered) + len(self.state.absent), total)
 
     def _system(self, member: Member) -> str | None:
-        return prompts.system_text(self.spec, member, self.transcript.profiles.get(member.name))
+        return prompts.system_text(self.spec, member, self.state.profiles.get(member.name))
 
     def _keep_profile(self, name: str, text: str, details: dict[str, Any]) -> None:
         # A notice is procedure, not contact, and it is not sealed, so a resumed run can read the profile back.
         details = {"seat": list(self.members).index(name), **details}
-        with self.transcript.recording():
+        with self.state.recording():
             self.ledger.deliberation(self.spec.id).notice(text, details=details)
 
     def _write_profiles(self) -> None:
@@ -137,26 +137,24 @@ class _Run:
 
         due = [name for name, member in self.members.items() if _writes_profile(member)]
         turns = {name: prompts.profile_turn(self.spec, self.members[name]) for name in due}
-        waits = {name: () for name in due if name not in self.transcript.profiles}
+        waits = {name: () for name in due if name not in self.state.profiles}
         for name, failure in self.turns.take(waits, turns.get, commit).items():
             raise self._halt(f"the profile of {name!r} could not be written", failure)
 
     def _hold_round(self, round: int) -> None:
-        spec, transcript = self.spec, self.transcript
+        spec, state = self.spec, self.state
         agents = {agent.name: agent for agent in spec.agents}
 
         def turn_of(name: str) -> Turn | None:
             # Whoever missed the blind round stays out: a first answer given after the reveals would pass for one.
-            if transcript.is_over((name, round)) or (transcript.locked and (name, 1) not in transcript.answered):
+            if state.is_over((name, round)) or (state.locked and (name, 1) not in state.answered):
                 return None
-            seen = structures.visible(spec, name, round, transcript.answers)
-            return prompts.answer_turn(
-                spec, agents[name], round, self._system(agents[name]), seen, transcript.divergences
-            )
+            seen = structures.visible(spec, name, round, state.answers)
+            return prompts.answer_turn(spec, agents[name], round, self._system(agents[name]), seen, state.divergences)
 
         def commit(turn: Turn, usable: Usable) -> None:
             reading, reply = usable.reading, usable.reply
-            with transcript.recording() as deliberation:
+            with state.recording() as deliberation:
                 deliberation.answer(
                     turn.member.name,
                     reading.text,
@@ -179,7 +177,7 @@ class _Run:
         """The agents whose failure stops the run, to be resumed. Any other failure is one agent's absence."""
         spec = self.spec
         failed = [agent for agent in spec.agents if isinstance(failures.get(agent.name), ModelError)]
-        heard = [agent for agent in spec.agents if (agent.name, round) in self.transcript.answered]
+        heard = [agent for agent in spec.agents if (agent.name, round) in self.state.answered]
         if len(heard) < (2 if structures.is_blind(spec, round) or spec.protocol == "debate" else 1):
             return [agent.name for agent in failed]
         # A server that answered others in this round, and now takes no connection, has gone down.
@@ -188,21 +186,21 @@ class _Run:
         return [name for name, error in errors.items() if isinstance(error, UnreachableError) and error.url in were_up]
 
     def _reveal(self) -> None:
-        transcript = self.transcript
-        transcript.reveal()
-        listed = {divergence.key for divergence in transcript.divergences}
-        for divergence in tally.divergences(answer for answer in transcript.answers if answer.round == 1):
+        state = self.state
+        state.reveal()
+        listed = {divergence.key for divergence in state.divergences}
+        for divergence in tally.divergences(answer for answer in state.answers if answer.round == 1):
             if divergence.key not in listed:
-                with transcript.recording() as deliberation:
+                with state.recording() as deliberation:
                     deliberation.divergence(divergence.key, divergence.between, divergence.text)
 
     def _conclude(self) -> None:
-        spec, transcript, moderator = self.spec, self.transcript, self.spec._moderator
-        vote = tally.count_votes(transcript.answers, spec._ballot) if spec._ballot else None
+        spec, state, moderator = self.spec, self.state, self.spec._moderator
+        vote = tally.count_votes(state.answers, spec._ballot) if spec._ballot else None
         votes = {"votes": vote.counts} if vote else {}
 
         def commit(turn: Turn, usable: Usable) -> None:
-            with transcript.recording() as deliberation:
+            with state.recording() as deliberation:
                 deliberation.synthesis(
                     usable.reading.text,
                     addresses=usable.reading.addresses or None,
@@ -211,21 +209,21 @@ class _Run:
                     details={**_with_raw(usable), "model": usable.reply.model, **votes},
                 )
 
-        if moderator and (moderator.name, "synthesis") not in transcript.absent:
+        if moderator and (moderator.name, "synthesis") not in state.absent:
             system = self._system(moderator)
-            turn = prompts.synthesis_turn(spec, moderator, system, transcript.answers, transcript.divergences, vote)
+            turn = prompts.synthesis_turn(spec, moderator, system, state.answers, state.divergences, vote)
             for name, failure in self.turns.take({moderator.name: ()}, lambda _: turn, commit).items():
                 if isinstance(failure, ModelError):
                     raise self._halt("the moderator could not be asked", failure)
                 self._mark_absent(name, failure)
         # A bare count addresses no divergence, and nobody may do that in the moderator's place.
-        if vote and transcript.synthesis is None and not transcript.divergences:
-            with transcript.recording() as deliberation:
+        if vote and state.synthesis is None and not state.divergences:
+            with state.recording() as deliberation:
                 deliberation.synthesis(str(vote), outcome=vote.outcome, details=votes)
 
     def _mark_absent(self, name: str, failure: Exception) -> None:
         _log.warning(f"{name} is recorded as absent: {failure}")
-        with self.transcript.recording() as deliberation:
+        with self.state.recording() as deliberation:
             deliberation.absent(name, str(failure))
 
     def _halt(self, what: str, failure: Exception) -> ModelError:

@@ -10,7 +10,7 @@ from unswayed.format.record import Record
 from unswayed.format.standing import Standing
 from unswayed.format.voices import parse_completion
 from unswayed.ledger import Ledger
-from unswayed.protocols.transcript import details_of
+from unswayed.protocols.state import details_of
 
 
 @dataclass(frozen=True)

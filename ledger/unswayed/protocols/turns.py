@@ -15,8 +15,8 @@ from unswayed.protocols.opening import call_seed
 from unswayed.protocols.prompts import Turn
 from unswayed.protocols.replies import MalformedError, Reading, call, model_name
 from unswayed.protocols.specs import Panel
+from unswayed.protocols.state import State, details_of
 from unswayed.protocols.tally import best
-from unswayed.protocols.transcript import Transcript, details_of
 
 _log = logging.getLogger(__name__)
 
@@ -33,7 +33,7 @@ class Usable:
 @dataclass(frozen=True)
 class Turns:
     spec: Panel
-    transcript: Transcript
+    state: State
     on_turn: Callable[[], None]
 
     def take(
@@ -88,9 +88,9 @@ class Turns:
         """A prompt that is on the record is not logged again, which would put it after the first answers."""
         name = turn.member.name
         details = {"step": turn.step, "requested_model": model_name(self.spec._model_of(turn.member))}
-        last = self.transcript.asks.get(name)
+        last = self.state.asks.get(name)
         if last is None or (last.content.prompt, details_of(last)) != (turn.messages, details):
-            with self.transcript.recording() as deliberation:
+            with self.state.recording() as deliberation:
                 round = turn.step if isinstance(turn.step, int) else None
                 deliberation.ask(name, turn.messages, round=round, details=details)
 
@@ -109,7 +109,7 @@ class Turns:
 
     def _collect(self, turn: Turn, wanted: int, usable: list[Usable]) -> None:
         name, model = turn.member.name, self.spec._model_of(turn.member)
-        number, malformed = self.transcript.attempts[name, turn.step], 0
+        number, malformed = self.state.attempts[name, turn.step], 0
         while len(usable) < wanted:
             seed = call_seed(self.spec, name, turn.step, number)
             number += 1
@@ -131,5 +131,5 @@ class Turns:
             return
 
     def _discard(self, turn: Turn, reply: Reply, reason: str, details: Mapping[str, Any]) -> None:
-        with self.transcript.recording() as deliberation:
+        with self.state.recording() as deliberation:
             deliberation.attempt(reply.text, reason, by=turn.member.name, details={**details, "model": reply.model})

@@ -15,7 +15,7 @@ from unswayed.protocols.tally import Divergence
 Place: TypeAlias = tuple[str, int | str]  # a member's name, and the step of a turn
 
 
-class Transcript:
+class State:
     def __init__(self, ledger: Ledger, id: str) -> None:
         self._log, self._deliberation = ledger._log, ledger.deliberation(id)
         self._lock, self._stopped = threading.Lock(), False
