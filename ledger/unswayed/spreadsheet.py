@@ -1,9 +1,9 @@
 """CSV as spreadsheets and people save it: any usual separator, a title above the header, empty rows."""
 
 import csv
+import functools
 import io
 import itertools
-import json
 import re
 import unicodedata
 from collections.abc import Collection, Iterator
@@ -29,6 +29,7 @@ class NoHeaderError(InputError):
     """No row near the top names a wanted column, so the file may be of another kind altogether."""
 
 
+@functools.lru_cache(maxsize=4096)  # it is asked for each cell
 def fold_column(name: str) -> str:
     """Column names are compared without their case, spacing, hyphens and underscores."""
     return re.sub(r"[\s_\-\ufeff\u200b]+", "", unicodedata.normalize("NFKC", name).casefold())
@@ -88,13 +89,17 @@ class Table:
         return fold_column(column) in map(fold_column, self.columns)
 
 
+def decode(data: bytes, name: str) -> str:
+    try:
+        return data.decode("utf-8-sig")
+    except UnicodeDecodeError as error:
+        line = error.object.count(b"\n", 0, error.start) + 1
+        raise InputError(f'{name}: line {line} is not UTF-8. Save it as UTF-8 ("CSV UTF-8" in Excel).') from None
+
+
 def read_table(data: bytes, name: str, *, wanted: Collection[str]) -> Table:
     """The rows under the header, which is the first row with the most `wanted` names. Raises InputError."""
-    try:
-        text = data.decode(json.detect_encoding(data))
-    except UnicodeError as error:
-        line = data.count(b"\n", 0, getattr(error, "start", 0)) + 1
-        raise InputError(f'{name}: line {line} is not UTF-8. Save the file as "CSV UTF-8".') from None
+    text = decode(data, name)
     csv.field_size_limit(max(csv.field_size_limit(), limits.EVENT_BYTES))
     lines = io.StringIO(text, newline="").readlines()
     stated = _SEP_LINE.match(text)

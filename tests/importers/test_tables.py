@@ -31,7 +31,7 @@ def table(rows, **dialect):
         table(ROWS),
         "\ufeff" + table(ROWS, lineterminator="\r\n"),
         table(ROWS, delimiter=";").replace("0.", "0,"),
-        table(ROWS, delimiter="\t").encode("utf-16"),
+        table(ROWS, delimiter="\t"),
         "sep=;\n" + table(ROWS, delimiter=";"),
         table([["[Export] Panel, March"], [], *ROWS[:2], [""] * 5, *ROWS[2:], []]),
         table([[f" {name.title()} " for name in ROWS[0]], *ROWS[1:]], quoting=csv.QUOTE_ALL),
@@ -102,6 +102,7 @@ def test_an_ambiguous_date_is_settled_by_its_column_or_the_user_never_guessed(sa
         ("participant,text,text\nana,A,B\n", "2 columns are called 'text'"),
         ("participant,text\n", "holds no deliberation"),
         ("participant,text\nzoë,A\n".encode("cp1252"), "line 2 is not UTF-8"),
+        ("participant,text\nana,A\n".encode("utf-16"), "line 1 is not UTF-8"),
     ],
 )
 def test_a_damaged_table_is_refused_with_its_place(saved, content, message):

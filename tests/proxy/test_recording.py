@@ -9,7 +9,7 @@ import httpx
 import pytest
 
 from support import cli, shared
-from unswayed.proxy.prompts import shown_by
+from unswayed.importers.requests import shown_by
 from unswayed.proxy.replies import Stream
 from unswayed.proxy.routing import Upstream
 from unswayed.store.reading import LEDGER_FILE
@@ -187,7 +187,7 @@ def test_the_upstream_is_given_as_its_sdk_takes_it(base, route, path):
     ],
 )
 def test_all_that_the_model_reads_is_in_the_prompt(request_):
-    shown = shown_by("messages", request_)
+    shown = shown_by(request_)
     assert ANA in "".join(message.content for message in shown.messages)
     assert shown.gap is None
 
@@ -209,7 +209,7 @@ def test_all_that_the_model_reads_is_in_the_prompt(request_):
     ],
 )
 def test_what_is_not_text_leaves_a_gap_and_is_not_stored(request_):
-    shown = shown_by("messages", request_)
+    shown = shown_by(request_)
     assert shown.gap and "hush" not in str(shown)
 
 

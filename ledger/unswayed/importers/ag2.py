@@ -6,9 +6,10 @@ from typing import Any
 from msgspec import Struct
 
 from unswayed.format.events import Event
-from unswayed.importers.messages import Shown, said
+from unswayed.importers.messages import NO_PROMPT, Shown, said
 from unswayed.importers.observed import Observed, Turn
-from unswayed.importers.source import Source, fields, items, shaped
+from unswayed.importers.shapes import fields, items, shaped
+from unswayed.importers.source import Source
 
 _HINT = "Give each agent's llm_config a base_url of `unswayed proxy` to record the prompts"
 _KEYS = ("history", "chat_history", "messages")
@@ -75,7 +76,7 @@ def _chat(part: str, question: str, messages: list[_Message], path: str) -> list
             if broadcast:
                 news = spoken[heard.get(by, 0) :]
                 run.expose(by, news, f"{locator}: an AG2 group chat broadcasts every message to all")
-            shown.lacks("the file does not hold the prompt")
+            shown.lacks(NO_PROMPT)
             run.answer(Turn(by, text, locator, shown if shown.messages else None))
             spoken.append(by)
             heard[by], shown = len(spoken), Shown()

@@ -9,7 +9,7 @@ from unswayed.format.errors import InputError
 from unswayed.format.events import Event
 from unswayed.importers.cells import count, fault, has_value, table_with, times
 from unswayed.importers.clipping import add_attribute
-from unswayed.importers.messages import Shown
+from unswayed.importers.messages import NO_PROMPT, Shown
 from unswayed.importers.observed import Observed, Turn
 from unswayed.importers.ordering import quoted_first
 from unswayed.importers.source import Source
@@ -17,13 +17,14 @@ from unswayed.spreadsheet import Row, fold_column, read_table
 
 FIELDS = ("participant", "text", "deliberation", "question", "time", "round", "stance", "confidence", "prompt", "model")
 _HINT = "Add a `prompt` column with all that each participant was shown"
+_NO_COLUMN = "\0"  # a name that no header has
 _log = logging.getLogger(__name__)
 
 
 def _columns(source: Source) -> dict[str, str]:
     """A column that the user gave to one field is not also read as the field of its own name."""
     taken = set(map(fold_column, source.columns.values()))
-    return {name: "\0" if name in taken else name for name in FIELDS} | dict(source.columns)
+    return {name: _NO_COLUMN if name in taken else name for name in FIELDS} | dict(source.columns)
 
 
 def recognises(source: Source) -> bool:
@@ -33,7 +34,7 @@ def recognises(source: Source) -> bool:
 
 def read(source: Source) -> Iterator[Event]:
     columns = _columns(source)
-    table = read_table(source.data, source.name, wanted=set(columns.values()) - {"\0"})
+    table = read_table(source.data, source.name, wanted=set(columns.values()) - {_NO_COLUMN})
     for name in dict.fromkeys(["participant", "text", *source.columns]):
         if not table.has(columns[name]):
             raise InputError(
@@ -91,7 +92,7 @@ def _turn(row: Row, columns: dict[str, str], question: str, micros: int | None) 
         raise fault(row, columns["confidence"], f"{cells['confidence']!r} is not from 0 to 1. Write it as 0.8 or 80%")
     shown = Shown()
     if not has_value(row, columns["prompt"]):
-        shown.lacks("the file does not hold the prompt")
+        shown.lacks(NO_PROMPT)
     else:
         add_attribute(shown, cells["prompt"])
     if cells["question"] != question:

@@ -9,7 +9,8 @@ from msgspec import Struct
 from unswayed.format.events import Event, Notice
 from unswayed.importers.messages import Shown, said
 from unswayed.importers.observed import Observed, Turn
-from unswayed.importers.source import Source, fields, items, shaped
+from unswayed.importers.shapes import fields, items, shaped
+from unswayed.importers.source import Source
 
 _HINT = "Check the JSON of `await team.save_state()` instead, or run the team through `unswayed proxy`"
 

@@ -16,7 +16,8 @@ from unswayed.importers.autogen_result import ChatMessage, split_task
 from unswayed.importers.messages import Shown
 from unswayed.importers.observed import PROXY_HINT, Observed, Turn
 from unswayed.importers.ordering import quoted_first
-from unswayed.importers.source import Source, fields, items, shaped
+from unswayed.importers.shapes import fields, items, shaped
+from unswayed.importers.source import Source
 
 _CAVEAT = "AutoGen's saved state lacks each agent's system message, so a leak through that would not show"
 _ROLES = {"AssistantMessage": "assistant", "SystemMessage": "system", "FunctionExecutionResultMessage": "tool"}
@@ -128,12 +129,9 @@ def _run(part: str, contexts: dict[str, _Context], thread: list[ChatMessage], pa
         question = min((task for task in tasks if isinstance(task, str)), key=len, default="")
     run = Observed(part, question, hint=PROXY_HINT, at=at, caveat=_CAVEAT)
     for turn in turns:
-        for message in turn.shown.messages if turn.shown else ():
-            if (
-                turn.shown
-                and message.name not in (None, turn.by, *setters)
-                and not run.has_answered(message.name or "")
-            ):
-                turn.shown.lacks(f"its context holds a message from {message.name}, who has no answer in the file")
+        if turn.shown:
+            for name in (message.name for message in turn.shown.messages):
+                if name and name not in (turn.by, *setters) and not run.has_answered(name):
+                    turn.shown.lacks(f"its context holds a message from {name}, who has no answer in the file")
         run.answer(turn)
     return run.events()

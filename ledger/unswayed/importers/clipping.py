@@ -4,7 +4,7 @@ import re
 from typing import Any
 
 from unswayed.importers.messages import Shown
-from unswayed.importers.source import fields, items, load_json
+from unswayed.importers.shapes import fields, items, load_json
 
 CUT_SHORT = "the prompt is cut short"
 _CELL_CHARS = 32_767  # Excel's

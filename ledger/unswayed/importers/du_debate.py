@@ -9,7 +9,8 @@ from unswayed.format.events import Event
 from unswayed.importers.messages import Shown
 from unswayed.importers.observed import PROXY_HINT, Observed, Turn
 from unswayed.importers.ordering import quoted_first
-from unswayed.importers.source import Source, fields, items, shaped
+from unswayed.importers.shapes import fields, items, shaped
+from unswayed.importers.source import Source
 
 _FENCE = "```"
 

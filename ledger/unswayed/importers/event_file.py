@@ -8,7 +8,8 @@ import msgspec
 
 from unswayed.format.errors import InputError
 from unswayed.format.events import KINDS, Event, Open, parse_event, to_event
-from unswayed.importers.source import Source, fields, items
+from unswayed.importers.shapes import fields, items
+from unswayed.importers.source import Source
 
 _KIND = re.compile(rf'"event"\s*:\s*"({"|".join(KINDS.values())})"')
 

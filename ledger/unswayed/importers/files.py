@@ -32,8 +32,8 @@ class Unread:
 def _require_known(format: str | None, columns: Mapping[str, str] | None, date_order: str | None) -> None:
     if format not in (None, *FORMATS):
         raise InputError(f"there is no format {format!r}. The formats are {', '.join(FORMATS)}.")
-    for name in (columns or {}).keys() - set(FIELDS):
-        raise InputError(f"a table has no field {name!r}. The fields are {', '.join(FIELDS)}.")
+    if unknown := (columns or {}).keys() - set(FIELDS):
+        raise InputError(f"a table has no field {min(unknown)!r}. The fields are {', '.join(FIELDS)}.")
     if date_order not in (None, "dmy", "mdy"):
         raise InputError(f"there is no date order {date_order!r}. Use dmy or mdy.")
 

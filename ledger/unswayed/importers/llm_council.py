@@ -9,7 +9,8 @@ from msgspec import Struct
 from unswayed.format.events import Event, Synthesis
 from unswayed.importers.messages import said
 from unswayed.importers.observed import Observed, Turn
-from unswayed.importers.source import Source, fields, items, shaped
+from unswayed.importers.shapes import fields, items, shaped
+from unswayed.importers.source import Source
 
 _HINT = "llm-council stores no prompts, and some versions add earlier turns. Call its models through `unswayed proxy`"
 _CHAIRMAN = "chairman"
@@ -36,31 +37,28 @@ class _Conversation(Struct):
     created_at: str | float | None = None
 
 
-def _holder(message: Any) -> Any:
-    return fields(message).get("council_deliberation") or message
-
-
-def _conversation(document: Any) -> Any:
-    return fields(document).get("council_deliberation") or document
+def _unwrapped(value: Any) -> Any:
+    """Some forks nest a conversation, or a message's stages, under one more key."""
+    return fields(value).get("council_deliberation") or value
 
 
 def recognises(source: Source) -> bool:
-    messages = items(fields(_conversation(source.first)).get("messages"))
-    return any({"stage1", "stage2"} & fields(_holder(message)).keys() for message in messages)
+    messages = items(fields(_unwrapped(source.first)).get("messages"))
+    return any({"stage1", "stage2"} & fields(_unwrapped(message)).keys() for message in messages)
 
 
 def read(source: Source) -> Iterator[Event]:
     number = 0
     for root, document in source.roots:
-        conversation, question = shaped(_conversation(document), _Conversation, root), ""
+        conversation, question = shaped(_unwrapped(document), _Conversation, root), ""
         for place, message in enumerate(conversation.messages):
             if message.get("role") == "user":
                 question = said(message.get("content"))
-            elif any(key.startswith("stage") for key in fields(_holder(message))):
+            elif any(key.startswith("stage") for key in fields(_unwrapped(message))):
                 number += 1
                 run = Observed(str(number), question, hint=_HINT, at=conversation.created_at)
                 path = f"{root}.messages[{place}]"
-                _deliberate(run, shaped(_holder(message), _Stages, path), path)
+                _deliberate(run, shaped(_unwrapped(message), _Stages, path), path)
                 yield from run.events()
 
 

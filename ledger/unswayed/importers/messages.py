@@ -10,8 +10,12 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from unswayed.format.events import Message
-from unswayed.importers.source import fields, items
+from unswayed.importers.shapes import fields, items
 
+NO_PROMPT = "the file does not hold the prompt"
+BESIDE_TOOLS = "said while calling tools, before the answer"
+FURTHER_CHOICE = "a further choice"
+_NO_TEXT = "a message's text is left out"
 _STRUCTURE = frozenset({
     "type", "role", "id", "call_id", "tool_call_id", "tool_use_id", "index", "status", "cache_control", "signature",
     "thought_signature", "finish_reason", "is_error", "phase", "logprobs", "annotations",
@@ -26,6 +30,13 @@ _TEXT_TYPES = ("text", "input_text", "output_text", "refusal")
 _CALL_TYPES = (
     "tool_call", "tool_use", "function_call", "custom_tool_call", "computer_call", "local_shell_call", "shell_call",
     "apply_patch_call", "mcp_approval_request",
+)  # fmt: skip
+# The caller runs these tools, so their results are in its next prompt.
+_CALLERS_TOOLS = (
+    "function", "custom", "namespace", "bash", "text_editor", "computer", "memory", "local_shell", "apply_patch",
+)  # fmt: skip
+_TOOL_PARTS = (
+    "name", "description", "parameters", "parameters_json_schema", "input_schema", "input_examples",
 )  # fmt: skip
 
 
@@ -48,7 +59,7 @@ class Shown:
             role, name = message.get("role"), message.get("name")
             if isinstance(role, str):
                 if role != "assistant" and message.keys() <= _STRUCTURE | {"name"}:
-                    self.lacks("a message's text is left out")
+                    self.lacks(_NO_TEXT)
                 rest = {key: value for key, value in message.items() if key != "name"}
                 self.add(role, rest, name if isinstance(name, str) else None)
             else:
@@ -58,9 +69,13 @@ class Shown:
         """Only what the model reads of each. The rest of a tool's entry may hold its credentials."""
         for tool in map(fields, items(tools)):
             inner = fields(tool.get("function") or tool.get("custom")) or tool
-            read = [inner.get(key) for key in ("name", "description", "parameters", "input_schema", "input_examples")]
-            self.add("tools", [_as_text(part) for part in read if part])
-            self.add_tools(tool.get("tools"))
+            self.add("tools", [_as_text(part) for part in map(inner.get, _TOOL_PARTS) if part])
+            members = tool.get("tools") or tool.get("function_declarations")
+            self.add_tools(members)
+            # Gemini's own tools have no type and no name: {"google_search": {}}.
+            kind = str(tool.get("type") or ("custom" if inner.get("name") or members else ""))
+            if tool and not kind.startswith(_CALLERS_TOOLS):
+                self.lacks("the provider runs a tool itself, and what that returns is not recorded")
 
     def lacks(self, reason: str) -> None:
         self.gap = self.gap or reason
@@ -78,7 +93,7 @@ class Shown:
             self.lacks("the prompt holds content that only the provider can read")
             return self._texts([value.get("summary"), value.get("title")])
         if kind in (*_TEXT_TYPES, "tool_call_response") and value.keys() <= _STRUCTURE | {"name"}:
-            self.lacks("a message's text is left out")
+            self.lacks(_NO_TEXT)
         texts = []
         for key, inner in value.items():
             if key in _MEDIA_KEYS:

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from unswayed.format import events, limits
 from unswayed.format.errors import InputError
 from unswayed.format.events import Event, Participant
-from unswayed.importers.messages import Shown
+from unswayed.importers.messages import NO_PROMPT, Shown
 
 PROXY_HINT = "Run it through `unswayed proxy` to record the prompts"
 _WORDS = "redacted|truncated|scrubbed|omitted|elided|masked|filtered|trimmed"
@@ -79,7 +79,7 @@ class Observed:
     def ask(self, to: str, shown: Shown, locator: str, at: str | float | None = None) -> None:
         gap = shown.gap
         if not any(message.content.strip() for message in shown.messages):
-            gap = gap or "the file does not hold the prompt"
+            gap = gap or NO_PROMPT
         elif any(is_redacted(message.content) for message in shown.messages):
             gap = gap or "the prompt is redacted or cut short"
         if unread := next((name for name in self._unreadable if name != to), None):
@@ -112,7 +112,7 @@ class Observed:
                 at=turn.at,
                 locator=turn.locator,
                 caveat="the file does not hold this answer's text" if turn.text is None else turn.caveat,
-                prompt_gap=None if by in self._asked else f"the file does not hold the prompt. {self._hint}",
+                prompt_gap=None if by in self._asked else f"{NO_PROMPT}. {self._hint}",
             )
         )
         self._asked.discard(by)

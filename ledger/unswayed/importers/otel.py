@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from unswayed.format.errors import InputError
 from unswayed.format.events import Attempt, Event, Message
-from unswayed.importers.messages import Reply, Shown
+from unswayed.importers.messages import BESIDE_TOOLS, FURTHER_CHOICE, NO_PROMPT, Reply, Shown
 from unswayed.importers.observed import Observed, Turn
 from unswayed.importers.source import Source
 from unswayed.importers.span_content import model_of, operation, replies_in, shown_in, text_of, tool_result
@@ -145,7 +145,7 @@ def _run(part: str, trace: _Trace, calls: list[_Call]) -> list[Event]:
 def _ask(run: Observed, call: _Call, results: Shown) -> None:
     if call.shown is None and call.span.failed:
         return
-    shown = call.shown or Shown(gap="the trace does not hold the prompt")
+    shown = call.shown or Shown(gap=NO_PROMPT)
     if shown.gap:  # the tools' own spans may hold what the prompt lacks
         shown.messages += results.messages
     run.ask(call.by, shown, call.span.path, call.span.start / 1e9)
@@ -157,8 +157,7 @@ def _reply(run: Observed, call: _Call, at: float, *, is_last: bool) -> None:
     if not reply.calls_tools or (is_last and reply.text.strip()):
         run.answer(Turn(call.by, reply.text or None, path, at=at, model=model_of(call.span)))
     elif reply.text.strip():
-        reason = "said while calling tools, before the answer"
-        run.add(Attempt(id=run.id, by=call.by, text=reply.text, reason=reason, locator=path, at=at))
+        run.add(Attempt(id=run.id, by=call.by, text=reply.text, reason=BESIDE_TOOLS, locator=path, at=at))
     for other in others:
         if other.text.strip():
-            run.add(Attempt(id=run.id, by=call.by, text=other.text, reason="a further choice", locator=path, at=at))
+            run.add(Attempt(id=run.id, by=call.by, text=other.text, reason=FURTHER_CHOICE, locator=path, at=at))

@@ -9,7 +9,8 @@ from msgspec import Struct
 from unswayed.format.events import Event, Synthesis
 from unswayed.importers.observed import PROXY_HINT, Observed
 from unswayed.importers.plurals_calls import Call, answer_all
-from unswayed.importers.source import Source, fields, shaped
+from unswayed.importers.shapes import fields, shaped
+from unswayed.importers.source import Source
 
 _DEBATER = re.compile(r"^\[Debater [12]\] ")
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from unswayed.format.events import Attempt
-from unswayed.importers.messages import Shown
+from unswayed.importers.messages import NO_PROMPT, Shown
 from unswayed.importers.observed import Observed, Turn
 from unswayed.importers.ordering import quoted_first
 
@@ -64,7 +64,7 @@ def answer_all(run: Observed, calls: list[Call], moderator_prompt: str = "") -> 
     names = _names(calls, [*quoted, list(responses.quoted_in(_as_quoted(moderator_prompt)))])
     turns, origin = [], {}
     for call, quotations in zip(calls, quoted, strict=True):
-        shown = Shown(gap=None if call.user else "the file does not hold the prompt")
+        shown = Shown(gap=None if call.user else NO_PROMPT)
         shown.add("system", call.system)
         shown.add("user", call.user)
         turns.append(Turn(names[call.agent], call.response or "", call.locator, shown, model=call.model))

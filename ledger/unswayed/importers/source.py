@@ -5,52 +5,19 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, Literal, TypeVar
-
-import msgspec
+from typing import Any, Literal
 
 from unswayed.format.errors import InputError
+from unswayed.importers.shapes import load_json
+from unswayed.spreadsheet import decode
 
 DateOrder = Literal["dmy", "mdy"]
-T = TypeVar("T")
 
-_DECODER = json.JSONDecoder()
-_SPACE = re.compile(r"[\s\ufeff]*")
-_SURROGATE = re.compile(r"\\u[dD][89a-fA-F]")
 _JSON_START = re.compile(r"[\s\ufeff]*(\{|\[\s*([\[\]{\"]|\Z))")
 
 
 class UnrecognisedError(InputError):
     """The file is sound, as far as one can tell, but is no transcript that we know."""
-
-
-def load_json(text: str) -> list[Any]:
-    """Each JSON value in the text: one, or one a line, or several in a row. Raises JSONDecodeError."""
-    values, at = [], 0
-    while (at := _SPACE.match(text, at).end()) < len(text):  # type: ignore[union-attr]
-        value, at = _DECODER.raw_decode(text, at)
-        values.append(value)
-    if _SURROGATE.search(text):  # a tool that cuts text in the middle of an emoji leaves half of a pair
-        values = json.loads(json.dumps(values, ensure_ascii=False).encode(errors="replace"))
-    return values
-
-
-def shaped(value: Any, shape: type[T], path: str = "$") -> T:
-    """Decoded JSON as a typed value, or an InputError that names the place."""
-    try:
-        return msgspec.convert(value, shape, strict=False)
-    except msgspec.ValidationError as error:
-        cause, _, place = str(error).partition(" - at `$")
-        raise InputError(f"at {path}{place.rstrip('`')}: {cause}. Export the file again.") from None
-
-
-def fields(value: Any) -> Mapping[str, Any]:
-    """An object's fields, or none: for looking into JSON of unknown shape."""
-    return value if isinstance(value, dict) else {}
-
-
-def items(value: Any) -> list[Any]:
-    return value if isinstance(value, list) else []
 
 
 @dataclass
@@ -62,11 +29,7 @@ class Source:
 
     @cached_property
     def text(self) -> str:
-        try:
-            return self.data.decode(json.detect_encoding(self.data))
-        except UnicodeDecodeError as error:
-            line = self.data.count(b"\n", 0, error.start) + 1
-            raise InputError(f"line {line} is not UTF-8. Save the file as UTF-8.") from None
+        return decode(self.data, self.name)
 
     @cached_property
     def is_json(self) -> bool:

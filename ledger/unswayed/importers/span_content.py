@@ -6,8 +6,8 @@ from collections import defaultdict
 from typing import Any
 
 from unswayed.importers.clipping import CUT_SHORT, add_attribute, decoded, is_clipped
-from unswayed.importers.messages import Reply, Shown, said
-from unswayed.importers.source import fields, items, load_json
+from unswayed.importers.messages import NO_PROMPT, Reply, Shown, said
+from unswayed.importers.shapes import fields, items, load_json
 from unswayed.importers.spans import Span
 
 _CALLS = ("chat", "text_completion", "generate_content", "call_llm", "completion")
@@ -77,7 +77,7 @@ def shown_in(span: Span) -> Shown | None:
         shown.add("system", fields(request.get("config")).get("system_instruction"))
         shown.add_messages(request.get("contents"))
     if not any(message.role not in ("system", "developer") for message in shown.messages):
-        shown.lacks("the trace does not hold the prompt")
+        shown.lacks(NO_PROMPT)
     instructions = Shown()
     add_attribute(instructions, attributes.get("gen_ai.system_instructions"), "system")
     shown = Shown(instructions.messages + shown.messages, shown.gap or instructions.gap)

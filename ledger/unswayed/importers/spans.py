@@ -9,7 +9,7 @@ from msgspec import Struct
 
 from unswayed.format.errors import InputError
 from unswayed.format.times import to_micros
-from unswayed.importers.source import fields, items, shaped
+from unswayed.importers.shapes import fields, items, shaped
 
 
 @dataclass(eq=False)

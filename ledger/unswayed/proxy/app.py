@@ -17,7 +17,7 @@ from starlette.routing import Route
 from starlette.types import Receive, Scope, Send
 
 from unswayed.format.errors import InputError, UnswayedError
-from unswayed.proxy.prompts import shown_by
+from unswayed.importers.requests import shown_by
 from unswayed.proxy.recorder import Asked, Recorder
 from unswayed.proxy.replies import Stream, parse_object, replies_in
 from unswayed.proxy.routing import GENERATING, NAME_HEADERS, Call, Upstream, is_loopback, parse_call
@@ -125,13 +125,12 @@ class _Proxy:
         if sent.get("background"):
             raise InputError("the answer to a background call would not pass through here. Leave `background` out.")
         try:
-            shown = shown_by(call.route, sent)
+            shown = shown_by(sent)
         except RecursionError:
             raise InputError("the body is nested hundreds of levels deep. Flatten it.") from None
         secrets = [word for name in _CREDENTIALS for word in request.headers.get(name, "").split()]
-        return await run_sync(self._recorder.ask, call.deliberation, call.participant, shown, secrets), sent.get(
-            "model"
-        )
+        asked = await run_sync(self._recorder.ask, call.deliberation, call.participant, shown, secrets)
+        return asked, sent.get("model")
 
     async def _read(self, reply: httpx.Response, asked: Asked | None, model: Any) -> bytes:
         if reply.has_redirect_location:  # the caller would follow it, past the proxy

@@ -10,11 +10,10 @@ from unswayed.format.chain import Chain
 from unswayed.format.errors import InputError
 from unswayed.format.events import Message
 from unswayed.format.voices import split_reasoning
-from unswayed.importers.messages import Reply, Shown
+from unswayed.importers.messages import BESIDE_TOOLS, FURTHER_CHOICE, Reply, Shown
 from unswayed.ledger import Ledger
 
-BESIDE_TOOLS = "said while calling tools, before the answer"
-BROKEN_OFF = "the stream broke off"
+_BROKEN_OFF = "the stream broke off"
 _COUNTED = 1000  # deliberations whose rounds are kept in memory
 _SECRET_CHARS = 12  # anything shorter is a stand-in, such as "ollama", and may be an ordinary word
 _CUT_SHORT = ("length", "max_tokens", "max_output_tokens", "model_context_window_exceeded", "content_filter")
@@ -72,7 +71,7 @@ class Recorder:
                 text = text.lstrip() if reasoning else text
                 details = {key: value for key, value in (("finish", reply.finish), ("reasoning", reasoning)) if value}
                 if broken or reply.calls_tools or place or not text.strip():
-                    reason = BROKEN_OFF if broken else "a further choice" if place else BESIDE_TOOLS
+                    reason = _BROKEN_OFF if broken else FURTHER_CHOICE if place else BESIDE_TOOLS
                     if text.strip():
                         deliberation.attempt(text, reason, by=asked.by, details=details or None)
                     elif not broken and not reply.calls_tools:
@@ -106,7 +105,7 @@ class Recorder:
             unjudged = {
                 record.seat: record.content
                 for record in (records if chain.protocol == "observed" else ())
-                if record.kind == "attempt" and record.content.reason in (BESIDE_TOOLS, BROKEN_OFF)
+                if record.kind == "attempt" and record.content.reason in (BESIDE_TOOLS, _BROKEN_OFF)
             }
             for seat, words in unjudged.items():
                 if seat not in chain.answered and words.text:

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from unswayed.importers.messages import Reply, said
-from unswayed.importers.source import fields, items, load_json
+from unswayed.importers.shapes import fields, items, load_object
 
 _EVENT_END = re.compile(rb"\r\n\r\n|\n\n|\r\r")
 _FINAL = ("message_stop", "response.completed", "response.incomplete", "response.failed")
@@ -14,11 +14,7 @@ _LAST_WORDS = ("content_block_stop", "message_delta")
 
 
 def parse_object(data: bytes) -> Mapping[str, Any] | None:
-    try:
-        (value,) = load_json(data.decode(errors="replace"))
-    except (ValueError, RecursionError):
-        return None
-    return value if isinstance(value, dict) else None
+    return load_object(data.decode(errors="replace"))
 
 
 def replies_in(body: Mapping[str, Any]) -> list[Reply]:
