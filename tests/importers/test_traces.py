@@ -116,6 +116,130 @@ def test_unnamed_calls_do_not_hide_a_leak_as_one_agents_second_round(statuses):
     assert found == {"m #1": "independent", "m #2": "saw m #1"}
 
 
+def conversation(id, start, reply, *turns):
+    """A call that names no agent. `turns` follow the question, the model's first."""
+    sent = [{"role": ("user", "assistant")[n % 2], "content": text} for n, text in enumerate([Q, *turns])]
+    return chat(None, start, start + 1, None, reply, {"gen_ai.input.messages": json.dumps(sent)}) | {"spanId": id}
+
+
+def test_unnamed_agents_with_one_worked_example_are_not_taken_for_one(statuses):
+    calls = [conversation("a", 0, ANA, "An example.", "Now you."), conversation("b", 2, BO, "An example.", ANA)]
+    assert statuses(trace(*calls)) == {"m #1": "independent", "m #2": "saw m #1"}
+
+
+@pytest.mark.parametrize("both", [True, False])
+def test_an_unnamed_agents_answer_after_a_tool_is_not_taken_for_anothers_second(statuses, both):
+    call = [{"type": "tool_call", "id": "1", "name": "notes", "arguments": {}}]
+    ana = [conversation("a", 0, call if both else ANA), *[conversation("c", 2, ANA, "notes()", "Empty.")] * both]
+    bo = [conversation("b", 0, call), conversation("d", 4, BO, "notes()", ANA)]
+    assert statuses(trace(*ana, *bo)) == {"m #1": "independent", "m #2": "saw m #1"}
+
+
+def test_an_unnamed_agent_is_not_accused_of_seeing_its_own_answer(statuses):
+    calls = [conversation("a", 0, ANA), conversation("b", 0, BO), conversation("c", 2, "Yes.", BO, "Sure?")]
+    again = conversation("d", 4, "Quite.", BO, "Sure?")
+    assert statuses(trace(*calls, again)) == dict.fromkeys(["m #1", "m #2", "m #2:2", "m #2:3"], "independent")
+
+
+def test_an_answer_passed_on_without_its_reasoning_is_found(statuses):
+    found = statuses(trace(chat("ana", 0, 1, Q, f"<think>Hm, well.</think>\n{ANA}"), chat("bo", 2, 3, Q + ANA, BO)))
+    assert found["bo"] == "saw ana"
+
+
+# The attributes below are shaped as openinference-instrumentation-openai 0.1.81 and google-adk 1.40 write them.
+def openinference(**attributes):
+    base = {
+        "openinference.span.kind": "LLM",
+        "agent.name": "bo",
+        "llm.model_name": "m",
+        "llm.input_messages.0.message.role": "user",
+        "llm.input_messages.0.message.contents.0.message_content.type": "text",
+        "llm.input_messages.0.message.contents.0.message_content.text": Q,
+        "llm.output_messages.0.message.role": "assistant",
+        "llm.output_messages.0.message.contents.0.message_content.type": "text",
+        "llm.output_messages.0.message.contents.0.message_content.text": BO,
+    }
+    return trace(chat("ana", 0, 1, Q, ANA), span("bo", 2, 3, base | attributes))
+
+
+def sent(*parts, **request):
+    asked = [{"role": "user", "content": [{"type": "text", "text": Q}, *parts]}]
+    return {"input.value": json.dumps({"model": "m", "messages": asked} | request)}
+
+
+PART = "llm.input_messages.0.message.contents.1.message_content"
+
+
+@pytest.mark.parametrize(
+    ("attributes", "status"),
+    [
+        ({}, "independent"),
+        (sent(extra_headers={"x-key": "hush"}), "independent"),
+        ({f"{PART}.type": "text", f"{PART}.text": ANA}, "saw ana"),
+        (sent({"type": "text", "text": ANA}), "saw ana"),
+        ({"llm.tools.0.tool.json_schema": json.dumps({"function": {"name": "f", "description": ANA}})}, "saw ana"),
+        ({f"{PART}.type": "image", f"{PART}.image.image.url": "data:image/png;base64,hush"}, "unknown"),
+        ({f"{PART}.type": "text", f"{PART}.text": "__REDACTED__"}, "unknown"),
+        ({f"{PART}.type": "text"}, "unknown"),
+        (sent({"type": "file", "file": {"file_id": "f"}}), "unknown"),
+        (sent(previous_response_id="r"), "unknown"),
+        ({"llm.invocation_parameters": json.dumps({"previous_response_id": "r"})}, "unknown"),
+        ({"llm.tools.0.tool.json_schema": json.dumps({"type": "mcp", "authorization": "hush"})}, "unknown"),
+        ({"llm.token_count.prompt": "5000"}, "unknown"),
+    ],
+)
+def test_openinference_passes_only_a_whole_prompt_and_stores_no_credential(statuses, saved, attributes, status):
+    assert statuses(openinference(**attributes)) == {"ana": "independent", "bo": status}
+    assert "hush" not in str(read_transcript(saved(openinference(**attributes))).events)
+
+
+def test_an_openinference_text_completion_is_read(statuses):
+    attributes = {
+        "openinference.span.kind": "LLM",
+        "agent.name": "ana",
+        "input.value": json.dumps({"model": "m", "prompt": Q}),
+        "llm.choices.0.completion.text": ANA,
+    }
+    found = statuses(trace(span("ana", 0, 1, attributes), chat("bo", 2, 3, f"{Q} {ANA}", BO)))
+    assert found == {"ana": "independent", "bo": "saw ana"}
+
+
+def adk(name, start, reply, *contents, **config):
+    """A `call_llm` span, which holds the messages, around a `generate_content` span, which names the agent."""
+    request = {
+        "model": "m",
+        "config": {"http_options": {"headers": {"x-key": "hush"}}, "system_instruction": f"You are {name}"} | config,
+        "contents": [{"role": "user", "parts": parts} for parts in ([{"text": Q}], *contents)],
+    }
+    outer = {
+        "gen_ai.request.model": "m",
+        "gcp.vertex.agent.llm_request": json.dumps(request),
+        "gcp.vertex.agent.llm_response": json.dumps({"content": {"role": "model", "parts": [reply]}}),
+    }
+    inner = {"gen_ai.operation.name": "generate_content", "gen_ai.agent.name": name}
+    return [span(f"{start}", start, start + 1, outer), span(f"{start}a", start, start + 1, inner, f"{start}")]
+
+
+@pytest.mark.parametrize(
+    ("contents", "config", "status"),
+    [
+        ([], {"tools": [{"function_declarations": [{"name": "notes"}]}]}, "independent"),
+        ([[{"text": "For context:"}, {"text": f"[ana] said: {ANA}"}]], {}, "saw ana"),
+        ([[{"function_response": {"name": "notes", "response": {"result": ANA}}}]], {}, "saw ana"),
+        ([], {"tools": [{"function_declarations": [{"name": "notes", "description": ANA}]}]}, "saw ana"),
+        ([[]], {}, "unknown"),
+        ([], {"tools": [{"google_search": {}}]}, "unknown"),
+        ([], {"cached_content": "c"}, "unknown"),
+    ],
+)
+def test_google_adk_passes_only_a_whole_prompt_and_warns_of_what_it_drops(statuses, saved, contents, config, status):
+    call = adk("bo", 2, {"function_call": {"name": "notes", "args": {}}})
+    run = trace(*adk("ana", 0, {"text": ANA}), *call, *adk("bo", 4, {"text": BO}, *contents, **config))
+    assert statuses(run) == {"ana": "independent", "bo": status}
+    events = str(read_transcript(saved(run)).events)
+    assert "leaves images and files out" in events and "hush" not in events
+
+
 def test_a_failed_call_is_no_answer(statuses):
     found = statuses(trace(chat("ana", 0, 1, Q, None, status={"code": 2}), chat("ana", 2, 3, Q, ANA)))
     assert found == {"ana": "independent"}

@@ -36,7 +36,7 @@ _CALLERS_TOOLS = (
     "function", "custom", "namespace", "bash", "text_editor", "computer", "memory", "local_shell", "apply_patch",
 )  # fmt: skip
 _TOOL_PARTS = (
-    "name", "description", "parameters", "parameters_json_schema", "input_schema", "input_examples",
+    "name", "description", "parameters", "arguments", "parameters_json_schema", "input_schema", "input_examples",
 )  # fmt: skip
 
 
@@ -46,6 +46,7 @@ class Shown:
 
     messages: list[Message] = field(default_factory=list)
     gap: str | None = None
+    caveat: str | None = None  # what its format may leave out unseen
 
     def add(self, role: str, content: Any, name: str | None = None) -> None:
         if text := "\n".join(self._texts(content)):

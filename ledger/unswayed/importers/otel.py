@@ -3,9 +3,11 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from unswayed.format.errors import InputError
 from unswayed.format.events import Attempt, Event, Message
+from unswayed.format.voices import split_reasoning
 from unswayed.importers.messages import BESIDE_TOOLS, FURTHER_CHOICE, NO_PROMPT, Reply, Shown
 from unswayed.importers.observed import Observed, Turn
 from unswayed.importers.source import Source
@@ -17,6 +19,7 @@ _HINT = (
     "limit on attributes), or use `unswayed proxy`"
 )
 _UNNAMED = "some calls name no agent (gen_ai.agent.name), so each of their conversations counts as one participant"
+_REPLYING = ("assistant", "AI", "model")
 _DEPTH = 1000
 
 
@@ -26,6 +29,10 @@ class _Call:
     by: str
     shown: Shown | None
     replies: list[Reply] = field(default_factory=list)
+
+    @cached_property
+    def messages(self) -> list[Message]:
+        return [message for message in self.shown.messages if message.role != "tools"] if self.shown else []
 
     @property
     def is_final(self) -> bool:
@@ -70,9 +77,8 @@ class _Trace:
             layers = [span, *wrappers[span]]
             replies = [] if span.failed else next(filter(None, map(replies_in, layers)), [])
             calls[span] = _Call(span, self.agent_of(span), next(filter(None, map(shown_in, layers)), None), replies)
-        traced = {
-            call.by.replace("-", "_") for call in calls.values()
-        }  # a server and its agent may spell the name apart
+        # A server and its agent may spell the name apart.
+        traced = {call.by.replace("-", "_") for call in calls.values()}
         for agent, inner in agents.items():
             replies, name = replies_in(agent), self.agent_of(agent)
             own = [calls[span] for span in inner if span in calls and calls[span].by == name]
@@ -99,28 +105,39 @@ def read(source: Source) -> Iterator[Event]:
             yield from _run(str(number), trace, calls)
 
 
-def _name_by_conversation(calls: list[_Call]) -> None:
-    names: dict[tuple[Message, ...], str] = {}
+def _name_by_conversation(run: Observed, calls: list[_Call]) -> None:
+    """A call that goes on with no earlier conversation is someone new, so that G1 judges its answer."""
+    latest: dict[tuple[Message, ...], dict[str, _Call]] = defaultdict(dict)  # by opening, then by name
+    continued: set[str] = set()
     counts: Counter[str] = Counter()
     for call in calls:
-        messages = [message for message in call.shown.messages if message.role != "tools"] if call.shown else []
-        replied = next((place for place, message in enumerate(messages) if message.role in ("assistant", "AI")), None)
-        opening, model = tuple(messages[:replied]), model_of(call.span) or "agent"
-        if replied is None or opening not in names:
+        messages = call.messages
+        replied = next((place for place, message in enumerate(messages) if message.role in _REPLYING), None)
+        alike = latest[tuple(messages[:replied])]
+        others = () if replied is None else alike.values()
+        shorter = [one for one in others if len(one.messages) < len(messages)]
+        if earlier := shorter or [one for one in others if one.by in continued and one.messages == messages]:
+            said = {message.content for message in messages if message.role in _REPLYING}
+            call.by = max(earlier, key=lambda one: (any(r.text in said for r in one.replies), not one.is_final)).by
+            continued.add(call.by)
+        else:
+            model = model_of(call.span) or "agent"
             counts[model] += 1
-            names[opening] = f"{model} #{counts[model]}"
-        call.by = names[opening]
+            call.by = run.seat(f"{model} #{counts[model]}")
+        alike[call.by] = call
 
 
 def _run(part: str, trace: _Trace, calls: list[_Call]) -> list[Event]:
     unnamed = [call for call in calls if not call.by]
-    _name_by_conversation(unnamed)
+    caveats = {_UNNAMED if unnamed else None, *(call.shown.caveat for call in calls if call.shown)}
     # What the question holds is excused. Of the prompts that no answer preceded, the shortest has the least else.
     first_end = min(call.span.end for call in calls)
     early = (call.shown for call in calls if call.shown and call.span.start <= first_end)
     asked = (next((m.content for m in shown.messages if m.role.lower() in ("user", "human")), "") for shown in early)
     question = min(filter(None, asked), key=len, default="")
-    run = Observed(part, question, hint=_HINT, at=calls[0].span.start / 1e9, caveat=_UNNAMED if unnamed else None)
+    caveat = "; ".join(sorted(filter(None, caveats))) or None
+    run = Observed(part, question, hint=_HINT, at=calls[0].span.start / 1e9, caveat=caveat)
+    _name_by_conversation(run, unnamed)
     # At one instant an answer goes before others' prompts, since they may hold it, but after its own.
     moments: list[tuple[int, int, _Call | Span]] = [(call.span.start, 1, call) for call in calls]
     moments += [(max(c.span.start, c.span.end), 0 if c.span.end > c.span.start else 2, c) for c in calls]
@@ -155,7 +172,10 @@ def _reply(run: Observed, call: _Call, at: float, *, is_last: bool) -> None:
     reply, *others = call.replies or [Reply()]
     path = call.span.path
     if not reply.calls_tools or (is_last and reply.text.strip()):
-        run.answer(Turn(call.by, reply.text or None, path, at=at, model=model_of(call.span)))
+        # Frameworks pass on only what follows a raw model's reasoning, so that is what to search for.
+        reasoning, words = split_reasoning(reply.text)
+        text = words.strip() if reasoning and words.strip() else reply.text
+        run.answer(Turn(call.by, text or None, path, at=at, model=model_of(call.span)))
     elif reply.text.strip():
         run.add(Attempt(id=run.id, by=call.by, text=reply.text, reason=BESIDE_TOOLS, locator=path, at=at))
     for other in others:
