@@ -232,3 +232,8 @@ def test_bad_settings_are_refused_without_a_call(build, words):
     with pytest.raises(InputError, match=words) as caught:
         build()
     assert KEY not in str(caught.value)
+
+
+def test_half_a_surrogate_in_an_error_can_be_recorded():
+    with in_turn((403, {"error": {"message": "no \ud83d"}})) as server, pytest.raises(ModelError, match=r"no \?"):
+        OpenAIModel("m", base_url=server.url)(HELLO)

@@ -145,3 +145,11 @@ def test_run_takes_up_new_observations_and_refuses_changed_ones(ledger):
     (winner,) = run(replace(spec, observations=["Rain.", "Sun.", "Fog."], close=True), ledger)
     assert (winner.tick, winner.observation, kinds(ledger)[-1]) == (3, "Fog.", "close")
     assert parse_completion(records(ledger, "tick")[-1].content.completion, VOICES).selected == winner.voice
+
+
+def test_winners_erased_from_the_stream_before_leave_a_running_proposers_memory(ledger):
+    first = Proposer(stream(), ledger)
+    winner, second = first.tick(), first.continue_as("e")
+    ledger.erase(plan_erasure("d"), "It was asked for.")
+    second.tick()
+    assert winner.text not in second.spec.model.prompts[-1]

@@ -84,14 +84,28 @@ def test_a_stopped_run_does_not_wait_for_its_calls_and_resumes(ledger, stop):
     assert {answer.basis for answer in assert_passes().answers} == {"prompt-first"}
 
 
-def test_a_server_that_goes_down_midway_leaves_the_chain_resumable(ledger):
-    with serve(lambda request: None if 1 < len(server.requests) < 4 else oblige(request)) as server:
+def test_a_server_that_goes_down_midway_leaves_the_chain_resumable_in_its_order(ledger):
+    with serve(lambda request: None if len(server.requests) == 2 else oblige(request)) as server:
         model = OpenAIModel("m", base_url=server.url, retries=0)
         spec = Panel("d", "Why?", list(map(Agent, "abc")), protocol="chain", model=model)
         with pytest.raises(ModelError, match=r"'b' could not be asked.*stays open"):
             run(spec, ledger)
         assert [answer.by for answer in run(spec, ledger).answers] == ["a", "b", "c"]
     assert_passes()
+
+
+def test_one_whom_the_chain_went_on_without_is_absent_and_not_asked_last(ledger):
+    with serve(lambda request: None if len(server.requests) == 1 else oblige(request)) as server:
+        model = OpenAIModel("m", base_url=server.url, retries=0)
+        result = run(Panel("d", "Why?", list(map(Agent, "abc")), protocol="chain", model=model), ledger)
+    assert [answer.by for answer in result.answers] == ["b", "c"] and "absent" in kinds(ledger)
+
+
+@pytest.mark.parametrize("proxy", ["ftp://me:hunter2@127.0.0.1", "http://me:hunter2@127.0.0.1:port"])
+def test_a_malformed_proxy_gives_no_traceback_and_no_password(ledger, proxy):
+    with serve() as server:
+        done = cli("run", SILENT_START, "--base-url", server.url, env={"all_proxy": proxy}, status=2)
+    assert "ALL_PROXY" in done.stderr and "hunter2" not in done.stderr
 
 
 @pytest.mark.parametrize("name", ["silent-start", "blind-first", "graph", "voices"])

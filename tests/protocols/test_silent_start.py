@@ -210,3 +210,25 @@ def test_further_rounds_see_the_earlier_ones_and_not_their_own(ledger):
         assert [answer.text in prompt for answer in result.answers] == [one.round < round for one in result.answers]
     assert "D1: " in ana.prompts[1]
     assert_passes()
+
+
+def test_a_discarded_life_story_accuses_nobody_whose_persona_shares_its_words(ledger):
+    story = "I grew up in a small town by the sea, the oldest of three children, and left at eighteen"
+    ana, bo = Scripted(Reply(story, ending="truncated")), Scripted(f"{story} to fish.")
+    members = [Agent(name, interview="a sailor", model=model) for name, model in (("ana", ana), ("bo", bo))]
+    run(Panel("d", QUESTION, members, model=Scripted()), ledger)
+    assert story in [notice.content.details.get("discarded") for notice in records(ledger, "notice")]
+    assert_passes()
+
+
+@pytest.mark.parametrize(
+    ("reply", "words"), [(Reply(None), "`text`"), (Reply("Hi", ending="stop"), "one of: complete")]
+)
+def test_a_reply_of_the_wrong_shape_names_its_field(ledger, reply, words):
+    with pytest.raises(InputError, match=words):
+        run(panel(ana=Scripted(reply), bo=Scripted()), ledger)
+
+
+def test_half_a_surrogate_in_the_models_name_loses_no_answer(ledger):
+    run(panel(ana=Scripted(Reply(position("a"), model="m\ud83d")), bo=Scripted()), ledger)
+    assert "m?" in [answer.content.model for answer in records(ledger, "answer")]

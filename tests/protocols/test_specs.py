@@ -2,7 +2,7 @@ import pytest
 
 from unswayed import InputError
 from unswayed.models import AnthropicModel, OpenAIModel
-from unswayed.protocols import Agent, Panel, load_spec, run
+from unswayed.protocols import Agent, Panel, Survey, load_spec, run
 
 TOP = 'question = "Why?"\nmodel = { name = "m", base_url = "http://127.0.0.1:1/v1" }\n'
 TWO = 'agents = ["ana", "bo"]\n'
@@ -49,6 +49,7 @@ def load(home, text, **overrides):
         (with_ana('model = { api_key = "sk-secret" }'), "agent 1: a spec holds no key"),
         (with_ana('model = { provider = "acme" }'), "Choose anthropic, or openai"),
         (with_ana('survey = { file = "absent.csv" }'), "absent.csv: No such file"),
+        (with_ana('survey = { file = "a\\u0000.csv" }'), "`file` is not a path"),
         (STREAM + 'voices = ["critic", "poet"]', "'poet' is unknown. Choose among world-model"),
         (STREAM + 'voices = ["critic"]', "at least two"),
         (STREAM + 'continues = "nothing"', "no stream of voices 'nothing'"),
@@ -89,3 +90,14 @@ def test_a_model_on_another_server_inherits_no_key(home):
 def test_there_is_no_default_model(home):
     with pytest.raises(InputError, match="'ana' has no model"):
         load(home, 'question = "Why?"\n' + TWO)
+
+
+def test_a_set_is_refused_since_its_order_would_change_the_run():
+    with pytest.raises(InputError, match="`options` is a set"):
+        Panel("d", "Why?", [Agent("ana"), Agent("bo")], model=print, options={"yes", "no"})
+
+
+def test_a_moderator_may_be_a_name_and_a_survey_may_be_spelled_loosely(home, monkeypatch):
+    monkeypatch.setenv("HOME", str(home / "me"))
+    spec = load(home, TOP + 'moderator = "chair"\n' + with_ana('survey = { file = "~/s.csv", mapping = "ANES" }'))
+    assert (spec.moderator.name, spec.agents[0].survey) == ("chair", Survey(home / "me" / "s.csv"))

@@ -192,3 +192,12 @@ def test_written_profiles_are_recorded_and_used(ledger):
     assert chair.requests[1].messages[0].content == "You are a careful chair."
     assert len(records(ledger, "ask")) == 4
     assert_passes()
+
+
+def test_an_outage_does_not_let_the_second_debater_speak_first(ledger):
+    second = Scripted()
+    spec = Panel("d", QUESTION, agents(a=Scripted(ModelError("busy.")), b=second), protocol="debate")
+    with pytest.raises(ModelError, match="'a' could not be asked"):
+        run(spec, ledger)
+    opening, _ = run(spec, ledger).answers
+    assert opening.by == "a" and opening.text in second.prompts[0]

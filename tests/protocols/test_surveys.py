@@ -103,3 +103,9 @@ def test_the_draw_is_recorded_and_outlives_the_file(home, ledger):
     assert (details["sha256"], details["line"]) == (sha256(LABELS.encode()).hexdigest(), 4)
     assert details["row"] == {"age": "44", "ideo5": "Conservative", "inputstate": "Wyoming"}
     assert "Your state: Wyoming." in model.prompts[0]
+
+
+@pytest.mark.parametrize("weight", ["-1", "9" * 400], ids=["negative", "infinite"])
+def test_an_impossible_weight_names_its_line(home, weight):
+    with pytest.raises(InputError, match="line 3 has the weight"):
+        draws(home, LABELS.replace("8,1950", f"{weight},1950"), mapping={"ideo5": "You are ${value}."})

@@ -1,7 +1,8 @@
 """Checks settings against their type annotations, so that Python and TOML are refused in the same words."""
 
 import dataclasses
-from collections.abc import Collection
+import functools
+from collections.abc import Collection, Set
 from typing import Any, Literal, get_args, get_origin, get_type_hints
 
 import msgspec
@@ -9,14 +10,21 @@ import msgspec
 from unswayed.format.errors import InputError
 
 
+@functools.cache
+def _hints(cls: type) -> dict[str, Any]:
+    return get_type_hints(cls, include_extras=True)
+
+
 def check_fields(settings: Any, place: str, skip: Collection[str] = ()) -> None:
     """Raises InputError for the first field of a dataclass that does not fit its annotation."""
-    hints = get_type_hints(type(settings), include_extras=True)
+    hints = _hints(type(settings))
     for field in dataclasses.fields(settings):
         if field.init and field.name not in skip:
-            hint = hints[field.name]
+            hint, value = hints[field.name], getattr(settings, field.name)
+            if isinstance(value, Set):  # which msgspec would take, though its order differs from run to run
+                raise InputError(f"{place}: `{field.name}` is a set, which has no order. Pass a list.")
             try:
-                msgspec.convert(getattr(settings, field.name), hint)
+                msgspec.convert(value, hint)
             except msgspec.ValidationError as error:
                 literals = (part for part in (hint, *get_args(hint)) if get_origin(part) is Literal)
                 choices = ", ".join(choice for part in literals for choice in get_args(part))

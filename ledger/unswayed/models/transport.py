@@ -13,8 +13,9 @@ from typing import Any
 import httpx
 
 from unswayed.format.encoding import b64
+from unswayed.format.errors import InputError
 from unswayed.format.printable import one_line
-from unswayed.models.chat import ModelError
+from unswayed.models.chat import ModelError, encodable
 
 REPLY_BYTES = 4 * 2**20
 _LONGEST_WAIT = 120.0
@@ -46,7 +47,12 @@ class UnreachableError(ModelError):
 
 @functools.cache
 def _client() -> httpx.Client:
-    return httpx.Client(limits=httpx.Limits(max_connections=None))
+    try:
+        return httpx.Client(limits=httpx.Limits(max_connections=None))
+    except ImportError:
+        raise InputError("the environment names a SOCKS proxy. Run `pip install socksio`, or unset it.") from None
+    except (ValueError, httpx.InvalidURL):  # their text would show the proxy's password
+        raise InputError("HTTP_PROXY, HTTPS_PROXY, ALL_PROXY or NO_PROXY is malformed. Correct or unset it.") from None
 
 
 @dataclass(frozen=True, repr=False)
@@ -134,7 +140,8 @@ class Transport:
 
     def _quote(self, text: str) -> str:
         # Providers also quote a wrong key with its middle masked.
-        return one_line(re.sub(r"\bsk-[\w*.-]{6,}", "[secret]", self._scrub(text, shortest=4)), 300).rstrip(".")
+        text = re.sub(r"\bsk-[\w*.-]{6,}", "[secret]", self._scrub(text, shortest=4))
+        return encodable(one_line(text, 300)).rstrip(".")
 
     def _scrub(self, text: str, shortest: int) -> str:
         basic = b64(f"{self.url.username}:{self.url.password}".encode()) if self.url.userinfo else ""

@@ -48,7 +48,8 @@ class Condition:
         except (SyntaxError, ValueError, TypeError, OverflowError, RecursionError, MemoryError):
             raise InputError(
                 f"the filter {text[:80]!r} cannot be read. In at most {_LONGEST:,} characters, compare a column with a "
-                "number or a quoted text (==, !=, <, <=, >, >=, in, not in), and join with and, or, not."
+                "number or a quoted text (==, !=, <, <=, >, >=, in, not in), and join with and, or, not. Put backticks "
+                "around a column's name that is not a plain word."
             ) from None
 
     def _respell(self, match: re.Match[str]) -> str:

@@ -33,7 +33,7 @@ def load_spec(
         table = tomllib.loads(data.decode("utf-8-sig"))
         table["id"] = table.get("id", path.stem) if id is None else id
         overrides = {name: value for name, value in (("name", model), ("base_url", base_url)) if value is not None}
-        return _spec(table, _model_table(table.pop("model", {})) | overrides, path.parent)
+        return _spec(table, _named(table.pop("model", {}), "`model`") | overrides, path.parent)
     except InputError as error:
         cause = str(error)
     except OSError as error:
@@ -58,8 +58,7 @@ def _spec(table: dict[str, Any], shared: dict[str, Any], folder: Path) -> Panel 
         if not isinstance(table["agents"], list):
             raise InputError("`agents` is a list. Start each one with [[agents]].")
         table["agents"] = [
-            _member(Agent, {"name": agent} if isinstance(agent, str) else agent, f"agent {number}", shared, folder)
-            for number, agent in enumerate(table["agents"], 1)
+            _member(Agent, agent, f"agent {number}", shared, folder) for number, agent in enumerate(table["agents"], 1)
         ]
     if "moderator" in table:
         table["moderator"] = _member(Moderator, table["moderator"], "the moderator", shared, folder)
@@ -67,17 +66,18 @@ def _spec(table: dict[str, Any], shared: dict[str, Any], folder: Path) -> Panel 
 
 
 def _member(cls: type[_M], value: Any, place: str, shared: dict[str, Any], folder: Path) -> _M:
-    table = _table(value, place)
+    table = _named(value, place)
     _respell(table, "select")
     try:
         if "model" in table:
-            own = _model_table(table["model"])
+            own = _named(table["model"], "`model`")
             # A member on another server inherits nothing, so that no key goes to a server that it is not meant for.
             table["model"] = _model(own if "provider" in own or "base_url" in own else shared | own)
         if "survey" in table:
             survey = _table(table["survey"], "`survey`")
-            if isinstance(survey.get("file"), str):
-                survey["file"] = folder / survey["file"]
+            _respell(survey, "mapping")
+            if isinstance(file := survey.get("file"), str):
+                survey["file"] = Path.home() / file[2:] if file.startswith("~/") else folder / file
             table["survey"] = _build(Survey, survey, "the survey")
     except InputError as error:
         raise InputError(f"{place}: {error}") from None
@@ -89,8 +89,9 @@ def _respell(table: dict[str, Any], *fields: str) -> None:
     table.update({name: preset_name(table[name]) for name in fields if isinstance(table.get(name), str)})
 
 
-def _model_table(value: Any) -> dict[str, Any]:
-    return {"name": value} if isinstance(value, str) else _table(value, "`model`")
+def _named(value: Any, place: str) -> dict[str, Any]:
+    """A member or a model, which may be given by its name alone."""
+    return {"name": value} if isinstance(value, str) else _table(value, place)
 
 
 def _model(table: dict[str, Any]) -> Model:

@@ -20,21 +20,21 @@ from unswayed.protocols.replies import model_name
 from unswayed.protocols.specs import Panel
 from unswayed.protocols.state import State, details_of
 from unswayed.protocols.survey import Respondents
-from unswayed.protocols.turns import Turns, Usable
+from unswayed.protocols.turns import Failures, Turns, Usable
 
 _log = logging.getLogger(__name__)
 Progress = Callable[[int, int | None], None]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Result:
     """What a panel said. The verdict on it is the verifier's to give."""
 
     id: str
     answers: list[Answer]
-    synthesis: str | None
-    outcome: str | None
-    votes: dict[str, int] | None
+    synthesis: str | None = None
+    outcome: str | None = None
+    votes: dict[str, int] | None = None
 
 
 def run_panel(spec: Panel, ledger: Ledger, progress: Progress) -> Result:
@@ -53,10 +53,10 @@ def run_panel(spec: Panel, ledger: Ledger, progress: Progress) -> Result:
     else:
         _log.warning(f"{spec.id!r} is finished already, so no model was called. To run it again, choose another id.")
     answers = ledger.deliberation(spec.id).answers()
-    if (synthesis := state.synthesis) is None:
-        return Result(spec.id, answers, None, None, None)
-    content = synthesis.content
-    return Result(spec.id, answers, content.text, content.outcome, details_of(synthesis).get("votes"))
+    if state.synthesis is None:
+        return Result(id=spec.id, answers=answers)
+    content, votes = state.synthesis.content, details_of(state.synthesis).get("votes")
+    return Result(id=spec.id, answers=answers, synthesis=content.text, outcome=content.outcome, votes=votes)
 
 
 def _require_same_models(spec: Panel, state: State) -> None:
@@ -105,7 +105,7 @@ class _Run:
 
     def finish(self, draws: Mapping[str, dict[str, Any]]) -> None:
         for name, draw in draws.items():
-            self._keep_profile(name, "A persona was drawn from a survey.", draw)
+            self.state.note(name, "A persona was drawn from a survey.", draw)
         self._write_profiles()
         for round in range(1, self.spec._rounds + 1):
             self._hold_round(round)
@@ -123,29 +123,31 @@ class _Run:
     def _system(self, member: Member) -> str | None:
         return prompts.system_text(self.spec, member, self.state.profiles.get(member.name))
 
-    def _keep_profile(self, name: str, text: str, details: dict[str, Any]) -> None:
-        # A notice is procedure, not contact, and it is not sealed, so a resumed run can read the profile back.
-        details = {"seat": list(self.members).index(name), **details}
-        with self.state.recording():
-            self.ledger.deliberation(self.spec.id).notice(text, details=details)
-
     def _write_profiles(self) -> None:
         def commit(turn: Turn, usable: Usable) -> None:
             what = "A persona was written in an interview." if turn.member.interview else "A moderator set its brief."
             details = {"profile": usable.reading.text, "model": usable.reply.model, **usable.details}
-            self._keep_profile(turn.member.name, what, details)
+            self.state.note(turn.member.name, what, details)
 
         due = [name for name, member in self.members.items() if _writes_profile(member)]
         turns = {name: prompts.profile_turn(self.spec, self.members[name]) for name in due}
         waits = {name: () for name in due if name not in self.state.profiles}
-        for name, failure in self.turns.take(waits, turns.get, commit).items():
+        for name, failure in self.turns.take(waits, lambda name, _: turns[name], commit).items():
             raise self._halt(f"the profile of {name!r} could not be written", failure)
 
     def _hold_round(self, round: int) -> None:
         spec, state = self.spec, self.state
         agents = {agent.name: agent for agent in spec.agents}
+        passed_over: set[str] = set()  # who failed, and then others spoke without them
 
-        def turn_of(name: str) -> Turn | None:
+        def outage(failures: Failures) -> list[str]:
+            return self._outage(round, {name: failures[name] for name in failures.keys() - passed_over})
+
+        def turn_of(name: str, failures: Failures) -> Turn | None:
+            # Nobody speaks ahead of one whom a resumed run will ask again.
+            if outage(failures):
+                return None
+            passed_over.update(failures)
             # Whoever missed the blind round stays out: a first answer given after the reveals would pass for one.
             if state.is_over((name, round)) or (state.locked and (name, 1) not in state.answered):
                 return None
@@ -166,23 +168,26 @@ class _Run:
                 )
 
         failures = self.turns.take(structures.waits(spec, round), turn_of, commit)
-        halting = self._outage(round, failures)
+        halting = outage(failures)
+        if len(self._heard(round)) < (2 if structures.is_blind(spec, round) else 1):
+            halting = [name for name in agents if isinstance(failures.get(name), ModelError)]
         for name in agents:
             if name in failures and name not in halting:
                 self._mark_absent(name, failures[name])
         if halting:
             raise self._halt(f"{halting[0]!r} could not be asked", failures[halting[0]])
 
-    def _outage(self, round: int, failures: Mapping[str, Exception]) -> list[str]:
-        """The agents whose failure stops the run, to be resumed. Any other failure is one agent's absence."""
-        spec = self.spec
-        failed = [agent for agent in spec.agents if isinstance(failures.get(agent.name), ModelError)]
-        heard = [agent for agent in spec.agents if (agent.name, round) in self.state.answered]
-        if len(heard) < (2 if structures.is_blind(spec, round) or spec.protocol == "debate" else 1):
-            return [agent.name for agent in failed]
+    def _heard(self, round: int) -> list[Agent]:
+        return [agent for agent in self.spec.agents if (agent.name, round) in self.state.answered]
+
+    def _outage(self, round: int, failures: Failures) -> list[str]:
+        """The agents whose failure stops the run, to be resumed, however many others answer."""
+        errors = {name: failures[name] for name in sorted(failures) if isinstance(failures[name], ModelError)}
+        if not errors or self.spec.protocol == "debate":
+            return list(errors)
         # A server that answered others in this round, and now takes no connection, has gone down.
-        were_up = {model._transport().url for model in map(spec._model_of, heard) if isinstance(model, Client)}
-        errors = {agent.name: failures[agent.name] for agent in failed}
+        models = map(self.spec._model_of, self._heard(round))
+        were_up = {model._transport().url for model in models if isinstance(model, Client)}
         return [name for name, error in errors.items() if isinstance(error, UnreachableError) and error.url in were_up]
 
     def _reveal(self) -> None:
@@ -212,7 +217,7 @@ class _Run:
         if moderator and (moderator.name, "synthesis") not in state.absent:
             system = self._system(moderator)
             turn = prompts.synthesis_turn(spec, moderator, system, state.answers, state.divergences, vote)
-            for name, failure in self.turns.take({moderator.name: ()}, lambda _: turn, commit).items():
+            for name, failure in self.turns.take({moderator.name: ()}, lambda *_: turn, commit).items():
                 if isinstance(failure, ModelError):
                     raise self._halt("the moderator could not be asked", failure)
                 self._mark_absent(name, failure)

@@ -3,7 +3,6 @@
 A reason for discarding a reply never quotes it: absences and warnings repeat the reason while the reply is sealed.
 """
 
-import dataclasses
 import json
 import re
 from collections.abc import Mapping, Sequence
@@ -14,7 +13,9 @@ from unswayed.format.errors import InputError
 from unswayed.format.folding import fold
 from unswayed.format.voices import split_reasoning
 from unswayed.models import Model, Reply, Request
+from unswayed.models.chat import encodable
 from unswayed.models.client import Client
+from unswayed.models.fields import check_fields
 
 _STRING: dict[str, Any] = {"type": "string"}
 # Providers that enforce a schema ignore or reject a numeric range, but all of them keep to a list.
@@ -41,22 +42,14 @@ def call(model: Model, request: Request) -> tuple[Reply, dict[str, Any]]:
     if not isinstance(reply, Reply | str):
         raise InputError(f"a model returned {type(reply).__name__}. Make it return a string or a Reply.")
     reply = Reply(reply) if isinstance(reply, str) else reply
-    reply = dataclasses.replace(
-        reply,
-        text=_encodable(reply.text),
-        reasoning=reply.reasoning and _encodable(reply.reasoning),
-        model=reply.model or model_name(model),
-    )
-    details = dataclasses.asdict(reply) | {"text": None, "model": None}
+    check_fields(reply, "a model's reply")
+    fields = vars(reply) | {"model": reply.model or model_name(model)}
+    fields |= {name: encodable(value) for name, value in fields.items() if isinstance(value, str)}
+    reply, details = Reply(**fields), fields | {"text": None, "model": None}
     details |= {"requested_model": model_name(model), "seed": request.seed}
     if isinstance(model, Client):
         details |= {"temperature": model.temperature, "max_tokens": model.max_tokens}
     return reply, {name: value for name, value in details.items() if value is not None}
-
-
-def _encodable(text: str) -> str:
-    """JSON can spell half of a surrogate pair, which UTF-8 cannot hold."""
-    return text.encode(errors="replace").decode()
 
 
 @dataclass(frozen=True)
@@ -170,7 +163,7 @@ def _string(data: Mapping[str, Any], key: str) -> str:
         return str(value)
     if not isinstance(value, str) or not value.strip():
         raise MalformedError(f"its `{key}` is missing or blank")
-    return _encodable(value.strip())
+    return encodable(value.strip())
 
 
 def _confidence(value: object) -> float:

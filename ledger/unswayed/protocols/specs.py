@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
+from functools import cached_property
 from typing import Annotated, Literal, TypeAlias
 
 from msgspec import Meta
@@ -112,7 +113,7 @@ class Panel:
         cycles = self.protocol != "silent-start" if self.cycles is None else self.cycles
         return self._blind + cycles
 
-    @property
+    @cached_property
     def _moderator(self) -> Moderator | None:
         """A blind round always ends in a synthesis, since G4 asks for one."""
         return self.moderator or (Moderator() if self._blind else None)
@@ -127,10 +128,10 @@ class Panel:
             raise InputError(f"{member.name!r} has no model. Name one in its `model`, or in the spec's.")
         return model
 
-    @property
+    @cached_property
     def _ballot(self) -> str | None:
         """How the last stances are counted, if the instructions promise that they are."""
-        choices = {preset_name(part.combination or "") for part in (self, *self._members)}  # type: ignore[attr-defined]
+        choices = {preset_name(own or "") for own in (self.combination, *(one.combination for one in self._members))}
         return next((ballot for ballot in ("jury", "voting") if ballot in choices), None)
 
 

@@ -43,6 +43,12 @@ class State:
             yield self._deliberation
             self._read()
 
+    def note(self, name: str, text: str, details: dict[str, Any]) -> None:
+        """Record how a member's profile came about. A notice is no contact and not sealed, so it can be read back."""
+        with self.recording() as deliberation:
+            seat = next(seat for seat, seated in self._names.items() if seated == name)
+            deliberation.notice(text, details={"seat": seat, **details})
+
     def stop(self) -> None:
         """Calls that are still under way will record nothing, since the run may have been resumed by then."""
         self._stopped = True
@@ -79,8 +85,11 @@ class State:
                 self.answers.append(
                     Answer(record.index, name, record.round, content.text, content.stance, content.confidence)
                 )
-            case "notice" if "profile" in details_of(record):
-                self.profiles[self._names.get(details_of(record)["seat"], "")] = details_of(record)["profile"]
+            case "notice" if name := self._names.get(details_of(record).get("seat", -1), ""):
+                if "profile" in details_of(record):
+                    self.profiles[name] = details_of(record)["profile"]
+                elif "discarded" in details_of(record):
+                    self.attempts[name, "profile"] += 1
             case "divergence":
                 between = [self._names.get(seat, "") for seat in record.statement.of or ()]
                 self.divergences.append(Divergence(content.key or "", between, content.text or ""))

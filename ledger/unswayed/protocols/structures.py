@@ -1,7 +1,7 @@
 """For each protocol of a panel: who waits for whom in a round, and who sees which answers."""
 
-from collections.abc import Sequence
-from itertools import pairwise
+from collections.abc import Iterator, Sequence
+from itertools import islice, pairwise, takewhile
 
 from unswayed.deliberation import Answer
 from unswayed.protocols.opening import seeded
@@ -29,11 +29,9 @@ def visible(spec: Panel, name: str, round: int, answers: Sequence[Answer]) -> li
     """The answers that an agent is shown, out of all so far in the order of the log. Gate S1 allows exactly these."""
     if spec.protocol == "silent-start" or is_blind(spec, round):
         return [answer for answer in answers if answer.round < round]
-    allowed = [] if spec.protocol == "ensemble" else list(answers)
+    allowed: Iterator[Answer] = reversed(() if spec.protocol == "ensemble" else answers)
     if spec.edges is not None:
         parents = {parent for parent, child in spec.edges if child == name}
-        allowed = [answer for answer in allowed if answer.by in parents]
-    if spec.last_n is not None:
-        allowed = allowed[max(len(allowed) - spec.last_n, 0) :]
-    revealed = [answer for answer in answers if is_blind(spec, answer.round)]
-    return revealed + [answer for answer in allowed if not is_blind(spec, answer.round)]
+        allowed = (answer for answer in allowed if answer.by in parents)
+    latest = [answer for answer in islice(allowed, spec.last_n) if not is_blind(spec, answer.round)]
+    return [*takewhile(lambda answer: is_blind(spec, answer.round), answers), *reversed(latest)]

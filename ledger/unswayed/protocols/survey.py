@@ -18,6 +18,7 @@ from unswayed.protocols.templates import check_template, fill
 from unswayed.spreadsheet import Row, Table, fold_column, read_table
 
 SURVEY_BYTES = 256 * 2**20
+_HEAVIEST = 1e100  # so that the weights have a sum
 _EMPTY = ("", "na", "n/a", "#n/a", "nan", "null")
 _IDEOLOGIES = ("very liberal", "liberal", "moderate", "conservative", "very conservative")
 
@@ -39,7 +40,7 @@ class Survey:
 
     def __post_init__(self) -> None:
         check_fields(self, "the survey", skip=("file",))
-        if not isinstance(self.file, str | Path):
+        if not isinstance(self.file, str | Path) or "\0" in str(self.file):
             raise InputError("the survey: `file` is not a path. Give the CSV file's name.")
         for column, sentence in self._sentences.items():
             if isinstance(sentence, str):
@@ -137,8 +138,9 @@ def _pool(survey: Survey, table: Table) -> tuple[list[_Respondent], list[float]]
     pool, weights = [], []
     for respondent in everyone:
         share = respondent.number(weight) if weight else 1
-        if share is not None and share < 0:
-            raise InputError(f"{survey.file}: line {respondent.row.line} has a negative weight. Correct or empty it.")
+        if share is not None and not 0 <= share < _HEAVIEST:
+            place = f"{survey.file}: line {respondent.row.line}"
+            raise InputError(f"{place} has the weight {share:g}, which no respondent can have. Correct or empty it.")
         if share and all(condition.holds(respondent) for condition in conditions):
             pool.append(respondent)
             weights.append(share)

@@ -13,7 +13,7 @@ from unswayed.ledger import Ledger
 from unswayed.protocols.state import details_of
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Winner:
     """The selected candidate of a tick. Ticks count from 1 in each stream."""
 
@@ -41,8 +41,11 @@ class Tail:
         chain, previous = self.deliberation._chain(), None
         if chain.nameless:
             raise InputError(f"the voices of {chain.id!r} were erased, so it cannot go on. Open a new stream.")
+        self._earlier: tuple[str, int] | None = None  # the stream before, and how many of its entries were there
         if (continues := chain.opening.statement.continues) is not None:
-            self._load(self._ledger.deliberation(continues)._chain(), None, chain.opening.index)
+            earlier = self._ledger.deliberation(continues)._chain()
+            self._earlier = (continues, earlier.number + 1)
+            self._load(earlier, None, chain.opening.index)
             previous = self.standing
         self._load(chain, previous, None)
 
@@ -70,7 +73,8 @@ class Tail:
     def catch_up(self) -> None:
         """Take what was recorded since, such as a retirement from the command line."""
         records = self._log.records(self._chain.id, self._next)
-        if any(record.kind == "erasure" for record in records):
+        earlier = self._log.records(*self._earlier) if self._earlier and self.ticks < self._depth else []
+        if earlier or any(record.kind == "erasure" for record in records):
             self._restart()  # erased text must not come back in a prompt
             return
         for record in records:
@@ -95,8 +99,16 @@ class Tail:
         completion = None if raw is None else parse_completion(raw, self.roster)
         self.standing.tick(completion)
         if completion and (voice := completion.selected):
-            text = completion.candidates[voice]
-            self.winners.append(Winner(record.index, self.ticks, voice, text, completion.reason, self.observation))
+            self.winners.append(
+                Winner(
+                    entry=record.index,
+                    tick=self.ticks,
+                    voice=voice,
+                    text=completion.candidates[voice],
+                    reason=completion.reason,
+                    observation=self.observation,
+                )
+            )
 
     def eligible(self) -> list[str]:
         return [voice for voice in self.standing.active if self.standing.eligible(voice)]

@@ -7,7 +7,7 @@ import threading
 from collections import deque
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, TypeAlias
 
 from unswayed.models import ModelError, Reply, Request
 from unswayed.protocols.agents import Agent
@@ -19,6 +19,7 @@ from unswayed.protocols.state import State, details_of
 from unswayed.protocols.tally import best
 
 _log = logging.getLogger(__name__)
+Failures: TypeAlias = Mapping[str, ModelError | MalformedError]
 
 
 @dataclass(frozen=True)
@@ -39,12 +40,13 @@ class Turns:
     def take(
         self,
         waits: Mapping[str, Sequence[str]],
-        turn_of: Callable[[str], Turn | None],
+        turn_of: Callable[[str, Failures], Turn | None],
         commit: Callable[[Turn, Usable], None],
-    ) -> dict[str, ModelError | MalformedError]:
+    ) -> Failures:
         """Give each member its turn once those that it waits for have had theirs. Returns who failed, and why.
 
-        The prompts of all who are ready are logged before any of them is called.
+        `turn_of` is told of the failures so far, and gives None to skip a member. The prompts of all who are ready are
+        logged before any of them is called.
         """
         order = graphlib.TopologicalSorter(waits)
         order.prepare()
@@ -62,7 +64,7 @@ class Turns:
 
         while running or (crash is None and order.is_active()):
             for name in order.get_ready() if crash is None else ():
-                if turn := turn_of(name):
+                if turn := turn_of(name, failures):
                     self._ask(turn)
                     asked.append(turn)
                 else:
@@ -95,7 +97,7 @@ class Turns:
                 deliberation.ask(name, turn.messages, round=round, details=details)
 
     def _obtain(self, turn: Turn) -> Usable:
-        """The reply that counts; every other is recorded as an attempt. Raises ModelError or MalformedError."""
+        """The reply that counts; every other is recorded as discarded. Raises ModelError or MalformedError."""
         member = turn.member
         wanted = member.best_of if isinstance(member, Agent) and isinstance(turn.step, int) else 1
         usable: list[Usable] = []
@@ -131,5 +133,10 @@ class Turns:
             return
 
     def _discard(self, turn: Turn, reply: Reply, reason: str, details: Mapping[str, Any]) -> None:
+        name, details = turn.member.name, {**details, "model": reply.model}
+        if turn.step == "profile":
+            # As an attempt, a life story would count as a position, and accuse whoever's persona shares a cliché.
+            self.state.note(name, "A profile was discarded.", {**details, "discarded": reply.text, "reason": reason})
+            return
         with self.state.recording() as deliberation:
-            deliberation.attempt(reply.text, reason, by=turn.member.name, details={**details, "model": reply.model})
+            deliberation.attempt(reply.text, reason, by=name, details=details)
