@@ -171,14 +171,9 @@ def test_a_real_autogen_team_that_leaks_through_a_tool_is_caught(statuses, refle
         return ANA
 
     def agent(name, *replies, **options):
-        info = {
-            "vision": False,
-            "function_calling": True,
-            "json_output": False,
-            "family": "unknown",
-            "structured_output": False,
-        }
-        return AssistantAgent(name, ReplayChatCompletionClient(replies, model_info=info), **options)
+        client = ReplayChatCompletionClient(replies)
+        client.model_info["function_calling"] = True
+        return AssistantAgent(name, client, **options)
 
     async def run():
         calls = [FunctionCall(id="1", name="notes", arguments="{}")]

@@ -38,6 +38,13 @@ class _Call:
     def is_final(self) -> bool:
         return not self.span.failed and not any(reply.calls_tools for reply in self.replies[:1])
 
+    def fit(self, earlier: "_Call") -> tuple[bool, bool, bool]:
+        """The greatest for the call that this one most likely goes on with or repeats."""
+        said = {message.content for message in self.messages if message.role in _REPLYING}
+        quoted = any(reply.text in said for reply in earlier.replies)
+        shorter = len(earlier.messages) < len(self.messages)
+        return quoted, shorter and not earlier.is_final, not shorter
+
 
 class _Trace:
     def __init__(self, spans: list[Span]) -> None:
@@ -114,11 +121,14 @@ def _name_by_conversation(run: Observed, calls: list[_Call]) -> None:
         messages = call.messages
         replied = next((place for place, message in enumerate(messages) if message.role in _REPLYING), None)
         alike = latest[tuple(messages[:replied])]
-        others = () if replied is None else alike.values()
-        shorter = [one for one in others if len(one.messages) < len(messages)]
-        if earlier := shorter or [one for one in others if one.by in continued and one.messages == messages]:
-            said = {message.content for message in messages if message.role in _REPLYING}
-            call.by = max(earlier, key=lambda one: (any(r.text in said for r in one.replies), not one.is_final)).by
+        # The same prompt again is a retry, unless it is a first one that holds a worked example.
+        earlier = [
+            one
+            for one in (() if replied is None else alike.values())
+            if len(one.messages) < len(messages) or (one.by in continued and one.messages == messages)
+        ]
+        if earlier:
+            call.by = max(earlier, key=call.fit).by
             continued.add(call.by)
         else:
             model = model_of(call.span) or "agent"
