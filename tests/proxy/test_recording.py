@@ -83,6 +83,22 @@ def test_a_stream_that_breaks_off_is_an_attempt(proxy, model, ledger):
     assert kinds(ledger)[-1] == "attempt"
 
 
+@pytest.mark.parametrize(
+    "events",
+    [
+        [{"unheard": ANA}, b"data: [DONE]\n\n"],
+        [json.dumps({"choices": [{"message": {"content": ANA}}]}).encode()],
+        [WORDS, b'data: {"choices": [{"delta": {"content": " And'],
+    ],
+    ids=["unknown shape", "no events", "cut in an event"],
+)
+def test_a_stream_that_cannot_be_read_does_not_pass_for_a_success(proxy, model, ledger, events):
+    model.streams(*events)
+    text = call(proxy).text
+    assert "cannot be recorded" in text and "[DONE]" not in text
+    assert "answer" not in kinds(ledger)
+
+
 def test_what_a_caller_got_before_hanging_up_is_recorded_and_judged(proxy, model, ledger, statuses):
     gone = threading.Event()
     model.streams(WORDS, lambda: gone.wait(30))

@@ -77,6 +77,26 @@ def test_anthropic_streams_pass_through(proxy, model, ledger):
         assert [stream.get_final_text()] == texts(ledger) == [BO]
 
 
+def test_text_completions_are_recorded_whole_and_streamed(proxy, model, ledger, statuses):
+    def completion(text, finish):
+        return {
+            "id": "c",
+            "object": "text_completion",
+            "choices": [{"index": 0, "text": text, "finish_reason": finish}],
+        }
+
+    model.reply(completion(ANA, "stop"))
+    model.streams(completion(BO[:9], None), completion(BO[9:], "stop"), b"data: [DONE]\n\n")
+    model.reply(completion("DuckDB", "stop"))
+    assert gpt(proxy, "ana").completions.create(model="m", prompt=Q).choices[0].text == ANA
+    stream = gpt(proxy, "bo").completions.create(model="m", prompt=[Q], suffix=ANA, stream=True)
+    assert "".join(chunk.choices[0].text for chunk in stream) == BO
+    gpt(proxy, "cy").completions.create(model="m", prompt=[17, 4])
+    assert model.requests[0][0] == "/v1/completions"
+    assert texts(ledger) == [ANA, BO, "DuckDB"]
+    assert statuses() == [("ana", "independent"), ("bo", "saw ana"), ("cy", "unknown")]
+
+
 def test_the_responses_api_is_recorded_and_its_hidden_state_earns_no_pass(proxy, model, ledger, statuses):
     item = {"type": "message", "role": "assistant", "content": [{"type": "output_text", "text": ANA}]}
     response = {"id": "r", "object": "response", "error": None, "output": [{"type": "reasoning", "summary": []}, item]}
@@ -139,13 +159,9 @@ def test_an_autogen_graph_is_judged_by_what_its_agents_were_sent(proxy, model, s
     from autogen_agentchat.teams import DiGraphBuilder, GraphFlow
     from autogen_ext.models.openai import OpenAIChatCompletionClient
 
-    info = {
-        "vision": False,
-        "function_calling": True,
-        "json_output": False,
-        "family": "unknown",
-        "structured_output": False,
-    }
+    info = {"family": "unknown"} | dict.fromkeys(
+        ["vision", "function_calling", "json_output", "structured_output"], False
+    )
 
     async def run():
         graph, clients = DiGraphBuilder(), []

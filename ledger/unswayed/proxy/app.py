@@ -22,7 +22,8 @@ from unswayed.proxy.recorder import Asked, Recorder
 from unswayed.proxy.replies import Stream, parse_object, replies_in
 from unswayed.proxy.routing import GENERATING, NAME_HEADERS, Call, Upstream, is_loopback, parse_call
 
-BODY_BYTES = 64 * 2**20
+_BODY_BYTES = 64 * 2**20
+_STREAM_BYTES = 4 * _BODY_BYTES  # each word comes in an event of its own
 _METHODS = ["GET", "POST", "PUT", "PATCH", "DELETE", "OPTIONS"]
 _TIMEOUT = httpx.Timeout(3600, connect=10)  # the caller's own timeout is what counts
 _ONE_HOP = frozenset({
@@ -57,8 +58,8 @@ async def _whole(chunks: AsyncIterator[bytes], status: int) -> bytes:
     body = bytearray()
     async for chunk in chunks:
         body += chunk
-        if len(body) > BODY_BYTES:
-            raise _Refusal(status, f"the body is over the limit of {BODY_BYTES >> 20} MiB. Shorten it.")
+        if len(body) > _BODY_BYTES:
+            raise _Refusal(status, f"the body is over the limit of {_BODY_BYTES >> 20} MiB. Shorten it.")
     return bytes(body)
 
 
@@ -146,12 +147,13 @@ class _Proxy:
 
     async def _relay(self, reply: httpx.Response, asked: Asked, model: Any) -> AsyncGenerator[bytes]:
         stream, complete, fault, size = Stream(), False, None, 0
+        unrecordable = f"{self._upstream.name} sent a stream that cannot be recorded. Check --upstream."
         try:
             async for chunk in reply.aiter_bytes():
                 size += len(chunk)
                 released = stream.feed(chunk)
-                if stream.unreadable or size > 4 * BODY_BYTES:
-                    fault = f"{self._upstream.name} sent a stream that cannot be recorded. Check --upstream."
+                if stream.unreadable or size > _STREAM_BYTES:
+                    fault = unrecordable
                     break
                 yield released
                 if stream.ended:
@@ -161,8 +163,11 @@ class _Proxy:
             fault = f"the stream from {self._upstream.name} broke off ({type(error).__name__}). Try again."
         finally:
             # Also when the caller has hung up, since it may use what it got.
-            rest, broken = stream.rest(), not complete or stream.failed
-            record = partial(self._recorder.reply, asked, stream.replies(), stream.model or model, broken=broken)
+            rest, replies = stream.rest(), stream.replies()
+            if complete and not stream.failed and (stream.unreadable or not replies):
+                complete, fault = False, unrecordable
+            broken = not complete or stream.failed
+            record = partial(self._recorder.reply, asked, replies, stream.model or model, broken=broken)
             with anyio.CancelScope(shield=True):
                 try:
                     await run_sync(record)

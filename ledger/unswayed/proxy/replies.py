@@ -89,7 +89,9 @@ class Stream:
             self._add(str(choice.get("index") or 0), Reply.of(delta, choice.get("finish_reason")))
             self._finished |= bool(choice.get("finish_reason"))
         delta = body.get("delta")
-        if kind == "content_block_start":
+        if kind in ("message_start", "response.created"):  # a reply may stay empty
+            self._add("0", Reply())
+        elif kind == "content_block_start":
             self._add("0", Reply.of({"content": [body.get("content_block")]}))
         elif kind in ("content_block_delta", "message_delta"):
             self._add("0", Reply.of({"content": fields(delta).get("text")}, fields(delta).get("stop_reason")))
