@@ -5,6 +5,7 @@ import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from typing import NamedTuple
+from urllib.parse import urlsplit
 
 import httpx
 
@@ -32,8 +33,11 @@ class Gathered(NamedTuple):
 
 
 def _post(url: str, body: bytes, content_type: str) -> tuple[int, bytes]:
-    deadline, reply = time.monotonic() + 2 * _SECONDS, b""
-    with httpx.stream("POST", url, content=body, headers={"content-type": content_type}, timeout=_SECONDS) as response:
+    deadline, reply, address = time.monotonic() + 2 * _SECONDS, b"", httpx.URL(url)
+    # httpx logs each URL, so a password travels beside it.
+    auth = (address.username, address.password) if address.userinfo else None
+    address, headers = address.copy_with(userinfo=b""), {"content-type": content_type}
+    with httpx.stream("POST", address, content=body, headers=headers, auth=auth, timeout=_SECONDS) as response:
         for chunk in response.iter_bytes():
             reply += chunk
             if len(reply) > _REPLY_BYTES or time.monotonic() > deadline:
@@ -89,8 +93,8 @@ def gather(anchors: Anchors, checkpoint: Checkpoint, consistency: Consistency) -
         except UnswayedError as error:
             failures.append(error)
         except (httpx.HTTPError, httpx.InvalidURL, ValueError) as error:
-            # Only the host is named, since a URL may hold a password.
-            host = url.partition("//")[2].partition("/")[0].rpartition("@")[2]
+            # Only the host is named, since a URL may hold a password or a key.
+            host = urlsplit(url).netloc.rpartition("@")[2]
             what = "timestamp authority" if vkey is None else "witness"
             failures.append(UnavailableError(f"the {what} at {host} gave no receipt: {error or type(error).__name__}"))
         return None

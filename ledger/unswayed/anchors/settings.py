@@ -5,7 +5,6 @@ the receiver's machine contact a host, and would show a password in a URL to eve
 """
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
 from hashlib import sha256
 from pathlib import Path
 from urllib.parse import urlsplit
@@ -19,27 +18,40 @@ from unswayed.keyring import Keyring, KeyringError
 _MOST = 32
 
 
-@dataclass(frozen=True)
-class Anchors:
+class Anchors(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     """`timestamp_urls` are RFC 3161 authorities. `witnesses` maps a witness's verifier key to its URL."""
 
     timestamp_urls: Sequence[str] = ()
-    witnesses: Mapping[str, str] = field(default_factory=dict)
+    witnesses: Mapping[str, str] = {}
 
     def __post_init__(self) -> None:
+        if isinstance(self.timestamp_urls, str):
+            raise InputError("`timestamp_urls` is a list. Put the URL in brackets.")
         if len(self.timestamp_urls) + len(self.witnesses) > _MOST:
             raise InputError(f"a ledger uses at most {_MOST} anchors")
         try:
             for key in self.witnesses:
                 VerifierKey.parse(key, WITNESS)
-            for url in (*self.timestamp_urls, *self.witnesses.values()):
-                if urlsplit(url).scheme not in ("http", "https") or not urlsplit(url).hostname:
-                    raise ValueError("not given by a URL that starts with https:// or http://")
         except ValueError as error:
-            raise InputError(f"an anchor is {error}.") from None
+            raise InputError(f"an anchor's key is {error}.") from None
+        if not all(map(_is_url, (*self.timestamp_urls, *self.witnesses.values()))):
+            raise InputError(
+                "an anchor's URL is malformed. Write it as https://HOST/PATH, with %40 for each @ but the one "
+                "after a password, and %2F for each / in a password."
+            )
 
     def __bool__(self) -> bool:
         return bool(self.timestamp_urls or self.witnesses)
+
+
+def _is_url(url: str) -> bool:
+    """With a stray / or ?, the start of a password would be taken for the host and port, and be printed as such."""
+    try:
+        parts = urlsplit(url)
+        whole = "@" not in url.partition(parts.netloc)[2]
+        return parts.scheme in ("http", "https") and bool(parts.hostname) and parts.port != 0 and whole
+    except ValueError:  # its text may repeat the password
+        return False
 
 
 def _file(keyring: Keyring, ledger: str) -> Path:
@@ -49,11 +61,11 @@ def _file(keyring: Keyring, ledger: str) -> Path:
 def load_anchors(keyring: Keyring, ledger: str) -> Anchors:
     file = _file(keyring, ledger)
     try:
-        return msgspec.json.decode(file.read_bytes(), type=Anchors)
+        return msgspec.json.decode(file.read_text(encoding="utf-8-sig"), type=Anchors)
     except FileNotFoundError:
         return Anchors()
     except (OSError, ValueError, InputError):
-        raise KeyringError(f"{file} is damaged. Set the anchors again with `unswayed anchor --save`.") from None
+        raise KeyringError(f"{file} cannot be read as anchors. Set them again with `unswayed anchor --save`.") from None
 
 
 def save_anchors(keyring: Keyring, ledger: str, anchors: Anchors) -> None:
