@@ -23,12 +23,16 @@ from unswayed.store.reading import Head
 from unswayed.writer import Writer
 
 
-def create_log(where: str | Path, origin: str, keyring: Keyring) -> None:
+def require_keys_outside(where: str | Path, keyring: Keyring) -> None:
     if not database.is_postgres(where) and keyring.folder.is_relative_to(Path(where).resolve()):
         raise InputError(
             f"the key folder {keyring.folder} is inside the ledger's folder, which auditors are handed. "
             "Point UNSWAYED_KEYS elsewhere, or give the ledger a folder of its own."
         )
+
+
+def create_log(where: str | Path, origin: str, keyring: Keyring) -> None:
+    require_keys_outside(where, keyring)
     try:
         VerifierKey(origin, "")
     except ValueError as error:

@@ -11,9 +11,10 @@ import pyarrow.parquet as pq
 import pytest
 from pyarrow import fs
 
+from docs import blocks, follow
 from panels import honest, leaky, record
 from postgres_support import free_port
-from support import cli, program
+from support import ROOT, cli, program
 from unswayed import InputError, IntegrityError, UnavailableError, UnswayedError
 from unswayed_verifier import export, query, verify
 from unswayed_verifier.exports.places import Bucket
@@ -93,6 +94,13 @@ def test_a_bucket_is_verified_queried_and_restored_like_a_folder(uri, ledger):
     assert "bad" in cli("--ledger", uri, "query", "contaminated").stdout
     cli("--ledger", "copy", "restore", uri)
     assert cli("--ledger", "copy", "checkpoint").stdout == ledger.checkpoint()
+
+
+def test_the_manuals_commands_run(seaweed, ledger, home):
+    record(ledger, honest())
+    (example,) = (block for block in blocks(ROOT / "docs/storage.md", "sh") if "s3://" in block)
+    (home / "page.md").write_text(f"```sh\n{example}```\n")
+    assert "Integrity: pass" in follow(home / "page.md")
 
 
 def test_exporting_again_rewrites_no_part_that_is_unchanged(folder, ledger, monkeypatch):

@@ -6,6 +6,7 @@ import shutil
 import subprocess
 from pathlib import Path
 
+import duckdb
 import psycopg
 import pytest
 
@@ -16,10 +17,11 @@ from unswayed import Ledger
 from unswayed.store import database, writing
 from unswayed_verifier import verify
 
+PAGE = ROOT / "docs/storage.md"
+
 
 def block(heading):
-    page = (ROOT / "docs/storage.md").read_text()
-    return re.search(rf"# {heading}\n.*?```\w+\n(.*?)```", page, re.DOTALL)[1]
+    return re.search(rf"# {heading}\n.*?```\w+\n(.*?)```", PAGE.read_text(), re.DOTALL)[1]
 
 
 def follow(heading, **variables):
@@ -67,3 +69,16 @@ def test_the_roles_do_their_work_and_cannot_change_entries(cluster, home):
             with pytest.raises(psycopg.errors.InsufficientPrivilege):
                 sql(role, change)
     cli("--ledger", owner, "erase", "--id", "d", "--reason", "asked for", "--yes")
+
+
+def test_an_export_verifies_and_opens_in_plain_duckdb(ledger):
+    record(ledger, honest())
+    follow("Exports")
+    query = re.search(r"`(FROM .*?)`", PAGE.read_text())[1]
+    assert duckdb.sql(query).select("id, verdict").fetchall() == [("d", "pass")]
+
+
+def test_a_ledger_is_not_restored_around_the_key_folder(ledger, home):
+    cli("export", "backup", "--with-sealed")
+    assert "inside the ledger's folder" in cli("--ledger", home, "restore", "backup", status=2).stderr
+    assert not (home / "ledger.sqlite").exists()

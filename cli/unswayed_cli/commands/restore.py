@@ -12,7 +12,9 @@ def command(where: str, export: str) -> None:
 
     The export is verified first. The new ledger is the one that --ledger names, which must not exist yet.
     """
+    from unswayed.keyring import Keyring
     from unswayed.ledger import is_server
+    from unswayed.local import require_keys_outside
     from unswayed.restoring import restore
     from unswayed_verifier.examining import own_anchors
     from unswayed_verifier.exports.reading import open_export
@@ -20,6 +22,7 @@ def command(where: str, export: str) -> None:
 
     if is_server(where) or is_export(where):
         raise InputError("--ledger must name a new folder, or an empty database, to restore into")
+    require_keys_outside(where, Keyring())
     if not is_export(export):
         raise InputError(
             "there is no export at the place that you named. Make one with `unswayed export --with-sealed`."
