@@ -4,7 +4,7 @@ import socket
 from collections.abc import Callable
 from typing import Any
 
-from unswayed import UnavailableError
+from unswayed import InputError, UnavailableError
 from unswayed.format.errors import missing_extra
 
 
@@ -14,13 +14,14 @@ def listen(app: Any, host: str, port: int, flags: str, announce: Callable[[str],
         import uvicorn
     except ImportError:
         raise missing_extra("server") from None
+    if not host.strip():  # as from a variable that is not set. It would mean every address of this machine
+        raise InputError("the address to listen on is empty. Give one, or leave the option out.")
     ipv6 = ":" in host
     try:
         listener = socket.create_server((host, port), family=socket.AF_INET6 if ipv6 else socket.AF_INET, backlog=2048)
-    except OSError as error:
-        raise UnavailableError(
-            f"cannot listen on {host}, port {port}: {error.strerror}. Choose another {flags}."
-        ) from None
+    except (OSError, TypeError) as error:  # the second is for a name that no host can have
+        cause = getattr(error, "strerror", error)
+        raise UnavailableError(f"cannot listen on {host}, port {port}: {cause}. Choose another {flags}.") from None
     # A reply is two writes, and the second would wait 40 ms for the caller to acknowledge the first.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     announce(f"http://{f'[{host}]' if ipv6 else host}:{listener.getsockname()[1]}")

@@ -3,6 +3,7 @@
 import base64
 import json
 import re
+import socket
 import sqlite3
 from concurrent.futures import ThreadPoolExecutor
 
@@ -20,6 +21,7 @@ from unswayed.format.signing import Signer
 from unswayed.keyring import Keyring
 from unswayed.remote import wire
 from unswayed.server import rates
+from unswayed_cli.listening import listen
 
 SECRET = "we should keep the old billing system for one more year"
 
@@ -295,9 +297,25 @@ def test_the_description_covers_each_route_and_no_reference_dangles(server):
 
 def test_serve_explains_what_it_cannot_do(server, home):
     assert "Choose another --host or --port" in cli("serve", "--port", httpx.URL(server.url).port, status=2).stderr
+    assert "cannot listen on" in cli("serve", "--host", "é..x", status=2).stderr
     assert "20 or more" in cli("serve", env={"UNSWAYED_TOKEN": "short"}, status=2).stderr
     assert "private key of the ledger" in cli("serve", env={"UNSWAYED_KEYS": str(home / "none")}, status=2).stderr
     assert "not another server" in cli("--ledger", server.url, "serve", status=2).stderr
     token = cli("serve", "--show-token").stdout
     assert token == cli("serve", "--show-token").stdout
     assert token.strip().encode() not in server.stored()
+
+
+def test_an_empty_host_does_not_mean_every_address(monkeypatch):
+    monkeypatch.setattr(socket, "create_server", lambda *_, **__: pytest.fail("it would have listened"))
+    with pytest.raises(InputError, match="empty"):
+        listen(None, "", 0, "--host", print)
+
+
+def test_an_opening_that_comes_late_is_held_to_the_limit_of_nesting(server, refused):
+    panel = server.panel()
+    nested = json.loads('{"a":' * 100 + "1" + "}" * 100)
+    signed = sign(Signer(), "answer", panel._chain(), {"text": "x", "details": nested}, seat=0, round=1)
+    assert server.request("statements", submission(signed, content={})).status_code == 200
+    panel.close()
+    refused(400, "nested", "openings", msgspec.json.encode(wire.Supply("db", {1: signed.openings})))

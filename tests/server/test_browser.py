@@ -9,19 +9,21 @@ import subprocess
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from support import UNSWAYED, cli, program
+from docs import blocks, follow
+from support import ROOT, UNSWAYED, cli, program
 from unswayed import Ledger
 from unswayed.format.checkpoint import verify_proof
 from unswayed.format.content import AnchorReceipt
 from unswayed.format.drafting import sign
 from unswayed.format.note import VerifierKey
 
+MANUAL = ROOT / "docs/browser.md"
 FLAGS = "--disable-background-networking --disable-component-update --disable-sync --no-first-run --disable-quic"
 PHONE, DESK = {"width": 360, "height": 740}, {"width": 1000, "height": 800}
 ANSWERS = {
     "Ana": ("SQLite: one file, and nobody has to run it.", "SQLite", "60"),
     "Bo": ("PostgreSQL, since we will have many writers. <img src=x onerror=alert(1)>", "PostgreSQL", "85"),
-    "Cy": ("SQLite for now.\nЛучше проще. 先从简单的开始。", "sqlite", "35"),
+    "Cy": ("SQLite for now.\nЛучше проще. 先从简单的开始。", "\uff53qlite", "35"),  # a wide s is the same stance
 }
 expect.set_options(timeout=30_000)
 
@@ -159,15 +161,17 @@ def test_three_people_deliberate_and_no_text_is_sent_before_its_turn(server, bro
     shoot(pages["Cy"], "6-closed.png")
 
     vkey = server.facilitator().verifier_key
-    trust = f'ledger_keys = ["{vkey}"]\n[participants]\n'
+    (trust,) = blocks(MANUAL, "toml")
+    trust = trust.replace("the key that `unswayed init` printed", vkey) + 'Cy = "ed25519:..."\n'
     for name, page in pages.items():
         kept = json.loads(save(page, "Download the receipt", home / f"{name}.json").read_text())
         assert [json.loads(one["entry"])["statement"]["kind"] for one in kept["receipts"]] == ["answer", "reveal"]
         for one in kept["receipts"]:
             verify_proof(one["proof"].encode(), one["entry"].encode(), VerifierKey.parse(vkey))
-        trust += f'{name} = "{page.locator("#key").inner_text()}"\n'
+        trust = trust.replace("ed25519:...", page.locator("#key").inner_text(), 1)
     (home / "trust.toml").write_text(trust)
-    bundle = save(chair, "Download the bundle", home / "panel.bundle")
+    bundle = save(chair, "Download the bundle", home / "panel.bundle.json")
+    assert follow(MANUAL).startswith("PASS")
     (judged,) = json.loads(cli("verify", bundle, "--trust", "trust.toml", "--json").stdout)["deliberations"]
     assert (judged["verdict"], judged["trust"]) == ("pass", ["ledger-key", "participant-keys"])
     assert "Whether one writer is enough." in save(chair, "Download the report", home / "report.html").read_text()

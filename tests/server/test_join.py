@@ -89,3 +89,15 @@ def test_a_bad_link_or_answer_is_explained_without_the_token(server, cut, args, 
     assert message in said
     assert link[-40:-3] not in said
     assert panel.answers() == []
+
+
+def test_a_file_past_the_limit_is_refused_without_reading_it_all(server):
+    link = server.panel().invitations()["ana"]
+    assert "over the limit of 16 MiB" in join(server, "ana", link, "--text-file", "/dev/zero", status=2).stderr
+
+
+def test_a_model_with_an_empty_prompt_is_warned(server, home):
+    link = server.facilitator().open("db", "Which?", ["gpt", "claude"]).invitations()["gpt"]
+    (home / "prompt.txt").touch()
+    said = join(server, "gpt", link, "--text", "x", "--prompt-file", "prompt.txt", "--no-wait").stderr
+    assert "cannot be shown independent" in said

@@ -1,5 +1,6 @@
 """The Python API and `record` against a server."""
 
+import contextlib
 import json
 import shutil
 import sqlite3
@@ -132,17 +133,35 @@ def test_a_guest_keeps_its_text_unless_a_lock_covers_it(server):
     assert b"secret" not in server.stored()
 
 
-def test_a_lost_reply_does_not_make_a_second_answer(server, monkeypatch):
-    panel = server.panel()
-
+@contextlib.contextmanager
+def losing_receipts():
     def lose(response):
         raise httpx.ReadError("reset")
 
-    with monkeypatch.context() as patch:
+    with pytest.MonkeyPatch.context() as patch, pytest.raises(UnavailableError, match="try the same again"):
         patch.setattr(connection, "RETRY_SECONDS", 0.2)
         intercept(patch, "statements", lose)
-        with pytest.raises(UnavailableError, match="try the same again"):
-            panel.answer("ana", "once")
+        yield
+
+
+def test_a_guest_who_comes_back_gets_the_receipts_that_were_lost(server):
+    panel = server.panel()
+    link = panel.invitations()["ana"]
+    with losing_receipts():
+        server.guest(link, "ana").answer("once")
+    ana = server.guest(link, "ana")
+    panel.lock_and_reveal(timeout=0)
+    with losing_receipts():
+        list(ana.follow(timeout=60))
+    kept = server.guest(link, "ana").receipts()
+    assert [json.loads(one["entry"])["statement"]["kind"] for one in kept] == ["answer", "reveal"]
+    assert [answer.text for answer in panel.answers()] == ["once"]
+
+
+def test_a_lost_reply_does_not_make_a_second_answer(server):
+    panel = server.panel()
+    with losing_receipts():
+        panel.answer("ana", "once")
     again = server.facilitator().deliberation("db")
     assert again.answer("ana", "once") == 1
     assert [answer.text for answer in again.lock_and_reveal()] == ["once"]
@@ -281,6 +300,7 @@ def test_record_names_the_bad_line_and_no_token(server):
     assert "line 2: there is no deliberation 'b'" in done.stderr
     wrong = cli("--ledger", f"{server.url}#{'wrong' * 5}", "record", stdin=lines(events), status=2)
     assert "does not know that token" in wrong.stderr
+    assert "Check the address's path" in cli("--ledger", f"{server.url}v1/", "checkpoint", status=2).stderr
     server.stop()
     down = cli("--ledger", f"{server.url}#{server.token}", "record", stdin=lines(events), status=2)
     assert "cannot be reached" in down.stderr
@@ -311,3 +331,8 @@ def test_a_lock_that_is_sent_again_gets_the_receipt_that_it_lacks(server, witnes
     for witness.down, length in ((True, 2), (False, 3), (False, 3)):
         assert server.request("statements", lock).status_code == 200
         assert server.request("entries", id="db").json()["length"] == length
+
+
+def test_the_environments_certificates_count_on_loopback_too(server, home):
+    done = cli("--ledger", server.url, "checkpoint", env={"SSL_CERT_FILE": str(home / "none")}, status=2)
+    assert "Check SSL_CERT_FILE" in done.stderr

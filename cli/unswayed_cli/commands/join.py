@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from unswayed import InputError
+from unswayed.format import limits
 from unswayed.format.printable import one_line
 from unswayed_cli.files import write_file
 from unswayed_cli.options import OUTPUT
@@ -16,6 +17,7 @@ if TYPE_CHECKING:
     from unswayed.remote import Invitation
 
 _FILE = click.Path(exists=True, dir_okay=False, allow_dash=True)
+_CONFIDENCE = click.FloatRange(0, 1)
 
 
 @click.command("join")
@@ -24,7 +26,7 @@ _FILE = click.Path(exists=True, dir_okay=False, allow_dash=True)
 @click.option("--text", help="Your answer.")
 @click.option("--text-file", type=_FILE, help="A file with your answer; - is standard input.")
 @click.option("--stance", help="Your position in a word or two.")
-@click.option("--confidence", type=float, help="From 0 to 1.")
+@click.option("--confidence", type=_CONFIDENCE, help="How sure you are.")
 @click.option("--prompt-file", type=_FILE, help="For a model: its whole prompt, as text or a JSON list of messages.")
 @click.option("--model", help="For a model: its name.")
 @click.option("--no-wait", is_flag=True, help="Commit and leave. Join again later to reveal.")
@@ -77,18 +79,17 @@ def _commit(
     if text is not None and text_file is not None:
         raise InputError("--text and --text-file both give the answer. Leave one out.")
     if text is None and text_file is None and seat.answered:
+        remark("Your answer was committed before, and that one stands.")
         return
     if prompt_file == "-" and text is None and text_file in (None, "-"):
         raise InputError("standard input cannot hold both the prompt and the answer. Put one in a file.")
     prompt = None if prompt_file is None else _prompt(_read(prompt_file))
     if text is None and text_file is None and sys.stdin.isatty():
-        seat.require_open()
+        seat._require_in_time()
         text = _ask(seat, fields)
     text = _read(text_file or "-").strip() if text is None else text
     if not text.strip():
         raise InputError("the answer is empty. Give it with --text, with --text-file or on standard input.")
-    if seat.kind == "model" and prompt is None:
-        remark("warning: this seat is a model's, and without --prompt-file its independence cannot be shown.")
     remark(f"Your answer is committed as entry {seat.answer(text, prompt=prompt, **fields)}.")
 
 
@@ -101,16 +102,20 @@ def _ask(seat: "Invitation", fields: dict[str, Any]) -> str:
     if text.strip():
         fields["stance"] = fields["stance"] or line("Your stance, in a word or two: ").strip() or None
         if fields["confidence"] is None:
-            fields["confidence"] = click.prompt("Your confidence, 0 to 1", type=click.FloatRange(0, 1), err=True)
+            fields["confidence"] = click.prompt("Your confidence, 0 to 1", type=_CONFIDENCE, err=True)
     return text
 
 
 def _read(path: str) -> str:
+    name = "standard input" if path == "-" else path
     try:
         with click.open_file(path, encoding="utf-8-sig") as stream:
-            return str(stream.read())
+            text = str(stream.read(limits.EVENT_BYTES + 1))
     except UnicodeDecodeError:
-        raise InputError(f"{'standard input' if path == '-' else path} is not UTF-8. Save it as UTF-8.") from None
+        raise InputError(f"{name} is not UTF-8. Save it as UTF-8.") from None
+    if len(text) > limits.EVENT_BYTES:
+        raise InputError(f"{name} is over the limit of {limits.EVENT_BYTES >> 20} MiB. Check the file, or shorten it.")
+    return text
 
 
 def _prompt(text: str) -> Any:
@@ -126,5 +131,5 @@ def _prompt(text: str) -> Any:
 
 def _keep(seat: "Invitation", file: Path | None) -> None:
     if file is not None:
-        kept = {"ledger_key": seat.verifier_key, "name": seat.name, "key": seat.key, "receipts": seat.receipts()}
+        kept = {"ledger_key": seat._ledger_key, "name": seat.name, "key": seat.key, "receipts": seat.receipts()}
         write_file(file, f"{json.dumps(kept, ensure_ascii=False, indent=2)}\n".encode())

@@ -4,6 +4,7 @@ import sys
 import click
 
 from unswayed import InputError, Ledger
+from unswayed.format import limits
 from unswayed.keyring import Keyring
 from unswayed_cli.terminal import remark, say
 
@@ -24,8 +25,10 @@ def generate(name: str) -> None:
     Recording makes one on first use too. Do it beforehand to list the key in `open`, or to hand it to a reviewer.
     """
     keyring = Keyring()
-    if not name.strip():
-        raise InputError("a participant's name is not blank. Give the one that `open` will list.")
+    if not name.strip().encode() or len(name) > limits.NAME_CHARS:  # bytes that are no text fail before a key is made
+        raise InputError(
+            f"a name is not blank, and has at most {limits.NAME_CHARS} characters. Give the one in `open`."
+        )
     if keyring.key_of(name) is not None:
         quoted = shlex.quote(name)
         raise InputError(

@@ -13,7 +13,7 @@ from unswayed.format.record import Record, Signed
 from unswayed.format.rotation import KeyHistory
 from unswayed.keyring import Keyring
 from unswayed.remote import checking, tokens, wire
-from unswayed.remote.connection import Connection
+from unswayed.remote.connection import Connection, NotFoundError
 from unswayed.remote.custody import Custody
 
 
@@ -23,8 +23,9 @@ class Client:
     def __init__(self, link: str, keyring: Keyring, token: str | None) -> None:
         self.url, carried = tokens.split_link(link)
         token = token or carried or os.environ.get("UNSWAYED_TOKEN")
+        token = token and tokens.require_token(token)
         invited = tokens.parse_invitation(token) if token and token.startswith(tokens.PREFIX) else None
-        self.connection = Connection(self.url, token and tokens.require_token(token))
+        self.connection = Connection(self.url, token)
         self.seat: wire.InvitedSeat | None = None
         try:
             self.keys = self._fetch_keys()
@@ -32,10 +33,10 @@ class Client:
             if token and invited:
                 self._present_key(keyring, token)
             self.custody = Custody(keyring, self.keys.ledger)
+            self.latest = self.custody.latest()
         except BaseException:
             self.connection.close()
             raise
-        self.latest = self.custody.latest()
 
     def _require_pinned(self, keyring: Keyring, invited: tokens.Invited | None) -> None:
         """An invitation names its ledger. Otherwise an address is held to the ledger that it served first."""
@@ -80,8 +81,12 @@ class Client:
             ) from None
 
     def _fetch_keys(self) -> KeyHistory:
+        try:
+            keys = self.connection.call("ledger", wire.LedgerKeys)
+        except NotFoundError:
+            raise InputError(f"there is no Unswayed server at {self.url}. Check the address's path.") from None
         with self.checked():
-            return checking.key_history(self.connection.call("ledger", wire.LedgerKeys))
+            return checking.key_history(keys)
 
     def refresh_keys(self) -> None:
         keys = self._fetch_keys()

@@ -33,7 +33,19 @@ class Connection:
         loopback = address.host in ("localhost", "127.0.0.1", "::1")
         if token and address.scheme == "http" and not loopback:
             logging.getLogger("unswayed").warning("%s is plain HTTP: others on the way can read the token.", url)
-        self._http = httpx.Client(base_url=f"{url}v1/", timeout=httpx.Timeout(60, connect=10), trust_env=not loopback)
+        try:
+            # On loopback the environment's proxies are passed by, but its certificate authorities still count.
+            self._http = httpx.Client(
+                base_url=f"{url}v1/",
+                timeout=httpx.Timeout(60, connect=10),
+                verify=httpx.create_ssl_context(),
+                trust_env=not loopback,
+            )
+        except (OSError, ValueError, ImportError, httpx.InvalidURL):  # its text may hold a proxy's password
+            raise InputError(
+                "the environment names certificates or a proxy that cannot be used. "
+                "Check SSL_CERT_FILE, HTTPS_PROXY, HTTP_PROXY and ALL_PROXY."
+            ) from None
         self._reached = False
 
     def call(self, route: str, returns: type[_Body], body: Any = None, **query: Any) -> _Body:

@@ -61,6 +61,11 @@ class Custody:
             row = self._db.execute("SELECT signed FROM pending WHERE event = ?", (event,)).fetchone()
             return None if row is None else msgspec.msgpack.decode(row[0], type=Signed)
 
+    def all_pending(self) -> dict[bytes, Signed]:
+        with self._explained():
+            rows = self._db.execute("SELECT event, signed FROM pending")
+            return {event: msgspec.msgpack.decode(signed, type=Signed) for event, signed in rows}
+
     def prepare(self, event: bytes, signed: Signed, held: Openings) -> None:
         with self._explained(), self._db:
             self._db.execute("REPLACE INTO pending VALUES (?, ?)", (event, msgspec.msgpack.encode(signed)))

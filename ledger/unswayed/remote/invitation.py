@@ -1,10 +1,11 @@
 """Taking one seat of a panel from a program."""
 
+import contextlib
+import logging
 import math
 import time
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Self
 
 from unswayed.deliberation import Answer, Deliberation, Prompt
 from unswayed.format import turns
@@ -16,10 +17,11 @@ from unswayed.remote.checking import is_locked_in
 from unswayed.remote.log import RemoteLog
 
 
-class Invitation:
+class Invitation(contextlib.AbstractContextManager["Invitation"]):
     """A participant's link, in use. The key, the receipts and the unrevealed answer stay in the folder `keys`.
 
-    Everything can be done again after an interruption, from the same folder.
+    Everything can be done again after an interruption, from the same folder. `id` and `question` are the
+    deliberation's; `name` and the public `key` are the seat's.
     """
 
     def __init__(self, link: str, *, keys: str | Path | None = None) -> None:
@@ -28,12 +30,16 @@ class Invitation:
         self._log = RemoteLog(link, Keyring(keys), invitation)
         self._seat = invited.seat
         self._panel = Deliberation(self._log, invited.id)
-        chain = self._chain()
         self.id = invited.id
-        self.name = chain.names[invited.seat]
-        self.kind = chain.seats[invited.seat].kind
-        self.question = chain.opening.content.question
         self.key = self._log.client.signer.key
+        try:
+            chain = self._chain()
+            self._log.recover_receipts(self.id, self.key)
+        except BaseException:
+            self.close()
+            raise
+        self.name = chain.names[invited.seat]
+        self.question = chain.opening.content.question
 
     def _chain(self) -> Chain:
         return self._panel._chain()
@@ -44,12 +50,11 @@ class Invitation:
         return self._seat in self._chain().answered
 
     @property
-    def verifier_key(self) -> str:
-        """The ledger's public key."""
-        return self._log.verifier_key()
+    def _ledger_key(self) -> str:
+        """The verifier key that the invitation pins: the ledger's first."""
+        return str(self._log.client.keys.keys[0])
 
-    def require_open(self) -> None:
-        """Raises InputError if an answer would come too late."""
+    def _require_in_time(self) -> None:
         chain = self._chain()
         if chain.closed or chain.lock is not None:
             raise InputError(f"{self.id!r} is {'closed' if chain.closed else 'locked'}, so it is too late to answer.")
@@ -68,8 +73,13 @@ class Invitation:
         The same answer given again returns the same entry.
         """
         if not self.answered:
-            self.require_open()
+            self._require_in_time()
+            if not prompt and self._chain().seats[self._seat].kind == "model":
+                logging.getLogger("unswayed").warning(
+                    "%r is a model's seat, and without its prompt the answer cannot be shown independent.", self.name
+                )
             return self._panel.answer(self.name, text, stance=stance, confidence=confidence, prompt=prompt, model=model)
+        self._log.recover_receipts(self.id, self.key)
         first = self._log.own_answer(self.id, self._seat)
         if (first.content.text, first.content.stance, first.content.confidence) != (text, stance, confidence):
             raise InputError(
@@ -114,10 +124,8 @@ class Invitation:
         return self._log.receipts(self.id)
 
     def close(self) -> None:
+        """Release the connection. What is kept in the key folder stays."""
         self._log.close()
-
-    def __enter__(self) -> Self:
-        return self
 
     def __exit__(self, *_: object) -> None:
         self.close()

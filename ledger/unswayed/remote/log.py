@@ -126,15 +126,19 @@ class RemoteLog:
             return [{"entry": receipt.entry, "proof": receipt.proof} for receipt in self.client.custody.receipts(id)]
 
     def own_answer(self, id: str, seat: int) -> Record:
-        """A seat's first answer with what this machine holds of it. Its receipt is fetched again, if that was lost."""
+        """A seat's first answer, with what this machine holds of it."""
         with self._lock:
             record = next(record for record in self.records(id) if (record.kind, record.seat) == ("answer", seat))
-            signature, statement = record.entry.signature, record.statement
-            again = wire.Submission(canonical_struct(statement).decode(), signature)
-            self.client.submit(b"", Signed(statement, signature, {}), again)
-            return Record.of(
-                record.entry, record.data, self.client.custody.held(id).get(signature, {}) | record.openings
-            )
+            held = self.client.custody.held(id).get(record.entry.signature, {})
+            return Record.of(record.entry, record.data, held | record.openings)
+
+    def recover_receipts(self, id: str, key: str) -> None:
+        """Fetch the receipts of a key's statements that reached the log, but whose replies were lost."""
+        with self._lock:
+            for digest, signed in self.client.custody.all_pending().items():
+                own = (signed.statement.id, signed.statement.author) == (id, key)
+                if own and any(record.statement == signed.statement for record in self.records(id)):
+                    self._send(digest, signed)
 
     # Sending
 

@@ -111,7 +111,8 @@ export class Panel {
   get unsurfaced() {
     const named = new Set(this.all("divergence").flatMap((record) => record.statement.of));
     const stated = this.revealed.filter((seat) => seat.answer.content.stance?.trim());
-    const fold = (seat) => seat.answer.content.stance.toLowerCase().replace(/\s+/g, "");
+    // As the verifier folds: by way of capitals, ß and ss come out the same.
+    const fold = ({ answer }) => answer.content.stance.normalize("NFKC").toUpperCase().toLowerCase().replace(/\s/g, "");
     const stances = new Set(stated.map(fold));
     const holders = [...stances].map((stance) => stated.filter((seat) => fold(seat) === stance));
     const left = holders.filter((seats) => !seats.some((seat) => named.has(seat.number)));
