@@ -119,7 +119,8 @@ def read_table(data: bytes, name: str, *, wanted: Collection[str]) -> Table:
                 f"{name}: line {line} has {len(cells)} cells, and the header has {len(columns)}. "
                 f"Put double quotes around text that holds {separator!r}."
             )
-        if any(map(str.strip, cells)) and list(map(str.strip, cells)) != columns:  # pasted exports repeat the header
+        # A pasted table may repeat the header, or end in Markdown's fence.
+        if "".join(cells).strip() not in ("", "```") and list(map(str.strip, cells)) != columns:
             rows.append(Row(line, cells, header))
     return Table(columns, rows)
 

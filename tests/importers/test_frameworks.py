@@ -76,6 +76,11 @@ def test_a_debate_round_that_quotes_nobody_is_no_exposure(statuses):
     assert set(found.values()) == {"independent"}
 
 
+def test_a_debates_answer_is_not_lost_to_a_capital_in_its_role(statuses):
+    typed = [message | {"role": message["role"].title()} for message in context(f"{Q} {ANA}", BO)]
+    assert statuses({Q: [context(Q, ANA), typed]})["agent-1"] == "saw agent-0"
+
+
 def test_the_old_debate_code_showed_answers_of_the_same_round(statuses):
     found = statuses({Q: [context(Q, "A", "```B```", "D"), context(Q, "B", "```D```", "D")]})
     assert found["agent-1:2"] == "saw agent-0"

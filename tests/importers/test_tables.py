@@ -36,6 +36,7 @@ def table(rows, **dialect):
         table([["[Export] Panel, March"], [], *ROWS[:2], [""] * 5, *ROWS[2:], []]),
         table([[f" {name.title()} " for name in ROWS[0]], *ROWS[1:]], quoting=csv.QUOTE_ALL),
         table([*ROWS[:2], ROWS[0], *ROWS[2:]]),
+        f"```csv\n{table(ROWS)}```\n",
     ],
 )
 def test_a_table_as_people_save_it_gives_the_same_verdicts(statuses, content):
@@ -55,6 +56,11 @@ def test_a_name_typed_in_two_ways_is_one_participant(statuses):
 def test_a_stance_without_its_text_does_not_clear_the_others(statuses):
     rows = [["participant", "text", "stance", "prompt"], ["bo", "B", "", f"{Q} {ANA}"], ["ana", "", "postgres", Q]]
     assert statuses(table(rows))["bo"] == "unknown"
+
+
+def test_a_plurals_prompt_saved_as_na_earns_no_pass(statuses):
+    rows = [["agent_index", "turn", "response", "user_prompt"], [0, 1, ANA, Q], [1, 1, "SQLite", "NA"]]
+    assert statuses(table(rows)) == {"agent-0": "independent", "agent-1": "unknown"}
 
 
 def test_other_column_names_can_be_mapped(statuses):

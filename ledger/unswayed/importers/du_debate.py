@@ -19,6 +19,9 @@ class _Message(Struct):
     role: str
     content: str | None
 
+    def __post_init__(self) -> None:
+        self.role = self.role.strip().casefold()
+
 
 def _first(value: Any) -> Any:
     return next(iter(items(value)), None)

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from unswayed.format.errors import InputError
 from unswayed.format.events import Event
-from unswayed.importers.cells import count, table_with
+from unswayed.importers.cells import count, has_value, table_with
 from unswayed.importers.observed import PROXY_HINT, Observed
 from unswayed.importers.plurals_calls import Call, answer_all
 from unswayed.importers.source import Source
@@ -21,7 +21,8 @@ def read(source: Source) -> Iterator[Event]:
     if table is None:
         raise InputError(f"the header lacks one of the columns {', '.join(_COLUMNS)}. Export the file again.")
     # Every prompt starts with the task, and the first call's is nothing else.
-    task = min(filter(None, (row.get("user_prompt") for row in table.rows)), key=len, default="")
+    prompts = [row.get("user_prompt") if has_value(row, "user_prompt") else "" for row in table.rows]
+    task = min(filter(None, prompts), key=len, default="")
     task = task.partition("<start>")[0].strip()
     calls = [
         Call(
@@ -29,12 +30,12 @@ def read(source: Source) -> Iterator[Event]:
             count(row, "turn"),
             task,
             row.get("system_prompt"),
-            row.get("user_prompt"),
+            prompt,
             row.get("response"),
             row.get("model") or None,
             f"line {row.line}",
         )
-        for row in table.rows
+        for row, prompt in zip(table.rows, prompts, strict=True)
     ]
     if calls:
         run = Observed("1", task, hint=PROXY_HINT)

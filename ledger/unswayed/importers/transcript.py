@@ -80,7 +80,9 @@ def recognise(source: Source) -> str:
     if source.is_json:
         raise UnrecognisedError("it is in no known format. Name one with --format to see what is amiss.")
     if ".json" in Path(source.name).suffix.lower():
-        raise InputError("line 1: it does not start as JSON does. Export the file again.")
+        raise InputError(
+            "line 1: it does not start as JSON does. Remove any comment or code fence, or export it again."
+        )
     raise UnrecognisedError(
         "it is neither JSON nor a table with the columns `participant` and `text`. "
         "Name other columns with --column participant=NAME --column text=NAME."
