@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 def transcript_options(command: Command) -> Command:
     """Adds the files and how to read them. Pass what they give to `Reading`."""
     decorators: list[Callable[[Any], Any]] = [
-        click.argument("paths", metavar="FILE...", nargs=-1, required=True, type=click.Path(readable=False)),
+        click.argument("files", metavar="FILE...", nargs=-1, required=True, type=click.Path(readable=False)),
         click.option(
             "--moderator", "moderators", multiple=True, metavar="NAME", help="May see everything. Repeatable."
         ),
@@ -51,20 +51,20 @@ def describe(transcript: "Transcript") -> str:
 class Reading:
     """Goes through the files. A bad one is reported and counted, and the others go on."""
 
-    def __init__(self, paths: tuple[str, ...], **options: Any) -> None:
-        self._paths, self._options = paths, options
+    def __init__(self, files: tuple[str, ...], **options: Any) -> None:
+        self._files, self._options = files, options
         self.refused = 0
         self.skipped = 0
         self._report: Callable[[int, int | None], None] = lambda done, total: None
-        self._files = (0, 1)
+        self._position = (0, 1)
 
     def _at_file(self, done: int, total: int | None) -> None:
-        self._files = (done, total or 1)
+        self._position = (done, total or 1)
         self.within_file(0, 1)
 
     def within_file(self, done: int, total: int | None) -> None:
         """Progress in the file at hand, shown as a percentage of all."""
-        before, files = self._files
+        before, files = self._position
         self._report(int(100 * (before + done / (total or 1)) / files), 100)
 
     def refuse(self, reason: str) -> None:
@@ -77,10 +77,10 @@ class Reading:
         names: set[str] = set()
         found: list[Path] = []
         with progress(label) as self._report:
-            for result in read_transcripts(self._paths, progress=self._at_file, **self._options):
+            for result in read_transcripts(self._files, progress=self._at_file, **self._options):
                 if not isinstance(result, Unread):
-                    names |= result.participants
-                    found.append(result.path)
+                    names |= result._participants
+                    found.append(result.file)
                     yield result
                 elif result.skipped:
                     self.skipped += 1
@@ -88,7 +88,7 @@ class Reading:
                 else:
                     self.refuse(result.reason)
         holding = {folder for path in found for folder in (path, *path.parents)}
-        for path in map(Path, self._paths):
+        for path in map(Path, self._files):
             if path.is_dir() and path not in holding:
                 self.refuse(f"{path}: the folder holds no transcript that could be read. Check the path.")
         folded = set(map(str.casefold, names))

@@ -8,7 +8,8 @@ import pytest
 
 from support import cli, lines, shared
 from unswayed import InputError
-from unswayed.importers import FORMATS, import_transcript, read_transcript
+from unswayed.importers import import_transcript, read_transcript
+from unswayed.importers.transcript import FORMATS
 from unswayed_verifier import check, verify
 
 Q = "Which database should we use?"
@@ -105,6 +106,12 @@ def test_a_folder_says_what_it_skipped_and_never_passes_empty(saved, home):
     saved("Internal Server Error", "runs/lost.json")
     errors = cli("check", "runs", status=2).stderr
     assert "error: runs/cut.json: line 1, column 15" in errors and "error: runs/lost.json" in errors
+
+
+def test_a_transcripts_events_are_plain_json(saved):
+    events = read_transcript(saved(BLIND)).events
+    assert json.loads(json.dumps(events)) == events
+    assert [event["event"] for event in events] == ["open", "ask", "answer", "ask", "answer", "close"]
 
 
 def test_a_pickle_is_never_loaded(saved):

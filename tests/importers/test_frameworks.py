@@ -23,7 +23,7 @@ def council(stage1=("a", "b"), stage2=("a", "b"), final="Postgres."):
 
 def test_a_council_ranks_after_seeing_all_and_has_no_prompts(statuses, saved):
     assert statuses(council()) == {"a": "unknown", "b": "unknown", "a:2": "saw b", "b:2": "saw a"}
-    events = read_transcript(saved(council())).events
+    events = read_transcript(saved(council()))._events
     assert "ranking stage" in next(event.locator for event in events if isinstance(event, Expose))
     assert events[0].at.startswith("2026-03-01") and events[0].question == Q
 
@@ -33,7 +33,7 @@ def test_a_member_that_only_ranked_is_not_accused(statuses):
 
 
 def test_a_chairmans_error_is_no_synthesis(saved):
-    events = read_transcript(saved(council(final="Error: Unable to generate final synthesis."))).events
+    events = read_transcript(saved(council(final="Error: Unable to generate final synthesis.")))._events
     assert not any(isinstance(event, Synthesis) for event in events)
 
 

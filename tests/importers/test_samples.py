@@ -15,14 +15,14 @@ from unswayed_verifier import check
 def judged(transcript):
     """Each answer's event with its status."""
     return [
-        (transcript.events[answer.entry], answer)
+        (transcript._events[answer.entry], answer)
         for judgement in check(transcript.events).deliberations
         for answer in judgement.answers
     ]
 
 
 def wire_of(transcript):
-    wire = transcript.path.with_name(transcript.path.name.split(".")[0] + ".wire.json")
+    wire = transcript.file.with_name(transcript.file.name.split(".")[0] + ".wire.json")
     return {call["reply"][:6]: call["saw"] for call in json.loads(wire.read_text())}
 
 
@@ -32,7 +32,7 @@ def truly_saw(transcript):
     authors = {event.text[:6]: event.by for event, _ in answers}
     for event, answer in answers:
         if transcript.format == "du-debate":
-            peers = transcript.participants if event.round > 1 else set()
+            peers = transcript._participants if event.round > 1 else set()
         elif transcript.format == "ag2":
             peers = set(spoken[event.id])
         else:
@@ -47,7 +47,7 @@ def counts():
     found = defaultdict(Counter)
     for transcript in read_transcripts(folders):
         if not isinstance(transcript, Transcript):
-            assert transcript.skipped and re.search(r"LICENSE|\.wire\.json", transcript.path.name), transcript.reason
+            assert transcript.skipped and re.search(r"LICENSE|\.wire\.json", transcript.file.name), transcript.reason
             continue
         count = found[transcript.format]
         count["files"] += 1
@@ -115,9 +115,11 @@ def test_order_in_a_task_result_is_no_evidence():
 )
 def test_a_dialect_gives_each_answer_once_and_no_tool_call(name, agent, statuses):
     transcript = read_transcript(shared(f"transcripts/otel-dialects/{name}.json"))
-    assert transcript.participants == {agent}
+    assert transcript._participants == {agent}
     assert [answer.status for _, answer in judged(transcript)] == statuses
-    assert all(event.text and "tool.name" not in event.text for event in transcript.events if isinstance(event, Answer))
+    assert all(
+        event.text and "tool.name" not in event.text for event in transcript._events if isinstance(event, Answer)
+    )
 
 
 def test_no_api_key_or_setting_reaches_the_ledger(ledger, home):

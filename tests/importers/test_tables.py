@@ -77,7 +77,7 @@ def test_different_questions_are_not_taken_for_later_rounds(saved):
 
 def times(saved, *cells, **options):
     rows = [["participant", "text", "time"], *([f"p{n}", "A", cell] for n, cell in enumerate(cells))]
-    events = read_transcript(saved(table(rows)), **options).events
+    events = read_transcript(saved(table(rows)), **options)._events
     return [f"{from_micros(to_micros(e.at)):%Y-%m-%d %H:%M}" for e in events if isinstance(e, Answer)]
 
 

@@ -190,7 +190,7 @@ PART = "llm.input_messages.0.message.contents.1.message_content"
 )
 def test_openinference_passes_only_a_whole_prompt_and_stores_no_credential(statuses, saved, attributes, status):
     assert statuses(openinference(**attributes)) == {"ana": "independent", "bo": status}
-    assert "hush" not in str(read_transcript(saved(openinference(**attributes))).events)
+    assert "hush" not in str(read_transcript(saved(openinference(**attributes)))._events)
 
 
 def test_an_openinference_text_completion_is_read(statuses):
@@ -236,7 +236,7 @@ def test_google_adk_passes_only_a_whole_prompt_and_warns_of_what_it_drops(status
     call = adk("bo", 2, {"function_call": {"name": "notes", "args": {}}})
     run = trace(*adk("ana", 0, {"text": ANA}), *call, *adk("bo", 4, {"text": BO}, *contents, **config))
     assert statuses(run) == {"ana": "independent", "bo": status}
-    events = str(read_transcript(saved(run)).events)
+    events = str(read_transcript(saved(run))._events)
     assert "leaves images and files out" in events and "hush" not in events
 
 
@@ -249,9 +249,19 @@ def test_a_collectors_lines_are_joined_by_trace(saved):
     batches = [chat("ana", 0, 1, Q, ANA), chat("cy", 0, 1, Q, ANA, trace="t2"), chat("bo", 0, 2, Q, BO)]
     transcript = read_transcript(saved("\n".join(json.dumps(trace(one)) for one in batches)))
     first, second = transcript.ids
-    answers = [(event.id, event.by) for event in transcript.events if isinstance(event, Answer)]
+    answers = [(event.id, event.by) for event in transcript._events if isinstance(event, Answer)]
     assert answers == [(first, "ana"), (first, "bo"), (second, "cy")]
-    assert next(event.at for event in transcript.events if isinstance(event, Ask)) == NANOS / 1e9
+    assert next(event.at for event in transcript._events if isinstance(event, Ask)) == NANOS / 1e9
+
+
+def test_jaegers_envelope_gives_the_same_verdicts(statuses):
+    def jaeger(otlp):
+        tags = [{"key": pair["key"], "value": pair["value"]["stringValue"]} for pair in otlp["attributes"]]
+        start = int(otlp["startTimeUnixNano"]) // 1000
+        return {"traceID": "t", "spanID": otlp["spanId"], "startTime": start, "duration": 10**6, "tags": tags}
+
+    spans = [jaeger(chat("bo", 2, 3, f"{Q}\nana: B", "A")), jaeger(chat("ana", 0, 1, Q, "B"))]
+    assert statuses({"data": [{"traceID": "t", "spans": spans}]}) == {"ana": "independent", "bo": "saw ana"}
 
 
 def test_spans_that_are_their_own_parents_are_refused(saved):

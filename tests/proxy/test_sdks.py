@@ -77,6 +77,7 @@ def test_anthropic_streams_pass_through(proxy, model, ledger):
         assert [stream.get_final_text()] == texts(ledger) == [BO]
 
 
+@pytest.mark.filterwarnings("ignore:deprecated")
 def test_text_completions_are_recorded_whole_and_streamed(proxy, model, ledger, statuses):
     def completion(text, finish):
         return {

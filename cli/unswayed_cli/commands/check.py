@@ -31,11 +31,11 @@ def command(as_json: bool, junit: Path | None, strict: bool, **options: Any) -> 
     judgements: list[Judgement] = []
     # Each file on its own, since two may use the same id.
     for transcript in reading.transcripts("Checking"):
-        file = str(transcript.path).encode(errors="replace").decode()
-        for event in transcript.events:
+        file = str(transcript.file).encode(errors="replace").decode()
+        for event in transcript._events:
             event.locator = event.locator and f"{Path(file).name}, {event.locator}"
         try:
-            verification = check(transcript.events, progress=reading.within_file)
+            verification = check(transcript._events, progress=reading.within_file)
         except InputError as error:
             reading.refuse(f"{file}: {error}")
             continue

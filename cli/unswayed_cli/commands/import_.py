@@ -30,5 +30,5 @@ def command(where: str, /, **options: Any) -> None:
                 reading.refuse(str(error))
             else:
                 outcome = "imported" if added else "already imported"
-                say(f"{one_line(str(transcript.path))}: {outcome} ({describe(transcript)})")
+                say(f"{one_line(str(transcript.file))}: {outcome} ({describe(transcript)})")
     sys.exit(BAD_INPUT if reading.refused else 0)

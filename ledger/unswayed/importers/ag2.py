@@ -1,4 +1,4 @@
-"""AG2 (AutoGen 0.2) group chats: a list of {content, role, name}, bare or under a key. Each message is broadcast."""
+"""Group chats of AG2 before 1.0 and AutoGen 0.2: a list of {content, role, name}. Each message is broadcast."""
 
 from collections.abc import Iterator
 from typing import Any

@@ -10,12 +10,11 @@ from unswayed.format.errors import InputError
 from unswayed.format.events import Event, Open
 from unswayed.importers.answers_csv import FIELDS
 from unswayed.importers.source import DateOrder, Source, UnrecognisedError
-from unswayed.importers.transcript import MODULES, Transcript, convert, id_prefix, recognise
+from unswayed.importers.transcript import FORMATS, Transcript, convert, id_prefix, recognise
 from unswayed.ledger import Ledger
 
 Progress = Callable[[int, int | None], None]
-FORMATS = tuple(MODULES)
-FILE_BYTES = 512 * 2**20
+_FILE_BYTES = 512 * 2**20
 _SUFFIXES = (".json", ".jsonl", ".ndjson", ".csv", ".tsv")
 _log = logging.getLogger(__name__)
 
@@ -24,7 +23,7 @@ _log = logging.getLogger(__name__)
 class Unread:
     """A file that gave no transcript. It is `skipped` if it merely lay in a folder and is no transcript at all."""
 
-    path: Path
+    file: Path
     reason: str
     skipped: bool = False
 
@@ -39,7 +38,7 @@ def _require_known(format: str | None, columns: Mapping[str, str] | None, date_o
 
 
 def read_transcript(
-    path: str | Path,
+    file: str | Path,
     *,
     format: str | None = None,
     moderators: Collection[str] = (),
@@ -48,21 +47,21 @@ def read_transcript(
 ) -> Transcript:
     """Read one file whole, or raise InputError.
 
-    `format` is one of `FORMATS`, and is recognised by content if left out. For a plain CSV, `columns` maps our
-    fields to the file's column names, and `date_order` settles dates such as 01/02/2026.
+    `format` is a name that `--format` takes, and is recognised by content if left out. For a plain CSV, `columns` maps
+    our fields to the file's column names, and `date_order` settles dates such as 01/02/2026.
     """
     _require_known(format, columns, date_order)
-    path = Path(path)
+    file = Path(file)
     try:
-        source = Source(_contents(path), str(path), columns or {}, date_order)
+        source = Source(_contents(file), str(file), columns or {}, date_order)
         moderators = [moderators] if isinstance(moderators, str) else moderators
-        return convert(source, path, format or recognise(source), moderators)
+        return convert(source, format or recognise(source), moderators)
     except InputError as error:
-        raise type(error)(f"{path}: {str(error).removeprefix(f'{path}: ')}") from None
+        raise type(error)(f"{file}: {str(error).removeprefix(f'{file}: ')}") from None
     except RecursionError:
-        raise InputError(f"{path}: it is nested hundreds of levels deep. Export the file again.") from None
+        raise InputError(f"{file}: it is nested hundreds of levels deep. Export the file again.") from None
     except OverflowError:
-        raise InputError(f"{path}: it holds a number too large to be a time. Export the file again.") from None
+        raise InputError(f"{file}: it holds a number too large to be a time. Export the file again.") from None
 
 
 def _contents(path: Path) -> bytes:
@@ -70,16 +69,16 @@ def _contents(path: Path) -> bytes:
         with path.open("rb") as file:
             size = os.fstat(file.fileno()).st_size
             # A pipe has no size to go by.
-            data = b"" if size > FILE_BYTES else file.read(-1 if size else FILE_BYTES + 1)
+            data = b"" if size > _FILE_BYTES else file.read(-1 if size else _FILE_BYTES + 1)
     except OSError as error:
         raise InputError(f"{error.strerror}. Check the path and the permissions.") from None
-    if max(size, len(data)) > FILE_BYTES:
-        raise InputError(f"it is over the limit of {FILE_BYTES >> 20} MiB. Split it.")
+    if max(size, len(data)) > _FILE_BYTES:
+        raise InputError(f"it is over the limit of {_FILE_BYTES >> 20} MiB. Split it.")
     return data
 
 
 def read_transcripts(
-    paths: Iterable[str | Path],
+    files: Iterable[str | Path],
     *,
     format: str | None = None,
     moderators: Collection[str] = (),
@@ -90,7 +89,7 @@ def read_transcripts(
     """Read files and folders, one file at a time. A bad file gives an `Unread`, and the others go on."""
     _require_known(format, columns, date_order)
     found: list[tuple[Path, bool] | Unread] = []
-    for path in map(Path, [paths] if isinstance(paths, str | Path) else paths):
+    for path in map(Path, [files] if isinstance(files, str | Path) else files):
         found += _walk(path) if path.is_dir() else [(path, False)]
     for done, item in enumerate(found):
         if progress:
@@ -128,11 +127,11 @@ def import_transcript(ledger: Ledger, transcript: Transcript, *, progress: Progr
     if _is_imported(ledger, transcript):
         return []
     try:
-        log.append_whole(_reported(transcript.events, progress))
+        log.append_whole(_reported(transcript._events, progress))
     except InputError as error:
         if _is_imported(ledger, transcript):  # by another process, just now
             return []
-        raise InputError(f"{transcript.path}: {error}") from None
+        raise InputError(f"{transcript.file}: {error}") from None
     return transcript.ids
 
 
@@ -144,15 +143,16 @@ def _reported(events: list[Event], progress: Progress | None) -> Iterator[Event]
 
 
 def _is_imported(ledger: Ledger, transcript: Transcript) -> bool:
-    openings = [event for event in transcript.events if isinstance(event, Open)]
+    openings = [event for event in transcript._events if isinstance(event, Open)]
     known = [(event, chain) for event in openings if (chain := ledger._log.chain(event.id))]
+    prefix = id_prefix(transcript.format, transcript._sha256)
     for event, chain in known:
         source = chain.opening.content.imported
         # Where the file's hash was erased, the id still holds the start of it.
-        erased = chain.imported and not source and event.id.startswith(id_prefix(transcript.format, transcript.sha256))
-        if not erased and (source is None or source.sha256 != transcript.sha256):
+        erased = chain.imported and not source and event.id.startswith(prefix)
+        if not erased and (source is None or source.sha256 != transcript._sha256):
             raise InputError(
-                f"{transcript.path}: the ledger already has another deliberation {event.id!r}. "
+                f"{transcript.file}: the ledger already has another deliberation {event.id!r}. "
                 "Change the id in the file, or import it into another ledger."
             )
     if any(
@@ -160,5 +160,5 @@ def _is_imported(ledger: Ledger, transcript: Transcript) -> bool:
         for event, chain in known
         for seat, recorded in zip(event.participants or (), chain.seats, strict=False)
     ):
-        _log.warning("%s was imported with other moderators, and that record stands.", transcript.path)
+        _log.warning("%s was imported with other moderators, and that record stands.", transcript.file)
     return bool(known)

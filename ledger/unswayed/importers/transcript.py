@@ -1,11 +1,13 @@
 """From a file's bytes to events that a ledger will take: the format, the ids, the provenance and the moderators."""
 
 from collections.abc import Collection, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from hashlib import sha256
 from pathlib import Path
 from types import ModuleType
+from typing import Any
 
+import msgspec
 from msgspec.structs import replace
 
 from unswayed.format.errors import InputError
@@ -27,7 +29,7 @@ from unswayed.importers import (
 from unswayed.importers.source import Source, UnrecognisedError
 
 # Each has `recognises(source)` and `read(source)`. They are tried in this order, the most distinctive first.
-MODULES: dict[str, ModuleType] = {
+FORMATS: dict[str, ModuleType] = {
     "events": event_file,
     "otel": otel,
     "autogen-state": autogen_state,
@@ -44,23 +46,28 @@ _PART_CHARS = 100
 
 @dataclass(frozen=True)
 class Transcript:
-    """One file as events, for `import_transcript` or `unswayed_verifier.check`."""
+    """One file as events. `read_transcript` makes it."""
 
-    path: Path
+    file: Path
     format: str
-    sha256: str
-    events: list[Event]
+    _sha256: str = field(repr=False)
+    _events: list[Event] = field(repr=False)
+
+    @property
+    def events(self) -> list[dict[str, Any]]:
+        """A copy of the events as JSON objects, for `unswayed_verifier.check`."""
+        return list(map(msgspec.to_builtins, self._events))
 
     @property
     def ids(self) -> list[str]:
         """The file's deliberations."""
-        return [event.id for event in self.events if isinstance(event, Open)]
+        return [event.id for event in self._events if isinstance(event, Open)]
 
     @property
-    def participants(self) -> set[str]:
+    def _participants(self) -> set[str]:
         """Everyone whom the file names, moderators included."""
-        listed = {seat.name for event in self.events if isinstance(event, Open) for seat in event.participants or ()}
-        return listed | {event.name for event in self.events if isinstance(event, Join)}
+        listed = {seat.name for event in self._events if isinstance(event, Open) for seat in event.participants or ()}
+        return listed | {event.name for event in self._events if isinstance(event, Join)}
 
 
 def id_prefix(format: str, digest: str) -> str:
@@ -74,7 +81,7 @@ def recognise(source: Source) -> str:
         raise UnrecognisedError("it is an archive or a workbook. Unpack it, or save the sheet as CSV.")
     if not source.text.strip():
         raise InputError("the file is empty. Export it again.")
-    for format, module in MODULES.items():
+    for format, module in FORMATS.items():
         if module.recognises(source):
             return format
     if source.is_json:
@@ -89,10 +96,10 @@ def recognise(source: Source) -> str:
     )
 
 
-def convert(source: Source, path: Path, format: str, moderators: Collection[str]) -> Transcript:
-    digest = sha256(source.data).hexdigest()
-    imported = Imported(format, digest, path.name.encode(errors="replace").decode())
-    events: list[Event] = list(MODULES[format].read(source))
+def convert(source: Source, format: str, moderators: Collection[str]) -> Transcript:
+    file, digest = Path(source.name), sha256(source.data).hexdigest()
+    imported = Imported(format, digest, file.name.encode(errors="replace").decode())
+    events: list[Event] = list(FORMATS[format].read(source))
     if all(isinstance(event, Open | Close) for event in events) and (format != "events" or not events):
         raise InputError(f"read as {format}, it holds no deliberation. Check that it is the export of a finished run.")
     chosen = {name.casefold() for name in moderators}
@@ -108,7 +115,7 @@ def convert(source: Source, path: Path, format: str, moderators: Collection[str]
         elif isinstance(event, Join) and event.name.casefold() in chosen:
             event.role = "moderator"
     _vet(events, in_full=format == "events")
-    return Transcript(path, format, digest, events)
+    return Transcript(file, format, digest, events)
 
 
 def _short(part: str) -> str:

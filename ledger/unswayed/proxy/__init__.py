@@ -9,11 +9,11 @@ from unswayed.ledger import Ledger
 if TYPE_CHECKING:
     from starlette.applications import Starlette
 
-__all__ = ["create_proxy"]
+__all__: list[str] = []  # `unswayed proxy` is the only public way in
 
 
 def create_proxy(
-    ledger: Ledger, upstream: str, *, moderators: Collection[str] = (), labels: Mapping[str, str] | None = None
+    ledger: Ledger, upstream: str, *, moderators: Collection[str], labels: Mapping[str, str]
 ) -> "Starlette":
     """An ASGI application that forwards to `upstream`, the provider's base URL. Serve it on loopback.
 

@@ -49,7 +49,7 @@ class Recorder:
         self, ledger: Ledger, moderators: Collection[str] = (), labels: Mapping[str, str] | None = None
     ) -> None:
         self._ledger, self._labels = ledger, labels
-        self._moderators = {name.casefold() for name in ([moderators] if isinstance(moderators, str) else moderators)}
+        self._moderators = {name.casefold() for name in moderators}
         self._lock = threading.Lock()
         self._rounds: OrderedDict[str, _Rounds] = OrderedDict()
 
