@@ -109,3 +109,24 @@ def test_the_draw_is_recorded_and_outlives_the_file(home, ledger):
 def test_an_impossible_weight_names_its_line(home, weight):
     with pytest.raises(InputError, match="line 3 has the weight"):
         draws(home, LABELS.replace("8,1950", f"{weight},1950"), mapping={"ideo5": "You are ${value}."})
+
+
+def test_a_row_of_totals_is_no_respondent(home):
+    drawn = draws(home, "city,weight\nOslo,1\nRome,2\nTotal,3\n", mapping={"city": "You live in ${value}."})
+    assert {draw["row"]["city"] for draw in drawn} == {"Oslo", "Rome"}
+
+
+def test_whole_numbers_saved_with_a_point_give_the_same_persona(home):
+    (own,) = draws(home, "seats,plan\n1.0,Pro.\n", 1, mapping={"seats": {"1": "Alone."}, "plan": {"pro": "You pay."}})
+    (anes,) = draws(home, "weight,age\n1,34.0\n", 1)
+    assert (own["profile"], anes["profile"]) == ("Alone. You pay.", "You are 34 years old.")
+
+
+def test_a_value_without_a_sentence_is_not_dropped_in_silence(home, caplog):
+    draws(home, "city,plan\nOslo,team\n", 1, mapping={"city": "In ${value}.", "plan": {"pro": "You pay."}})
+    assert "line 2, column 'plan': `mapping` has no sentence for 'team'" in caplog.text
+
+
+def test_a_file_without_rows_is_not_blamed_on_the_filter(home):
+    with pytest.raises(InputError, match="no row under its header"):
+        draws(home, "weight,age\n", where="age > 30")

@@ -2,22 +2,19 @@
 
 import dataclasses
 import functools
-from collections.abc import Collection, Set
+from collections.abc import Callable, Collection, Set
 from typing import Any, Literal, get_args, get_origin, get_type_hints
 
 import msgspec
 
 from unswayed.format.errors import InputError
 
-
-@functools.cache
-def _hints(cls: type) -> dict[str, Any]:
-    return get_type_hints(cls, include_extras=True)
+_hints: Callable[..., dict[str, Any]] = functools.cache(get_type_hints)
 
 
 def check_fields(settings: Any, place: str, skip: Collection[str] = ()) -> None:
     """Raises InputError for the first field of a dataclass that does not fit its annotation."""
-    hints = _hints(type(settings))
+    hints = _hints(type(settings), include_extras=True)
     for field in dataclasses.fields(settings):
         if field.init and field.name not in skip:
             hint, value = hints[field.name], getattr(settings, field.name)

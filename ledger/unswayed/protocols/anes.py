@@ -45,4 +45,6 @@ def is_unanswered(cell: str) -> bool:
 def label(column: str, cell: str) -> str:
     """A cell in words; empty for a code that has none."""
     code = re.fullmatch(r"([0-9]{1,9})(?:[.,]0+)?", cell)
+    if code and column == "age":
+        return code[1]
     return _CODES[column].get(int(code[1]), "") if code and column in _CODES else cell

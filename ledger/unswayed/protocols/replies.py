@@ -43,7 +43,7 @@ def call(model: Model, request: Request) -> tuple[Reply, dict[str, Any]]:
         raise InputError(f"a model returned {type(reply).__name__}. Make it return a string or a Reply.")
     reply = Reply(reply) if isinstance(reply, str) else reply
     check_fields(reply, "a model's reply")
-    fields = vars(reply) | {"model": reply.model or model_name(model)}
+    fields: dict[str, Any] = vars(reply) | {"model": reply.model or model_name(model)}
     fields |= {name: encodable(value) for name, value in fields.items() if isinstance(value, str)}
     reply, details = Reply(**fields), fields | {"text": None, "model": None}
     details |= {"requested_model": model_name(model), "seed": request.seed}

@@ -1,6 +1,8 @@
 """Personas drawn from a user's survey file, by seed and weight."""
 
+import logging
 import random
+import re
 from collections.abc import Mapping
 from dataclasses import KW_ONLY, dataclass
 from hashlib import sha256
@@ -17,9 +19,11 @@ from unswayed.protocols.conditions import Condition
 from unswayed.protocols.templates import check_template, fill
 from unswayed.spreadsheet import Row, Table, fold_column, read_table
 
+_log = logging.getLogger(__name__)
 SURVEY_BYTES = 256 * 2**20
 _HEAVIEST = 1e100  # so that the weights have a sum
 _EMPTY = ("", "na", "n/a", "#n/a", "nan", "null")
+_TOTAL = re.compile(r"(grand )?(totals?|sum):?", re.IGNORECASE)
 _IDEOLOGIES = ("very liberal", "liberal", "moderate", "conservative", "very conservative")
 
 
@@ -107,7 +111,11 @@ class Respondents:
             self._pools[repr(survey)] = _pool(survey, table)
         (respondent,) = chance.choices(*self._pools[repr(survey)])
         values = {column: value for column in survey._sentences if (value := respondent.text(column))}
-        persona = " ".join(filter(None, (_sentence(survey._sentences[name], values[name]) for name in values)))
+        sentences = {column: _sentence(survey._sentences[column], value) for column, value in values.items()}
+        for column in (column for column, sentence in sentences.items() if sentence is None):
+            place = f"{path}: line {respondent.row.line}, column {column!r}"
+            _log.warning(f"{place}: `mapping` has no sentence for {values[column]!r}, so the persona leaves it out.")
+        persona = " ".join(filter(None, sentences.values()))
         if not persona:
             raise InputError(
                 f"{path}: line {respondent.row.line} gives no sentence. Extend `mapping`, or filter it out."
@@ -135,6 +143,11 @@ def _pool(survey: Survey, table: Table) -> tuple[list[_Respondent], list[float]]
         if not table.has(column) and not (from_anes and fold_column(column) == "age" and table.has("birthyr")):
             raise InputError(f"{survey.file} has no column {column!r}. It has: {', '.join(table.columns[:40])}.")
     everyone = [_Respondent(row, from_anes) for row in table.rows]
+    # A spreadsheet's row of totals would weigh as much as all the respondents together.
+    if everyone and _TOTAL.fullmatch(next(filter(None, map(str.strip, everyone[-1].row.cells)))):
+        everyone.pop()
+    if not everyone:
+        raise InputError(f"{survey.file} has no row under its header. Add one for each respondent.")
     pool, weights = [], []
     for respondent in everyone:
         share = respondent.number(weight) if weight else 1
@@ -147,11 +160,16 @@ def _pool(survey: Survey, table: Table) -> tuple[list[_Respondent], list[float]]
     if not pool:
         held = {column: sorted({respondent.text(column) for respondent in everyone} - {""}) for column in filtered}
         choices = " ".join(f"`{column}` holds: {', '.join(values[:20])}." for column, values in held.items())
-        raise InputError(f"{survey.file}: no row with a weight matches the filter. {choices or 'Add rows.'}")
+        raise InputError(f"{survey.file}: no row with a weight matches the filter. {choices or 'Fill in the weights.'}")
     return pool, weights
 
 
 def _sentence(wording: str | Mapping[str, str], value: str) -> str | None:
     if isinstance(wording, str):
         return fill(wording, value=value)
-    return next((sentence for key, sentence in wording.items() if fold(key) == fold(value)), None)
+    return next((sentence for key, sentence in wording.items() if _plain(key) == _plain(value)), None)
+
+
+def _plain(value: str) -> str:
+    """Without a full stop, or the `.0` that a code gets in a column with gaps."""
+    return re.sub(r"(?<=[0-9])[.,]00?$|\.$", "", fold(value))
