@@ -19,7 +19,7 @@ from unswayed_verifier.reports.document import (
     Room,
     Section,
 )
-from unswayed_verifier.reports.panel import Panel
+from unswayed_verifier.reports.panel import PanelSections
 from unswayed_verifier.reports.parts import Parts, parts_of
 from unswayed_verifier.reports.quoting import Quoter, stamp
 from unswayed_verifier.reports.recheck import Recheck
@@ -48,7 +48,7 @@ def document(account: Account, again: Recheck, room: Room) -> Document:
     else:
         sections.append(Section("TIMELINE", [figures.timeline(account, parts)]))
         sections.append(Section("WHO SAW WHOM", figures.who_saw_whom(account, parts)))
-        sections += Panel(quoter, parts).sections()
+        sections += PanelSections(quoter, parts).sections()
     sections += [*_Records(quoter).sections(), *grounds.closing(account.source, again)]
     verdict = Badge(judgement.verdict, judgement.verdict)
     return Document(judgement.id, list(_details(account)), verdict, _headline(account, parts), lead, sections)

@@ -1,6 +1,6 @@
 """A report before it has a format. Any string in it may hold users' text, so renderers escape them all."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal, TypeVar
 
@@ -36,6 +36,10 @@ class Fact:
 @dataclass(frozen=True)
 class Facts:
     facts: Sequence[Fact]
+
+    @property
+    def rows(self) -> list[list[str]]:
+        return [[fact.name, fact.badge.word, fact.text] for fact in self.facts]
 
 
 @dataclass(frozen=True)
@@ -87,10 +91,6 @@ class Section:
     title: str
     blocks: Sequence[Block]
 
-    @property
-    def written(self) -> list[Block]:
-        return [block for block in self.blocks if not isinstance(block, Figure)]
-
 
 @dataclass(frozen=True)
 class Document:
@@ -100,6 +100,11 @@ class Document:
     headline: str
     lead: Sequence[Block]
     sections: Sequence[Section]
+
+    def without_figures(self) -> Iterator[Section]:
+        for section in self.sections:
+            if blocks := [block for block in section.blocks if not isinstance(block, Figure)]:
+                yield Section(section.title, blocks)
 
 
 @dataclass(frozen=True)

@@ -4,19 +4,8 @@ import re
 from collections.abc import Iterator, Sequence
 
 from unswayed.format.printable import one_line
-from unswayed_verifier.reports.document import (
-    Block,
-    Bullets,
-    Card,
-    Cards,
-    Command,
-    Document,
-    Facts,
-    Note,
-    Quote,
-    Table,
-)
-from unswayed_verifier.reports.text import lines_of
+from unswayed_verifier.reports import document as doc
+from unswayed_verifier.reports.wording import joined, lines_of
 
 _ENTITIES = {"&": "&amp;", "<": "&lt;", ">": "&gt;"}
 _ACTIVE = re.compile(
@@ -43,51 +32,47 @@ def _inline(text: str) -> str:
     return escape(one_line(text))
 
 
-def render(document: Document) -> str:
+def render(document: doc.Document) -> str:
     blocks = [f"# Report on {_inline(document.title)}"]
-    blocks += [f"**Verdict: {document.verdict.word.upper()}.** {_inline(document.headline)}", _joined(document.details)]
+    blocks.append(f"**Verdict: {document.verdict.word.upper()}.** {_inline(document.headline)}")
+    blocks.append(_inline(joined(document.details)))
     blocks += [text for block in document.lead for text in _block(block)]
-    for section in document.sections:
-        if section.written:
-            blocks += [f"## {section.title}", *(text for block in section.written for text in _block(block))]
+    for section in document.without_figures():
+        blocks += [f"## {section.title}", *(text for block in section.blocks for text in _block(block))]
     return "\n\n".join(blocks) + "\n"
 
 
-def _joined(details: Sequence[str]) -> str:
-    return _inline(" · ".join(details))
-
-
-def _block(block: Block) -> Iterator[str]:
+def _block(block: doc.Block) -> Iterator[str]:
     match block:
-        case Note(text):
+        case doc.Note(text):
             yield _inline(text)
-        case Command(line):
+        case doc.Command(line):
             fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", line))])
             yield "\n".join([fence, *lines_of(line), fence])
-        case Bullets(items):
+        case doc.Bullets(items):
             yield "\n".join(f"- {_inline(item)}" for item in items)
-        case Facts(facts):
-            yield _table(["What", "Result", "Meaning"], [[fact.name, fact.badge.word, fact.text] for fact in facts])
-        case Table(columns, rows):
+        case doc.Facts():
+            yield _table(["What", "Result", "Meaning"], block.rows)
+        case doc.Table(columns, rows):
             yield _table(columns, rows)
-        case Quote():
+        case doc.Quote():
             yield from _quote(block)
-        case Cards(cards, title):
+        case doc.Cards(cards, title):
             if title:
                 yield f"### {_inline(title)}"
             for card in cards:
                 yield from _card(card, "####" if title else "###")
 
 
-def _card(card: Card, level: str) -> Iterator[str]:
+def _card(card: doc.Card, level: str) -> Iterator[str]:
     yield f"{level} {f'*{card.badge.word}* · ' if card.badge else ''}{_inline(card.title)}"
     if card.details:
-        yield _joined(card.details)
+        yield _inline(joined(card.details))
     for block in card.body:
         yield from _block(block)
 
 
-def _quote(quote: Quote) -> Iterator[str]:
+def _quote(quote: doc.Quote) -> Iterator[str]:
     if quote.label:
         yield f"{_inline(quote.label)}:"
     if quote.around is not None:

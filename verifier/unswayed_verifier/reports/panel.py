@@ -14,7 +14,7 @@ _TONES: dict[str, Tone] = {"independent": "pass", "contaminated": "fail", "late"
 _EVIDENCE_SHOWN = 3
 
 
-class Panel:
+class PanelSections:
     def __init__(self, quoter: Quoter, parts: Parts) -> None:
         self._quoter, self._account, self._parts = quoter, quoter.account, parts
         self._breaches, self._doubted = breached(self._account, "fail"), breached(self._account, "unproven")

@@ -2,69 +2,50 @@
 
 from collections.abc import Iterator, Sequence
 
-from unswayed.format.printable import one_line, printable
-from unswayed_verifier.reports.document import (
-    Block,
-    Bullets,
-    Card,
-    Cards,
-    Command,
-    Document,
-    Facts,
-    Note,
-    Quote,
-    Table,
-)
+from unswayed.format.printable import one_line
+from unswayed_verifier.reports import document as doc
+from unswayed_verifier.reports.wording import joined, lines_of
 
-BAR = "│ "
+_BAR = "│ "
 
 
-def lines_of(text: str) -> list[str]:
-    return printable(text.replace("\r\n", "\n")).split("\n")
-
-
-def render(document: Document) -> str:
+def render(document: doc.Document) -> str:
     lines = [f"VERDICT: {document.verdict.word.upper()}  {one_line(document.title)}"]
-    lines += [f"  {one_line(document.headline)}", f"  {_joined(document.details)}"]
+    lines += [f"  {one_line(document.headline)}", f"  {joined(document.details)}"]
     lines += [line for block in document.lead for line in _block(block, "  ")]
-    for section in document.sections:
-        if section.written:
-            lines += ["", section.title, *(line for block in section.written for line in _block(block, "  "))]
+    for section in document.without_figures():
+        lines += ["", section.title, *(line for block in section.blocks for line in _block(block, "  "))]
     return "\n".join(lines) + "\n"
 
 
-def _joined(details: Sequence[str]) -> str:
-    return " · ".join(map(one_line, details))
-
-
-def _block(block: Block, indent: str) -> Iterator[str]:
+def _block(block: doc.Block, indent: str) -> Iterator[str]:
     match block:
-        case Note(text):
+        case doc.Note(text):
             yield indent + one_line(text)
-        case Command(line):
+        case doc.Command(line):
             yield from (f"{indent}  {part}" for part in lines_of(line))
-        case Bullets(items):
+        case doc.Bullets(items):
             yield from (f"{indent}- {one_line(item)}" for item in items)
-        case Facts(facts):
-            yield from _aligned([[fact.name, fact.badge.word, fact.text] for fact in facts], indent)
-        case Table(columns, rows):
+        case doc.Facts():
+            yield from _aligned(block.rows, indent)
+        case doc.Table(columns, rows):
             yield from _aligned([columns, *rows], indent)
-        case Quote(text, label, around):
+        case doc.Quote(text, label, around):
             if label:
                 yield f"{indent}{one_line(label)}:"
             whole = text if around is None else f"{around[0]}»{text}«{around[1]}"
-            yield from (indent + BAR + line for line in lines_of(whole.strip("\r\n")))
-        case Cards(cards, title):
+            yield from (indent + _BAR + line for line in lines_of(whole.strip("\r\n")))
+        case doc.Cards(cards, title):
             if title:
                 yield indent + one_line(title)
             for card in cards:
                 yield from _card(card, indent)
 
 
-def _card(card: Card, indent: str) -> Iterator[str]:
+def _card(card: doc.Card, indent: str) -> Iterator[str]:
     yield f"{indent}- {f'[{card.badge.word}] ' if card.badge else ''}{one_line(card.title)}"
     if card.details:
-        yield f"{indent}  {_joined(card.details)}"
+        yield f"{indent}  {joined(card.details)}"
     for block in card.body:
         yield from _block(block, indent + "  ")
 

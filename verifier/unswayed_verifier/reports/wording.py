@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from datetime import datetime
 
-from unswayed.format.printable import one_line
+from unswayed.format.printable import one_line, printable
 
 # What each gate asks. A question stays true whatever the verdict.
 GATES = {
@@ -70,6 +70,14 @@ def names(listed: Sequence[str], most: int = 8) -> str:
     if len(listed) > most:
         shown.append(f"{len(listed) - most:,} more")
     return " and ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))
+
+
+def joined(details: Sequence[str]) -> str:
+    return " · ".join(map(one_line, details))
+
+
+def lines_of(text: str) -> list[str]:
+    return printable(text.replace("\r\n", "\n")).split("\n")
 
 
 def when(time: datetime) -> str:
