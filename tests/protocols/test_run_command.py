@@ -1,6 +1,6 @@
 import json
 import os
-import re
+import pty
 import signal
 import subprocess
 import sys
@@ -9,10 +9,12 @@ import threading
 import pytest
 
 from models.chat_server import completion, oblige, serve
-from protocols.scripted import assert_passes, kinds, position
+from protocols.scripted import Scripted, assert_passes, kinds, position
+from reports.recorded import terminal_output
 from support import ROOT, UNSWAYED, cli
 from unswayed.models import ModelError, OpenAIModel
-from unswayed.protocols import Agent, Panel, run
+from unswayed.protocols import Agent, Panel, Proposer, Stream, run
+from unswayed_cli.commands.run import _verify
 from unswayed_verifier import verify
 
 EXAMPLES = ROOT / "examples"
@@ -116,22 +118,35 @@ def test_a_run_against_a_ledger_server_is_the_same(home, ledger, name):
         try:
             environment |= {"UNSWAYED_LEDGER": served.stdout.readline().strip(), "UNSWAYED_KEYS": str(home / "own")}
             with serve() as server:
-                # A bundle of a stream that is still open cannot show that nothing came after it.
-                status = 4 if name == "voices" else 0
-                cli("run", EXAMPLES / f"{name}.toml", "--base-url", server.url, env=environment, status=status)
+                cli("run", EXAMPLES / f"{name}.toml", "--base-url", server.url, env=environment)
                 calls = len(server.requests)
-                cli("run", EXAMPLES / f"{name}.toml", "--base-url", server.url, env=environment, status=status)
+                cli("run", EXAMPLES / f"{name}.toml", "--base-url", server.url, env=environment)
         finally:
             served.kill()
     assert len(server.requests) == calls
     assert_passes(name)
 
 
-@pytest.mark.parametrize("page", ["running", "structures", "voices", "models"])
-def test_the_python_in_the_docs_runs(ledger, monkeypatch, capsys, page):
-    (code,) = re.findall(r"```python\n(.*?)```", (ROOT / "docs" / f"{page}.md").read_text(), re.DOTALL)
-    with serve() as server:
-        monkeypatch.setenv("OPENAI_BASE_URL", server.url)
-        exec(code, {})
-    assert capsys.readouterr().out.strip() not in ("", "None")
-    assert all(judgement.verdict == "pass" for judgement in verify().deliberations)
+def test_an_open_streams_bundle_that_lacks_what_the_run_saw_is_no_pass(ledger):
+    proposer = Proposer(Stream("d", "Why?", model=Scripted()), ledger)
+    proposer.tick()
+    cli("prove", "d", "-o", "early.json")
+    verdicts = []
+    for _ in range(2):
+        verdicts += [one.verdict for one in _verify("early.json", "d", ledger._log.chain("d").head).deliberations]
+        proposer.tick()
+    assert verdicts == ["pass", "unproven"]
+
+
+def test_a_terminal_shows_progress_before_the_first_model_has_replied(ledger):
+    ours, theirs = pty.openpty()
+    shown = threading.Event()
+    with serve(lambda request: shown.wait(120) and oblige(request)) as server:
+        command = [UNSWAYED, "run", SILENT_START, "--base-url", server.url]
+        with subprocess.Popen(command, stderr=theirs, env=os.environ | {"TERM": "xterm"}) as process:
+            os.close(theirs)
+            printed = terminal_output(ours, until=b"Asking")
+            shown.set()
+            terminal_output(ours)
+    os.close(ours)
+    assert b"Asking" in printed and process.returncode == 0

@@ -1,6 +1,9 @@
 """Small deliberations to report on, and a reader for what `show` prints."""
 
+import contextlib
+import os
 import re
+import select
 
 from unswayed import Participant
 from unswayed_verifier import report
@@ -67,3 +70,14 @@ def sections(text):
 
 def shown(id="d", where=None, **options):
     return sections(report(id, where, format="text", **options))
+
+
+def terminal_output(terminal, until=None):
+    """What a program writes to a pseudo-terminal, until these bytes come, it ends, or it stays silent for a minute."""
+    printed = b""
+    with contextlib.suppress(OSError):
+        while not (until and until in printed) and select.select([terminal], [], [], 60)[0]:
+            if not (chunk := os.read(terminal, 2**16)):
+                break
+            printed += chunk
+    return printed

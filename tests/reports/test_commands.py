@@ -1,13 +1,15 @@
 """`show`, `report` and `demo`, through the installed command."""
 
 import json
+import os
+import pty
 import subprocess
 import sys
 
 import pytest
 
-from reports.recorded import ANA, FOUR_PARTS, finished, panel, sections
-from support import cli
+from reports.recorded import ANA, FOUR_PARTS, finished, panel, sections, stream, terminal_output
+from support import UNSWAYED, cli
 from unswayed import InputError, Ledger
 from unswayed_verifier import report
 
@@ -76,6 +78,34 @@ def test_a_bundle_reads_like_its_ledger(ledger):
     ours, theirs = sections(cli("show", "d").stdout), sections(cli("--ledger", "b.json", "show", "d").stdout)
     assert [ours[part] for part in FOUR_PARTS] == [theirs[part] for part in FOUR_PARTS]
     assert ANA in cli("--ledger", "b.json", "report").stdout
+
+
+def test_show_draws_progress_while_one_step_takes_long(ledger, home):
+    finished(ledger)
+    cli("prove", "d", "-o", "b.json")
+    os.mkfifo("slow")
+    ours, theirs = pty.openpty()
+    command, env = [UNSWAYED, "--ledger", "slow", "show", "d"], os.environ | {"TERM": "xterm"}
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=theirs, env=env) as process:
+        os.close(theirs)
+        early = terminal_output(ours, until=b"Verifying")
+        (home / "slow").write_bytes((home / "b.json").read_bytes())
+        terminal_output(ours)
+        assert process.stdout.read().startswith(b"VERDICT: PASS")
+    os.close(ours)
+    assert b"Verifying" in early
+
+
+def test_commands_that_record_one_event_acknowledge_it_as_record_does(ledger):
+    stream(ledger, ["bold"])
+    said = [
+        cli("retirement", "v", "idle", "keep", "--reason", "It is cheap."),
+        cli("close", "v"),
+        cli("review", "v", "--by", "Dee", "--decision", "accept", "--reason", "It is sound."),
+    ]
+    assert [json.loads(done.stdout) for done in said] == [
+        {"entry": entry, "event": event, "id": "v"} for entry, event in enumerate(["retirement", "close", "review"], 2)
+    ]
 
 
 def test_importing_the_verifier_stays_light():

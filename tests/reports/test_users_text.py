@@ -12,7 +12,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from reports.recorded import FORMATS, FOUR_PARTS, HOSTILE, finished, hostile, sections, shown
+from reports.recorded import FORMATS, FOUR_PARTS, HOSTILE, finished, hostile, sections, shown, terminal_output
 from support import UNSWAYED, program
 from unswayed_verifier import Filter, report
 from unswayed_verifier.accounts import Source
@@ -40,9 +40,7 @@ def test_a_long_line_cannot_wrap_into_a_heading(ledger):
     ours, theirs = pty.openpty()
     with subprocess.Popen([UNSWAYED, "show", "d"], stdout=theirs, env=os.environ | {"COLUMNS": "80", "TERM": "xterm"}):
         os.close(theirs)
-        printed = b""
-        while b"covers" not in printed:
-            printed += os.read(ours, 2**16)
+        printed = terminal_output(ours)
     os.close(ours)
     text = printed.decode().replace("\r\n", "\n").split("CHECK IT YOURSELF")[0]
     assert max(len(line) + line.count("語") for line in text.split("\n")) <= 80

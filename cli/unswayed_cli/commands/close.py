@@ -1,9 +1,7 @@
-import json
-
 import click
 
 from unswayed import Ledger
-from unswayed_cli.terminal import say
+from unswayed_cli.acknowledging import acknowledge
 
 
 @click.command("close")
@@ -18,4 +16,4 @@ def command(where: str, id: str) -> None:
 
     with Ledger(where) as ledger:
         entry = Recorder(ledger).close(id)
-    say(json.dumps({"entry": entry, "event": "close", "id": id}))
+    acknowledge(entry, "close", id)

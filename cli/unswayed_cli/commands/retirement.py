@@ -1,11 +1,10 @@
-import json
 from typing import get_args
 
 import click
 
 from unswayed import Ledger
 from unswayed.format.events import Decision
-from unswayed_cli.terminal import say
+from unswayed_cli.acknowledging import acknowledge
 
 
 @click.command("retirement")
@@ -23,4 +22,5 @@ def command(where: str, id: str, voice: str, decision: Decision, reason: str) ->
     from unswayed.protocols.tail import Tail
 
     with Ledger(where) as ledger:
-        say(json.dumps({"entry": Tail(ledger, id).decide(voice, decision, reason)}))
+        entry = Tail(ledger, id).decide(voice, decision, reason)
+    acknowledge(entry, "retirement", id)

@@ -1,9 +1,7 @@
-import json
-
 import click
 
 from unswayed import InputError, Ledger
-from unswayed_cli.terminal import say
+from unswayed_cli.acknowledging import acknowledge
 
 
 @click.command("review")
@@ -22,4 +20,4 @@ def command(where: str, id: str, by: str, decision: str, reason: str) -> None:
             raise InputError(f"{flag} is blank. A review says who decided what, and why.")
     with Ledger(where) as ledger:
         entry = ledger.deliberation(id).review(by, decision, reason)
-    say(json.dumps({"entry": entry, "event": "review", "id": id}))
+    acknowledge(entry, "review", id)

@@ -1,3 +1,4 @@
+import dataclasses
 import sys
 import textwrap
 from collections.abc import Iterator
@@ -9,12 +10,14 @@ import click
 from unswayed import Ledger
 from unswayed.format.printable import one_line
 from unswayed_cli.files import as_evidence
-from unswayed_cli.terminal import progress, say
+from unswayed_cli.steady import steady_progress
+from unswayed_cli.terminal import say
 from unswayed_cli.verdicts import finish, verdict_options
 
 if TYPE_CHECKING:
     from unswayed.protocols import Result, Winner
     from unswayed_verifier import Verification
+    from unswayed_verifier.evidence import Evidence
 
 
 @click.command("run")
@@ -43,12 +46,13 @@ def command(
 
     spec = load_spec(path, id=id, model=model, base_url=base_url)
     with Ledger(where) as ledger:
-        with progress("Asking") as report:
+        with steady_progress("Asking") as report:
             result = run(spec, ledger, progress=report)
         if not as_json:
             for passage in _passages(result):
                 say(passage)
-    sys.exit(finish(_verify(where, spec.id), as_json=as_json, junit=junit, strict=strict))
+        last = ledger.deliberation(spec.id)._chain().head
+    sys.exit(finish(_verify(where, spec.id, last), as_json=as_json, junit=junit, strict=strict))
 
 
 def _passages(result: "Result | list[Winner]") -> Iterator[str]:
@@ -67,11 +71,22 @@ def _passage(heading: str, text: str) -> str:
     return f"{one_line(heading)}\n{textwrap.indent(text, '    ')}\n"
 
 
-def _verify(where: str, id: str) -> "Verification":
-    """Only this deliberation is read again, so that a run does not cost more as the ledger grows."""
-    from unswayed_verifier import Verification
-    from unswayed_verifier.accounts import account
+def _verify(where: str, id: str, last: str) -> "Verification":
+    """Only this deliberation is read again, so that a run does not cost more as the ledger grows.
 
-    with as_evidence(where, id) as evidence, progress("Verifying") as report:
-        verified = account(id, evidence, progress=report)
-    return Verification(verified.source.size, [verified.judgement], key=verified.source.key)
+    `last` is the hash of the last entry that the run saw.
+    """
+    from unswayed_verifier import Verification
+    from unswayed_verifier.accounts import examine_one
+    from unswayed_verifier.opening import with_evidence
+
+    def work(evidence: "Evidence") -> Verification:
+        examined = examine_one(evidence, id, None, report)
+        case, view = examined.case, examined.case.view
+        # A stranger cannot tell whether a server's bundle of an open stream was cut short, but this run can.
+        if examined.excerpt and not view.chain.closed and any(record.hash == last for record in view.records):
+            case = dataclasses.replace(examined, excerpt=False).rejudge(view, examined.previous)
+        return Verification(evidence.checkpoint.size, [case.judgement], key=str(evidence.keys.current))
+
+    with as_evidence(where, id) as place, steady_progress("Verifying") as report:
+        return with_evidence(place, work)
