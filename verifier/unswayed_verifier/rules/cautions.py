@@ -47,14 +47,15 @@ def wording(view: View, blind: Sequence[Assessed]) -> Iterator[Finding]:
         # "A said" is too common to mean the participant A.
         if len("".join(name)) > 1:
             by_first.setdefault(name[0], []).append((seat, name))
+    triggers = _TRIGGERS.union(by_first)
     spoken = [(one.answer, one.status != "contaminated") for one in blind] + [(r, False) for r in view.all("remark")]
     for record, unexposed in spoken:
         if record.content.text is None:
             continue
         words = view.sighter.text(record.content.text).words
-        has_name = not by_first.keys().isdisjoint(words)
-        if not has_name and _TRIGGERS.isdisjoint(words):
+        if triggers.isdisjoint(words):
             continue
+        has_name = not by_first.keys().isdisjoint(words)
         marked, shown = _mark_names(words, by_first, record.seat) if has_name else (words, words)
         line = " ".join(marked)
         for code, pattern, what in (

@@ -6,10 +6,9 @@ from typing import NamedTuple
 
 from unswayed.format.printable import one_line
 from unswayed.format.record import Record
-from unswayed_verifier.rules.matching import LONG, Hits, Index
+from unswayed_verifier.rules.matching import LONG, Hits, Index, first_passage, runs_on
 from unswayed_verifier.rules.results import Finding, Severity
-from unswayed_verifier.rules.sightings import CHANCE
-from unswayed_verifier.rules.text import Span, Text
+from unswayed_verifier.rules.text import Text
 from unswayed_verifier.rules.view import at_place, quote
 from unswayed_verifier.rules.voices import Stream
 
@@ -80,27 +79,20 @@ class _Gate:
         return holders[-1] if holders and holders[-1].tick.index < now else None
 
     def _leaks(self, record: Record, text: Text, hits: Hits) -> Iterator[Finding]:
-        leaks: dict[tuple[int, str], tuple[_Loser, list[Span], list[int]]] = {}
+        leaks: dict[tuple[int, str], tuple[_Loser, list[_Piece]]] = {}
         explained = set()
         for piece in _pieces(hits):
-            is_whole, skeleton = piece
             loser = None if piece in self._won else self._origin(piece, record.index)
-            if loser is None:
-                explained.add(hits.parts.get(skeleton, (-100, 0))[0])
-                continue
-            _, spans, starts = leaks.setdefault((loser.tick.index, loser.voice), (loser, [], []))
-            if is_whole:
-                spans.append(hits.wholes[skeleton][0])
-                starts += [-100] * (CHANCE + 1)
-            else:
-                starts.append(hits.parts[skeleton][0])
-                spans.append(text.locate(*hits.parts[skeleton]))
-        for loser, spans, starts in leaks.values():
-            start, stop = min(spans)
-            for span in sorted(spans):
-                stop = max(stop, span[1]) if span[0] <= stop else stop
-            runs_on = len(starts) <= CHANCE and not explained.isdisjoint(range(starts[0] - 40, starts[0] + 40))
-            certain = not (runs_on or self._text_lost or loser.tick.lacks("prompt"))
+            if loser is not None:
+                leaks.setdefault((loser.tick.index, loser.voice), (loser, []))[1].append(piece)
+            elif piece[1] in hits.parts:
+                explained.add(hits.parts[piece[1]][0])
+        for loser, pieces in leaks.values():
+            wholes = [hits.wholes[skeleton][0] for is_whole, skeleton in pieces if is_whole]
+            parts = sorted(hits.parts[skeleton] for is_whole, skeleton in pieces if not is_whole)
+            start, stop = first_passage([*wholes, *(text.locate(*part) for part in parts)])
+            by_chance = not wholes and runs_on([first for first, _ in parts], explained)
+            certain = not (by_chance or self._text_lost or loser.tick.lacks("prompt"))
             excerpt = self._stream.view.excerpt(record, text, (start, stop))
             message = (
                 f"the prompt ({at_place(record)}) holds the losing candidate of {one_line(loser.voice)} "

@@ -1,31 +1,30 @@
 """Finding pieces of many sources in a text, in one pass over that text.
 
 A piece is a whole source; a window of 12 words of one; or a variant: a source of 8 words or more with a gap, written
-as a space, for one of its words. One automaton looks for the sources' anchors, which are together about as long as the
-sources: every window holds a whole block of 6 words, and a variant keeps one of its source's halves. Only around an
-anchor that was found are pieces tried. Pieces are keyed by their text, so a passage that many sources share costs no
+as a space, for one of its words. One search looks for the sources' probes, which are together about as long as the
+sources: every window holds a whole block of 6 words, and a variant keeps one of its source's halves. Only around a
+probe that was found are pieces tried. Pieces are keyed by their text, so a passage that many sources share costs no
 more to find than one that they do not.
 """
 
 import bisect
 import itertools
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence, Set
 from dataclasses import dataclass, field
 
-from ahocorasick_rs import AhoCorasick, Implementation
-
+from unswayed_verifier.rules.search import Search
 from unswayed_verifier.rules.text import Span, Text
 
 LONG = 12  # half-words from which a whole source is evidence by itself
+CHANCE = 2  # windows by which a shared passage may run on by chance
+_BESIDE = 40  # characters
 _NEAR = 16
 _WINDOW = 24
 _BLOCK = 11
-_FEW = 1000  # anchors
-_LEAD = 12  # characters
 _NEAR_UP_TO = 56  # a longer source keeps a window on one side of the changed word
 _SURE = 24  # characters from which a whole source need not start and end on the edges of words
-# By whether the side of the gap that holds the anchor is the start, and by that side; then by the length of the other
+# By whether the side of the gap that holds the probe is the start, and by that side; then by the length of the other
 # side, and by that side: the variant.
 _Variants = dict[tuple[bool, str], dict[int, dict[str, str]]]
 
@@ -60,28 +59,19 @@ class Index:
                 self.wholes[whole].append(place)
                 if len(self.wholes[whole]) == 1:
                     self._add(source, whole, near)
-        # While anchors are few, their first letters tell them apart, and an automaton of those is quicker to build.
-        cut = _LEAD if len(self._blocks) < _FEW else None
-        self._lengths: dict[str, tuple[int, ...]] = {}
-        for anchor in (*self._heads, *self._blocks, *self._halves):
-            lengths = self._lengths.get(lead := anchor[:cut], ())
-            if len(anchor) not in lengths:
-                self._lengths[lead] = (*lengths, len(anchor))
-        self._leads = list(self._lengths)
-        self._automaton = AhoCorasick(self._leads, store_patterns=False, implementation=Implementation.NoncontiguousNFA)
+        self._search = Search((*self._heads, *self._blocks, *self._halves))
 
     def _add(self, source: Text, whole: str, near: bool) -> None:
         words, length = source.words, source.halves[-1]
         if not words:
             self._symbols.add(whole)
             return
-        cuts = _block_cuts(source) if length >= _WINDOW else [0, len(words)]
-        blocks = ["".join(words[start:stop]) for start, stop in itertools.pairwise(cuts)]
         # The source's last block says more than its first, which often restates the question.
         self._heads[whole if length < _WINDOW else "".join(words[-6:])].append(whole)
-        if length >= _WINDOW:
-            for block, before, start in zip(blocks, [-1, *cuts], cuts, strict=False):
-                self._blocks[block].append((whole, before + 1, start))
+        earliest = 0
+        for start, stop in itertools.pairwise(_block_cuts(source) if length >= _WINDOW else ()):
+            self._blocks["".join(words[start:stop])].append((whole, earliest, start))
+            earliest = start + 1
         if near and length < _NEAR_UP_TO and source.reaches(_NEAR):
             middle = len(words) // 2
             self._halves["".join(words[: middle - 1])].append((whole, True))
@@ -92,16 +82,10 @@ class Index:
 
     def scan(self, text: Text) -> Hits:
         hits = Hits()
-        found = (
-            (start, start + length)
-            for lead, start, _ in self._automaton.find_matches_as_indexes(text.skeleton, overlapping=True)
-            for length in self._lengths[self._leads[lead]]
-            if start + length <= len(text.skeleton)
-        )
         ends: dict[str, int] = {}
-        for start, stop in found:
-            anchor = text.skeleton[start:stop]
-            for whole in self._heads.get(anchor, ()):
+        for start, stop in self._search.find(text.skeleton):
+            probe = text.skeleton[start:stop]
+            for whole in self._heads.get(probe, ()):
                 first = stop - len(whole)
                 if (
                     first >= ends.get(whole, 0)
@@ -110,10 +94,10 @@ class Index:
                 ):
                     ends[whole] = stop
                     hits.wholes.setdefault(whole, []).append(text.locate(first, stop))
-            if anchor in self._blocks:
-                self._find_windows(text, anchor, start, hits)
-            if anchor in self._halves:
-                self._find_variants(text, anchor, (start, stop), hits)
+            if probe in self._blocks:
+                self._find_windows(text, probe, start, hits)
+            if probe in self._halves:
+                self._find_variants(text, probe, (start, stop), hits)
         for symbols in self._symbols:
             start = text.readable.find(symbols)
             while start >= 0:
@@ -180,6 +164,22 @@ class Index:
                         variants.setdefault((forwards, kept), {}).setdefault(len(other), {})[other] = f"{head} {tail}"
                         self.parts[f"{head} {tail}"].update(self.wholes[whole])
         return variants
+
+
+def first_passage(spans: Iterable[Span]) -> Span:
+    """The first span, with all that overlap it in turn."""
+    (start, stop), *others = sorted(spans)
+    for span in others:
+        stop = max(stop, span[1]) if span[0] <= stop else stop
+    return start, stop
+
+
+def runs_on(starts: Sequence[int], explained: Set[int]) -> bool:
+    """Whether a few windows are only the edge of a passage that is explained, which two texts go on with by chance.
+
+    Both are places in the skeleton where windows start.
+    """
+    return len(starts) <= CHANCE and not explained.isdisjoint(range(starts[0] - _BESIDE, starts[0] + _BESIDE))
 
 
 def _block_cuts(source: Text) -> Sequence[int]:

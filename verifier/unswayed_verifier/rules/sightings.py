@@ -11,12 +11,11 @@ from unswayed.format.chain import Chain
 from unswayed.format.events import Prompt
 from unswayed.format.record import Record
 from unswayed_verifier.rules.labels import Labels
-from unswayed_verifier.rules.matching import LONG, Hits, Index
+from unswayed_verifier.rules.matching import CHANCE, LONG, Hits, Index, first_passage, runs_on
 from unswayed_verifier.rules.text import Span, Text
 
 EVERYONE = -1  # whom a notice is for
 NOBODY = -2  # a viewer who has no answers of their own
-CHANCE = 2  # windows by which a shared passage may run on by chance
 
 
 @dataclass
@@ -253,6 +252,9 @@ class Sighter:
     ) -> None:
         """Rows 2 and 4."""
         text, spans = scanned.text, scanned.hits.parts
+        seen = {number for number, sighting in found.items() if sighting.certain}
+        if all(self._sources[place].number in seen for part in spans for place in self._index.parts[part]):
+            return  # as where a prompt holds whole answers: their excerpts add nothing
         # What is exactly one answer is not also nearly another.
         exact = _outermost(sighting.span for sighting in found.values() if sighting.certain)
         novel: dict[int, tuple[Record, list[str]]] = {}
@@ -271,17 +273,14 @@ class Sighter:
             if earlier and earlier.certain:
                 continue
             parts.sort(key=spans.__getitem__)
-            start, stop = spans[parts[0]]
-            for part in parts:
-                if spans[part][0] <= stop:
-                    stop = max(stop, spans[part][1])
             near = any(" " in part for part in parts)
-            runs_on = len(parts) <= CHANCE and not near and not explained.isdisjoint(range(start - 40, start + 40))
+            by_chance = not near and runs_on([spans[part][0] for part in parts], explained)
             after = source.number < number
-            if after or not runs_on:
+            if after or not by_chance:
                 what = "{} but for one word" if near else "an excerpt of {}"
                 what += "" if after else ", though it was logged first"
-                sighting = Sighting(source, after and not runs_on, what, text, text.locate(start, stop), parts=parts)
+                passage = text.locate(*first_passage(map(spans.__getitem__, parts)))
+                sighting = Sighting(source, after and not by_chance, what, text, passage, parts=parts)
                 if sighting.certain or not earlier:
                     found[source.number] = sighting
 

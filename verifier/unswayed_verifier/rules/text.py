@@ -76,8 +76,12 @@ class Text:
             # Turkish has two pairs of i, and case folding alone maps neither back to where it came from.
             folded = folded.replace("i\u0307", "i").replace("ı", "i")
             self.spaced = not _HAS_UNSPACED.search(folded)
-        self.words: list[str] = folded.split() if self.spaced else _WORD.findall(folded)
-        self.skeleton = "".join(self.words)
+        self._folded = folded
+        self.skeleton = folded.replace(" ", "")
+
+    @cached_property
+    def words(self) -> list[str]:
+        return self._folded.split() if self.spaced else _WORD.findall(self._folded)
 
     @property
     def blank(self) -> bool:

@@ -27,6 +27,7 @@ class View:
         self._kinds: dict[str, list[Record]] = defaultdict(list)
         for record in records:
             self._kinds[record.kind].append(record)
+        self._names = [*map(one_line, chain.names), "the facilitator"]
         self.sources = [record for record in records if record.kind in ("answer", "attempt") or self._passes_on(record)]
 
     def _passes_on(self, record: Record) -> bool:
@@ -42,7 +43,8 @@ class View:
         return next(iter(self.all(kind)), None)
 
     def name(self, seat: int) -> str:
-        return one_line(self.chain.names[seat]) if seat >= 0 else "the facilitator"
+        """Fit to print. Seat -1 is the facilitator's."""
+        return self._names[seat]
 
     def participant(self, record: Record) -> str | None:
         return self.chain.names[record.seat] if record.seat >= 0 else None
