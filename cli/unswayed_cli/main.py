@@ -1,5 +1,6 @@
 """The command group: finds the commands, and turns errors into messages and exit statuses."""
 
+import gc
 import importlib
 import io
 import logging
@@ -76,6 +77,7 @@ def main(ctx: click.Context, ledger: str) -> None:
     3 the evidence is damaged or altered, 4 something is unproven.
     """
     ctx.obj = ledger
+    gc.set_threshold(50_000)  # records and rows form no cycles, so looking for some every 700 objects is lost time
     if sys.stdout is None or sys.stdin is None:
         raise InputError("standard input or output is closed. Redirect it to /dev/null instead.")
     if isinstance(sys.stdout, io.TextIOWrapper):

@@ -4,15 +4,12 @@ import dataclasses
 import functools
 from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
 from unswayed import InputError
 from unswayed.format.note import MAX_BYTES
-
-if TYPE_CHECKING:
-    pass
 
 Command = Callable[..., Any]
 FILE = click.Path(exists=True, dir_okay=False, path_type=Path)

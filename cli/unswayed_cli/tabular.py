@@ -20,6 +20,8 @@ _JSON = msgspec.json.Encoder(enc_hook=str, decimal_format="number")
 # takes for a cell.
 _FORMULA = re.compile(r'^(?=\s{0,99}[=+\-@＝＋－＠]|[\t\r])|(?<=[;\t])(?="?[=@]|"?[+-]\w{1,99}[(|])')
 _CELL = 100
+_NUMBER = (int, float, decimal.Decimal)
+_AS_THEY_ARE = frozenset({str, int, bool, type(None)})
 
 
 def _plain(value: Any) -> Any:
@@ -36,7 +38,7 @@ def _plain(value: Any) -> Any:
 def _text(value: Any) -> str:
     if value is None or isinstance(value, str):
         return value or ""
-    if isinstance(value, int | float) and not isinstance(value, bool):
+    if type(value) in (int, float):
         return str(value)
     return _JSON.encode(_plain(value)).decode().strip('"')
 
@@ -50,9 +52,11 @@ def as_json(columns: Sequence[str], batches: Batches) -> Iterator[str]:
         )
     opening = "["
     for batch in batches:
-        rows = [
-            dict(zip(names, [v if type(v) in (str, int) else _plain(v) for v in row], strict=True)) for row in batch
-        ]
+        values = (
+            column if _AS_THEY_ARE.issuperset(map(type, column)) else map(_plain, column)
+            for column in zip(*batch, strict=True)
+        )
+        rows = map(dict, map(zip, itertools.repeat(names), zip(*values, strict=True)))
         text = _JSON.encode_lines(rows)[:-1].replace(b"\n", b",\n").decode()
         # JSON has escaped every control character of ASCII but the last.
         yield opening + (text if text.isascii() and "\x7f" not in text else printable(text))
@@ -62,15 +66,15 @@ def as_json(columns: Sequence[str], batches: Batches) -> Iterator[str]:
 
 def _csv_cell(value: Any) -> str:
     text = _text(value)
-    is_number = isinstance(value, int | float | decimal.Decimal)
-    return text if is_number else _FORMULA.sub("'", text)
+    harmless = text[:1].isalnum() and ";" not in text and "\t" not in text
+    return printable(text if harmless or isinstance(value, _NUMBER) else _FORMULA.sub("'", text))
 
 
 def as_csv(columns: Sequence[str], batches: Batches) -> Iterator[str]:
     for batch in itertools.chain([[columns]], batches):
         lines = io.StringIO()
         csv.writer(lines, lineterminator="\n").writerows([map(_csv_cell, row) for row in batch])
-        yield printable(lines.getvalue())
+        yield lines.getvalue()
 
 
 def as_table(columns: Sequence[str], batches: Batches, *, widest: int = _CELL) -> Iterator[str]:

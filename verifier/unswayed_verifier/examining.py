@@ -13,7 +13,7 @@ import threading
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import BrokenExecutor, Executor, Future, ThreadPoolExecutor
 from dataclasses import dataclass
-from typing import NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from unswayed.format.checkpoint import Checkpoint
 from unswayed.format.encoding import b64
@@ -42,9 +42,11 @@ class Wanted(NamedTuple):
 
 
 class _Job(NamedTuple):
+    """The entries are plain tuples, which cross to a worker several times faster than named ones."""
+
     wanted: Wanted
-    entries: list[Stored]
-    previous: list[Stored]
+    entries: list[tuple[Any, ...]]
+    previous: list[tuple[Any, ...]]
 
 
 @dataclass
@@ -82,13 +84,15 @@ def _until(previous: View | None, view: View) -> View | None:
 
 
 def _examine(job: _Job, setting: _Setting) -> tuple[Examined, list[tuple[int, Checkpoint]]]:
-    view = check_chain(job.wanted.id, job.entries, setting.keys, may_withhold=setting.may_withhold)
+    def checked(id: str, entries: list[tuple[Any, ...]]) -> View:
+        return check_chain(id, list(map(Stored._make, entries)), setting.keys, may_withhold=setting.may_withhold)
+
+    view = checked(job.wanted.id, job.entries)
     # The last entry is in the tree, and each names the one before it, so all are.
     if view.chain.head != job.wanted.head:
         raise damaged(job.wanted.entry, "the entries filed under its deliberation are not those of the signed tree")
-    continues, previous = view.chain.opening.statement.continues, None
-    if continues is not None:
-        previous = check_chain(continues, job.previous, setting.keys, may_withhold=setting.may_withhold)
+    continues = view.chain.opening.statement.continues
+    previous = None if continues is None else checked(continues, job.previous)
     case = judge(view, _until(previous, view), excerpt=setting.excerpt)
     receipts = [read_anchor(record, setting.keys, setting.trust) for record in view.all("anchor")]
     anchors = [anchor for anchor, _ in receipts]
@@ -110,7 +114,7 @@ def _batches(evidence: Evidence, wanted: Iterable[Wanted]) -> Iterator[list[_Job
         if chain and isinstance(chain[0].data, bytes) and b'"continues":' in chain[0].data:
             continues = Record.unverified(Stored(chain[0].entry, chain[0].data, None)).statement.continues
             previous = evidence.chain(continues) if continues else []
-        batch.append(_Job(one, chain, previous))
+        batch.append(_Job(one, list(map(tuple, chain)), list(map(tuple, previous))))
         entries += len(chain) + len(previous)
         size += sum([len(packed) for _, _, packed in chain if type(packed) is bytes])
         if entries >= _BATCH_ENTRIES or size >= _BATCH_BYTES:
