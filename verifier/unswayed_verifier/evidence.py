@@ -12,7 +12,7 @@ from unswayed.format.errors import InputError, IntegrityError, damaged
 from unswayed.format.record import Record, Stored
 from unswayed.format.rotation import KeyHistory
 from unswayed.store.reading import Head, Reader
-from unswayed_verifier.integrity import check_chain, check_own
+from unswayed_verifier.entries import check_own
 
 Progress = Callable[[int, int | None], None]
 
@@ -218,6 +218,8 @@ class LedgerEvidence(Evidence):
 
     def _find_culprit(self, runs: dict[str, Run]) -> None:
         """The root is wrong. If an entry fails its own checks, raise that, since it names the entry."""
+        from unswayed_verifier.integrity import check_chain
+
         try:
             keys = KeyHistory(self.head.vkey)
             check_own(self.chain(""), keys, whole=True)

@@ -13,77 +13,34 @@ That the entries are in the signed tree is for the caller to check (evidence.py)
 """
 
 import itertools
-import os
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
 
 from unswayed.format.chain import Chain
-from unswayed.format.content import PERMANENT, WITHHELD, unpack, verify_content
+from unswayed.format.content import PERMANENT
 from unswayed.format.errors import InputError, IntegrityError, damaged
-from unswayed.format.record import Record, Stored
+from unswayed.format.record import Stored
 from unswayed.format.rotation import KeyHistory
 from unswayed.format.sealing import held_back
-from unswayed.format.statement import parse_entry, verify_statement
+from unswayed_verifier.entries import open_entry, require_link, verify_signatures
 from unswayed_verifier.rules.view import View
-
-_SHARE = 512  # entries from which one deliberation's signatures are worth spreading over the cores
-
-
-def _open(stored: Stored, may_withhold: bool, withheld: set[tuple[int, str]]) -> Record:
-    try:
-        entry = parse_entry(stored.data)  # 1
-        if entry.index != stored.entry:
-            raise ValueError(f"it says that it is entry {entry.index}")
-        openings = unpack(stored.packed)
-        if may_withhold and WITHHELD in openings.values():
-            for field in [field for field, opening in openings.items() if opening == WITHHELD]:
-                if field in entry.statement.content:
-                    withheld.add((entry.number, field))
-                    del openings[field]
-        if openings:
-            verify_content(entry.statement, openings)  # 4
-        return Record.of(entry, stored.data, openings)
-    except (ValueError, TypeError) as error:
-        raise damaged(stored.entry, str(error)) from None
-
-
-def _verify_signatures(records: Sequence[Record]) -> None:
-    for record in records:
-        try:
-            verify_statement(record.statement, record.entry.signature)  # 2
-        except ValueError as error:
-            raise damaged(record.index, str(error)) from None
-
-
-def _require_link(record: Record, before: Record | None) -> None:
-    number, prev = (0, None) if before is None else (before.number + 1, before.hash)
-    if record.number != number:
-        raise damaged(record.index, f"it is number {record.number} of its chain, where number {number} should be")
-    if record.entry.prev != prev or (before is not None and before.index >= record.index):
-        place = "nothing" if before is None else f"entry {before.index}"
-        raise damaged(record.index, f"it does not follow {place}, so one of the two was altered")
 
 
 def check_chain(id: str, entries: Sequence[Stored], keys: KeyHistory, *, may_withhold: bool) -> View:
     """Raises IntegrityError. `may_withhold` is for bundles and exports, which can declare content left out."""
     withheld: set[tuple[int, str]] = set()
-    records = [_open(stored, may_withhold, withheld) for stored in entries]
+    records = [open_entry(stored, may_withhold, withheld) for stored in entries]
     if not records:
         raise IntegrityError(f"the entries of {id!r} are missing. Compare this evidence with another copy.")
-    if len(records) < 2 * _SHARE:
-        _verify_signatures(records)
-    else:
-        with ThreadPoolExecutor(os.cpu_count()) as pool:  # libsodium works outside the interpreter's lock
-            list(pool.map(_verify_signatures, (records[at : at + _SHARE] for at in range(0, len(records), _SHARE))))
+    verify_signatures(records)
     opening = record = records[0]
-    _require_link(opening, None)
+    require_link(opening, None)
     if opening.statement.id != id or opening.statement.ledger != keys.ledger:
         raise damaged(opening.index, f"it does not open {id!r} in this ledger")
     signatures = set()
     try:
         chain = Chain(opening, keys.at(opening.index).key)
         for before, record in itertools.pairwise(records):
-            _require_link(record, before)
+            require_link(record, before)
             after = record.statement.after
             if after is None or after >= record.number or records[after].hash != record.statement.seen:  # 3
                 raise damaged(record.index, "its author had seen an entry that does not come before it")
@@ -117,21 +74,3 @@ def without(view: View, fields: set[tuple[int, str]]) -> View:
     for record in records[1:]:
         chain.apply(record)
     return View(chain, records)
-
-
-def check_own(entries: Sequence[Stored], keys: KeyHistory, *, whole: bool) -> list[Record]:
-    """Check the statements about the ledger itself, and apply them to `keys`. A bundle holds only some of them."""
-    records = [_open(stored, False, set()) for stored in entries]
-    _verify_signatures(records)
-    for before, record in zip([None, *records], records, strict=False):
-        if whole:
-            _require_link(record, before)
-        try:
-            if record.statement.id is not None or (before is not None and before.index >= record.index):
-                raise ValueError("it is out of place among the statements about the ledger")
-            if record.openings.keys() != record.statement.content.keys():
-                raise ValueError("its content is missing")
-            keys.apply(record)
-        except ValueError as error:
-            raise damaged(record.index, str(error)) from None
-    return records

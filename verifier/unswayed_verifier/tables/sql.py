@@ -9,11 +9,9 @@ import duckdb
 
 from unswayed.format.errors import InputError, UnavailableError
 from unswayed_verifier.evidence import Evidence, Progress
-from unswayed_verifier.examining import examine, wanted_of
 from unswayed_verifier.opening import Where, with_evidence
 from unswayed_verifier.tables import named
 from unswayed_verifier.tables.cache import Cache
-from unswayed_verifier.tables.rows import examined_rows, own_rows
 from unswayed_verifier.tables.schema import TABLES
 
 T = TypeVar("T")
@@ -36,7 +34,9 @@ def connect(evidence: Evidence, progress: Progress | None, tables: tuple[str, ..
     files: dict[str, list[str]] = {}
     arrow: dict[str, Any] = {}
     if evidence.excerpt:  # a bundle is small, and leaves nothing in the cache
+        from unswayed_verifier.examining import examine, wanted_of
         from unswayed_verifier.tables.parts import tables_of
+        from unswayed_verifier.tables.rows import examined_rows, own_rows
 
         arrow = tables_of([*examine(evidence, wanted_of(evidence.sweep()), examined_rows), own_rows(evidence.own)])
     else:
