@@ -19,7 +19,7 @@ COMMANDS = ROOT / "docs/commands.md"
 MODULES = [
     "unswayed",
     "unswayed_verifier",
-    *(f"unswayed.{name}" for name in ("importers", "models", "protocols", "proxy", "remote")),
+    *(f"unswayed.{name}" for name in ("importers", "models", "protocols", "remote")),
 ]
 
 
@@ -28,7 +28,7 @@ def _parameters(name, function):
     for place, parameter in enumerate(inspect.signature(function).parameters.values()):
         position = "keyword" if parameter.kind is parameter.KEYWORD_ONLY else place
         need = "required" if parameter.default is parameter.empty else "optional"
-        if parameter.name != "self":
+        if parameter.name != "self" and parameter.name[0] != "_":
             yield f"{name}({parameter.name}) {position} {need}"
 
 

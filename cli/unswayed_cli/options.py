@@ -2,6 +2,7 @@
 
 import dataclasses
 import functools
+import os
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -55,6 +56,8 @@ def trust_options(command: Command) -> Command:
     def wrapped(*args: Any, keys: tuple[str, ...], file: Path | None, **rest: Any) -> Any:
         from unswayed_verifier import Trust
 
+        for key in (key for key in keys if "+" not in key and os.path.lexists(key)):
+            raise InputError(f'--key takes the verifier key itself, and {key} is a file. Pass --key "$(cat {key})".')
         trust: Trust = Trust.load(file) if file else Trust()
         # --key replaces the file's ledger keys: a key that is named outright must be the one that signed.
         return command(*args, trust=dataclasses.replace(trust, ledger_keys=keys or trust.ledger_keys), **rest)

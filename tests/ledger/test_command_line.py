@@ -41,6 +41,8 @@ def test_near_misses_work_or_say_what_to_type(ledger):
     cli("export", "out")
     cli("verify", "out/manifest.json")
     assert "before the command" in cli("verify", "--ledger", "out", status=2).stderr
+    assert "--id d" in cli("verify", "d", status=2).stderr
+    assert "$(cat in.jsonl)" in cli("verify", "--key", "in.jsonl", status=2).stderr
     assert "keys rotate ana" in cli("keys", "generate", "ana", status=2).stderr
     cli("query", "SELECT '\udcff'", status=2)
     for closed in ("list >&-", "record <&-"):

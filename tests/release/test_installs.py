@@ -1,5 +1,6 @@
 """The product as users get it: outside the checkout, in an environment of its own."""
 
+import shlex
 import subprocess
 import sys
 import zipfile
@@ -44,12 +45,12 @@ def test_readme_works_after_installing(home, source, extras):
     assert "G1 fail" in follow(ROOT / "README.md", programs)
     assert "INDEPENDENT ANSWERS" in run(programs / "unswayed", "demo").stdout
     assert "2" in run(programs / "unswayed", "query", "SELECT now()").stdout
-    if extras:
-        run(programs / "python", "-c", "import unswayed.proxy, unswayed.server.app, unswayed.store.postgres")
-        return
-    for extra, command in (
-        ("server", ["serve"]),
-        ("server", ["proxy", "--upstream", "http://127.0.0.1:9"]),
-        ("postgres", ["--ledger", "postgresql://127.0.0.1:9/none", "list"]),
-    ):
-        assert f'pip install ".[{extra}]"' in run(programs / "unswayed", *command, status=2).stderr
+    needing = (
+        ["serve"],
+        ["proxy", "--upstream", "http://127.0.0.1:9"],
+        ["--ledger", "postgresql://127.0.0.1:9/x", "list"],
+    )
+    errors = [run(programs / "unswayed", *command, status=2).stderr for command in ([] if extras else needing)]
+    for error in errors:
+        run(programs / "pip", *shlex.split(error.partition("Add it with: pip ")[2]))
+    run(programs / "python", "-c", "import unswayed.proxy.app, unswayed.server.app, unswayed.store.postgres")

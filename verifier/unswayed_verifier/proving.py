@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from unswayed.format.erasure import ErasurePlan
+from unswayed.format.erasure import ErasurePlan, PlannedField
 from unswayed.format.errors import InputError
 from unswayed_verifier.accounts import examine_one
 from unswayed_verifier.bundles import write_bundle
@@ -68,8 +68,10 @@ def plan_erasure(id: str, where: Where = None, *, participant: str | None = None
             return ErasurePlan(id, participant, view.chain.head, (), ())
         fields, quoted = fields_of(view, None if participant is None else _participant(view, participant))
 
-        def described(found: set[Field]) -> tuple[tuple[int, int, str, str], ...]:
-            return tuple((view.records[n].index, n, view.records[n].kind, field) for n, field in sorted(found))
+        def described(found: set[Field]) -> tuple[PlannedField, ...]:
+            return tuple(
+                PlannedField(view.records[n].index, n, view.records[n].kind, field) for n, field in sorted(found)
+            )
 
         return ErasurePlan(id, participant, view.chain.head, described(fields - view.chain.erased), described(quoted))
 

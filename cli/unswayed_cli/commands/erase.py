@@ -26,8 +26,8 @@ def command(where: str, id: str, participant: str | None, reason: str, dry_run: 
 
     plan = plan_erasure(id, where, participant=participant)
     for fate, fields in (("erase", plan.fields), ("keep, as another's own words, though it quotes them:", plan.quoted)):
-        for (entry, _, kind), group in itertools.groupby(fields, lambda field: field[:3]):
-            say(f"{fate} entry {entry} ({kind}): {', '.join(field[3] for field in group)}")
+        for (entry, kind), group in itertools.groupby(fields, lambda one: (one.entry, one.kind)):
+            say(f"{fate} entry {entry} ({kind}): {', '.join(one.field for one in group)}")
     if not plan.fields:
         whose = f" under the name {participant!r}" if participant else ""
         remark(f"Nothing is left to erase in {one_line(id)}{whose}.")

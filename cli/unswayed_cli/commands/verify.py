@@ -1,10 +1,12 @@
+import os
 import sys
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
-from unswayed import IntegrityError
+from unswayed import InputError, IntegrityError
+from unswayed.store.reading import is_address
 from unswayed_cli.options import FILE, filter_options, read_checkpoint, trust_options
 from unswayed_cli.terminal import progress
 from unswayed_cli.verdicts import finish, report_damage, verdict_options
@@ -44,6 +46,10 @@ def command(
     """
     from unswayed_verifier import verify
 
+    if where and not (is_address(where) or os.path.lexists(where)):
+        raise InputError(
+            f"there is no ledger, bundle or export at {where}. Check the path; for one deliberation, pass --id {where}."
+        )
     try:
         with progress("Verifying") as report:
             verification = verify(

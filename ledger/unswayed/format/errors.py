@@ -30,4 +30,4 @@ def too_new(what: str, version: object) -> InputError:
 
 
 def missing_extra(extra: str) -> InputError:
-    return InputError(f'this needs the {extra} extra. In a clone of Unswayed, run: pip install ".[{extra}]"')
+    return InputError(f'this needs the {extra} extra. Add it with: pip install "unswayed[{extra}]"')
