@@ -101,3 +101,11 @@ def test_a_model_with_an_empty_prompt_is_warned(server, home):
     (home / "prompt.txt").touch()
     said = join(server, "gpt", link, "--text", "x", "--prompt-file", "prompt.txt", "--no-wait").stderr
     assert "cannot be shown independent" in said
+
+
+def test_messages_that_are_misspelt_are_not_taken_for_text_in_silence(server, home):
+    link = server.panel().invitations()["ana"]
+    (home / "prompt.json").write_text('[{"role": "user", "contents": "Which?"}]')
+    said = join(server, "ana", link, "--text", "x", "--prompt-file", "prompt.json", "--no-wait").stderr
+    assert "recorded as plain text" in said
+    assert "`contents`" in said

@@ -125,7 +125,9 @@ def _prompt(text: str) -> Any:
 
     try:
         return msgspec.json.decode(text, type=list[Message])
-    except (ValueError, RecursionError):
+    except (ValueError, RecursionError) as error:
+        if '"role"' in text:
+            remark(f"warning: the prompt is recorded as plain text, since it is no list of messages: {error}.")
         return text
 
 
