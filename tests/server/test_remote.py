@@ -44,12 +44,11 @@ def test_recording_through_a_server_changes_no_verdict(server, home):
     assert verdicts(home / "ledger") == verdicts(home / "folder")
 
 
-# A run reads its verdict from the server's bundle, and a bundle of a stream that stays open is unproven.
-@pytest.mark.parametrize(("name", "status"), [("silent-start", 0), ("blind-first", 0), ("voices", 4)])
-def test_a_spec_runs_against_a_server(server, home, name, status):
+@pytest.mark.parametrize("name", ["silent-start", "blind-first", "voices"])
+def test_a_spec_runs_against_a_server(server, home, name):
     env = {"UNSWAYED_LEDGER": server.url, "UNSWAYED_TOKEN": server.token, "UNSWAYED_KEYS": str(home / "runner")}
     with serve() as model:
-        cli("run", ROOT / "examples" / f"{name}.toml", "--base-url", model.url, env=env, status=status)
+        cli("run", ROOT / "examples" / f"{name}.toml", "--base-url", model.url, env=env)
     assert [one["verdict"] for one in json.loads(cli("verify", "--json").stdout)["deliberations"]] == ["pass"]
 
 
@@ -336,3 +335,16 @@ def test_a_lock_that_is_sent_again_gets_the_receipt_that_it_lacks(server, witnes
 def test_the_environments_certificates_count_on_loopback_too(server, home):
     done = cli("--ledger", server.url, "checkpoint", env={"SSL_CERT_FILE": str(home / "none")}, status=2)
     assert "Check SSL_CERT_FILE" in done.stderr
+
+
+def test_a_reveal_does_not_fetch_the_whole_panel_again(server, monkeypatch):
+    names, fetched = [f"model{number}" for number in range(12)], []
+    panel = server.facilitator().open("db", "Which?", names)
+    for name in names:
+        panel.answer(name, "SQLite", confidence=0.5)
+    panel.lock()
+    intercept(monkeypatch, "entries", lambda reply: fetched.extend(reply.json()["entries"]) or reply)
+    for name in names:
+        panel.reveal(name)
+    assert fetched == []
+    assert [answer.text for answer in panel.answers()] == ["SQLite"] * 12

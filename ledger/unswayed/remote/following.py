@@ -3,6 +3,7 @@
 from unswayed.format.chain import Chain
 from unswayed.format.errors import InputError
 from unswayed.format.record import Record
+from unswayed.format.sealing import held_back
 from unswayed.remote.client import Client
 from unswayed.remote.connection import NotFoundError
 
@@ -14,6 +15,7 @@ class Following:
     def __init__(self, client: Client) -> None:
         self._client = client
         self.chains: dict[str, Chain] = {}
+        self.held_back: dict[str, list[Record]] = {}  # of each chain, the entries whose authors may have kept content
 
     def read(self, id: str, start: int = 0) -> list[Record]:
         """A deliberation's entries from number `start` on. They extend its chain where they reach it."""
@@ -40,12 +42,15 @@ class Following:
                     if record.statement.ledger != self._client.keys.ledger:
                         raise ValueError(f"{id!r} was opened in another ledger")
                     if len(self.chains) >= _CHAINS_KEPT:
-                        del self.chains[next(iter(self.chains))]
-                    self.chains[id] = Chain(record, ledger_key)
+                        oldest = next(iter(self.chains))
+                        del self.chains[oldest], self.held_back[oldest]
+                    self.chains[id], self.held_back[id] = Chain(record, ledger_key), []
                 elif chain is not None and record.number == chain.number + 1:
                     if record.entry.prev != chain.head:
                         raise ValueError(f"entry {record.index} does not follow the one before it in {id!r}")
                     chain.admit(record, ledger_key)
+                    if held_back(chain, record):
+                        self.held_back[id].append(record.without(set(record.openings)))
             except InputError as error:
                 raise ValueError(f"entry {record.index} breaks the log's rules: {str(error).rstrip('.')}") from None
 

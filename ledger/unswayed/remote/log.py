@@ -209,7 +209,7 @@ class RemoteLog:
     def _held(self, id: str) -> list[tuple[Record, Openings]]:
         """The entries of a deliberation that have openings on this machine."""
         held = self.client.custody.held(id)
-        records = self._following.read(id) if held else []
+        records = self._following.held_back[id]
         return [(record, held[record.entry.signature]) for record in records if record.entry.signature in held]
 
     def _to_reveal(self, chain: Chain, seat: int) -> list[tuple[Record, Openings]]:
@@ -237,7 +237,7 @@ class RemoteLog:
             if self.client.seat is not None and record.seat != self.client.seat.seat:
                 continue
             kept = frozenset() if everything else sealed(chain, record)
-            if fields := openings.keys() - kept - record.openings.keys():
+            if fields := openings.keys() - kept:
                 due[record.number] = {field: openings[field] for field in fields}
             if not kept:
                 done.append(record.entry.signature)

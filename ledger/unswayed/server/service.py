@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from unswayed.anchors.recording import anchor_lock
 from unswayed.format import events
 from unswayed.format.chain import Chain
-from unswayed.format.checkpoint import Checkpoint
 from unswayed.format.drafting import draft
 from unswayed.format.encoding import canonical_struct
 from unswayed.format.errors import InputError, UnavailableError
@@ -85,7 +84,7 @@ class Service:
 
     def _receipt(self, record: Record, size: int | None, since: int) -> wire.Receipt:
         proof = self._log.prove(record.index, size)
-        old, new = sorted((since, size or Checkpoint.parse(proof.partition(b"\n\n")[2]).size))
+        old, new = sorted((since, size or self._writer.tree.size))
         # A caller that knows a larger tree than ours gets no proof, and so finds the rollback.
         path = self._log.consistency(old, new) if 0 < old < new <= self._writer.tree.size else []
         return wire.Receipt(record.data.decode(), proof.decode(), path)
