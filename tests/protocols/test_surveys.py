@@ -9,6 +9,7 @@ from unswayed import InputError
 from unswayed.models import ModelError
 from unswayed.protocols import Agent, Panel, Survey, run
 from unswayed.protocols.survey import Respondents
+from unswayed_verifier import plan_erasure
 
 LABELS = """weight,birthyr,ideo5,inputstate,home town
 1,1990,Liberal,Ohio,Aton
@@ -103,6 +104,16 @@ def test_the_draw_is_recorded_and_outlives_the_file(home, ledger):
     assert (details["sha256"], details["line"]) == (sha256(LABELS.encode()).hexdigest(), 4)
     assert details["row"] == {"age": "44", "ideo5": "Conservative", "inputstate": "Wyoming"}
     assert "Your state: Wyoming." in model.prompts[0]
+
+
+def test_erasing_a_member_takes_their_survey_row_and_nobody_elses(home, ledger):
+    (home / "s.csv").write_text(LABELS)
+    ideologies = {"ana": "conservative", "bo": "very liberal"}
+    members = [Agent(name, survey=Survey(home / "s.csv", ideology=ideology)) for name, ideology in ideologies.items()]
+    run(Panel("d", QUESTION, members, protocol="ensemble", model=Scripted()), ledger)
+    ledger.erase(plan_erasure("d", participant="ana"), "asked")
+    stored = b"".join(file.read_bytes() for file in (home / "ledger").iterdir())
+    assert (b"Wyoming" in stored, b"Utah" in stored) == (False, True)
 
 
 @pytest.mark.parametrize("weight", ["-1", "9" * 400], ids=["negative", "infinite"])

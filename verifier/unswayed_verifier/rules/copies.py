@@ -64,6 +64,9 @@ def fields_of(view: View, seat: int | None) -> tuple[set[Field], set[Field]]:
     fields |= {(record.number, name) for record in view.records if name in record.statement.content}
     # A divergence that names them describes their position, in whatever words.
     fields |= {(record.number, "text") for record in view.all("divergence") if seat in (record.statement.of or ())}
+    # A runner keeps how a member's persona came about, such as a life story, in a notice that gives their seat.
+    about = (record for record in view.all("notice") if (record.content.details or {}).get("seat") == seat)
+    fields |= {(record.number, "details") for record in about}
     spoken = [record for record in view.records if record.seat == seat and record.content.text is not None]
     passed_on, quoted = copies_of(view, spoken)
     return fields | passed_on, quoted - fields
