@@ -1,9 +1,9 @@
 """The public surface as lines of text, and the commands' help as a page. Run it to write both files."""
 
-import dataclasses
 import importlib
 import inspect
 import json
+import os
 from unittest import mock
 
 import click
@@ -21,6 +21,11 @@ MODULES = [
     "unswayed_verifier",
     *(f"unswayed.{name}" for name in ("importers", "models", "protocols", "remote")),
 ]
+# The library makes these, so their constructors are not public.
+_MADE = {
+    *"Answer Deliberation Transcript Unread Result Winner".split(),
+    *"AnchorReceipt AnswerStatus ErasurePlan Excerpt Finding Judgement Verification".split(),
+}
 
 
 def _parameters(name, function):
@@ -38,10 +43,10 @@ def _python():
             name, value = f"python {module.__name__}.{short}", getattr(module, short)
             yield name
             is_class = inspect.isclass(value)
-            if inspect.isfunction(value) or (is_class and not issubclass(value, Exception)):
+            if inspect.isfunction(value) or (is_class and short not in _MADE and not issubclass(value, Exception)):
                 yield from _parameters(name, value)
-            if is_class and dataclasses.is_dataclass(value):
-                yield from (f"{name}.{field.name}" for field in dataclasses.fields(value) if field.name[0] != "_")
+            for owner in value.__mro__ if is_class else ():
+                yield from (f"{name}.{field}" for field in inspect.get_annotations(owner) if field[0] != "_")
             for member in (member for member in vars(value) if member[0] != "_") if is_class else ():
                 yield f"{name}.{member}"
                 if inspect.isroutine(getattr(value, member)):
@@ -89,6 +94,8 @@ def _outputs():
     yield from _keys("json list", json.loads(cli("--ledger", ledger, "list", "--format", "json").stdout))
     for id in (None, *(one["id"] for one in verified["deliberations"])):
         yield from _keys("json report" if id else "json summary", json.loads(report(id, ledger, format="json")))
+    with mock.patch.dict(os.environ, UNSWAYED_KEYS=str(ledger.with_name("keys"))):
+        yield from _keys("json keys list", json.loads(cli("keys", "list", "--format", "json").stdout))
     for name in named.names():
         yield from (f"query {name}.{column}" for column in query(name, ledger).column_names)
 
@@ -98,7 +105,10 @@ def _routes():
 
     described = openapi.describe(routes.routes(mock.Mock(), mock.Mock()))
     for path, methods in described["paths"].items():
-        yield from (f"route {method.upper()} {path}" for method in methods)
+        for method, operation in methods.items():
+            yield (route := f"route {method.upper()} {path}")
+            for one in operation["parameters"]:
+                yield f"{route}?{one['name']} {'required' if one['required'] else 'optional'}"
     for name, body in described["components"]["schemas"].items():
         yield from (f"route body {name}.{field}" for field in body.get("properties", ()))
 

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from unswayed import InputError, Ledger, UnavailableError
-from unswayed.ledger import is_server
+from unswayed.store.database import is_server
 
 _EVIDENCE = (
     b"SQLite format 3",

@@ -7,8 +7,10 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from unswayed.format.printable import one_line
+from unswayed.format.progress import Progress
 from unswayed_cli.options import Command, pairs
-from unswayed_cli.terminal import progress, remark
+from unswayed_cli.progress import progress
+from unswayed_cli.terminal import remark
 
 if TYPE_CHECKING:
     from unswayed.importers import Transcript
@@ -55,7 +57,7 @@ class Reading:
         self._files, self._options = files, options
         self.refused = 0
         self.skipped = 0
-        self._report: Callable[[int, int | None], None] = lambda done, total: None
+        self._report: Progress = lambda done, total: None
         self._position = (0, 1)
 
     def _at_file(self, done: int, total: int | None) -> None:
@@ -76,7 +78,7 @@ class Reading:
 
         names: set[str] = set()
         found: list[Path] = []
-        with progress(label) as self._report:
+        with progress(label, steady=False) as self._report:
             for result in read_transcripts(self._files, progress=self._at_file, **self._options):
                 if not isinstance(result, Unread):
                     names |= result._participants

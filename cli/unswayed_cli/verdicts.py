@@ -60,13 +60,13 @@ def _lines(judgement: "Judgement", require: Sequence[str]) -> Iterator[str]:
 
 
 def _summary(verification: "Verification") -> Iterator[str]:
-    for anchor in verification.anchors[-1:]:
+    for anchor in verification.anchor_receipts[-1:]:
         for kind, time in (("timestamped", anchor.timestamped), ("witnessed", anchor.witnessed)):
             if time:
                 yield f"The first {anchor.size} entries were {kind} at {iso(time)}."
     counts = Counter(judgement.verdict for judgement in verification.deliberations)
     verdicts = ", ".join(f"{counts[v]} {v}" for v in ("pass", "pending", "unproven", "fail") if counts[v])
-    intact = f"Integrity: pass (log of {verification.size} entries). " if verification.key else ""
+    intact = f"Integrity: pass (log of {verification.size} entries). " if verification.verifier_key else ""
     yield f"{intact}Deliberations: {verdicts or 'none, so nothing was checked'}."
 
 
@@ -83,8 +83,10 @@ def finish(
         say(msgspec.json.encode({"integrity": "pass", **msgspec.structs.asdict(verification)}).decode())
     else:
         say("\n".join([*(line for one in judgements for line in _lines(one, require)), *_summary(verification)]))
-        if verification.key and judgements and "ledger-key" not in judgements[0].trust:
-            remark(f"Signed by {verification.key}\nPass that as --key only if the ledger's owner gave it to you.")
+        if verification.verifier_key and judgements and "ledger-key" not in judgements[0].trust:
+            remark(
+                f"Signed by {verification.verifier_key}\nPass that as --key only if the ledger's owner gave it to you."
+            )
     left_out(verification.left_out)
     return exit_status(judgements, strict=strict, require=require)
 

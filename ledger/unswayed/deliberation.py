@@ -49,6 +49,8 @@ class Deliberation:
     Each verb records the event of its name, and returns the entry once that is durable. `at` is the claimed time.
     """
 
+    id: str
+
     def __init__(self, log: Log, id: str) -> None:
         self._log = log
         self.id = id

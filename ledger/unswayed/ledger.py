@@ -1,7 +1,6 @@
 """The entry point for recording."""
 
 import logging
-import os
 import secrets
 from collections.abc import Mapping, Sequence
 from datetime import datetime
@@ -18,14 +17,7 @@ from unswayed.format.events import Order, Participant, Protocol
 from unswayed.keyring import Keyring
 from unswayed.local import LocalLog, create_log
 from unswayed.log import Log
-
-
-def locate(where: str | Path | None) -> str:
-    return str(where or os.environ.get("UNSWAYED_LEDGER") or ".unswayed")
-
-
-def is_server(where: str) -> bool:
-    return where.startswith(("http://", "https://"))
+from unswayed.store.database import is_server, locate
 
 
 class Ledger:

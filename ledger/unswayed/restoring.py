@@ -1,17 +1,17 @@
 """Rebuilding a ledger from a verified copy of its entries."""
 
-from collections.abc import Callable
 from pathlib import Path
 
 from unswayed.format.content import WITHHELD, unpack
 from unswayed.format.errors import InputError
+from unswayed.format.progress import Progress
 from unswayed.store import database, writing
 from unswayed.store.reading import Reader
 
 _PAGE = 1024
 
 
-def restore(where: str | Path, source: Reader, size: int, progress: Callable[[int, int | None], None]) -> None:
+def restore(where: str | Path, source: Reader, size: int, progress: Progress) -> None:
     """Create a ledger with the same entries, content and checkpoint, all or nothing."""
 
     def fill(store: database.Database) -> None:

@@ -13,7 +13,7 @@ from docs import blocks, follow
 from support import ROOT, UNSWAYED, cli, program
 from unswayed import Ledger
 from unswayed.format.checkpoint import verify_proof
-from unswayed.format.content import AnchorReceipt
+from unswayed.format.content import RawReceipt
 from unswayed.format.drafting import sign
 from unswayed.format.note import VerifierKey
 
@@ -255,7 +255,7 @@ def test_reveals_from_a_page_and_a_program_name_the_locks_receipt(server, browse
     says(ana, "Your answer is committed")
     panel.lock()
     with Ledger() as ledger:
-        receipt, writer = AnchorReceipt(ledger.checkpoint()), ledger._log.writer
+        receipt, writer = RawReceipt(ledger.checkpoint()), ledger._log.writer
         with writer.transaction():
             anchor = writer.add(sign(writer.signer(), "anchor", writer.chain("db"), {"receipt": receipt}))
     panel.lock_and_reveal(timeout=30)

@@ -17,6 +17,7 @@ from unswayed import Anchors, InputError, IntegrityError, Ledger, Participant, U
 from unswayed.format.checkpoint import verify_proof
 from unswayed.format.note import VerifierKey
 from unswayed.remote import connection
+from unswayed_verifier import export, query
 
 
 def verdicts(*where):
@@ -348,3 +349,24 @@ def test_a_reveal_does_not_fetch_the_whole_panel_again(server, monkeypatch):
         panel.reveal(name)
     assert fetched == []
     assert [answer.text for answer in panel.answers()] == ["SQLite"] * 12
+
+
+@pytest.mark.parametrize("closed", [False, True])
+def test_content_that_comes_without_a_new_entry_reaches_the_cache_and_a_repeated_export(server, closed):
+    panel = server.panel()
+    ana = server.guest(panel.invitations()["ana"], "ana")
+    ana.answer("secret", confidence=0.8765)
+    panel.lock()
+    if closed:
+        panel.close()
+
+    def confidences():
+        export("out")
+        return [query("SELECT confidence FROM answers", where)[0].to_pylist() for where in (None, "out")]
+
+    assert confidences() == [[None], [None]]
+    checkpoint = server.facilitator().checkpoint()
+    with contextlib.suppress(UnavailableError):
+        list(ana.follow(timeout=0))
+    assert server.facilitator().checkpoint() == checkpoint
+    assert confidences() == [[0.8765], [0.8765]]

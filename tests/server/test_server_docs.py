@@ -48,4 +48,4 @@ def test_a_person_and_a_model_follow_the_page_to_a_verified_bundle(server, home,
 
     kept = json.loads((home / "receipt.json").read_text())
     (home / "checkpoint.txt").write_text(kept["receipts"][0]["proof"].partition("\n\n")[2], encoding="utf-8")
-    cli("verify", "--key", kept["ledger_key"], "--extends", "checkpoint.txt")
+    cli("verify", "--key", kept["vkey"], "--extends", "checkpoint.txt")

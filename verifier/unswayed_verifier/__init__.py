@@ -4,7 +4,7 @@ import importlib
 from typing import TYPE_CHECKING
 
 __all__ = [
-    "Anchor",
+    "AnchorReceipt",
     "AnswerStatus",
     "ErasurePlan",
     "Excerpt",
@@ -26,7 +26,7 @@ if TYPE_CHECKING:
     from unswayed.format.erasure import ErasurePlan
     from unswayed_verifier.exports.writing import export
     from unswayed_verifier.filters import Filter
-    from unswayed_verifier.grants import Anchor
+    from unswayed_verifier.grants import AnchorReceipt
     from unswayed_verifier.proving import plan_erasure, prove
     from unswayed_verifier.querying import query
     from unswayed_verifier.reports import report

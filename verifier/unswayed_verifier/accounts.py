@@ -7,11 +7,12 @@ import msgspec
 from msgspec import Struct
 
 from unswayed.format.errors import InputError
+from unswayed.format.progress import Progress
 from unswayed.format.times import to_micros
-from unswayed_verifier.evidence import Evidence, Progress
+from unswayed_verifier.evidence import Evidence
 from unswayed_verifier.examining import Examined, examine, own_anchors, wanted_of
 from unswayed_verifier.filters import Filter
-from unswayed_verifier.grants import Anchor
+from unswayed_verifier.grants import AnchorReceipt
 from unswayed_verifier.opening import Where, with_evidence
 from unswayed_verifier.rules.copies import sealed_fields
 from unswayed_verifier.rules.results import Judgement
@@ -23,10 +24,10 @@ from unswayed_verifier.verifying import require_trusted
 
 
 class Source(Struct):
-    """What was read. `kind` is ledger, bundle or export; `key` was found in it, and `trusted` if the reader gave it."""
+    """What was read: a ledger, bundle or export. The key was found in it, and is `trusted` if the reader gave it."""
 
     kind: str
-    key: str
+    verifier_key: str
     trusted: bool
     size: int
     checkpoint: str
@@ -49,7 +50,7 @@ class Account(Struct):
 
     source: Source
     judgement: Judgement
-    anchors: list[Anchor]
+    anchor_receipts: list[AnchorReceipt]
     terms: Terms
     missing: dict[int, dict[str, str]]
     tables: Rows

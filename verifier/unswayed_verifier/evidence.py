@@ -2,7 +2,7 @@
 
 import abc
 import functools
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from unswayed.format import merkle
@@ -13,8 +13,6 @@ from unswayed.format.record import Record, Stored
 from unswayed.format.rotation import KeyHistory
 from unswayed.store.reading import Head, Reader
 from unswayed_verifier.entries import check_own
-
-Progress = Callable[[int, int | None], None]
 
 
 class RollbackError(IntegrityError):

@@ -18,10 +18,11 @@ from typing import Any, NamedTuple, TypeVar
 from unswayed.format.checkpoint import Checkpoint
 from unswayed.format.encoding import b64
 from unswayed.format.errors import UnavailableError, damaged
+from unswayed.format.progress import Progress
 from unswayed.format.record import Record, Stored
 from unswayed.format.rotation import KeyHistory
-from unswayed_verifier.evidence import Evidence, Progress, Run
-from unswayed_verifier.grants import Anchor, grant, read_anchor
+from unswayed_verifier.evidence import Evidence, Run
+from unswayed_verifier.grants import AnchorReceipt, grant, read_anchor
 from unswayed_verifier.integrity import check_chain
 from unswayed_verifier.rules.judge import Case, judge
 from unswayed_verifier.rules.view import View
@@ -53,7 +54,7 @@ class _Job(NamedTuple):
 class Examined:
     case: Case
     previous: View | None  # the whole of the stream that it continues
-    anchors: list[Anchor]
+    anchors: list[AnchorReceipt]
     excerpt: bool
 
     def rejudge(self, view: View, previous: View | None) -> Case:
@@ -203,7 +204,7 @@ def _require_receipt(evidence: Evidence, entry: int, checkpoint: Checkpoint) -> 
 
 def own_anchors(
     evidence: Evidence, trust: Trust | None = None, *, since: int = 0, most: int | None = None
-) -> list[Anchor]:
+) -> list[AnchorReceipt]:
     """Check the receipts that are about the whole ledger, from an entry on."""
     anchors = []
     for record in [record for record in evidence.own if record.kind == "anchor" and record.index >= since][:most]:

@@ -14,7 +14,7 @@ from unswayed_verifier.rules.view import View
 from unswayed_verifier.trust import Trust
 
 
-class Anchor(Struct, frozen=True):
+class AnchorReceipt(Struct, frozen=True):
     """A receipt in `entry` for the first `size` entries. A time is None unless the reader's own anchors gave it."""
 
     entry: int
@@ -23,7 +23,7 @@ class Anchor(Struct, frozen=True):
     witnessed: datetime | None
 
 
-def read_anchor(record: Record, keys: KeyHistory, trust: Trust) -> tuple[Anchor, Checkpoint]:
+def read_anchor(record: Record, keys: KeyHistory, trust: Trust) -> tuple[AnchorReceipt, Checkpoint]:
     """Raises IntegrityError for a receipt that is forged or is for another checkpoint than the one that it holds.
 
     The caller must still check that the log extends that checkpoint.
@@ -50,10 +50,10 @@ def read_anchor(record: Record, keys: KeyHistory, trust: Trust) -> tuple[Anchor,
         witnessed = from_micros(seconds[quorum - 1] * 10**6) if 0 < quorum <= len(seconds) else None
     except (ValueError, OverflowError) as error:
         raise damaged(record.index, f"its receipt does not hold: {error}") from None
-    return Anchor(record.index, checkpoint.size, min(stamps, default=None), witnessed), checkpoint
+    return AnchorReceipt(record.index, checkpoint.size, min(stamps, default=None), witnessed), checkpoint
 
 
-def grant(view: View, anchors: list[Anchor], keys: KeyHistory, trust: Trust) -> tuple[list[str], dict[str, str]]:
+def grant(view: View, anchors: list[AnchorReceipt], keys: KeyHistory, trust: Trust) -> tuple[list[str], dict[str, str]]:
     """The trust that is granted; and for each kind that the reader could have granted, why it is not."""
     reasons: dict[str, str | None] = {}
     if trust.ledger_keys:
@@ -84,7 +84,7 @@ def _foreign_key(view: View, keys: KeyHistory, trust: Trust) -> str | None:
     return None
 
 
-def _unanchored(view: View, anchors: list[Anchor], what: str) -> str | None:
+def _unanchored(view: View, anchors: list[AnchorReceipt], what: str) -> str | None:
     lock = view.first("lock")
     if lock is None:
         return "there is no lock"

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from unswayed.format.errors import InputError, IntegrityError, UnavailableError
-from unswayed.store.reading import LEDGER_FILE, is_postgres, read
+from unswayed.store.reading import LEDGER_FILE, is_postgres, is_server, locate, read
 from unswayed_verifier.bundles import BundleEvidence
 from unswayed_verifier.evidence import Evidence, LedgerEvidence, RollbackError
 from unswayed_verifier.exports.layout import LOG, MANIFEST
@@ -14,10 +14,6 @@ from unswayed_verifier.exports.layout import LOG, MANIFEST
 T = TypeVar("T")
 Where = str | Path | None
 _LOOKS = 10
-
-
-def locate(where: Where) -> str:
-    return str(where or os.environ.get("UNSWAYED_LEDGER") or ".unswayed")
 
 
 def is_export(where: str) -> bool:
@@ -30,7 +26,7 @@ def is_export(where: str) -> bool:
 def with_evidence(where: Where, work: Callable[[Evidence], T]) -> T:
     """Run `work` on one unchanging view of the evidence. It may be run again."""
     where = locate(where)
-    if where.startswith(("http://", "https://")):
+    if is_server(where):
         raise InputError(
             "a server is not evidence. Fetch a bundle from it with `unswayed prove ID -o FILE`, and read that."
         )

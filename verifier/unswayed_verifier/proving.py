@@ -4,9 +4,10 @@ from collections.abc import Sequence
 
 from unswayed.format.erasure import ErasurePlan, PlannedField
 from unswayed.format.errors import InputError
+from unswayed.format.progress import Progress
 from unswayed_verifier.accounts import examine_one
 from unswayed_verifier.bundles import write_bundle
-from unswayed_verifier.evidence import Evidence, LedgerEvidence, Progress
+from unswayed_verifier.evidence import Evidence, LedgerEvidence
 from unswayed_verifier.opening import Where, with_evidence
 from unswayed_verifier.rules.copies import Field, fields_of, sealed_fields
 from unswayed_verifier.rules.view import View

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
-from unswayed_verifier.evidence import Progress
+from unswayed.format.progress import Progress
 from unswayed_verifier.opening import Where
 
 if TYPE_CHECKING:

@@ -9,11 +9,12 @@ from msgspec import Struct
 from unswayed.format.checkpoint import Checkpoint
 from unswayed.format.errors import InputError, IntegrityError
 from unswayed.format.events import Event, to_event
+from unswayed.format.progress import Progress
 from unswayed.format.scratch import Scratch
-from unswayed_verifier.evidence import Evidence, Progress
+from unswayed_verifier.evidence import Evidence
 from unswayed_verifier.examining import Examined, examine, own_anchors, wanted_of
 from unswayed_verifier.filters import Filter
-from unswayed_verifier.grants import Anchor
+from unswayed_verifier.grants import AnchorReceipt
 from unswayed_verifier.opening import Where, with_evidence
 from unswayed_verifier.rules.judge import judge
 from unswayed_verifier.rules.results import Judgement
@@ -24,15 +25,14 @@ from unswayed_verifier.trust import Trust
 class Verification(Struct):
     """What intact evidence shows. `left_out` counts the deliberations that the filter did not keep.
 
-    `key` is the verifier key that signed the checkpoint, as found in the evidence. `anchors` are the receipts for the
-    whole ledger.
+    `verifier_key` signed the checkpoint, and is as found in the evidence. `anchor_receipts` are for the whole ledger.
     """
 
     size: int
     deliberations: list[Judgement]
     left_out: int = 0
-    key: str | None = None
-    anchors: list[Anchor] = []
+    verifier_key: str | None = None
+    anchor_receipts: list[AnchorReceipt] = []
 
 
 def require_trusted(evidence: Evidence, trust: Trust | None) -> None:

@@ -1,7 +1,7 @@
 import click
 
 from unswayed import Anchors, Ledger
-from unswayed_cli.terminal import remark, say
+from unswayed_cli.terminal import acknowledge, remark
 
 
 @click.command("anchor")
@@ -28,4 +28,4 @@ def command(
             ledger.anchors = named
             remark("Saved: every lock will be anchored before its reveals." if save else "No anchor is saved now.")
         if not clear:
-            say(f'{{"entry": {ledger.anchor(id, using=named)}}}')
+            acknowledge(ledger.anchor(id, using=named), "anchor", id)

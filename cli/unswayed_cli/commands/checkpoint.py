@@ -2,7 +2,8 @@ import sys
 
 import click
 
-from unswayed.ledger import Ledger, is_server
+from unswayed import Ledger
+from unswayed.store.database import is_server
 
 
 @click.command("checkpoint")

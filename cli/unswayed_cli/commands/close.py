@@ -1,7 +1,7 @@
 import click
 
 from unswayed import Ledger
-from unswayed_cli.acknowledging import acknowledge
+from unswayed_cli.terminal import acknowledge
 
 
 @click.command("close")

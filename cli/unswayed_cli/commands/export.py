@@ -1,6 +1,7 @@
 import click
 
-from unswayed_cli.terminal import progress, remark
+from unswayed_cli.progress import progress
+from unswayed_cli.terminal import remark
 
 
 @click.command("export")

@@ -133,5 +133,5 @@ def _prompt(text: str) -> Any:
 
 def _keep(seat: "Invitation", file: Path | None) -> None:
     if file is not None:
-        kept = {"ledger_key": seat._ledger_key, "name": seat.name, "key": seat.key, "receipts": seat.receipts()}
+        kept = {"vkey": seat._vkey, "name": seat.name, "key": seat.key, "receipts": seat.receipts()}
         write_file(file, f"{json.dumps(kept, ensure_ascii=False, indent=2)}\n".encode())

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 import click
 
 from unswayed_cli.options import filter_options
-from unswayed_cli.terminal import progress
+from unswayed_cli.progress import progress
 from unswayed_cli.verdicts import left_out
 
 if TYPE_CHECKING:

@@ -4,7 +4,8 @@ import click
 
 from unswayed_cli.files import as_evidence, write_file
 from unswayed_cli.options import FILE, OUTPUT, read_checkpoint
-from unswayed_cli.terminal import progress, remark
+from unswayed_cli.progress import progress
+from unswayed_cli.terminal import remark
 
 
 @click.command("prove")

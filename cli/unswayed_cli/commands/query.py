@@ -1,10 +1,12 @@
+import contextlib
 import sys
 from typing import Any
 
 import click
 
 from unswayed_cli.options import pairs
-from unswayed_cli.terminal import progress, say
+from unswayed_cli.progress import progress
+from unswayed_cli.terminal import say
 
 
 @click.command("query")
@@ -48,7 +50,9 @@ def command(
 
         def fetch(connection: Connection, sql: str, values: Any) -> None:
             result = connection.execute(sql, values)
+            verifying.close()  # or the bar would be drawn among the rows
             show([column[0] for column in result.description], iter(lambda: result.fetchmany(8192), []))
 
-        with progress("Verifying what is new") as report:
+        with contextlib.ExitStack() as verifying:
+            report = verifying.enter_context(progress("Verifying and querying"))
             run_query(sql_or_name, where, params, report, fetch)

@@ -5,7 +5,7 @@ import click
 
 from unswayed import Ledger
 from unswayed.streaming import record_stream
-from unswayed_cli.terminal import progress
+from unswayed_cli.progress import progress
 
 
 @click.command("record")
@@ -18,7 +18,7 @@ def command(where: str, file: BinaryIO) -> None:
     stops, and all before it is kept.
     """
     done = 0
-    with Ledger(where) as ledger, progress("Recording") as report:
+    with Ledger(where) as ledger, progress("Recording", steady=False) as report:
         for acknowledgements, count in record_stream(ledger._log, file):
             sys.stdout.buffer.write(acknowledgements)
             sys.stdout.buffer.flush()

@@ -5,7 +5,7 @@ import click
 
 from unswayed_cli.files import write_file
 from unswayed_cli.options import OUTPUT, filter_options, trust_options
-from unswayed_cli.steady import steady_progress
+from unswayed_cli.progress import progress
 from unswayed_cli.terminal import say
 from unswayed_cli.verdicts import left_out
 
@@ -40,7 +40,7 @@ def command(
     if form is None and output and output.suffix.lower() in (".pdf", ".docx", ".xlsx", ".csv"):
         raise click.UsageError(f"a report is html, md or json, not {output.suffix}. For a PDF, print the HTML page.")
     form = form or _ENDINGS.get(output.suffix.lower() if output else "", "md")
-    with steady_progress("Verifying") as advance:
+    with progress("Verifying") as advance:
         written = write(id, where, format=form, only=only, trust=trust, progress=advance)
     if output:
         write_file(output, written.text.encode())

@@ -1,7 +1,8 @@
 import click
 
 from unswayed import InputError
-from unswayed_cli.terminal import progress, remark
+from unswayed_cli.progress import progress
+from unswayed_cli.terminal import remark
 
 
 @click.command("restore")
@@ -13,9 +14,9 @@ def command(where: str, export: str) -> None:
     The export is verified first. The new ledger is the one that --ledger names, which must not exist yet.
     """
     from unswayed.keyring import Keyring
-    from unswayed.ledger import is_server
     from unswayed.local import require_keys_outside
     from unswayed.restoring import restore
+    from unswayed.store.database import is_server
     from unswayed_verifier.examining import own_anchors
     from unswayed_verifier.exports.reading import open_export
     from unswayed_verifier.opening import is_export

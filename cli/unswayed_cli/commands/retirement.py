@@ -4,7 +4,7 @@ import click
 
 from unswayed import Ledger
 from unswayed.format.events import Decision
-from unswayed_cli.acknowledging import acknowledge
+from unswayed_cli.terminal import acknowledge
 
 
 @click.command("retirement")

@@ -1,7 +1,7 @@
 import click
 
 from unswayed import InputError, Ledger
-from unswayed_cli.acknowledging import acknowledge
+from unswayed_cli.terminal import acknowledge
 
 
 @click.command("review")

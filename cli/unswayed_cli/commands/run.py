@@ -10,7 +10,7 @@ import click
 from unswayed import Ledger
 from unswayed.format.printable import one_line
 from unswayed_cli.files import as_evidence
-from unswayed_cli.steady import steady_progress
+from unswayed_cli.progress import progress
 from unswayed_cli.terminal import say
 from unswayed_cli.verdicts import finish, verdict_options
 
@@ -46,7 +46,7 @@ def command(
 
     spec = load_spec(path, id=id, model=model, base_url=base_url)
     with Ledger(where) as ledger:
-        with steady_progress("Asking") as report:
+        with progress("Asking") as report:
             result = run(spec, ledger, progress=report)
         if not as_json:
             for passage in _passages(result):
@@ -86,7 +86,7 @@ def _verify(where: str, id: str, last: str) -> "Verification":
         # A stranger cannot tell whether a server's bundle of an open stream was cut short, but this run can.
         if examined.excerpt and not view.chain.closed and any(record.hash == last for record in view.records):
             case = dataclasses.replace(examined, excerpt=False).rejudge(view, examined.previous)
-        return Verification(evidence.checkpoint.size, [case.judgement], key=str(evidence.keys.current))
+        return Verification(evidence.checkpoint.size, [case.judgement], verifier_key=str(evidence.keys.current))
 
-    with as_evidence(where, id) as place, steady_progress("Verifying") as report:
+    with as_evidence(where, id) as place, progress("Verifying") as report:
         return with_evidence(place, work)

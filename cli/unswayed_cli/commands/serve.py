@@ -18,9 +18,9 @@ def command(where: str, host: str, port: int, show_token: bool) -> None:
     The facilitator's token is $UNSWAYED_TOKEN, else one that is kept in the key folder. It is printed on a terminal
     only. For other machines, put a reverse proxy with TLS in front.
     """
-    from unswayed.ledger import is_server
     from unswayed.server.routes import Documents
     from unswayed.server.service import Service
+    from unswayed.store.database import is_server
     from unswayed_cli.listening import listen
     from unswayed_verifier import prove, report
 

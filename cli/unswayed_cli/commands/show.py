@@ -3,7 +3,7 @@ from typing import TYPE_CHECKING
 import click
 
 from unswayed_cli.options import trust_options
-from unswayed_cli.steady import steady_progress
+from unswayed_cli.progress import progress
 from unswayed_cli.wrapping import say_wrapped
 
 if TYPE_CHECKING:
@@ -22,6 +22,6 @@ def command(where: str, id: str, trust: "Trust") -> None:
     """
     from unswayed_verifier import report
 
-    with steady_progress("Verifying") as advance:
+    with progress("Verifying") as advance:
         text = report(id, where, format="text", trust=trust, progress=advance)
     say_wrapped(text)

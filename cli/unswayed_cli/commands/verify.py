@@ -8,7 +8,7 @@ import click
 from unswayed import InputError, IntegrityError
 from unswayed.store.reading import is_address
 from unswayed_cli.options import FILE, filter_options, read_checkpoint, trust_options
-from unswayed_cli.terminal import progress
+from unswayed_cli.progress import progress
 from unswayed_cli.verdicts import finish, report_damage, verdict_options
 
 if TYPE_CHECKING:

@@ -11,7 +11,7 @@ import httpx
 
 from unswayed.anchors.settings import Anchors
 from unswayed.format.checkpoint import Checkpoint
-from unswayed.format.content import AnchorReceipt
+from unswayed.format.content import RawReceipt
 from unswayed.format.encoding import b64
 from unswayed.format.errors import IntegrityError, UnavailableError, UnswayedError
 from unswayed.format.note import WITNESS, Note, VerifierKey
@@ -28,7 +28,7 @@ class OvertakenError(UnavailableError):
 
 
 class Gathered(NamedTuple):
-    receipt: AnchorReceipt | None  # None if no anchor answered
+    receipt: RawReceipt | None  # None if no anchor answered
     failures: list[UnswayedError]
 
 
@@ -105,4 +105,4 @@ def gather(anchors: Anchors, checkpoint: Checkpoint, consistency: Consistency) -
         timestamps, cosignatures = list(filter(None, stamps)), b"".join(filter(None, lines))
     if not timestamps and not cosignatures:
         return Gathered(None, failures)
-    return Gathered(AnchorReceipt((checkpoint.data + cosignatures).decode(), timestamps), failures)
+    return Gathered(RawReceipt((checkpoint.data + cosignatures).decode(), timestamps), failures)

@@ -42,7 +42,7 @@ class Roster(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True
     edges: list[tuple[Index, Index]] = []
 
 
-class AnchorReceipt(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
+class RawReceipt(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
     """A signed checkpoint with its witnesses' cosignatures, and RFC 3161 replies over the checkpoint's text."""
 
     checkpoint: str
@@ -71,7 +71,7 @@ class Content(Struct, kw_only=True, gc=False):
     by: str | None = None
     decision: str | None = None
     erased: list[tuple[int, str]] | None = None  # entry number and field
-    receipt: AnchorReceipt | None = None
+    receipt: RawReceipt | None = None
     locator: str | None = None
     caveat: str | None = None
     details: dict[str, Any] | None = None
@@ -86,7 +86,7 @@ _JSON: dict[str, msgspec.json.Decoder[Any]] = {
     "roster": msgspec.json.Decoder(Roster),
     "imported": msgspec.json.Decoder(Imported),
     "erased": msgspec.json.Decoder(list[tuple[Index, str]]),
-    "receipt": msgspec.json.Decoder(AnchorReceipt),
+    "receipt": msgspec.json.Decoder(RawReceipt),
     "details": msgspec.json.Decoder(dict[str, Any]),
 }
 _PACKED = msgspec.msgpack.Decoder(Openings)

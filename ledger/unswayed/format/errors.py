@@ -16,6 +16,8 @@ class UnavailableError(UnswayedError):
 class IntegrityError(UnswayedError):
     """The evidence is damaged or altered. `entry` is the index of the entry at fault, where there is one."""
 
+    entry: int | None
+
     def __init__(self, message: str, entry: int | None = None) -> None:
         super().__init__(message)
         self.entry = entry

@@ -2,18 +2,18 @@
 
 import logging
 import os
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
 from unswayed.format.errors import InputError
 from unswayed.format.events import Event, Open
+from unswayed.format.progress import Progress
 from unswayed.importers.answers_csv import FIELDS
 from unswayed.importers.source import DateOrder, Source, UnrecognisedError
 from unswayed.importers.transcript import FORMATS, Transcript, convert, id_prefix, recognise
 from unswayed.ledger import Ledger
 
-Progress = Callable[[int, int | None], None]
 _FILE_BYTES = 512 * 2**20
 _SUFFIXES = (".json", ".jsonl", ".ndjson", ".csv", ".tsv")
 _log = logging.getLogger(__name__)

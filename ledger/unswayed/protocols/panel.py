@@ -1,13 +1,14 @@
 """Runs a panel from wherever the ledger says that it stands: profiles, rounds, the synthesis, the close."""
 
 import logging
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
 from unswayed.deliberation import Answer
 from unswayed.format.errors import InputError
 from unswayed.format.events import Participant
+from unswayed.format.progress import Progress
 from unswayed.ledger import Ledger
 from unswayed.models import ModelError
 from unswayed.models.client import Client
@@ -23,7 +24,6 @@ from unswayed.protocols.survey import Respondents
 from unswayed.protocols.turns import Failures, Turns, Usable
 
 _log = logging.getLogger(__name__)
-Progress = Callable[[int, int | None], None]
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -30,6 +30,8 @@ _EXAMPLE_LINES = (
 class Proposer:
     """Opens the stream of a spec, or goes on with it from the ledger. Use it from one thread at a time."""
 
+    spec: Stream
+
     def __init__(self, spec: Stream, ledger: Ledger) -> None:
         require_same(ledger, spec)
         require_usable([spec.model])

@@ -3,8 +3,9 @@
 from typing import overload
 
 from unswayed.format.errors import InputError
+from unswayed.format.progress import Progress
 from unswayed.ledger import Ledger
-from unswayed.protocols.panel import Progress, Result, run_panel
+from unswayed.protocols.panel import Result, run_panel
 from unswayed.protocols.proposer import Proposer
 from unswayed.protocols.specs import Panel, Stream
 from unswayed.protocols.tail import Winner

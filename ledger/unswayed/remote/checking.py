@@ -22,7 +22,7 @@ def signed_record(entry: str, openings: Openings) -> Record:
 
 
 def key_history(keys: wire.LedgerKeys) -> KeyHistory:
-    history = KeyHistory(keys.key)
+    history = KeyHistory(keys.vkey)
     for entry in keys.rotations:
         record = signed_record(entry, {})
         if record.kind != "rotation":

@@ -24,6 +24,11 @@ class Invitation(contextlib.AbstractContextManager["Invitation"]):
     deliberation's; `name` and the public `key` are the seat's.
     """
 
+    id: str
+    question: str | None
+    name: str
+    key: str
+
     def __init__(self, link: str, *, keys: str | Path | None = None) -> None:
         invitation = tokens.split_link(link)[1]
         invited = tokens.parse_invitation(invitation)
@@ -50,7 +55,7 @@ class Invitation(contextlib.AbstractContextManager["Invitation"]):
         return self._seat in self._chain().answered
 
     @property
-    def _ledger_key(self) -> str:
+    def _vkey(self) -> str:
         """The verifier key that the invitation pins: the ledger's first."""
         return str(self._log.client.keys.keys[0])
 

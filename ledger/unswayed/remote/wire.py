@@ -62,7 +62,7 @@ class Page(Struct):
 class LedgerKeys(Struct):
     """The verifier key that the ledger was created with, and the entries that rotated it."""
 
-    key: str
+    vkey: str
     rotations: list[str]
 
 

@@ -8,6 +8,7 @@ Both hold the same three tables, which docs/format.md describes:
 """
 
 import importlib
+import os
 import re
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
@@ -61,6 +62,14 @@ class Database(Protocol):
         """A value that changes whenever the stored bytes do, or None where that cannot be told."""
 
     def close(self) -> None: ...
+
+
+def locate(where: str | Path | None) -> str:
+    return str(where or os.environ.get("UNSWAYED_LEDGER") or ".unswayed")
+
+
+def is_server(where: str) -> bool:
+    return where.startswith(("http://", "https://"))
 
 
 def is_postgres(where: str | Path) -> bool:

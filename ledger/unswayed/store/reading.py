@@ -9,10 +9,10 @@ from unswayed.format.errors import IntegrityError, damaged
 from unswayed.format.merkle import Frontier, leaf_hash
 from unswayed.format.record import Stored
 from unswayed.store import sqlite, writing
-from unswayed.store.database import Database, Head, Row, connect, is_address, is_postgres
+from unswayed.store.database import Database, Head, Row, connect, is_address, is_postgres, is_server, locate
 from unswayed.store.sqlite import FILE as LEDGER_FILE
 
-__all__ = ["LEDGER_FILE", "Head", "Reader", "Row", "gather", "is_address", "is_postgres", "read"]
+__all__ = ["LEDGER_FILE", "Head", "Reader", "Row", "gather", "is_address", "is_postgres", "is_server", "locate", "read"]
 
 _PAGE = 4096
 _WITH_CONTENT = "SELECT e.idx, e.data, c.data FROM entries e LEFT JOIN contents c ON c.idx = e.idx WHERE "

@@ -39,6 +39,7 @@ class Manifest(_Version, forbid_unknown_fields=True):
     vkey: str
     checkpoint: str
     with_sealed: bool
+    awaiting: list[str]  # the parts whose content may grow without a new entry
     files: dict[str, int] | None  # sizes; None while an export to a store without renames is under way
 
 

@@ -10,9 +10,10 @@ import msgspec
 from unswayed.format.checkpoint import Checkpoint
 from unswayed.format.content import WITHHELD, pack
 from unswayed.format.errors import InputError, IntegrityError
+from unswayed.format.progress import Progress
 from unswayed.format.record import Record
 from unswayed.format.statement import VERSION
-from unswayed_verifier.evidence import Evidence, Progress, Run
+from unswayed_verifier.evidence import Evidence, Run
 from unswayed_verifier.examining import Examined, examine, own_anchors, wanted_of
 from unswayed_verifier.exports.layout import (
     FOLDERS,
@@ -35,6 +36,7 @@ from unswayed_verifier.tables.rows import own_rows, rows_of
 class _Exported(NamedTuple):
     rows: schema.Rows
     log: list[LogRow]
+    awaiting: bool = False
 
 
 def _log_row(record: Record, withheld: set[str]) -> LogRow:
@@ -54,7 +56,7 @@ def _keep(with_sealed: bool, from_copy: bool, examined: Examined) -> _Exported:
             field for field in had.keys() - record.openings.keys() if (record.number, field) not in whole.chain.erased
         }
         log.append(_log_row(record, gone))
-    return _Exported(rows_of(case), log)
+    return _Exported(rows_of(case), log, whole.awaits_content)
 
 
 def _earlier(place: Place, evidence: Evidence) -> tuple[Manifest | None, dict[str, int]]:
@@ -89,7 +91,8 @@ def _unchanged(earlier: Manifest | None, sizes: dict[str, int], runs: dict[str, 
     if any(run.erases for run in changed):  # it may change the verdict of a stream in another part
         return set()
     harmed = {Path(path).stem for path, length in earlier.files.items() if sizes.get(path) != length}
-    return {part_of(run.first) for run in runs.values()} - {part_of(run.first) for run in changed} - harmed
+    stale = {*(part_of(run.first) for run in changed), *harmed, *earlier.awaiting}
+    return {part_of(run.first) for run in runs.values()} - stale
 
 
 def export(to: str | Path, where: Where = None, *, with_sealed: bool = False, progress: Progress | None = None) -> int:
@@ -118,17 +121,20 @@ def export(to: str | Path, where: Where = None, *, with_sealed: bool = False, pr
             evidence, wanted, functools.partial(_keep, with_sealed, evidence.may_withhold), None, progress
         )
         own = _Exported(own_rows(evidence.own), [_log_row(record, set()) for record in evidence.own])
+        awaiting = []
         with place.staging() as staged:
             parts = itertools.groupby(results, lambda result: part_of(result.log[0].entry))
             for part, group in itertools.chain(parts, [(OWN, iter([own]))]):
                 batch = list(group)
+                if any(result.awaiting for result in batch):
+                    awaiting.append(part)
                 tables = files_of(part, [result.rows for result in batch])
                 tables[f"{LOG}/{part}.parquet"] = to_arrow(LogRow, (row for result in batch for row in result.log))
                 for path, table in tables.items():
                     write_part(table, staged / path)
                     files[path] = (staged / path).stat().st_size
             checkpoint = evidence.checkpoint.data.decode()
-            manifest = Manifest(VERSION, schema.VERSION, evidence.head.vkey, checkpoint, with_sealed, files)
+            manifest = Manifest(VERSION, schema.VERSION, evidence.head.vkey, checkpoint, with_sealed, awaiting, files)
             (staged / MANIFEST).write_bytes(encode_manifest(manifest))
             keep = [*others, *(path for path in files if Path(path).stem in stay)]
             place.publish(staged, keep, encode_manifest(msgspec.structs.replace(manifest, files=None)))

@@ -39,7 +39,7 @@ def of_one(account: Account, again: Recheck) -> str:
             for entry, fields in account.missing.items()
             for field, why in fields.items()
         ],
-        "anchors": account.anchors,
+        "anchor_receipts": account.anchor_receipts,
     }
     return _encoded(report, account.source, again)
 

@@ -57,7 +57,7 @@ def rests_on(account: Account) -> Section:
         if missing[why]:
             text = f"{count(missing[why], 'piece')} of content. What rested on it cannot pass."
             facts.append(Fact("Missing content", text, Badge(why, "unproven")))
-    dated = [anchor for anchor in account.anchors if anchor.timestamped or anchor.witnessed]
+    dated = [anchor for anchor in account.anchor_receipts if anchor.timestamped or anchor.witnessed]
     receipts = [
         Note(f"The log's first {anchor.size:,} entries were {kind} at {when(time)} (entry {anchor.entry}).")
         for anchor in dated[:1] + dated[1:][-1:]
@@ -76,7 +76,7 @@ def closing(source: Source, again: Recheck) -> list[Section]:
         Note(f"A report is not evidence: anyone could have edited it. {again.advice}"),
         Command(again.command),
         Note(key),
-        *([] if source.trusted else [Command(source.key)]),
+        *([] if source.trusted else [Command(source.verifier_key)]),
         Note("Add --trust with a file of your own participant keys, timestamp roots and witnesses."),
         Note(f"This report was made at the checkpoint that covers {count(source.size, 'entry', 'entries')}:"),
         Command("\n".join(source.checkpoint.split("\n")[:3])),

@@ -26,7 +26,7 @@ def recheck(where: str, source: Source, only: Filter) -> Recheck:
         place, advice = [], f"Set UNSWAYED_LEDGER to the {source.kind}'s address, and run:"
     else:
         place, advice = [_path(where)], f"With the {source.kind} at hand, this needs no network and no private key:"
-    key = ["--key", source.key] if source.trusted else []
+    key = ["--key", source.verifier_key] if source.trusted else []
     return Recheck(_line(["unswayed", "verify", *place, *options, *key]), advice, _line(options))
 
 

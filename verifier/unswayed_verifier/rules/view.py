@@ -8,7 +8,7 @@ from unswayed.format.chain import Chain
 from unswayed.format.events import STRUCTURES
 from unswayed.format.printable import one_line
 from unswayed.format.record import Record
-from unswayed.format.sealing import sealed
+from unswayed.format.sealing import held_back, sealed
 from unswayed_verifier.rules.matching import LONG
 from unswayed_verifier.rules.results import Excerpt
 from unswayed_verifier.rules.sightings import NOBODY, Sighter
@@ -62,6 +62,15 @@ class View:
     def sealed(self) -> dict[int, frozenset[str]]:
         """The sealed fields, by entry number."""
         return {source.number: fields for source in self.sources if (fields := sealed(self.chain, source))}
+
+    @property
+    def awaits_content(self) -> bool:
+        """Whether an author still holds something back, which a server may be handed without a new entry."""
+        return any(
+            source.lacks(field) and (source.number, field) not in self.chain.erased
+            for source in self.sources
+            for field in held_back(self.chain, source)
+        )
 
     @cached_property
     def secrets(self) -> list[Record]:

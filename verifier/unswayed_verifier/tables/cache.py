@@ -19,7 +19,8 @@ import msgspec
 
 from unswayed.format.checkpoint import Checkpoint
 from unswayed.format.errors import IntegrityError, UnavailableError
-from unswayed_verifier.evidence import Evidence, Progress
+from unswayed.format.progress import Progress
+from unswayed_verifier.evidence import Evidence
 from unswayed_verifier.tables import schema
 
 _WAIT_SECONDS = 3600
@@ -37,7 +38,7 @@ class Manifest(msgspec.Struct):
     checkpoint: bytes
     stamp: str | None
     files: dict[str, dict[str, File]]  # by table and part
-    awaiting: list[str]  # deliberations whose confidences may still arrive without a new entry
+    awaiting: dict[str, int]  # deliberations whose content may grow without a new entry, and its size so far
 
 
 class _Sealed(msgspec.Struct):
@@ -71,7 +72,7 @@ class Cache:
         self.manifest = self._blank()
 
     def _blank(self) -> Manifest:
-        return Manifest((schema.VERSION, _REVISION), b"", None, {table: {} for table in schema.TABLES}, [])
+        return Manifest((schema.VERSION, _REVISION), b"", None, {table: {} for table in schema.TABLES}, {})
 
     def path(self, table: str, part: str) -> Path | None:
         file = self.manifest.files[table].get(part)
@@ -86,6 +87,13 @@ class Cache:
         yield file
         status = file.stat()
         self.manifest.files[table][part] = File(file.name, status.st_size, status.st_ctime_ns)
+
+    def content_size(self, id: str) -> int:
+        return sum(len(stored.packed) for stored in self.evidence.chain(id) if isinstance(stored.packed, bytes))
+
+    def supplied(self, manifest: Manifest) -> list[str]:
+        """The deliberations that have been handed content since."""
+        return [id for id, size in manifest.awaiting.items() if self.content_size(id) != size]
 
     def _load(self) -> Manifest | None:
         try:
@@ -119,7 +127,8 @@ class Cache:
     def refresh(self, progress: Progress | None = None) -> None:
         """Bring the tables up to the evidence's checkpoint, verifying whatever they do not yet stand on."""
         known = self._load()
-        if known and known.checkpoint == self.evidence.checkpoint.data and not known.awaiting and self._usable(known):
+        current = known and known.checkpoint == self.evidence.checkpoint.data and self._usable(known)
+        if known and current and not self.supplied(known):
             self.manifest = known
             if self.evidence.grows:
                 self.evidence.sweep(self.evidence.checkpoint)
@@ -165,7 +174,6 @@ class Cache:
         staged.write_bytes(msgspec.json.encode(_Sealed(sha256(encoded).hexdigest(), msgspec.Raw(encoded))))
         staged.replace(self.folder / "manifest.json")
         for table, files in self.manifest.files.items():
-            for name in {file.name for file in (self.folder / table).iterdir()} - {
-                file.name for file in files.values()
-            }:
-                (self.folder / table / name).unlink()
+            current = {file.name for file in files.values()}
+            for stale in [file for file in (self.folder / table).iterdir() if file.name not in current]:
+                stale.unlink()

@@ -8,7 +8,8 @@ import pyarrow.compute as pc
 from unswayed.format.checkpoint import Checkpoint
 from unswayed.format.encoding import b64
 from unswayed.format.errors import damaged
-from unswayed_verifier.evidence import Progress, Run
+from unswayed.format.progress import Progress
+from unswayed_verifier.evidence import Run
 from unswayed_verifier.examining import Examined, Wanted, examine, own_anchors
 from unswayed_verifier.tables.cache import Cache
 from unswayed_verifier.tables.parts import OWN, by_part, part_of, read_part, tables_of, write_part
@@ -33,9 +34,7 @@ def cached_in(cache: Cache, part: str) -> dict[str, Cached]:
 
 
 def _keep(examined: Examined) -> tuple[Rows, bool]:
-    view = examined.case.view
-    awaiting = view.chain.lock is not None and any(view.records[n].lacks("confidence") for n in view.sealed)
-    return rows_of(examined.case), awaiting and not view.chain.closed
+    return rows_of(examined.case), examined.case.view.awaits_content
 
 
 def _changed(cache: Cache, runs: dict[str, Run]) -> tuple[list[Wanted], dict[str, Cached]]:
@@ -43,7 +42,7 @@ def _changed(cache: Cache, runs: dict[str, Run]) -> tuple[list[Wanted], dict[str
     wanted: dict[str, Wanted] = {}
     before: dict[str, Cached] = {}
     parts: dict[str, dict[str, Cached]] = {}
-    for id in [*runs, *cache.manifest.awaiting]:
+    for id in [*runs, *cache.supplied(cache.manifest)]:
         run = runs.get(id)
         if run is not None and run.number == 0:
             wanted[id] = Wanted(id, b64(run.head), run.first)
@@ -68,7 +67,6 @@ def _changed(cache: Cache, runs: dict[str, Run]) -> tuple[list[Wanted], dict[str
 def apply_changes(cache: Cache, runs: dict[str, Run], progress: Progress | None) -> None:
     evidence, manifest = cache.evidence, cache.manifest
     wanted, before = _changed(cache, runs)
-    manifest.awaiting = []
 
     def checked(result: tuple[Rows, bool]) -> Rows:
         rows, awaiting = result
@@ -76,8 +74,10 @@ def apply_changes(cache: Cache, runs: dict[str, Run], progress: Progress | None)
         known = before.get(id)
         if known and rows.entries[known.entries - 1].hash != known.wanted.head:
             raise damaged(rows.entries[known.entries - 1].entry, "it is not the entry that was verified before")
-        if awaiting:
-            manifest.awaiting.append(id)
+        if awaiting and evidence.grows:
+            manifest.awaiting[id] = cache.content_size(id)
+        else:
+            manifest.awaiting.pop(id, None)
         return rows
 
     for part, batch in by_part(map(checked, examine(evidence, wanted, _keep, None, progress))):

@@ -8,7 +8,8 @@ from typing import Any, TypeVar
 import duckdb
 
 from unswayed.format.errors import InputError, UnavailableError
-from unswayed_verifier.evidence import Evidence, Progress
+from unswayed.format.progress import Progress
+from unswayed_verifier.evidence import Evidence
 from unswayed_verifier.opening import Where, with_evidence
 from unswayed_verifier.tables import named
 from unswayed_verifier.tables.cache import Cache

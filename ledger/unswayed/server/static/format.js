@@ -90,7 +90,7 @@ export async function signedRecord(data, openings = {}) {
 // The ledger's keys and its tree
 
 /** The ledger's id, and each of its keys with the size from which it signs. */
-export async function keyHistory({ key: first, rotations }) {
+export async function keyHistory({ vkey: first, rotations }) {
   const [, origin, encoded] = first.match(/^([^+]+)\+[^+]+\+(.+)$/);
   const id = b64(await sha256("unswayed ledger v1\n", first));
   const keys = [{ key: `ed25519:${b64(unb64(encoded).slice(1))}`, from: 0 }];

@@ -111,7 +111,7 @@ class Participant {
   async offerReceipts() {
     const kept = await Promise.all(["answer receipt", "reveal receipt"].map((what) => recall(this.slot(what))));
     const { id, name } = this.invited;
-    const file = { ledger_key: this.client.ledger.first, name, key: this.signer.key, receipts: kept.filter(Boolean) };
+    const file = { vkey: this.client.ledger.first, name, key: this.signer.key, receipts: kept.filter(Boolean) };
     download(`${id}-receipt.json`, new Blob([JSON.stringify(file, null, 2)], { type: "application/json" }));
   }
 
