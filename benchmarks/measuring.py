@@ -38,7 +38,7 @@ def _start(ledger: Path, arguments: tuple[object, ...], stdin: Path | None) -> s
 
 def _finish(process: subprocess.Popen[bytes]) -> None:
     errors = process.communicate()[1]
-    if process.returncode not in (0, 1):  # the workload has leaks, so `verify` gives 1
+    if process.returncode not in (0, 1, 4):  # a verdict is no failure of the command
         sys.exit(f"{process.args} exited with {process.returncode}: {errors.decode()}")
 
 

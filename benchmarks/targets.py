@@ -1,6 +1,6 @@
 """Measures each speed target beside its baseline, and prints the table of docs/performance.md. Linux only.
 
-usage: python benchmarks/targets.py [append] [verify] [scaling] [large] [servers]
+usage: python benchmarks/targets.py [append] [verify] [scaling] [transcripts] [large] [servers]
 
 It works in the folder for temporary files, where `large` needs about 5 GB.
 """
@@ -14,6 +14,7 @@ import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
+import debates
 import workload
 from measuring import CORES, Peer, bare_commits, bare_ed25519, command, medians, peak_memory, seconds
 from workload import Event, panels, write
@@ -64,7 +65,7 @@ def append() -> None:
         lambda: bare_commits(fresh(), events),
         lambda: Peer(fresh()).appends(events[:1000]),
         lambda: Peer(fresh(), wal=True).appends(events[:1000]),
-        rounds=5,
+        rounds=7,
     )
     rate("one durable append at a time", mine, "bare SQLite", bare, 0.4)
     rate("", mine, "the peer", peer, 4)
@@ -81,9 +82,9 @@ def verify() -> None:
 
     mine, signing = medians(record, lambda: bare_ed25519(checking=False))
     rate("`record` of 60,000 events", mine, "bare signing", signing, 0.2)
-    peer.appends(list(panels(3000)))
+    peer.appends(list(panels(12_000)))  # so that checking them takes about as long as `verify` does
     mine, checking, theirs = medians(
-        lambda: count / command(ledgers[0], "verify"), lambda: bare_ed25519(checking=True), peer.checks
+        lambda: count / command(ledgers[0], "verify"), lambda: bare_ed25519(checking=True), peer.checks, rounds=7
     )
     rate("`verify` of that ledger", mine, f"bare checking × {CORES} cores", checking * CORES, 0.5)
     rate("", mine, "the peer", theirs, 4)
@@ -96,8 +97,13 @@ def verify() -> None:
     )
 
 
-def scaling() -> None:
+def _tenfold(work: str, start: float, small: float, large: float) -> None:
     """Start-up is taken off, since it would flatter the ratio."""
+    ratio = (large - start) / (small - start)
+    row(work, f"{large - start:.1f} s", f"{small - start:.2f} s", f"{ratio:.1f}×", "≤ 12", ratio <= 12)
+
+
+def scaling() -> None:
     shapes = {
         "entries": lambda times: panels(6000 * times),
         "participants": lambda times: (e for n in range(8) for e in workload.panel(n, members=100 * times)),
@@ -113,16 +119,23 @@ def scaling() -> None:
     for name, shape in shapes.items():
         files = [least, write(fresh(), shape(1)), write(fresh(), shape(10))]
         both(files[2 if name == "participants" else 0])  # a participant's key is made once, and not by each run
-        start, small, large = medians(*(lambda file=file: both(file) for file in files))
-        ratio = (large - start) / (small - start)
-        row(
-            f"`record` and `verify` of ten times the {name}",
-            f"{large - start:.1f} s",
-            f"{small - start:.2f} s",
-            f"{ratio:.1f}×",
-            "≤ 12",
-            ratio <= 12,
-        )
+        times = medians(*(lambda file=file: both(file) for file in files))
+        _tenfold(f"`record` and `verify` of ten times the {name}", *times)
+
+
+def transcripts() -> None:
+    if not debates.SAMPLES.is_dir():
+        print(f"There are no sample debates in {debates.SAMPLES}, so `check` is left out.", file=sys.stderr)
+        return
+    grown = {"debates": debates.more_debates, "words": debates.longer_texts}
+    inputs = [
+        write(fresh(".jsonl"), panels(1)),
+        debates.SAMPLES,
+        *(debates.write(fresh(), one) for one in grown.values()),
+    ]
+    start, small, *larges = medians(*(lambda path=path: command(fresh(), "check", path) for path in inputs))
+    for name, large in zip(grown, larges, strict=True):
+        _tenfold(f"`check` of real debates, with ten times the {name}", start, small, large)
 
 
 def _mixed(entries: int) -> Iterator[Event]:
@@ -209,7 +222,7 @@ def servers() -> None:
 
 
 if __name__ == "__main__":
-    measures = {measure.__name__: measure for measure in (append, verify, scaling, large, servers)}
+    measures = {measure.__name__: measure for measure in (append, verify, scaling, transcripts, large, servers)}
     if not set(sys.argv[1:]) <= measures.keys():
         sys.exit(__doc__)
     print("| work | Unswayed | baseline | result | target | met |\n|---|---|---|---|---|---|")

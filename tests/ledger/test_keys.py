@@ -20,7 +20,7 @@ def test_old_entries_verify_after_the_ledgers_key_is_rotated(ledger, home):
         for key in (old, new):
             (judgement,) = verify(where, trust=Trust([key])).deliberations
             assert (judgement.verdict, judgement.trust) == ("pass", ["ledger-key"])
-    assert verify(extends=kept).key == new
+    assert verify(extends=kept).verifier_key == new
 
 
 def test_key_of_another_ledger_is_exit_3_and_a_private_key_is_never_repeated(ledger, home):

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from unswayed.format.record import Record
-from unswayed_verifier.rules.prompts import Prompts, Reading, tell
+from unswayed_verifier.rules.prompts import READS, Prompts, Reading, tell
 from unswayed_verifier.rules.results import Basis, Excerpt, Status
 from unswayed_verifier.rules.view import TALK, View, at_place
 
@@ -48,7 +48,9 @@ class Exposures:
         self._prompts = Prompts(view)
         self.assessed: list[Assessed] = []  # moderators left out
         self.readings: dict[int, list[Reading]] = {}  # by the number of the entry at which they were taken in
-        for record in view.records:
+        # What comes after the last prompt, attempt or answer reaches nobody in time to matter.
+        last = max((record.number for kind in READS for record in view.all(kind)[-1:]), default=0)
+        for record in view.records[: last + 1]:
             self._take(record)
 
     def exposed_but_silent(self) -> list[int]:

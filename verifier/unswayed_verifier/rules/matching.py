@@ -12,6 +12,7 @@ import itertools
 from collections import defaultdict
 from collections.abc import Iterable, Sequence, Set
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from unswayed_verifier.rules.search import Search
 from unswayed_verifier.rules.text import Span, Text
@@ -49,7 +50,7 @@ class Index:
         self.parts: dict[str, set[int]] = defaultdict(set)
         self._symbols: set[str] = set()
         self._heads: dict[str, list[str]] = defaultdict(list)
-        self._blocks: dict[str, list[tuple[str, int, int]]] = defaultdict(list)
+        self._cut: dict[str, list[str]] = {}  # each source that has windows, in blocks
         self._halves: dict[str, list[tuple[str, bool]]] = defaultdict(list)  # the source, and if it is its start
         self._variants: dict[str, _Variants] = {}
         self._windows: dict[str, dict[Span, dict[str, str]]] = {}
@@ -59,7 +60,7 @@ class Index:
                 self.wholes[whole].append(place)
                 if len(self.wholes[whole]) == 1:
                     self._add(source, whole, near)
-        self._search = Search((*self._heads, *self._blocks, *self._halves))
+        self._search = Search(itertools.chain(self._heads, self._halves, *self._cut.values()))
 
     def _add(self, source: Text, whole: str, near: bool) -> None:
         words, length = source.words, source.halves[-1]
@@ -68,14 +69,22 @@ class Index:
             return
         # The source's last block says more than its first, which often restates the question.
         self._heads[whole if length < _WINDOW else "".join(words[-6:])].append(whole)
-        earliest = 0
-        for start, stop in itertools.pairwise(_block_cuts(source) if length >= _WINDOW else ()):
-            self._blocks["".join(words[start:stop])].append((whole, earliest, start))
-            earliest = start + 1
+        if length >= _WINDOW:
+            self._cut[whole] = ["".join(words[start:stop]) for start, stop in itertools.pairwise(_block_cuts(source))]
         if near and length < _NEAR_UP_TO and source.reaches(_NEAR):
             middle = len(words) // 2
             self._halves["".join(words[: middle - 1])].append((whole, True))
             self._halves["".join(words[middle + 1 :])].append((whole, False))
+
+    @cached_property
+    def _blocks(self) -> dict[str, list[tuple[str, int, int]]]:
+        """Each block's sources, with the first and the last word at which a window starts that has it first."""
+        blocks = defaultdict(list)
+        for whole, cut in self._cut.items():
+            starts = _block_cuts(self.source(whole))
+            for block, before, start in zip(cut, [-1, *starts], starts, strict=False):
+                blocks[block].append((whole, before + 1, start))
+        return blocks
 
     def source(self, whole: str) -> Text:
         return self._sources[self.wholes[whole][0]]

@@ -8,6 +8,7 @@ from unswayed.format.record import Record
 from unswayed_verifier.rules.sightings import Sighting, is_blind, prompt_of
 from unswayed_verifier.rules.view import View, at_place, quote
 
+READS = ("ask", "answer", "attempt")  # the entries at which a participant has read something
 CAPTURE_HINT = "Log it with `ask` before the call, or capture it with `unswayed proxy`"
 
 
@@ -53,7 +54,7 @@ class Prompts:
         seat = record.seat
         if record.kind == "notice":
             self._notices.append(record)
-        if record.kind not in ("ask", "answer", "attempt") or seat < 0:
+        if record.kind not in READS or seat < 0:
             return
         if record.kind != "ask":
             for notice in self._notices[self._noticed.get(seat, 0) :]:

@@ -7,6 +7,7 @@ those starts at a multiple of four in the text, so only such places are looked u
 """
 
 from collections.abc import Iterable, Iterator
+from functools import cached_property
 
 from ahocorasick_rs import AhoCorasick, Implementation
 
@@ -23,15 +24,21 @@ class Search:
     def __init__(self, strings: Iterable[str]) -> None:
         self._strings = set(strings)
         many = len(self._strings) >= _MANY
-        cut = _LONG if many else _LEAD
-        self._lengths: dict[str, tuple[int, ...]] = {}  # of the strings, by how they start
-        for string in self._strings:
-            if len(string) not in (known := self._lengths.get(lead := string[:cut], ())):
-                self._lengths[lead] = (*known, len(string))
-        self._leads = [lead for lead in self._lengths if len(lead) < _LONG]
+        self._cut = cut = _LONG if many else _LEAD
+        leads = {string[:cut] for string in self._strings}
+        self._leads = [lead for lead in leads if len(lead) < _LONG] if many else list(leads)
         self._automaton = AhoCorasick(self._leads, store_patterns=False, implementation=Implementation.NoncontiguousNFA)
-        long = [lead for lead in self._lengths if len(lead) == _LONG] if many else ()
+        long = leads.difference(self._leads) if many else ()
         self._grams = {lead[shift : shift + _GRAM] for lead in long for shift in range(_STRIDE)}
+
+    @cached_property
+    def _lengths(self) -> dict[str, tuple[int, ...]]:
+        """Of the strings, by how they start."""
+        lengths: dict[str, tuple[int, ...]] = {}
+        for string in self._strings:
+            if len(string) not in (known := lengths.get(lead := string[: self._cut], ())):
+                lengths[lead] = (*known, len(string))
+        return lengths
 
     def find(self, text: str) -> list[Span]:
         """In order, with those that overlap."""
