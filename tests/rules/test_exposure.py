@@ -311,3 +311,12 @@ def test_own_answer_that_is_not_in_the_prompt_explains_no_short_one():
     events = [opening("observed"), answer("ana", "Broker."), answer("bo")]
     for prompt, expected in ((TEXTS["bo"], "independent"), ("Someone said: broker", "unknown")):
         assert status(judged(*events, answer("bo", "Still.", prompt=prompt, round=2)), "bo", 2).status == expected
+
+
+def test_a_long_url_that_both_came_by_is_no_accusation_and_no_pass():
+    url = (
+        "https://docs.example.com/manual/17/server/high-availability/warm-standby-and-streaming-replication.html#slots"
+    )
+    said = f"I would trust the queue because the manual at {url} promises that no job is ever lost on failover."
+    assert bo_after(said, f"{QUESTION} Search results: 1. {url} (manual)") == "unknown"
+    assert bo_after(said, f"{QUESTION} Someone thinks: {' '.join(said.split()[3:15])}") == "contaminated"

@@ -30,6 +30,12 @@ def test_loser_may_not_return_whole_or_in_part():
     assert failed(stream(), lost, event("attempt", text="?", reason="no tags", prompt=LONG)) == {"V3": "fail"}
 
 
+def test_a_long_url_from_a_loser_is_unproven():
+    url = "https://example.com/manual/17/freezers/the-back-one/temperature-limits-and-alarms.html"
+    lost = tick(sayings(1) | {"seer": f"somebody really ought to read {url} before the night comes"}, "scout")
+    assert failed(stream(), lost, tick(sayings(2), "critic", f"New bookmark: {url}")) == {"V3": "unproven"}
+
+
 def test_losers_text_is_fine_if_its_own_prompt_or_an_earlier_winner_holds_it():
     lost, later = sayings(1) | {"seer": LONG}, tick(sayings(3), "scout", LONG)
     assert failed(stream(), tick(lost, "scout", f"For example: {LONG}"), later) == {}

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from unswayed.format.printable import one_line
 from unswayed.format.record import Record
-from unswayed_verifier.rules.matching import LONG, Hits, Index, first_passage, runs_on
+from unswayed_verifier.rules.matching import LONG, Hits, Index, only_urls, passages, runs_on
 from unswayed_verifier.rules.results import Finding, Severity
 from unswayed_verifier.rules.text import Text
 from unswayed_verifier.rules.view import at_place, quote
@@ -90,10 +90,10 @@ class _Gate:
         for loser, pieces in leaks.values():
             wholes = [hits.wholes[skeleton][0] for is_whole, skeleton in pieces if is_whole]
             parts = sorted(hits.parts[skeleton] for is_whole, skeleton in pieces if not is_whole)
-            start, stop = first_passage([*wholes, *(text.locate(*part) for part in parts)])
-            by_chance = not wholes and runs_on([first for first, _ in parts], explained)
+            passage = passages([*wholes, *(text.locate(*part) for part in parts)])[0]
+            by_chance = not wholes and (runs_on(parts, explained) or only_urls(text, parts))
             certain = not (by_chance or self._text_lost or loser.tick.lacks("prompt"))
-            excerpt = self._stream.view.excerpt(record, text, (start, stop))
+            excerpt = self._stream.view.excerpt(record, text, passage)
             message = (
                 f"the prompt ({at_place(record)}) holds the losing candidate of {one_line(loser.voice)} "
                 f"from entry {loser.tick.index}{quote(excerpt)}"

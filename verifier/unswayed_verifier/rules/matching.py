@@ -175,20 +175,29 @@ class Index:
         return variants
 
 
-def first_passage(spans: Iterable[Span]) -> Span:
-    """The first span, with all that overlap it in turn."""
-    (start, stop), *others = sorted(spans)
-    for span in others:
-        stop = max(stop, span[1]) if span[0] <= stop else stop
-    return start, stop
+def passages(spans: Iterable[Span]) -> list[Span]:
+    """In order, with those that overlap joined."""
+    joined: list[Span] = []
+    for start, stop in sorted(spans):
+        if joined and start <= joined[-1][1]:
+            joined[-1] = (joined[-1][0], max(joined[-1][1], stop))
+        else:
+            joined.append((start, stop))
+    return joined
 
 
-def runs_on(starts: Sequence[int], explained: Set[int]) -> bool:
+def only_urls(text: Text, parts: Iterable[Span]) -> bool:
+    """Whether these parts of the skeleton are no more than addresses, which two can come by without any contact."""
+    return all(text.is_mostly_url(text.locate(*span), _WINDOW // 2) for span in passages(parts))
+
+
+def runs_on(parts: Sequence[Span], explained: Set[int]) -> bool:
     """Whether a few windows are only the edge of a passage that is explained, which two texts go on with by chance.
 
-    Both are places in the skeleton where windows start.
+    `parts` are in order, and `explained` is where that passage's windows start, both in the skeleton.
     """
-    return len(starts) <= CHANCE and not explained.isdisjoint(range(starts[0] - _BESIDE, starts[0] + _BESIDE))
+    start = parts[0][0]
+    return len(parts) <= CHANCE and not explained.isdisjoint(range(start - _BESIDE, start + _BESIDE))
 
 
 def _block_cuts(source: Text) -> Sequence[int]:

@@ -11,7 +11,7 @@ from unswayed.format.chain import Chain
 from unswayed.format.events import Prompt
 from unswayed.format.record import Record
 from unswayed_verifier.rules.labels import Labels
-from unswayed_verifier.rules.matching import CHANCE, LONG, Hits, Index, first_passage, runs_on
+from unswayed_verifier.rules.matching import CHANCE, LONG, Hits, Index, only_urls, passages, runs_on
 from unswayed_verifier.rules.text import Span, Text
 
 EVERYONE = -1  # whom a notice is for
@@ -272,15 +272,15 @@ class Sighter:
             earlier = found.get(source.number)
             if earlier and earlier.certain:
                 continue
-            parts.sort(key=spans.__getitem__)
+            places = sorted(spans[part] for part in parts)
             near = any(" " in part for part in parts)
-            by_chance = not near and runs_on([spans[part][0] for part in parts], explained)
+            by_chance = not near and runs_on(places, explained)
             after = source.number < number
             if after or not by_chance:
                 what = "{} but for one word" if near else "an excerpt of {}"
                 what += "" if after else ", though it was logged first"
-                passage = text.locate(*first_passage(map(spans.__getitem__, parts)))
-                sighting = Sighting(source, after and not by_chance, what, text, passage, parts=parts)
+                certain = after and not by_chance and (near or not only_urls(text, places))
+                sighting = Sighting(source, certain, what, text, text.locate(*passages(places)[0]), parts=parts)
                 if sighting.certain or not earlier:
                     found[source.number] = sighting
 

@@ -28,6 +28,7 @@ _INVISIBLE = re.compile("[\u00ad\u200b-\u200f\u202a-\u202e\u2060-\u2069\ufe00-\u
 _ESCAPE = re.compile(r"\\+(?:u([0-9a-fA-F]{4})|U(000[0-9a-fA-F]{5})|x([0-9a-fA-F]{2})|([nrtbfNRTBF]))?")
 _ENTITY = re.compile(r"&(?:amp;)*(#[0-9]{1,7}|#[xX][0-9a-fA-F]{1,6}|[a-zA-Z]{2,8});")
 _JOINT = re.compile(r"(?<=[^\W_])['’:./-](?=[^\W_])")
+_URL = re.compile(r"://[\w.~:/?#@!$&*+,;=%-]+", re.ASCII)
 _ROLES = ("system", "developer", "user", "assistant", "tool")
 
 
@@ -129,6 +130,18 @@ class Text:
     def spans(self) -> list[Span]:
         """Where each word is in the readable text."""
         return [match.span() for match in _WORD.finditer(self._masked)]
+
+    @cached_property
+    def _urls(self) -> list[Span]:
+        return [match.span() for match in _URL.finditer(self.readable)]
+
+    def is_mostly_url(self, span: Span, words: int) -> bool:
+        """Whether a passage has that many words only because the pieces of a URL count as words."""
+        place = bisect.bisect_left(self._urls, (span[1], 0)) - 1
+        if place < 0 or self._urls[place][1] <= span[0]:
+            return False
+        passage = self.readable[span[0] : span[1]]
+        return len(passage.split()) + len(_HAS_UNSPACED.findall(passage)) // 2 < words
 
     def locate(self, start: int, stop: int) -> Span:
         """From a part of the skeleton to the whole words of the readable text that hold it."""
