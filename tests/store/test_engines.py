@@ -73,7 +73,7 @@ def test_rival_inits_make_one_ledger(where):
             assert "already a ledger" in str(error)
 
     with ThreadPoolExecutor(4) as pool:
-        assert list(filter(None, pool.map(init, range(4)))) == [verify(where).key]
+        assert list(filter(None, pool.map(init, range(4)))) == [verify(where).verifier_key]
 
 
 @pytest.mark.parametrize("shared", [True, False], ids=["one connection", "a connection each"])
@@ -210,7 +210,7 @@ def test_another_writer_follows_a_rotation(where, ledger):
         record(other, honest("before"))
         new = ledger.rotate_key()
         record(other, honest("after"))
-    assert verify(where).key == new != old
+    assert verify(where).verifier_key == new != old
     assert verdicts(where) == {"before": "pass", "after": "pass"}
 
 

@@ -207,5 +207,5 @@ def test_a_dropped_table_is_damage(where, ledger):
 def test_a_missing_extra_names_its_install_command(where, monkeypatch):
     monkeypatch.setitem(sys.modules, "psycopg", None)
     monkeypatch.delitem(sys.modules, "unswayed.store.postgres")
-    with pytest.raises(InputError, match=r'pip install "\.\[postgres\]"'):
+    with pytest.raises(InputError, match=r'pip install "unswayed\[postgres\]"'):
         Ledger(where)
