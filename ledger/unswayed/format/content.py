@@ -8,7 +8,7 @@ The salt keeps a one-word answer from being guessed. The id and the author keep 
 """
 
 import functools
-import secrets
+import os
 from collections.abc import Mapping
 from hashlib import sha256
 from typing import Annotated, Any, TypeAlias
@@ -96,6 +96,7 @@ def _lp(data: bytes) -> bytes:
     return len(data).to_bytes(4) + data
 
 
+@functools.lru_cache(maxsize=256)
 def _prefix(id: str | None, author: str) -> bytes:
     return b"unswayed commitment v1\n" + _lp((id or "").encode()) + _lp(author.encode())
 
@@ -118,7 +119,7 @@ def commit_content(id: str | None, author: str, values: Mapping[str, Any]) -> tu
     commitments, openings = {}, {}
     for field, value in values.items():
         data = msgspec.json.encode(value) if field in _JSON else value.encode()
-        openings[field] = opening = secrets.token_bytes(SALT_BYTES) + data
+        openings[field] = opening = os.urandom(SALT_BYTES) + data
         commitments[field] = _commitment(prefix, field, opening)
     return commitments, openings
 

@@ -200,11 +200,13 @@ def parse_event(line: bytes | str) -> Event:
 
 def to_event(event: Mapping[str, Any] | Event) -> Event:
     """Check an event that was built in Python, exactly as a line of JSON is checked."""
-    for field, value in () if isinstance(event, Event) else event.items():
-        if isinstance(value, bytes):  # JSON would turn it into base64, in which no leak could be found
-            raise InputError(f"`{field}` is bytes. Decode it to text.")
+    if not isinstance(event, Event):
+        event = dict(event)
+        for field, value in event.items():
+            if isinstance(value, bytes):  # JSON would turn it into base64, in which no leak could be found
+                raise InputError(f"`{field}` is bytes. Decode it to text.")
     try:
-        return parse_event(msgspec.json.encode(event if isinstance(event, dict | Event) else dict(event)))
+        return parse_event(msgspec.json.encode(event))
     except (TypeError, ValueError, OverflowError) as error:
         raise InputError(f"the event cannot be written as JSON: {error}. Pass text, numbers and lists.") from None
     except RecursionError:

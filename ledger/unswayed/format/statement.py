@@ -125,14 +125,18 @@ def _require_shape(statement: Statement) -> None:
     shape = (_LEDGER_SHAPES if statement.id is None else _SHAPES).get(statement.kind)
     if shape is None or statement.v != VERSION:
         raise ValueError("it is of no known kind or version")
-    extra = statement.content.keys() - shape.takes
+    fields = statement.content.keys()
     if (
         None in shape.required(statement)
         or shape.others(statement) != shape.nothing
-        or not shape.needs <= statement.content.keys()
-        or (extra and not (statement.kind in ("open", "join") and all(map(NAME_FIELD.fullmatch, extra))))
+        or not shape.needs <= fields
+        or not (fields <= shape.takes or _only_names(statement.kind, fields - shape.takes))
     ):
         raise ValueError(f"its fields are not those of a statement of kind {statement.kind}")
+
+
+def _only_names(kind: str, fields: set[str]) -> bool:
+    return kind in ("open", "join") and all(map(NAME_FIELD.fullmatch, fields))
 
 
 def parse_statement(data: bytes) -> Statement:

@@ -1,5 +1,6 @@
 """Warnings about a panel: signs worth a look, none of which is evidence."""
 
+import functools
 import re
 from collections.abc import Iterator, Sequence
 
@@ -8,6 +9,7 @@ from unswayed.format.record import Record
 from unswayed_verifier.rules.exposure import Assessed
 from unswayed_verifier.rules.results import Finding, warning
 from unswayed_verifier.rules.silent_start import reveals
+from unswayed_verifier.rules.text import Text
 from unswayed_verifier.rules.view import TALK, View
 
 # These run on folded words with single spaces. A name stands as @.
@@ -39,9 +41,14 @@ _TRIGGERS = frozenset(
 )
 
 
+@functools.lru_cache(maxsize=1024)
+def _words_of(name: str) -> list[str]:
+    return Text(name).words
+
+
 def wording(view: View, blind: Sequence[Assessed]) -> Iterator[Finding]:
     """Cascade language in a blind answer or a remark, and a blind answer that refers to a peer's."""
-    names = [view.sighter.text(name).words for name in view.chain.names]
+    names = map(_words_of, view.chain.names)
     by_first: dict[str, list[tuple[int, list[str]]]] = {}
     for seat, name in enumerate(names):
         # "A said" is too common to mean the participant A.

@@ -149,8 +149,10 @@ def divergence_surfaced(view: View, locked: dict[int, Assessed]) -> Iterator[Fin
 
 
 def _stances(view: View, answers: list[Assessed], named: set[int], synthesis: Record) -> Iterator[Finding]:
+    folded = {one.answer.seat: fold(one.answer.content.stance or "") for one in answers}
+
     def stance(one: Assessed) -> str:
-        return fold(one.answer.content.stance or "")
+        return folded[one.answer.seat]
 
     surfaced = {stance(one) for one in answers if one.answer.seat in named}
     # An answer that may be independent counts too, or else withholding a prompt would excuse dropping its dissent.
