@@ -10,9 +10,9 @@ from pathlib import Path
 import pytest
 
 from histories import every_kind
-from panels import honest, sayings, tick
+from panels import honest, opening, sayings, tick
 from support import lines, shared
-from unswayed import UnswayedError
+from unswayed import InputError, UnswayedError
 from unswayed.format.checkpoint import Checkpoint, verify_proof
 from unswayed.format.note import VerifierKey
 from unswayed.format.record import Record, Stored
@@ -121,3 +121,8 @@ def test_mutated_input_crashes_no_parser(ledger, share, name):
             parse(mutated(chance.choice(seeds), chance))
         runs += 1
     print(f"{name}: {runs} inputs")
+
+
+def test_a_time_with_thirty_digits_of_minutes_is_refused():
+    with pytest.raises(InputError, match="is not a time"):
+        check([opening(at=f"2026-01-01 09:2{'9' * 30}")])

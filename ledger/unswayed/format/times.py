@@ -47,7 +47,7 @@ def _parse(text: str) -> datetime:
             other = parser.parse(plain, default=datetime(2004, 3, 3), dayfirst=not year_first)
     except parser.UnknownTimezoneWarning:
         raise ValueError(f"the time {text[:60]!r} names its zone by letters. Give an offset such as +01:00") from None
-    except (ValueError, OverflowError):
+    except (ValueError, ArithmeticError):
         raise ValueError(f"{text[:60]!r} is not a time. {_ADVICE}") from None
     if one != other:
         raise ValueError(f"the date {text[:60]!r} can be read in more than one way. {_ADVICE}")
