@@ -42,7 +42,7 @@ def _bar(label: str) -> Iterator[Progress]:
         auto_refresh=False,
         redirect_stdout=False,
     )
-    task = bar.add_task(label)
+    task = bar.add_task(label, total=None)
     due = time.monotonic() + _DELAY_SECONDS
 
     def draw(done: int, total: int | None) -> None:
