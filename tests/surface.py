@@ -4,6 +4,7 @@ import importlib
 import inspect
 import json
 import os
+import tempfile
 from unittest import mock
 
 import click
@@ -85,7 +86,8 @@ def _keys(name, value):
 
 def _outputs():
     """What the frozen ledger gives."""
-    from support import cli
+    from panels import leaky
+    from support import cli, lines
     from unswayed_verifier import query, report
 
     ledger = ROOT / "tests/release/format1/ledger"
@@ -96,6 +98,9 @@ def _outputs():
         yield from _keys("json report" if id else "json summary", json.loads(report(id, ledger, format="json")))
     with mock.patch.dict(os.environ, UNSWAYED_KEYS=str(ledger.with_name("keys"))):
         yield from _keys("json keys list", json.loads(cli("keys", "list", "--format", "json").stdout))
+    with tempfile.NamedTemporaryFile("w", suffix=".jsonl") as file:
+        print(lines(leaky()), file=file, flush=True)
+        yield from _keys("json check", json.loads(cli("check", file.name, "--json", status=1).stdout))
     for name in named.names():
         yield from (f"query {name}.{column}" for column in query(name, ledger).column_names)
 

@@ -11,6 +11,7 @@ import sys
 import click
 
 from unswayed import InputError, IntegrityError, UnswayedError
+from unswayed.store.database import locate
 from unswayed_cli import commands
 from unswayed_cli.terminal import BAD_INPUT, DAMAGED, remark
 
@@ -62,21 +63,19 @@ class _Remarks(logging.Handler):
 @click.group(cls=_Commands, name="unswayed", context_settings={"help_option_names": ["-h", "--help"]})
 @click.option(
     "--ledger",
-    envvar="UNSWAYED_LEDGER",
-    default=".unswayed",
     metavar="WHERE",
     help="A ledger's folder or URL; to read, also a bundle or an export. Default: $UNSWAYED_LEDGER, else ./.unswayed",
 )
 @click.version_option(package_name="unswayed")
 @click.pass_context
-def main(ctx: click.Context, ledger: str) -> None:
+def main(ctx: click.Context, ledger: str | None) -> None:
     """Record deliberations among models and people, and verify which answers were independent.
 
     \b
     Exit status: 0 nothing failed, 1 a gate failed, 2 wrong use or bad input,
     3 the evidence is damaged or altered, 4 something is unproven.
     """
-    ctx.obj = ledger
+    ctx.obj = locate(ledger)
     gc.set_threshold(50_000)  # records and rows form no cycles, so looking for some every 700 objects is lost time
     if sys.stdout is None or sys.stdin is None:
         raise InputError("standard input or output is closed. Redirect it to /dev/null instead.")

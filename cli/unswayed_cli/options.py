@@ -15,6 +15,9 @@ from unswayed.format.note import MAX_BYTES
 Command = Callable[..., Any]
 FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 OUTPUT = click.Path(dir_okay=False, path_type=Path)
+format_option = click.option(
+    "--format", "form", type=click.Choice(["table", "json", "csv"], case_sensitive=False), default="table"
+)
 
 
 def pairs(ctx: click.Context, param: click.Parameter, values: tuple[str, ...]) -> dict[str, str]:

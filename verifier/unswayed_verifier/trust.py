@@ -12,7 +12,6 @@ from unswayed.format.errors import InputError
 from unswayed.format.note import WITNESS, VerifierKey
 from unswayed.format.signing import key_bytes
 
-KINDS = ("ledger-key", "participant-keys", "timestamped", "witnessed")
 _FILE_BYTES = 2**22
 
 

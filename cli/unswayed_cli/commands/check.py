@@ -6,7 +6,7 @@ import click
 from msgspec.structs import asdict
 
 from unswayed import InputError
-from unswayed.format.printable import one_line
+from unswayed.format.printable import encodable, one_line
 from unswayed_cli.terminal import BAD_INPUT, remark
 from unswayed_cli.transcripts import Reading, describe, transcript_options
 from unswayed_cli.verdicts import finish, verdict_options
@@ -31,7 +31,7 @@ def command(as_json: bool, junit: Path | None, strict: bool, **options: Any) -> 
     judgements: list[Judgement] = []
     # Each file on its own, since two may use the same id.
     for transcript in reading.transcripts("Checking"):
-        file = str(transcript.file).encode(errors="replace").decode()
+        file = encodable(str(transcript.file))
         for event in transcript._events:
             event.locator = event.locator and f"{Path(file).name}, {event.locator}"
         try:

@@ -6,6 +6,7 @@ import click
 from unswayed import InputError, Ledger
 from unswayed.format import limits
 from unswayed.keyring import Keyring
+from unswayed_cli.options import format_option
 from unswayed_cli.terminal import remark, say
 
 
@@ -38,7 +39,7 @@ def generate(name: str) -> None:
 
 
 @command.command("list")
-@click.option("--format", "form", type=click.Choice(["table", "json", "csv"], case_sensitive=False), default="table")
+@format_option
 def listing(form: str) -> None:
     """List the keys in the key folder, by their public halves."""
     from unswayed_cli.tabular import FORMATS, as_table

@@ -3,7 +3,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from unswayed_cli.options import filter_options
+from unswayed_cli.options import filter_options, format_option
 from unswayed_cli.progress import progress
 from unswayed_cli.verdicts import left_out
 
@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
 @click.command("list")
 @filter_options
-@click.option("--format", "form", type=click.Choice(["table", "json", "csv"], case_sensitive=False), default="table")
+@format_option
 @click.option("--json", "as_json", is_flag=True, help="The same as --format json.")
 @click.pass_obj
 def command(where: str, only: "Filter", form: str, as_json: bool) -> None:

@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-from unswayed_cli.options import pairs
+from unswayed_cli.options import format_option, pairs
 from unswayed_cli.progress import progress
 from unswayed_cli.terminal import say
 
@@ -19,7 +19,7 @@ from unswayed_cli.terminal import say
     callback=pairs,
     help="A value for $K in the SQL. Named queries take from=DATE, to=DATE, label=K=V and id=ID.",
 )
-@click.option("--format", "form", type=click.Choice(["table", "json", "csv"], case_sensitive=False), default="table")
+@format_option
 @click.option("--tables", is_flag=True, help="List the tables and their columns.")
 @click.option("--list", "listing", is_flag=True, help="List the named queries.")
 @click.option("--sql", "print_sql", is_flag=True, help="Print a named query's SQL, and do not run it.")

@@ -15,3 +15,8 @@ def one_line(text: str, limit: int = 1_000_000) -> str:
     """For a name or a quotation inside a line, where a line break would let it pose as a line of ours."""
     text = text.strip() if text.isprintable() and "  " not in text else " ".join(text.split())
     return printable(text if len(text) <= limit else text[: limit - 1] + "…")
+
+
+def encodable(text: str) -> str:
+    """JSON and file names can hold half of a surrogate pair, which UTF-8 cannot."""
+    return text.encode(errors="replace").decode()

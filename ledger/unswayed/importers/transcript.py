@@ -12,6 +12,7 @@ from msgspec.structs import replace
 
 from unswayed.format.errors import InputError
 from unswayed.format.events import Close, Event, Imported, Join, Open, to_event
+from unswayed.format.printable import encodable
 from unswayed.format.scratch import Scratch
 from unswayed.format.times import to_micros
 from unswayed.importers import (
@@ -98,7 +99,7 @@ def recognise(source: Source) -> str:
 
 def convert(source: Source, format: str, moderators: Collection[str]) -> Transcript:
     file, digest = Path(source.name), sha256(source.data).hexdigest()
-    imported = Imported(format, digest, file.name.encode(errors="replace").decode())
+    imported = Imported(format, digest, encodable(file.name))
     events: list[Event] = list(FORMATS[format].read(source))
     if all(isinstance(event, Open | Close) for event in events) and (format != "events" or not events):
         raise InputError(f"read as {format}, it holds no deliberation. Check that it is the export of a finished run.")

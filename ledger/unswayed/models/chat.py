@@ -40,8 +40,3 @@ class Reply:
 
 
 Model: TypeAlias = Callable[[Request], Reply | str]
-
-
-def encodable(text: str) -> str:
-    """JSON can spell half of a surrogate pair, which UTF-8 cannot hold."""
-    return text.encode(errors="replace").decode()

@@ -14,8 +14,8 @@ import httpx
 
 from unswayed.format.encoding import b64
 from unswayed.format.errors import InputError
-from unswayed.format.printable import one_line
-from unswayed.models.chat import ModelError, encodable
+from unswayed.format.printable import encodable, one_line
+from unswayed.models.chat import ModelError
 
 REPLY_BYTES = 4 * 2**20
 _LONGEST_WAIT = 120.0

@@ -11,9 +11,9 @@ from typing import Any
 
 from unswayed.format.errors import InputError
 from unswayed.format.folding import fold
+from unswayed.format.printable import encodable
 from unswayed.format.voices import split_reasoning
 from unswayed.models import Model, Reply, Request
-from unswayed.models.chat import encodable
 from unswayed.models.client import Client
 from unswayed.models.fields import check_fields
 
