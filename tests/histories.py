@@ -8,7 +8,7 @@ from panels import QUESTION, TEXTS, answer, ending, event, leaky, opening, recor
 from unswayed.format.checkpoint import Checkpoint, sign_checkpoint
 from unswayed.format.merkle import Frontier, leaf_hash
 from unswayed.format.note import VerifierKey
-from unswayed.keyring import Keyring
+from unswayed.recording.keyring import Keyring
 from unswayed_verifier import plan_erasure
 
 

@@ -1,6 +1,9 @@
-"""What tests share: the installed command, outside programs, and the public test files."""
+"""What tests share: the command, outside programs, and the public test files."""
 
+import contextlib
+import gc
 import json
+import logging
 import os
 import shutil
 import subprocess
@@ -8,24 +11,27 @@ import sys
 from pathlib import Path
 
 import pytest
+from click.testing import CliRunner
+
+from unswayed_cli.main import main
 
 ROOT = Path(__file__).resolve().parents[1]
 SHARED = ROOT.parent / "shared"
 UNSWAYED = str(Path(sys.executable).with_name("unswayed"))
 
 
-def shared(path):
-    """A public test file or folder. They are not part of the project, so a test skips without them."""
-    if not (SHARED / path).exists():
-        pytest.skip(f"../shared/{path} is absent")
-    return SHARED / path
-
-
 def missing(reason):
-    """An outside program is not there: skip, but fail in CI, which installs them all."""
+    """An outside program or file is not there: skip, but fail in CI, which has them all."""
     if os.environ.get("CI"):
         pytest.fail(reason)
     pytest.skip(reason)
+
+
+def shared(path):
+    """A public test file or folder, which is not part of the project."""
+    if not (SHARED / path).exists():
+        missing(f"../shared/{path} is absent")
+    return SHARED / path
 
 
 def program(name):
@@ -37,7 +43,15 @@ def lines(events):
 
 
 def cli(*args, stdin="", status=0, env=None):
-    """Run the installed command, and require an exit status (None: any) and no traceback."""
+    """Run the command in this process, and require an exit status (None: any). Not for threads: see `installed`."""
+    args = list(map(str, args))
+    with _settings_restored():
+        result = CliRunner().invoke(main, args, input=stdin, env=env, catch_exceptions=False, prog_name="unswayed")
+    return _required(subprocess.CompletedProcess(args, result.exit_code, result.stdout, result.stderr), status)
+
+
+def installed(*args, stdin="", status=0, env=None):
+    """The same through the installed command, where a process of its own matters."""
     done = subprocess.run(
         [UNSWAYED, *map(str, args)],
         input=stdin,
@@ -46,6 +60,21 @@ def cli(*args, stdin="", status=0, env=None):
         timeout=300,
         env=os.environ | (env or {}),
     )
+    return _required(done, status)
+
+
+@contextlib.contextmanager
+def _settings_restored():
+    logger = logging.getLogger("unswayed")
+    handlers, threshold = logger.handlers, gc.get_threshold()
+    try:
+        yield
+    finally:
+        logger.handlers = handlers
+        gc.set_threshold(*threshold)
+
+
+def _required(done, status):
     assert "Traceback" not in done.stderr, done.stderr
     assert status in (None, done.returncode), f"exit {done.returncode}\n{done.stdout}\n{done.stderr}"
     return done

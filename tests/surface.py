@@ -11,7 +11,7 @@ import click
 import msgspec
 
 from support import ROOT
-from unswayed.format import events
+from unswayed.drafting import events
 from unswayed_cli.main import main
 from unswayed_verifier.tables import named, schema
 

@@ -7,7 +7,7 @@ import re
 from collections.abc import Sequence
 from xml.etree import ElementTree
 
-from unswayed.format.printable import printable
+from unswayed.common.printable import printable
 from unswayed_verifier import Judgement
 
 _Case = tuple[str, str | None, str]  # name, outcome, explanation

@@ -6,7 +6,7 @@ import sys
 import time
 from collections.abc import Iterator
 
-from unswayed.format.progress import Progress
+from unswayed.common.progress import Progress
 
 _DELAY_SECONDS = 0.5
 _REDRAW_SECONDS = 0.2

@@ -12,7 +12,7 @@ from typing import Any
 
 import msgspec
 
-from unswayed.format.printable import one_line, printable
+from unswayed.common.printable import one_line, printable
 
 Batches = Iterable[Sequence[Sequence[Any]]]
 _JSON = msgspec.json.Encoder(enc_hook=str, decimal_format="number")

@@ -4,7 +4,7 @@ import json
 
 import click
 
-from unswayed.format.printable import printable
+from unswayed.common.printable import printable
 
 GATE_FAILED, BAD_INPUT, DAMAGED, UNPROVEN = 1, 2, 3, 4
 

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from unswayed.format.printable import one_line
-from unswayed.format.progress import Progress
+from unswayed.common.printable import one_line
+from unswayed.common.progress import Progress
 from unswayed_cli.options import Command, pairs
 from unswayed_cli.progress import progress
 from unswayed_cli.terminal import remark

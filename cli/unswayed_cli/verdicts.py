@@ -9,8 +9,8 @@ import click
 import msgspec
 
 from unswayed import IntegrityError
-from unswayed.format.printable import one_line
-from unswayed.format.times import iso
+from unswayed.common.printable import one_line
+from unswayed.common.times import iso
 from unswayed_cli.files import write_file
 from unswayed_cli.options import OUTPUT, Command
 from unswayed_cli.terminal import GATE_FAILED, UNPROVEN, remark, say

@@ -1,10 +1,7 @@
 """An append-only audit ledger for deliberations among models and people. `unswayed_verifier` reads what it records."""
 
-from unswayed.anchors.settings import Anchors
-from unswayed.deliberation import Answer, Deliberation
-from unswayed.format.errors import InputError, IntegrityError, UnavailableError, UnswayedError
-from unswayed.format.events import Message, Participant
-from unswayed.ledger import Ledger
+import importlib
+from typing import TYPE_CHECKING
 
 __all__ = [
     "Anchors",
@@ -18,3 +15,34 @@ __all__ = [
     "UnavailableError",
     "UnswayedError",
 ]
+
+if TYPE_CHECKING:
+    from unswayed.anchors.settings import Anchors
+    from unswayed.drafting.events import Participant
+    from unswayed.format.errors import InputError, IntegrityError, UnavailableError, UnswayedError
+    from unswayed.format.vocabulary import Message
+    from unswayed.recording.deliberation import Answer, Deliberation
+    from unswayed.recording.ledger import Ledger
+else:
+    _HOMES = {
+        "Anchors": "anchors.settings",
+        "Answer": "recording.deliberation",
+        "Deliberation": "recording.deliberation",
+        "InputError": "format.errors",
+        "IntegrityError": "format.errors",
+        "Ledger": "recording.ledger",
+        "Message": "format.vocabulary",
+        "Participant": "drafting.events",
+        "UnavailableError": "format.errors",
+        "UnswayedError": "format.errors",
+    }
+
+    def __getattr__(name: str) -> object:
+        """A public name is imported on first use, so that the verifier's core does not load the writer."""
+        if name not in _HOMES:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        globals()[name] = getattr(importlib.import_module(f"{__name__}.{_HOMES[name]}"), name)
+        return globals()[name]
+
+    def __dir__() -> list[str]:
+        return sorted({*globals(), *__all__})

@@ -16,8 +16,8 @@ from histories import cut_back
 from panels import TEXTS, honest, leaky, record
 from support import cli, lines, missing
 from unswayed import Anchors, IntegrityError, Ledger
+from unswayed.drafting.statements import sign
 from unswayed.format.checkpoint import Checkpoint
-from unswayed.format.drafting import sign
 from unswayed_verifier import Trust, verify
 
 ALL = ["ledger-key", "participant-keys", "timestamped", "witnessed"]

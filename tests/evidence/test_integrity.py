@@ -11,14 +11,14 @@ from histories import opened, sign_again
 from panels import TEXTS, answer, honest, leaky, opening, record
 from support import UNSWAYED, cli, lines
 from unswayed import InputError, IntegrityError, Ledger
+from unswayed.drafting.statements import sign
 from unswayed.format.content import pack
-from unswayed.format.drafting import sign
 from unswayed.format.encoding import b64, canonical_struct
 from unswayed.format.merkle import leaf_hash
 from unswayed.format.record import Record, Signed
 from unswayed.format.signing import Signer
 from unswayed.format.statement import Entry, sign_statement
-from unswayed.keyring import Keyring
+from unswayed.recording.keyring import Keyring
 from unswayed.server.admission import submit
 from unswayed.store.reading import read
 from unswayed_verifier import verify

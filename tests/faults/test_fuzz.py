@@ -16,8 +16,8 @@ from unswayed import InputError, UnswayedError
 from unswayed.format.checkpoint import Checkpoint, verify_proof
 from unswayed.format.note import VerifierKey
 from unswayed.format.record import Record, Stored
-from unswayed.format.voices import parse_completion
 from unswayed.importers import read_transcript
+from unswayed.voices.completion import parse_completion
 from unswayed_verifier import check, prove, verify
 
 _ODD = [

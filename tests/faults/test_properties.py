@@ -6,11 +6,11 @@ from pathlib import Path
 
 from panels import judged, record
 from simulator import simulate
+from unswayed.drafting.events import to_event
+from unswayed.drafting.scratch import Scratch
 from unswayed.format.content import PERMANENT
-from unswayed.format.events import to_event
-from unswayed.format.scratch import Scratch
 from unswayed_verifier import export, prove, query, verify
-from unswayed_verifier.integrity import without
+from unswayed_verifier.core.integrity import without
 from unswayed_verifier.rules.judge import judge
 from unswayed_verifier.rules.view import View
 from unswayed_verifier.tables import parts

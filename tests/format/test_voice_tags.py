@@ -3,7 +3,7 @@ import json
 import pytest
 
 from support import shared
-from unswayed.format.voices import parse_completion
+from unswayed.voices.completion import parse_completion
 
 ROSTER = ["world-model", "critic", "critic-2"]
 BOTH = "[voice: world-model] It rains.\n[voice: critic] Or not.\n"

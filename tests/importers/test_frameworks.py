@@ -3,7 +3,7 @@ import json
 
 import pytest
 
-from unswayed.format.events import Expose, Synthesis
+from unswayed.drafting.events import Expose, Synthesis
 from unswayed.importers import read_transcript
 
 Q = "Which database should we use?"

@@ -7,7 +7,7 @@ from collections import Counter, defaultdict
 import pytest
 
 from support import ROOT, cli, shared
-from unswayed.format.events import Answer
+from unswayed.drafting.events import Answer
 from unswayed.importers import Transcript, read_transcript, read_transcripts
 from unswayed_verifier import check
 

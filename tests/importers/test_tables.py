@@ -4,10 +4,10 @@ import io
 import pytest
 
 from unswayed import InputError
-from unswayed.format.events import Answer
-from unswayed.format.times import from_micros, to_micros
+from unswayed.common.spreadsheet import parse_number, read_table
+from unswayed.common.times import from_micros, to_micros
+from unswayed.drafting.events import Answer
 from unswayed.importers import read_transcript
-from unswayed.spreadsheet import parse_number, read_table
 
 Q = "Which database, and why?"
 ANA = 'Postgres; orders need "transactions",\nand several writers at once.'

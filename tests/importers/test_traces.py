@@ -3,7 +3,7 @@ import json
 import pytest
 
 from unswayed import InputError
-from unswayed.format.events import Answer, Ask
+from unswayed.drafting.events import Answer, Ask
 from unswayed.importers import read_transcript
 
 Q = "Which database should we use?"

@@ -7,9 +7,9 @@ from models.chat_server import sentence
 from protocols.scripted import QUESTION, Scripted, assert_passes, kinds, records
 from support import cli, shared
 from unswayed import InputError
-from unswayed.format.voices import parse_completion
 from unswayed.models import ModelError, Reply
 from unswayed.protocols import Proposer, Stream, run
+from unswayed.voices.completion import parse_completion
 from unswayed_verifier import plan_erasure
 
 VOICES = ["world-model", "critic", "prediction"]

@@ -91,7 +91,7 @@ def test_fences_reasoning_and_percentages_are_read_and_the_raw_reply_is_kept(led
     result = run(replace(panel(ana=Scripted(raw), bo=Scripted()), options=["postgres", "sqlite"]), ledger)
     (answer,) = (answer for answer in result.answers if answer.by == "ana")
     assert (answer.text, answer.stance, answer.confidence) == ("A\nfile ?", "sqlite", 0.8)
-    assert raw in [record.content.details["raw"] for record in records(ledger, "answer")]
+    assert raw in [record.content.run["raw"] for record in records(ledger, "answer")]
 
 
 @pytest.mark.parametrize("failing", [lambda request: "my sealed words", down])
@@ -217,7 +217,7 @@ def test_a_discarded_life_story_accuses_nobody_whose_persona_shares_its_words(le
     ana, bo = Scripted(Reply(story, ending="truncated")), Scripted(f"{story} to fish.")
     members = [Agent(name, interview="a sailor", model=model) for name, model in (("ana", ana), ("bo", bo))]
     run(Panel("d", QUESTION, members, model=Scripted()), ledger)
-    assert story in [notice.content.details.get("discarded") for notice in records(ledger, "notice")]
+    assert story in [notice.content.run.get("discarded") for notice in records(ledger, "notice")]
     assert_passes()
 
 

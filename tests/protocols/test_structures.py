@@ -185,7 +185,7 @@ def test_written_profiles_are_recorded_and_used(ledger):
         moderator=Moderator(automatic=True, model=chair),
     )
     run(spec, ledger)
-    profiles = {notice.content.details["profile"] for notice in records(ledger, "notice")}
+    profiles = {notice.content.run["profile"] for notice in records(ledger, "notice")}
     assert profiles == {"I grew up by the sea.", "You are a careful chair."}
     assert "a sailor" in ana.prompts[0]
     assert "I grew up by the sea." in ana.requests[1].messages[0].content

@@ -100,7 +100,7 @@ def test_the_draw_is_recorded_and_outlives_the_file(home, ledger):
     (home / "s.csv").unlink()
     run(Panel("d", QUESTION, members, protocol="ensemble", model=(model := Scripted())), ledger)
     (notice,) = records(ledger, "notice")
-    details = notice.content.details
+    details = notice.content.run
     assert (details["sha256"], details["line"]) == (sha256(LABELS.encode()).hexdigest(), 4)
     assert details["row"] == {"age": "44", "ideo5": "Conservative", "inputstate": "Wyoming"}
     assert "Your state: Wyoming." in model.prompts[0]

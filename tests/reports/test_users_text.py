@@ -15,7 +15,7 @@ from markdown_it import MarkdownIt
 from reports.recorded import FORMATS, FOUR_PARTS, HOSTILE, finished, hostile, sections, shown, terminal_output
 from support import UNSWAYED, program
 from unswayed_verifier import Filter, report
-from unswayed_verifier.accounts import Source
+from unswayed_verifier.auditing.accounts import Source
 from unswayed_verifier.reports.markdown import escape
 from unswayed_verifier.reports.recheck import recheck
 

@@ -1,11 +1,21 @@
-import os
-import subprocess
-import sys
+import json
 
-from support import UNSWAYED, shared
+import pytest
+
+from support import ROOT, cli
+
+CASES = ROOT / "tests/cases"
+EXPECTED = json.loads((CASES / "expected.json").read_text(encoding="utf-8"))
 
 
-def test_every_public_case_gets_its_verdict_through_the_command():
-    command = [sys.executable, shared("tools/run-cases"), shared("cases")]
-    done = subprocess.run(command, env=os.environ | {"UNSWAYED": UNSWAYED}, capture_output=True, text=True)
-    assert done.returncode == 0, done.stdout + done.stderr
+@pytest.mark.parametrize("name", EXPECTED)
+def test_a_case_gets_its_verdict_through_the_command(name):
+    expected = EXPECTED[name]
+    cli("init")
+    cli("record", CASES / f"{name}.jsonl")
+    (judged,) = json.loads(cli("verify", "--json", status=expected["exit"]).stdout)["deliberations"]
+    assert {gate: judged["gates"].get(gate) for gate in expected["gates"]} == expected["gates"]
+    answers = {f"{answer['by']}:{answer['round']}": answer for answer in reversed(judged["answers"])}
+    for field in ("status", "basis", "saw"):
+        for who, value in expected.get(field, {}).items():
+            assert answers[who if ":" in who else f"{who}:1"][field] == value, (who, field)

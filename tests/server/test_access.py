@@ -13,12 +13,12 @@ import pytest
 
 from support import cli
 from unswayed import InputError, Ledger, Participant
+from unswayed.drafting.statements import sign
 from unswayed.format.checkpoint import verify_proof
-from unswayed.format.drafting import sign
 from unswayed.format.encoding import canonical_struct
 from unswayed.format.note import VerifierKey
 from unswayed.format.signing import Signer
-from unswayed.keyring import Keyring
+from unswayed.recording.keyring import Keyring
 from unswayed.remote import wire
 from unswayed.server import rates
 from unswayed_cli.listening import listen

@@ -12,9 +12,9 @@ from playwright.sync_api import expect, sync_playwright
 from docs import blocks, follow
 from support import ROOT, UNSWAYED, cli, program
 from unswayed import Ledger
+from unswayed.drafting.statements import sign
 from unswayed.format.checkpoint import verify_proof
 from unswayed.format.content import RawReceipt
-from unswayed.format.drafting import sign
 from unswayed.format.note import VerifierKey
 
 MANUAL = ROOT / "docs/browser.md"

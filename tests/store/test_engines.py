@@ -11,11 +11,11 @@ import pytest
 from panels import TEXTS, event, honest, leaky, opening, record, sayings, stream, tick, with_id
 from support import UNSWAYED, cli, lines
 from unswayed import InputError, IntegrityError, Ledger
-from unswayed.format.events import to_event
+from unswayed.drafting.events import to_event
 from unswayed.store import database
 from unswayed.store.reading import read
 from unswayed_verifier import export, plan_erasure, prove, query, verify
-from unswayed_verifier.opening import with_evidence
+from unswayed_verifier.sources.opening import with_evidence
 from unswayed_verifier.tables.cache import Cache
 
 ODD_ID = "naïve 議論 ?%s'"

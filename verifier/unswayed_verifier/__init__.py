@@ -23,26 +23,42 @@ __all__ = [
 ]
 
 if TYPE_CHECKING:
-    from unswayed.format.erasure import ErasurePlan
+    from unswayed.drafting.erasure import ErasurePlan
+    from unswayed_verifier.auditing.filters import Filter
+    from unswayed_verifier.auditing.grants import AnchorReceipt
+    from unswayed_verifier.auditing.proving import plan_erasure, prove
+    from unswayed_verifier.auditing.querying import query
+    from unswayed_verifier.auditing.trust import Trust
+    from unswayed_verifier.auditing.verifying import Verification, check, verify
     from unswayed_verifier.exports.writing import export
-    from unswayed_verifier.filters import Filter
-    from unswayed_verifier.grants import AnchorReceipt
-    from unswayed_verifier.proving import plan_erasure, prove
-    from unswayed_verifier.querying import query
     from unswayed_verifier.reports import report
     from unswayed_verifier.rules.results import AnswerStatus, Excerpt, Finding, Judgement
-    from unswayed_verifier.trust import Trust
-    from unswayed_verifier.verifying import Verification, check, verify
 else:
-    _MODULES = "filters trust querying rules.results grants verifying proving exports.writing reports".split()
+    _HOMES = {
+        "AnchorReceipt": "auditing.grants",
+        "AnswerStatus": "rules.results",
+        "ErasurePlan": "auditing.proving",
+        "Excerpt": "rules.results",
+        "Filter": "auditing.filters",
+        "Finding": "rules.results",
+        "Judgement": "rules.results",
+        "Trust": "auditing.trust",
+        "Verification": "auditing.verifying",
+        "check": "auditing.verifying",
+        "export": "exports.writing",
+        "plan_erasure": "auditing.proving",
+        "prove": "auditing.proving",
+        "query": "auditing.querying",
+        "report": "reports",
+        "verify": "auditing.verifying",
+    }
 
     def __getattr__(name: str) -> object:
         """A public name is imported on first use, so that a query of cached tables does not wait for the rules."""
-        for module in _MODULES if name in __all__ else ():
-            if value := getattr(importlib.import_module(f"{__name__}.{module}"), name, None):
-                globals()[name] = value
-                return value
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        if name not in _HOMES:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        globals()[name] = getattr(importlib.import_module(f"{__name__}.{_HOMES[name]}"), name)
+        return globals()[name]
 
     def __dir__() -> list[str]:
         return sorted({*globals(), *__all__})

@@ -6,7 +6,7 @@ import click
 from msgspec.structs import asdict
 
 from unswayed import InputError
-from unswayed.format.printable import encodable, one_line
+from unswayed.common.printable import encodable, one_line
 from unswayed_cli.terminal import BAD_INPUT, remark
 from unswayed_cli.transcripts import Reading, describe, transcript_options
 from unswayed_cli.verdicts import finish, verdict_options

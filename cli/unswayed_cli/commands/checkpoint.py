@@ -17,7 +17,7 @@ def command(where: str) -> None:
         with Ledger(where) as ledger:
             signed = ledger.checkpoint().encode()
     else:
-        from unswayed_verifier.verifying import current_checkpoint
+        from unswayed_verifier.auditing.verifying import current_checkpoint
 
         signed = current_checkpoint(where)
     sys.stdout.buffer.write(signed)

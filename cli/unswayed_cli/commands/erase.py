@@ -4,7 +4,7 @@ import sys
 import click
 
 from unswayed import InputError, Ledger
-from unswayed.format.printable import one_line
+from unswayed.common.printable import one_line
 from unswayed_cli.terminal import remark, say
 
 
@@ -21,7 +21,7 @@ def command(where: str, id: str, participant: str | None, reason: str, dry_run: 
     All proofs still hold afterwards, but a gate that rested on the text can no longer pass.
     """
     from unswayed_verifier import plan_erasure
-    from unswayed_verifier.opening import with_evidence
+    from unswayed_verifier.sources.opening import with_evidence
     from unswayed_verifier.tables.cache import forget
 
     plan = plan_erasure(id, where, participant=participant)

@@ -4,7 +4,7 @@ from typing import Any
 import click
 
 from unswayed import InputError, Ledger
-from unswayed.format.printable import one_line
+from unswayed.common.printable import one_line
 from unswayed_cli.terminal import BAD_INPUT, say
 from unswayed_cli.transcripts import Reading, describe, transcript_options
 

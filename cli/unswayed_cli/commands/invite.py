@@ -1,7 +1,7 @@
 import click
 
 from unswayed import InputError, Ledger
-from unswayed.format.printable import one_line
+from unswayed.common.printable import one_line
 from unswayed_cli.terminal import say
 
 

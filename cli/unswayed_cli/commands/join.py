@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from unswayed import InputError
+from unswayed.common.printable import one_line
 from unswayed.format import limits
-from unswayed.format.printable import one_line
 from unswayed_cli.files import write_file
 from unswayed_cli.options import OUTPUT
 from unswayed_cli.terminal import remark, say

@@ -5,7 +5,7 @@ import click
 
 from unswayed import InputError, Ledger
 from unswayed.format import limits
-from unswayed.keyring import Keyring
+from unswayed.recording.keyring import Keyring
 from unswayed_cli.options import format_option
 from unswayed_cli.terminal import remark, say
 

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 def command(where: str, only: "Filter", form: str, as_json: bool) -> None:
     """List the deliberations and their verdicts."""
     from unswayed_cli.tabular import FORMATS
-    from unswayed_verifier.accounts import overview
+    from unswayed_verifier.auditing.accounts import overview
 
     with progress("Verifying what is new") as report:
         found = overview(where, only=only, progress=report)

@@ -13,13 +13,13 @@ def command(where: str, export: str) -> None:
 
     The export is verified first. The new ledger is the one that --ledger names, which must not exist yet.
     """
-    from unswayed.keyring import Keyring
-    from unswayed.local import require_keys_outside
-    from unswayed.restoring import restore
+    from unswayed.recording.keyring import Keyring
+    from unswayed.recording.local import require_keys_outside
+    from unswayed.recording.restoring import restore
     from unswayed.store.database import is_server
-    from unswayed_verifier.examining import own_anchors
-    from unswayed_verifier.exports.reading import open_export
-    from unswayed_verifier.opening import is_export
+    from unswayed_verifier.auditing.examining import own_anchors
+    from unswayed_verifier.sources.export import open_export
+    from unswayed_verifier.sources.opening import is_export
 
     if is_server(where) or is_export(where):
         raise InputError("--ledger must name a new folder, or an empty database, to restore into")

@@ -3,7 +3,7 @@ from typing import get_args
 import click
 
 from unswayed import Ledger
-from unswayed.format.events import Decision
+from unswayed.format.vocabulary import Decision
 from unswayed_cli.terminal import acknowledge
 
 

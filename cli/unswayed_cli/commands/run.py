@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import click
 
 from unswayed import Ledger
-from unswayed.format.printable import one_line
+from unswayed.common.printable import one_line
 from unswayed_cli.files import as_evidence
 from unswayed_cli.progress import progress
 from unswayed_cli.terminal import say
@@ -17,7 +17,7 @@ from unswayed_cli.verdicts import finish, verdict_options
 if TYPE_CHECKING:
     from unswayed.protocols import Result, Winner
     from unswayed_verifier import Verification
-    from unswayed_verifier.evidence import Evidence
+    from unswayed_verifier.sources.evidence import Evidence
 
 
 @click.command("run")
@@ -77,8 +77,8 @@ def _verify(where: str, id: str, last: str) -> "Verification":
     `last` is the hash of the last entry that the run saw.
     """
     from unswayed_verifier import Verification
-    from unswayed_verifier.accounts import examine_one
-    from unswayed_verifier.opening import with_evidence
+    from unswayed_verifier.auditing.accounts import examine_one
+    from unswayed_verifier.sources.opening import with_evidence
 
     def work(evidence: "Evidence") -> Verification:
         examined = examine_one(evidence, id, None, report)

@@ -13,7 +13,7 @@ import msgspec
 
 from unswayed.format.errors import InputError
 from unswayed.format.note import WITNESS, VerifierKey
-from unswayed.keyring import Keyring, KeyringError
+from unswayed.recording.keyring import Keyring, KeyringError
 
 _MOST = 32
 

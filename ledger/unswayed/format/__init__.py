@@ -1,1 +1,1 @@
-"""Format 1, as docs/format.md gives it: bytes in, values or errors out, and no I/O."""
+"""What docs/format.md specifies: bytes in, values or errors out, and no I/O."""

@@ -10,14 +10,14 @@ from collections.abc import Iterable
 from unswayed.format import limits
 from unswayed.format.content import Content, Roster, Seat
 from unswayed.format.errors import InputError
-from unswayed.format.events import STRUCTURES
+from unswayed.format.names import fold_voice
 from unswayed.format.record import Record
 from unswayed.format.signing import key_bytes
 from unswayed.format.statement import Statement
-from unswayed.format.voices import fold_voice
+from unswayed.format.vocabulary import STRUCTURES
 
 AFTER_CLOSE = ("review", "erasure", "anchor")
-BY_PARTICIPANT = ("answer", "attempt", "remark", "reveal", "synthesis")
+BY_PARTICIPANT = ("answer", "attempt", "step", "remark", "reveal", "synthesis")
 _FOR_VOICES = ("tick", "attempt", "retirement", "close", *AFTER_CLOSE)
 
 
@@ -52,6 +52,7 @@ class Chain:
         self.lock: int | None = None  # its number
         self.anchors: list[str] = []  # the hashes of the receipts after the lock
         self.closed = False
+        self.cancelled = False
         self.answered: dict[int, int] = {}  # seat: the number of its first answer
         self.revealed: set[int] = set()
         self.erased: set[tuple[int, str]] = set()
@@ -127,6 +128,7 @@ class Chain:
             self.lock = record.number
         elif kind == "close":
             self.closed = True
+            self.cancelled = "cancelled" in statement.content
         elif kind == "anchor" and self.lock is not None:
             self.anchors.append(record.hash)
         elif kind == "erasure":

@@ -18,8 +18,8 @@ from msgspec import Meta, Struct
 
 from unswayed.format import limits
 from unswayed.format.encoding import b64
-from unswayed.format.events import Confidence, Imported, ParticipantKind, Prompt, Role, Status
 from unswayed.format.statement import Index, Statement
+from unswayed.format.vocabulary import Confidence, Imported, Opaque, ParticipantKind, Prompt, Role, Stances, Status
 
 Openings: TypeAlias = dict[str, bytes]
 SALT_BYTES = 32
@@ -74,7 +74,15 @@ class Content(Struct, kw_only=True, gc=False):
     receipt: RawReceipt | None = None
     locator: str | None = None
     caveat: str | None = None
-    details: dict[str, Any] | None = None
+    details: dict[str, Any] | None = None  # the user's own
+    run: dict[str, Any] | None = None  # what Unswayed's runners, proxy and importers note for themselves
+    kind: str | None = None  # of a step
+    opaque: list[Opaque] | None = None
+    issued: list[str] | None = None  # the hashes of what a reply gave out that a later prompt may hand back
+    call: str | None = None  # ties an `ask` to the outputs that end its call
+    stances: Stances | None = None
+    truth: str | None = None
+    cancelled: str | None = None
 
 
 # Every other field is UTF-8 text.
@@ -88,6 +96,10 @@ _JSON: dict[str, msgspec.json.Decoder[Any]] = {
     "erased": msgspec.json.Decoder(list[tuple[Index, str]]),
     "receipt": msgspec.json.Decoder(RawReceipt),
     "details": msgspec.json.Decoder(dict[str, Any]),
+    "run": msgspec.json.Decoder(dict[str, Any]),
+    "opaque": msgspec.json.Decoder(list[Opaque]),
+    "issued": msgspec.json.Decoder(list[str]),
+    "stances": msgspec.json.Decoder(Stances),
 }
 _PACKED = msgspec.msgpack.Decoder(Openings)
 

@@ -23,12 +23,16 @@ class IntegrityError(UnswayedError):
         self.entry = entry
 
 
+class UnknownError(ValueError):
+    """Well-formed bytes that hold a kind, a field or a version which this release does not know."""
+
+
 def damaged(entry: int, cause: str) -> IntegrityError:
     return IntegrityError(f"entry {entry}: {cause}. Compare this evidence with a backup or another copy.", entry)
 
 
 def too_new(what: str, version: object) -> InputError:
-    return InputError(f"{what} is in format {version}, and this release reads format 1. Upgrade Unswayed to read it.")
+    return InputError(f"{what} is in format {version}, which is newer than this release. Upgrade Unswayed to read it.")
 
 
 def missing_extra(extra: str) -> InputError:

@@ -9,20 +9,15 @@ so that nobody can claim another's key as their successor.
 
 import bisect
 
-from unswayed.format.drafting import sign
-from unswayed.format.encoding import b64, unb64
+from unswayed.format.encoding import unb64
 from unswayed.format.note import VerifierKey
-from unswayed.format.record import Record, Signed
-from unswayed.format.signing import Signer, verify_signature
+from unswayed.format.record import Record
+from unswayed.format.signing import verify_signature
 from unswayed.format.statement import ledger_id
 
 
-def _consent(ledger: str, old: str) -> bytes:
+def consent_text(ledger: str, old: str) -> bytes:
     return f"unswayed rotation v1\n{ledger}\n{old}\n".encode()
-
-
-def sign_rotation(ledger: str, old: Signer, new: Signer) -> Signed:
-    return sign(old, "rotation", None, {}, ledger=ledger, key=new.key, consent=b64(new.sign(_consent(ledger, old.key))))
 
 
 class KeyHistory:
@@ -51,7 +46,7 @@ class KeyHistory:
             if not own:
                 raise ValueError("it is not signed with the ledger's key")
             return
-        verify_signature(statement.key, _consent(self.ledger, statement.author), unb64(statement.consent or ""))
+        verify_signature(statement.key, consent_text(self.ledger, statement.author), unb64(statement.consent or ""))
         if own:
             self.keys.append(VerifierKey(self.current.name, statement.key))
             self._handovers.append(record.index)

@@ -4,7 +4,8 @@ from unswayed.format.chain import Chain
 from unswayed.format.record import Record
 
 _NONE: frozenset[str] = frozenset()
-_POSITION = frozenset({"text", "stance", "reason", "details"})
+_BEFORE_AN_ANSWER = ("attempt", "step")
+_POSITION = frozenset({"text", "stance", "reason", "details", "run"})
 _WITH_CONFIDENCE = _POSITION | {"confidence"}
 
 
@@ -12,7 +13,7 @@ def held_back(chain: Chain, record: Record) -> frozenset[str]:
     """The fields that the author need not have handed over: a panellist's round 1, until their reveal."""
     if (
         chain.blind
-        and (record.kind == "attempt" or (record.kind == "answer" and record.round == 1))
+        and (record.kind in _BEFORE_AN_ANSWER or (record.kind == "answer" and record.round == 1))
         and record.seat not in chain.revealed
         and not chain.is_moderator(record.seat)
     ):
@@ -25,7 +26,7 @@ def sealed(chain: Chain, record: Record) -> frozenset[str]:
     if not held_back(chain, record):
         return _NONE
     # Someone who never answered has no reveal to wait for, and a reviewer needs their attempts to search the prompts.
-    if chain.closed and record.kind == "attempt" and record.seat not in chain.answered:
+    if chain.closed and record.kind in _BEFORE_AN_ANSWER and record.seat not in chain.answered:
         return _NONE
     # Confidences open at the lock, since they may set the order.
     return _WITH_CONFIDENCE if chain.lock is None else _POSITION

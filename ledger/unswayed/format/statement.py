@@ -12,7 +12,9 @@ A statement holds numbers, hashes, keys and fixed words, and its deliberation's 
 The parsers accept only the one canonical spelling, and raise ValueError.
 """
 
+import functools
 import re
+from collections.abc import Callable
 from hashlib import sha256
 from operator import attrgetter
 from typing import Annotated, Literal
@@ -22,12 +24,13 @@ from msgspec import Meta, Struct
 
 from unswayed.format import limits
 from unswayed.format.encoding import b64, canonical_struct, unb64
-from unswayed.format.errors import too_new
-from unswayed.format.events import Count, Decision, LastN, Name, Order, Protocol
+from unswayed.format.errors import UnknownError, too_new
+from unswayed.format.shapes import ABOUT_THE_LEDGER, IN_A_DELIBERATION, Shape
 from unswayed.format.signing import Signer, verify_signature
+from unswayed.format.vocabulary import Count, Decision, LastN, Name, Order, Protocol
 
-VERSION = 1
-RULES = 1
+VERSION = 2
+OPENED_UNDER = 1  # `rules` in every `open`. It decides nothing: the reader's newest rules judge
 _DOMAIN = b"unswayed statement v1\n"
 Index = Annotated[int, Meta(ge=0, le=limits.INTEGER)]
 Micros = Annotated[int, Meta(ge=-limits.INTEGER, le=limits.INTEGER)]
@@ -60,6 +63,7 @@ class Statement(Struct, kw_only=True, omit_defaults=True, forbid_unknown_fields=
     window: Count | None = None
     continues: Name | None = None
     continues_head: str | None = None
+    inferred_rounds: Literal[1] | None = None
 
 
 class Entry(Struct, kw_only=True, omit_defaults=True, forbid_unknown_fields=True, gc=False):
@@ -71,45 +75,6 @@ class Entry(Struct, kw_only=True, omit_defaults=True, forbid_unknown_fields=True
     statement: Statement
 
 
-class _Shape:
-    """The fields and the content of one kind of statement. A `?` marks what may be absent."""
-
-    def __init__(self, fields: str, content: str = "") -> None:
-        named = {"v", "kind", "author", "content", "at", *fields.replace("?", "").split()}
-        others = [name for name in Statement.__struct_fields__ if name not in named]
-        self.required = attrgetter("v", *(name for name in fields.split() if not name.endswith("?")))
-        self.others, self.nothing = attrgetter(*others), (None,) * len(others)
-        self.needs = frozenset(name for name in content.split() if not name.endswith("?"))
-        self.takes = frozenset({"locator", "caveat", "details", *content.replace("?", "").split()})
-
-
-_IN = "id open seen after "
-_SHAPES = {
-    "open": _Shape(
-        "id ledger rules protocol capture order? last_n? blind_first? window? continues? continues_head?",
-        "question roster labels? imported?",
-    ),
-    "join": _Shape(_IN + "seat key?", "roster?"),
-    "ask": _Shape(_IN + "seat round?", "prompt prompt_gap?"),
-    "answer": _Shape(_IN + "seat round", "text stance? confidence? prompt? model? prompt_gap?"),
-    "attempt": _Shape(_IN + "seat?", "text reason prompt?"),
-    "absent": _Shape(_IN + "seat", "reason"),
-    "lock": _Shape(_IN),
-    "close": _Shape(_IN),
-    "reveal": _Shape(_IN + "seat anchor?"),
-    "expose": _Shape(_IN + "seat of"),
-    "remark": _Shape(_IN + "seat", "text"),
-    "notice": _Shape(_IN, "text"),
-    "divergence": _Shape(_IN + "of", "key text"),
-    "synthesis": _Shape(_IN + "seat?", "text addresses? outcome?"),
-    "tick": _Shape(_IN, "completion prompt? model?"),
-    "retirement": _Shape(_IN + "seat decision", "reason"),
-    "review": _Shape(_IN, "by decision reason"),
-    "erasure": _Shape(_IN + "seat?", "erased reason"),
-    "anchor": _Shape(_IN, "receipt"),
-}
-_LEDGER_SHAPES = {"rotation": _Shape("ledger key consent"), "anchor": _Shape("ledger", "receipt")}
-NAME_FIELD = re.compile(r"name(0|[1-9][0-9]{0,3})")
 _ENTRY = msgspec.json.Decoder(Entry)
 _STATEMENT = msgspec.json.Decoder(Statement)
 
@@ -119,24 +84,40 @@ def ledger_id(first_vkey: str) -> str:
     return b64(sha256(b"unswayed ledger v1\n" + first_vkey.encode()).digest())
 
 
+def oldest_version(statement: Statement) -> int:
+    """The oldest version that has the statement's kind and fields, so that older readers can read it."""
+    return 1 if _fits(statement, 1) else VERSION
+
+
+def _shape(statement: Statement, version: int) -> Shape | None:
+    return (ABOUT_THE_LEDGER if statement.id is None else IN_A_DELIBERATION).get((version, statement.kind))
+
+
+@functools.cache
+def _foreign_fields(shape: Shape) -> tuple[Callable[[Statement], object], tuple[None, ...]]:
+    """A getter for all the fields that a shape does not have, and what it gives when none of them is set."""
+    foreign = [name for name in Statement.__struct_fields__ if name not in shape.fields]
+    return attrgetter(*foreign), (None,) * len(foreign)
+
+
+def _fits(statement: Statement, version: int) -> bool:
+    """Whether that version has the statement's kind, and each of its fields."""
+    shape = _shape(statement, version)
+    if shape is None:
+        return False
+    get_foreign, unset = _foreign_fields(shape)
+    return get_foreign(statement) == unset and shape.has_content(statement.content.keys())
+
+
 def _require_shape(statement: Statement) -> None:
-    if statement.v > VERSION or (statement.rules or RULES) > RULES:
-        raise too_new("a statement", max(statement.v, statement.rules or RULES))
-    shape = (_LEDGER_SHAPES if statement.id is None else _SHAPES).get(statement.kind)
-    if shape is None or statement.v != VERSION:
-        raise ValueError("it is of no known kind or version")
-    fields = statement.content.keys()
-    if (
-        None in shape.required(statement)
-        or shape.others(statement) != shape.nothing
-        or not shape.needs <= fields
-        or not (fields <= shape.takes or _only_names(statement.kind, fields - shape.takes))
-    ):
-        raise ValueError(f"its fields are not those of a statement of kind {statement.kind}")
-
-
-def _only_names(kind: str, fields: set[str]) -> bool:
-    return kind in ("open", "join") and all(map(NAME_FIELD.fullmatch, fields))
+    shape = _shape(statement, statement.v)
+    if statement.v < 1:
+        raise ValueError("it is of no version")
+    if shape is None or not _fits(statement, statement.v):
+        raise UnknownError("it has a kind, a field or a version that this release does not know")
+    lacks_field = any(getattr(statement, name) is None for name in shape.required_fields)
+    if lacks_field or not shape.required_content <= statement.content.keys():
+        raise ValueError(f"it lacks a field that a statement of kind {statement.kind} must have")
 
 
 def parse_statement(data: bytes) -> Statement:

@@ -5,7 +5,7 @@ from typing import Any
 
 from msgspec import Struct
 
-from unswayed.format.events import Event
+from unswayed.drafting.events import Event
 from unswayed.importers.messages import NO_PROMPT, Shown, said
 from unswayed.importers.observed import Observed, Turn
 from unswayed.importers.shapes import fields, items, shaped

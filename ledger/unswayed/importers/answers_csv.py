@@ -5,15 +5,15 @@ import logging
 from collections import defaultdict
 from collections.abc import Iterator
 
+from unswayed.common.spreadsheet import Row, fold_column, read_table
+from unswayed.drafting.events import Event
 from unswayed.format.errors import InputError
-from unswayed.format.events import Event
 from unswayed.importers.cells import count, fault, has_value, table_with, times
 from unswayed.importers.clipping import add_attribute
 from unswayed.importers.messages import NO_PROMPT, Shown
 from unswayed.importers.observed import Observed, Turn
 from unswayed.importers.ordering import quoted_first
 from unswayed.importers.source import Source
-from unswayed.spreadsheet import Row, fold_column, read_table
 
 FIELDS = ("participant", "text", "deliberation", "question", "time", "round", "stance", "confidence", "prompt", "model")
 _HINT = "Add a `prompt` column with all that each participant was shown"

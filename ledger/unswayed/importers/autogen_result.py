@@ -6,7 +6,7 @@ from typing import Any
 
 from msgspec import Struct
 
-from unswayed.format.events import Event, Notice
+from unswayed.drafting.events import Event, Notice
 from unswayed.importers.messages import Shown, said
 from unswayed.importers.observed import Observed, Turn
 from unswayed.importers.shapes import fields, items, shaped

@@ -11,7 +11,7 @@ from typing import Any
 
 from msgspec import Struct
 
-from unswayed.format.events import Event
+from unswayed.drafting.events import Event
 from unswayed.importers.autogen_result import ChatMessage, split_task
 from unswayed.importers.messages import Shown
 from unswayed.importers.observed import PROXY_HINT, Observed, Turn

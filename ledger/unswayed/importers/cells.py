@@ -5,10 +5,10 @@ import re
 from collections.abc import Collection, Sequence
 from datetime import datetime, timedelta
 
+from unswayed.common.spreadsheet import NoHeaderError, Row, Table, parse_number, read_table
+from unswayed.common.times import to_micros
 from unswayed.format.errors import InputError
-from unswayed.format.times import to_micros
 from unswayed.importers.source import DateOrder, Source
-from unswayed.spreadsheet import NoHeaderError, Row, Table, parse_number, read_table
 
 _ROUND = re.compile(r"^(round|r)? ?#?", re.IGNORECASE)
 _NO_VALUE = ("", "-", "n/a", "#n/a", "na", "nan", "nat", "null", "none", "unknown")

@@ -5,7 +5,7 @@ from typing import Any
 
 from msgspec import Struct
 
-from unswayed.format.events import Event
+from unswayed.drafting.events import Event
 from unswayed.importers.messages import Shown
 from unswayed.importers.observed import PROXY_HINT, Observed, Turn
 from unswayed.importers.ordering import quoted_first

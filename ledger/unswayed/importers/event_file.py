@@ -6,8 +6,8 @@ from collections.abc import Iterator
 
 import msgspec
 
+from unswayed.drafting.events import KINDS, Event, Open, parse_event, to_event
 from unswayed.format.errors import InputError
-from unswayed.format.events import KINDS, Event, Open, parse_event, to_event
 from unswayed.importers.shapes import fields, items
 from unswayed.importers.source import Source
 

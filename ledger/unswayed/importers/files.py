@@ -6,13 +6,13 @@ from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
+from unswayed.common.progress import Progress
+from unswayed.drafting.events import Event, Open
 from unswayed.format.errors import InputError
-from unswayed.format.events import Event, Open
-from unswayed.format.progress import Progress
 from unswayed.importers.answers_csv import FIELDS
 from unswayed.importers.source import DateOrder, Source, UnrecognisedError
 from unswayed.importers.transcript import FORMATS, Transcript, convert, id_prefix, recognise
-from unswayed.ledger import Ledger
+from unswayed.recording.ledger import Ledger
 
 _FILE_BYTES = 512 * 2**20
 _SUFFIXES = (".json", ".jsonl", ".ndjson", ".csv", ".tsv")

@@ -6,7 +6,7 @@ from typing import Any
 
 from msgspec import Struct
 
-from unswayed.format.events import Event, Synthesis
+from unswayed.drafting.events import Event, Synthesis
 from unswayed.importers.messages import said
 from unswayed.importers.observed import Observed, Turn
 from unswayed.importers.shapes import fields, items, shaped
@@ -88,5 +88,5 @@ def _deliberate(run: Observed, stages: _Stages, path: str) -> None:
     if final and final.response and final.model != "error" and not final.response.startswith("Error: "):
         chairman = run.seat(_names([*members, _CHAIRMAN])[-1], moderator=True)
         run.expose(chairman, members + rankers, f"{path}.stage3: a council's chairman is shown both earlier stages")
-        details = {"model": final.model}
-        run.add(Synthesis(id=run.id, by=chairman, text=final.response, locator=f"{path}.stage3", details=details))
+        noted = {"model": final.model}
+        run.add(Synthesis(id=run.id, by=chairman, text=final.response, locator=f"{path}.stage3", run=noted))

@@ -9,7 +9,7 @@ import re
 from dataclasses import dataclass, field
 from typing import Any
 
-from unswayed.format.events import Message
+from unswayed.format.vocabulary import Message
 from unswayed.importers.shapes import fields, items
 
 NO_PROMPT = "the file does not hold the prompt"

@@ -5,9 +5,10 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from unswayed.format import events, limits
+from unswayed.drafting import events
+from unswayed.drafting.events import Event, Participant
+from unswayed.format import limits
 from unswayed.format.errors import InputError
-from unswayed.format.events import Event, Participant
 from unswayed.importers.messages import NO_PROMPT, Shown
 
 PROXY_HINT = "Run it through `unswayed proxy` to record the prompts"

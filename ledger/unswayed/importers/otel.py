@@ -5,14 +5,15 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 
+from unswayed.drafting.events import Attempt, Event
 from unswayed.format.errors import InputError
-from unswayed.format.events import Attempt, Event, Message
-from unswayed.format.voices import split_reasoning
+from unswayed.format.vocabulary import Message
 from unswayed.importers.messages import BESIDE_TOOLS, FURTHER_CHOICE, NO_PROMPT, Reply, Shown
 from unswayed.importers.observed import Observed, Turn
 from unswayed.importers.source import Source
 from unswayed.importers.span_content import model_of, operation, replies_in, shown_in, text_of, tool_result
 from unswayed.importers.spans import Span, is_trace, read_spans
+from unswayed.voices.completion import split_reasoning
 
 _HINT = (
     "Have the tracer record whole messages (OTEL_INSTRUMENTATION_GENAI_CAPTURE_MESSAGE_CONTENT=SPAN_ONLY, and no "

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from msgspec import Struct
 
-from unswayed.format.events import Event, Synthesis
+from unswayed.drafting.events import Event, Synthesis
 from unswayed.importers.observed import PROXY_HINT, Observed
 from unswayed.importers.plurals_calls import Call, answer_all
 from unswayed.importers.shapes import fields, shaped

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
+from unswayed.drafting.events import Event
 from unswayed.format.errors import InputError
-from unswayed.format.events import Event
 from unswayed.importers.cells import count, has_value, table_with
 from unswayed.importers.observed import PROXY_HINT, Observed
 from unswayed.importers.plurals_calls import Call, answer_all

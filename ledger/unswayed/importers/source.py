@@ -7,9 +7,9 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Literal
 
+from unswayed.common.spreadsheet import decode
 from unswayed.format.errors import InputError
 from unswayed.importers.shapes import load_json
-from unswayed.spreadsheet import decode
 
 DateOrder = Literal["dmy", "mdy"]
 

@@ -7,8 +7,8 @@ from typing import Any
 import msgspec
 from msgspec import Struct
 
+from unswayed.common.times import to_micros
 from unswayed.format.errors import InputError
-from unswayed.format.times import to_micros
 from unswayed.importers.shapes import fields, items, shaped
 
 

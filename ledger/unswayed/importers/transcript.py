@@ -10,11 +10,12 @@ from typing import Any
 import msgspec
 from msgspec.structs import replace
 
+from unswayed.common.printable import encodable
+from unswayed.common.times import to_micros
+from unswayed.drafting.events import Close, Event, Join, Open, to_event
+from unswayed.drafting.scratch import Scratch
 from unswayed.format.errors import InputError
-from unswayed.format.events import Close, Event, Imported, Join, Open, to_event
-from unswayed.format.printable import encodable
-from unswayed.format.scratch import Scratch
-from unswayed.format.times import to_micros
+from unswayed.format.vocabulary import Imported
 from unswayed.importers import (
     ag2,
     answers_csv,

@@ -5,7 +5,7 @@ from dataclasses import KW_ONLY, dataclass
 from typing import Any, Literal, TypeAlias
 
 from unswayed.format.errors import UnavailableError
-from unswayed.format.events import Message
+from unswayed.format.vocabulary import Message
 
 Ending: TypeAlias = Literal["complete", "truncated", "refused", "unfinished"]
 

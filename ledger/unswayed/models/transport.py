@@ -12,9 +12,9 @@ from typing import Any
 
 import httpx
 
+from unswayed.common.printable import encodable, one_line
 from unswayed.format.encoding import b64
 from unswayed.format.errors import InputError
-from unswayed.format.printable import encodable, one_line
 from unswayed.models.chat import ModelError
 
 REPLY_BYTES = 4 * 2**20

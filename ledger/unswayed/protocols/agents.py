@@ -7,7 +7,7 @@ from typing import Annotated, Literal, TypeAlias, get_args
 from msgspec import Meta
 
 from unswayed.format.errors import InputError
-from unswayed.format.events import Name, Status
+from unswayed.format.vocabulary import Name, Status
 from unswayed.models import Model
 from unswayed.models.fields import check_fields
 from unswayed.protocols.survey import Survey

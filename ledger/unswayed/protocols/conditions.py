@@ -6,8 +6,8 @@ import re
 from collections.abc import Callable
 from typing import Protocol, TypeAlias
 
+from unswayed.common.folding import fold
 from unswayed.format.errors import InputError
-from unswayed.format.folding import fold
 
 _LONGEST = 2000
 _DEEPEST = 32

@@ -8,12 +8,13 @@ from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
-from unswayed.deliberation import Deliberation
 from unswayed.format.errors import InputError
-from unswayed.ledger import Ledger
 from unswayed.models import Model
 from unswayed.models.client import Client
 from unswayed.protocols.specs import Panel, Stream
+from unswayed.protocols.state import run_of
+from unswayed.recording.deliberation import Deliberation
+from unswayed.recording.ledger import Ledger
 
 # These may change between the parts of a run: to mend a wrong URL, say, or to give a stream more to do.
 _FREE = ("id", "model", "retries", "concurrency", "observations", "ticks", "close")
@@ -37,8 +38,11 @@ def require_usable(models: Iterable[Model]) -> None:
 
 
 def open_for(ledger: Ledger, spec: Panel | Stream, **fields: Any) -> Deliberation:
-    details = {"spec": _digests(spec), "seed": str(_seed(spec))}
-    return ledger.open(spec.id, spec.question, labels=spec.labels, details=details, **fields)  # type: ignore[arg-type]
+    run = {"spec": _digests(spec), "seed": str(_seed(spec))}
+    ledger.record(
+        {"event": "open", "id": spec.id, "question": spec.question, "labels": spec.labels, "run": run} | fields
+    )
+    return ledger.deliberation(spec.id)
 
 
 def require_same(ledger: Ledger, spec: Panel | Stream) -> None:
@@ -46,7 +50,7 @@ def require_same(ledger: Ledger, spec: Panel | Stream) -> None:
     chain = ledger._log.chain(spec.id)
     if chain is None:
         return
-    recorded, digests = (chain.opening.content.details or {}).get("spec"), _digests(spec)
+    recorded, digests = run_of(chain.opening).get("spec"), _digests(spec)
     if not isinstance(recorded, dict):
         raise InputError(f"the ledger already has {spec.id!r}, and no record of a spec for it. Choose another id.")
     if changed := sorted(name for name in recorded | digests if recorded.get(name) != digests.get(name)):

@@ -5,11 +5,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from unswayed.deliberation import Answer
+from unswayed.common.progress import Progress
+from unswayed.drafting.events import Participant
 from unswayed.format.errors import InputError
-from unswayed.format.events import Participant
-from unswayed.format.progress import Progress
-from unswayed.ledger import Ledger
 from unswayed.models import ModelError
 from unswayed.models.client import Client
 from unswayed.models.transport import UnreachableError
@@ -19,9 +17,11 @@ from unswayed.protocols.opening import open_for, require_same, require_usable, s
 from unswayed.protocols.prompts import Turn
 from unswayed.protocols.replies import model_name
 from unswayed.protocols.specs import Panel
-from unswayed.protocols.state import State, details_of
+from unswayed.protocols.state import State, run_of
 from unswayed.protocols.survey import Respondents
 from unswayed.protocols.turns import Failures, Turns, Usable
+from unswayed.recording.deliberation import Answer
+from unswayed.recording.ledger import Ledger
 
 _log = logging.getLogger(__name__)
 
@@ -55,7 +55,7 @@ def run_panel(spec: Panel, ledger: Ledger, progress: Progress) -> Result:
     answers = ledger.deliberation(spec.id).answers()
     if state.synthesis is None:
         return Result(id=spec.id, answers=answers)
-    content, votes = state.synthesis.content, details_of(state.synthesis).get("votes")
+    content, votes = state.synthesis.content, run_of(state.synthesis).get("votes")
     return Result(id=spec.id, answers=answers, synthesis=content.text, outcome=content.outcome, votes=votes)
 
 
@@ -64,7 +64,7 @@ def _require_same_models(spec: Panel, state: State) -> None:
     spoken = {name for name, _ in state.answered}
     for agent in spec.agents:
         if agent.name in spoken and agent.name in state.asks:
-            before = details_of(state.asks[agent.name]).get("requested_model")
+            before = run_of(state.asks[agent.name]).get("requested_model")
             if before != model_name(spec._model_of(agent)):
                 raise InputError(
                     f"in {spec.id!r}, {agent.name!r} has answered on another model ({before}). "
@@ -126,8 +126,8 @@ class _Run:
     def _write_profiles(self) -> None:
         def commit(turn: Turn, usable: Usable) -> None:
             what = "A persona was written in an interview." if turn.member.interview else "A moderator set its brief."
-            details = {"profile": usable.reading.text, "model": usable.reply.model, **usable.details}
-            self.state.note(turn.member.name, what, details)
+            run = {"profile": usable.reading.text, "model": usable.reply.model, **usable.run}
+            self.state.note(turn.member.name, what, run)
 
         due = [name for name, member in self.members.items() if _writes_profile(member)]
         turns = {name: prompts.profile_turn(self.spec, self.members[name]) for name in due}
@@ -156,15 +156,17 @@ class _Run:
 
         def commit(turn: Turn, usable: Usable) -> None:
             reading, reply = usable.reading, usable.reply
+            state.reasoned(turn.member.name, reply)
             with state.recording() as deliberation:
-                deliberation.answer(
-                    turn.member.name,
-                    reading.text,
+                deliberation._record(
+                    "answer",
+                    by=turn.member.name,
+                    text=reading.text,
                     stance=reading.stance,
                     confidence=reading.confidence,
                     round=round,
                     model=reply.model,
-                    details=_with_raw(usable),
+                    run=_with_raw(usable),
                 )
 
         failures = self.turns.take(structures.waits(spec, round), turn_of, commit)
@@ -205,13 +207,15 @@ class _Run:
         votes = {"votes": vote.counts} if vote else {}
 
         def commit(turn: Turn, usable: Usable) -> None:
+            state.reasoned(turn.member.name, usable.reply)
             with state.recording() as deliberation:
-                deliberation.synthesis(
-                    usable.reading.text,
+                deliberation._record(
+                    "synthesis",
+                    text=usable.reading.text,
                     addresses=usable.reading.addresses or None,
                     outcome=vote.outcome if vote else usable.reading.stance,
                     by=turn.member.name,
-                    details={**_with_raw(usable), "model": usable.reply.model, **votes},
+                    run={**_with_raw(usable), "model": usable.reply.model, **votes},
                 )
 
         if moderator and (moderator.name, "synthesis") not in state.absent:
@@ -224,7 +228,7 @@ class _Run:
         # A bare count addresses no divergence, and nobody may do that in the moderator's place.
         if vote and state.synthesis is None and not state.divergences:
             with state.recording() as deliberation:
-                deliberation.synthesis(str(vote), outcome=vote.outcome, details=votes)
+                deliberation._record("synthesis", text=str(vote), outcome=vote.outcome, run=votes)
 
     def _mark_absent(self, name: str, failure: Exception) -> None:
         _log.warning(f"{name} is recorded as absent: {failure}")
@@ -238,4 +242,4 @@ class _Run:
 
 def _with_raw(usable: Usable) -> dict[str, Any]:
     raw = usable.reply.text
-    return usable.details if raw == usable.reading.text else {**usable.details, "raw": raw}
+    return usable.run if raw == usable.reading.text else {**usable.run, "raw": raw}

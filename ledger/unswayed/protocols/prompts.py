@@ -3,14 +3,14 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from unswayed.deliberation import Answer
-from unswayed.format.events import Message
+from unswayed.format.vocabulary import Message
 from unswayed.protocols.agents import Agent, Member, Moderator
 from unswayed.protocols.opening import seeded
 from unswayed.protocols.replies import Form, PositionForm, SynthesisForm
 from unswayed.protocols.specs import Panel
 from unswayed.protocols.tally import Divergence, Vote
 from unswayed.protocols.templates import COMBINATIONS, INTERVIEW_QUESTIONS, MODERATIONS, PERSONAS
+from unswayed.recording.deliberation import Answer
 
 
 @dataclass(frozen=True)

@@ -7,14 +7,14 @@ from collections.abc import Mapping, Sequence
 from typing import Self
 
 from unswayed.format.errors import InputError
-from unswayed.format.events import Message
-from unswayed.format.voices import parse_completion
-from unswayed.ledger import Ledger
+from unswayed.format.vocabulary import Message
 from unswayed.models import ModelError, Request
 from unswayed.protocols.opening import call_seed, open_for, require_same, require_usable, seeded
 from unswayed.protocols.replies import call
 from unswayed.protocols.specs import Stream
 from unswayed.protocols.tail import Tail, Winner
+from unswayed.recording.ledger import Ledger
+from unswayed.voices.completion import parse_completion
 
 _log = logging.getLogger(__name__)
 # Small models follow a worked example, and not bare instructions. Its lines go to the voices in the roster's order.
@@ -53,17 +53,17 @@ class Proposer:
                 raise InputError(f"{spec.id!r} is closed. Go on in a stream that continues it.")
             place = (tail.ticks + 1, tail.attempts)
             prompt = self._prompt(observation, seeded(spec, "voices", *place))
-            reply, details = call(spec.model, Request(prompt, seed=call_seed(spec, *place)))
+            reply, run = call(spec.model, Request(prompt, seed=call_seed(spec, *place)))
             tail.catch_up()
             # Only the form decides. To discard a well-formed completion, even a truncated one, would fail gate V2.
             fault = parse_completion(reply.text, tail.roster).fault(tail.standing.retired)
             if fault is None:
-                details |= {"tick": tail.ticks + 1, "observation": observation}
-                tail.deliberation.tick(reply.text, prompt=prompt, model=reply.model, details=details)
+                run |= {"tick": tail.ticks + 1, "observation": observation}
+                tail.deliberation._record("tick", completion=reply.text, prompt=prompt, model=reply.model, run=run)
                 tail.catch_up()
                 self._warn_of_silence()
                 return tail.winners[-1]
-            tail.deliberation.attempt(reply.text, fault, prompt=prompt, details=details)
+            tail.deliberation._record("attempt", text=reply.text, reason=fault, prompt=prompt, run=run)
         advice = "Raise `max_tokens`" if reply.ending == "truncated" else "Raise `retries`, or use a stronger model"
         raise ModelError(
             f"tick {tail.ticks + 1} of {spec.id!r} got no well-formed completion in {spec.retries + 1} tries; "

@@ -9,13 +9,13 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+from unswayed.common.folding import fold
+from unswayed.common.printable import encodable
 from unswayed.format.errors import InputError
-from unswayed.format.folding import fold
-from unswayed.format.printable import encodable
-from unswayed.format.voices import split_reasoning
 from unswayed.models import Model, Reply, Request
 from unswayed.models.client import Client
 from unswayed.models.fields import check_fields
+from unswayed.voices.completion import split_reasoning
 
 _STRING: dict[str, Any] = {"type": "string"}
 # Providers that enforce a schema ignore or reject a numeric range, but all of them keep to a list.
@@ -37,7 +37,7 @@ def model_name(model: Model) -> str | None:
 
 
 def call(model: Model, request: Request) -> tuple[Reply, dict[str, Any]]:
-    """The reply, and the `details` to record beside it."""
+    """The reply, and what to note beside it, in `run`."""
     reply = model(request)
     if not isinstance(reply, Reply | str):
         raise InputError(f"a model returned {type(reply).__name__}. Make it return a string or a Reply.")
@@ -45,11 +45,11 @@ def call(model: Model, request: Request) -> tuple[Reply, dict[str, Any]]:
     check_fields(reply, "a model's reply")
     fields: dict[str, Any] = vars(reply) | {"model": reply.model or model_name(model)}
     fields |= {name: encodable(value) for name, value in fields.items() if isinstance(value, str)}
-    reply, details = Reply(**fields), fields | {"text": None, "model": None}
-    details |= {"requested_model": model_name(model), "seed": request.seed}
+    reply, run = Reply(**fields), fields | {"text": None, "model": None}
+    run |= {"requested_model": model_name(model), "seed": request.seed}
     if isinstance(model, Client):
-        details |= {"temperature": model.temperature, "max_tokens": model.max_tokens}
-    return reply, {name: value for name, value in details.items() if value is not None}
+        run |= {"temperature": model.temperature, "max_tokens": model.max_tokens}
+    return reply, {name: value for name, value in run.items() if value is not None}
 
 
 @dataclass(frozen=True)

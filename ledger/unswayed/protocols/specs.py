@@ -8,10 +8,10 @@ from typing import Annotated, Literal, TypeAlias
 
 from msgspec import Meta
 
+from unswayed.common.folding import fold
 from unswayed.format import limits
 from unswayed.format.errors import InputError
-from unswayed.format.events import STRUCTURES, Count, LastN, Name, Order
-from unswayed.format.folding import fold
+from unswayed.format.vocabulary import STRUCTURES, Count, LastN, Name, Order
 from unswayed.models import Model
 from unswayed.models.fields import check_fields
 from unswayed.protocols.agents import Agent, Member, Moderator, Text, check_model

@@ -6,11 +6,13 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import Any, TypeAlias
 
-from unswayed.deliberation import Answer, Deliberation
 from unswayed.format.errors import InputError, UnavailableError
 from unswayed.format.record import Record
-from unswayed.ledger import Ledger
+from unswayed.models import Reply
 from unswayed.protocols.tally import Divergence
+from unswayed.recording.deliberation import Answer, Deliberation
+from unswayed.recording.ledger import Ledger
+from unswayed.voices.completion import split_reasoning
 
 Place: TypeAlias = tuple[str, int | str]  # a member's name, and the step of a turn
 
@@ -43,11 +45,18 @@ class State:
             yield self._deliberation
             self._read()
 
-    def note(self, name: str, text: str, details: dict[str, Any]) -> None:
+    def note(self, name: str, text: str, run: dict[str, Any]) -> None:
         """Record how a member's profile came about. A notice is no contact and not sealed, so it can be read back."""
         with self.recording() as deliberation:
             seat = next(seat for seat, seated in self._names.items() if seated == name)
-            deliberation.notice(text, details={"seat": seat, **details})
+            deliberation._record("notice", text=text, run={"seat": seat, **run})
+
+    def reasoned(self, name: str, reply: Reply) -> None:
+        """Record the reasoning behind a reply as a step, so that it is looked for in others' prompts."""
+        for reasoning in (reply.reasoning, split_reasoning(reply.text)[0]):
+            if reasoning and reasoning.strip():
+                with self.recording() as deliberation:
+                    deliberation.step(name, reasoning, kind="reasoning")
 
     def stop(self) -> None:
         """Calls that are still under way will record nothing, since the run may have been resumed by then."""
@@ -85,10 +94,10 @@ class State:
                 self.answers.append(
                     Answer(record.index, name, record.round, content.text, content.stance, content.confidence)
                 )
-            case "notice" if name := self._names.get(details_of(record).get("seat", -1), ""):
-                if "profile" in details_of(record):
-                    self.profiles[name] = details_of(record)["profile"]
-                elif "discarded" in details_of(record):
+            case "notice" if name := self._names.get(run_of(record).get("seat", -1), ""):
+                if "profile" in run_of(record):
+                    self.profiles[name] = run_of(record)["profile"]
+                elif "discarded" in run_of(record):
                     self.attempts[name, "profile"] += 1
             case "divergence":
                 between = [self._names.get(seat, "") for seat in record.statement.of or ()]
@@ -106,9 +115,11 @@ class State:
 
     def _step(self, name: str) -> int | str:
         """An attempt or an absence names no round: it belongs to the prompt before it."""
-        step: int | str = details_of(self.asks[name]).get("step", 1) if name in self.asks else 1
+        step: int | str = run_of(self.asks[name]).get("step", 1) if name in self.asks else 1
         return step
 
 
-def details_of(record: Record) -> dict[str, Any]:
-    return record.content.details or {}
+def run_of(record: Record) -> dict[str, Any]:
+    """What a runner noted beside an entry. Format 1 kept it in `details`, which are now the user's alone."""
+    content = record.content
+    return (content.details if record.statement.v == 1 else content.run) or {}

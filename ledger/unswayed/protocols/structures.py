@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Sequence
 from itertools import islice, pairwise, takewhile
 
-from unswayed.deliberation import Answer
 from unswayed.protocols.opening import seeded
 from unswayed.protocols.specs import Panel
+from unswayed.recording.deliberation import Answer
 
 
 def is_blind(spec: Panel, round: int) -> bool:

@@ -11,13 +11,13 @@ from typing import Annotated, Any, Literal
 
 from msgspec import Meta
 
+from unswayed.common.folding import fold
+from unswayed.common.spreadsheet import Row, Table, fold_column, read_table
 from unswayed.format.errors import InputError
-from unswayed.format.folding import fold
 from unswayed.models.fields import check_fields
 from unswayed.protocols import anes
 from unswayed.protocols.conditions import Condition
 from unswayed.protocols.templates import check_template, fill
-from unswayed.spreadsheet import Row, Table, fold_column, read_table
 
 _log = logging.getLogger(__name__)
 SURVEY_BYTES = 256 * 2**20

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 
 from unswayed.format.chain import Chain
 from unswayed.format.errors import InputError
-from unswayed.format.events import Decision
 from unswayed.format.record import Record
-from unswayed.format.standing import Standing
-from unswayed.format.voices import parse_completion
-from unswayed.ledger import Ledger
-from unswayed.protocols.state import details_of
+from unswayed.format.vocabulary import Decision
+from unswayed.protocols.state import run_of
+from unswayed.recording.ledger import Ledger
+from unswayed.voices.completion import parse_completion
+from unswayed.voices.standing import Standing
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -93,9 +93,9 @@ class Tail:
                 self.closed = True
 
     def _take_tick(self, record: Record) -> None:
-        details, raw = details_of(record), record.content.completion
-        self.ticks = details["tick"] if isinstance(details.get("tick"), int) else self.ticks + 1
-        self.attempts, self.observation = 0, details.get("observation")
+        run, raw = run_of(record), record.content.completion
+        self.ticks = run["tick"] if isinstance(run.get("tick"), int) else self.ticks + 1
+        self.attempts, self.observation = 0, run.get("observation")
         completion = None if raw is None else parse_completion(raw, self.roster)
         self.standing.tick(completion)
         if completion and (voice := completion.selected):

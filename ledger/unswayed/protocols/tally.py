@@ -4,11 +4,11 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from unswayed.deliberation import Answer
+from unswayed.common.folding import fold
 from unswayed.format.errors import InputError
-from unswayed.format.folding import fold
 from unswayed.protocols.agents import Agent
 from unswayed.protocols.replies import Reading
+from unswayed.recording.deliberation import Answer
 
 
 @dataclass(frozen=True)

@@ -15,7 +15,7 @@ from unswayed.protocols.opening import call_seed
 from unswayed.protocols.prompts import Turn
 from unswayed.protocols.replies import MalformedError, Reading, call, model_name
 from unswayed.protocols.specs import Panel
-from unswayed.protocols.state import State, details_of
+from unswayed.protocols.state import State, run_of
 from unswayed.protocols.tally import best
 
 _log = logging.getLogger(__name__)
@@ -28,7 +28,7 @@ class Usable:
 
     reply: Reply
     reading: Reading
-    details: dict[str, Any]
+    run: dict[str, Any]
 
 
 @dataclass(frozen=True)
@@ -89,12 +89,12 @@ class Turns:
     def _ask(self, turn: Turn) -> None:
         """A prompt that is on the record is not logged again, which would put it after the first answers."""
         name = turn.member.name
-        details = {"step": turn.step, "requested_model": model_name(self.spec._model_of(turn.member))}
+        run = {"step": turn.step, "requested_model": model_name(self.spec._model_of(turn.member))}
         last = self.state.asks.get(name)
-        if last is None or (last.content.prompt, details_of(last)) != (turn.messages, details):
+        if last is None or (last.content.prompt, run_of(last)) != (turn.messages, run):
             with self.state.recording() as deliberation:
                 round = turn.step if isinstance(turn.step, int) else None
-                deliberation.ask(name, turn.messages, round=round, details=details)
+                deliberation._record("ask", to=name, prompt=turn.messages, round=round, run=run)
 
     def _obtain(self, turn: Turn) -> Usable:
         """The reply that counts; every other is recorded as discarded. Raises ModelError or MalformedError."""
@@ -107,7 +107,7 @@ class Turns:
             return usable.pop(chosen)
         finally:
             for other in usable:
-                self._discard(turn, other.reply, f"it was not chosen as the best of {wanted}", other.details)
+                self._discard(turn, other.reply, f"it was not chosen as the best of {wanted}", other.run)
 
     def _collect(self, turn: Turn, wanted: int, usable: list[Usable]) -> None:
         name, model = turn.member.name, self.spec._model_of(turn.member)
@@ -116,11 +116,11 @@ class Turns:
             seed = call_seed(self.spec, name, turn.step, number)
             number += 1
             try:
-                reply, details = call(model, Request(turn.messages, schema=turn.form.schema, seed=seed))
-                usable.append(Usable(reply, turn.form.read(reply), details))
+                reply, run = call(model, Request(turn.messages, schema=turn.form.schema, seed=seed))
+                usable.append(Usable(reply, turn.form.read(reply), run))
                 continue
             except MalformedError as fault:
-                self._discard(turn, reply, str(fault), details)
+                self._discard(turn, reply, str(fault), run)
                 malformed += 1
                 if malformed <= self.spec.retries:
                     continue
@@ -132,11 +132,12 @@ class Turns:
             _log.warning(f"{name} gave only {len(usable)} of {wanted} replies: {failure}")
             return
 
-    def _discard(self, turn: Turn, reply: Reply, reason: str, details: Mapping[str, Any]) -> None:
-        name, details = turn.member.name, {**details, "model": reply.model}
+    def _discard(self, turn: Turn, reply: Reply, reason: str, run: Mapping[str, Any]) -> None:
+        name, run = turn.member.name, {**run, "model": reply.model}
         if turn.step == "profile":
             # As an attempt, a life story would count as a position, and accuse whoever's persona shares a cliché.
-            self.state.note(name, "A profile was discarded.", {**details, "discarded": reply.text, "reason": reason})
+            self.state.note(name, "A profile was discarded.", {**run, "discarded": reply.text, "reason": reason})
             return
+        self.state.reasoned(name, reply)
         with self.state.recording() as deliberation:
-            deliberation.attempt(reply.text, reason, by=name, details=details)
+            deliberation._record("attempt", by=name, text=reply.text, reason=reason, run=run)

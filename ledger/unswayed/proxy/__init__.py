@@ -4,7 +4,7 @@ from collections.abc import Collection, Mapping
 from typing import TYPE_CHECKING
 
 from unswayed.format.errors import missing_extra
-from unswayed.ledger import Ledger
+from unswayed.recording.ledger import Ledger
 
 if TYPE_CHECKING:
     from starlette.applications import Starlette

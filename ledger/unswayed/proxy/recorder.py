@@ -8,10 +8,10 @@ from typing import Any
 
 from unswayed.format.chain import Chain
 from unswayed.format.errors import InputError
-from unswayed.format.events import Message
-from unswayed.format.voices import split_reasoning
+from unswayed.format.vocabulary import Message
 from unswayed.importers.messages import BESIDE_TOOLS, FURTHER_CHOICE, Reply, Shown
-from unswayed.ledger import Ledger
+from unswayed.recording.ledger import Ledger
+from unswayed.voices.completion import split_reasoning
 
 _BROKEN_OFF = "the stream broke off"
 _COUNTED = 1000  # deliberations whose rounds are kept in memory

@@ -11,7 +11,7 @@ from unswayed.format.errors import InputError, IntegrityError
 from unswayed.format.note import VerifierKey
 from unswayed.format.record import Record, Signed
 from unswayed.format.rotation import KeyHistory
-from unswayed.keyring import Keyring
+from unswayed.recording.keyring import Keyring
 from unswayed.remote import checking, tokens, wire
 from unswayed.remote.connection import Connection, NotFoundError
 from unswayed.remote.custody import Custody

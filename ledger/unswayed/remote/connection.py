@@ -8,8 +8,8 @@ from typing import Any, TypeVar
 import httpx
 import msgspec
 
+from unswayed.common.printable import one_line
 from unswayed.format.errors import InputError, IntegrityError, UnavailableError
-from unswayed.format.printable import one_line
 from unswayed.remote import wire
 
 RETRY_SECONDS = 30.0

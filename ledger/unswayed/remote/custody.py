@@ -20,7 +20,7 @@ from unswayed.format.checkpoint import Checkpoint
 from unswayed.format.content import Openings, pack, unpack
 from unswayed.format.encoding import unb64
 from unswayed.format.record import Signed
-from unswayed.keyring import Keyring, KeyringError
+from unswayed.recording.keyring import Keyring, KeyringError
 from unswayed.remote.wire import Receipt
 
 _SCHEMA = (

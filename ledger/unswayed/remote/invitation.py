@@ -7,11 +7,11 @@ import time
 from collections.abc import Iterator
 from pathlib import Path
 
-from unswayed.deliberation import Answer, Deliberation, Prompt
-from unswayed.format import turns
+from unswayed.drafting import turns
 from unswayed.format.chain import Chain
 from unswayed.format.errors import InputError, UnavailableError
-from unswayed.keyring import Keyring
+from unswayed.recording.deliberation import Answer, Deliberation, Prompt
+from unswayed.recording.keyring import Keyring
 from unswayed.remote import tokens
 from unswayed.remote.checking import is_locked_in
 from unswayed.remote.log import RemoteLog

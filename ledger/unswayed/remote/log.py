@@ -8,19 +8,19 @@ from hashlib import sha256
 
 import msgspec
 
-from unswayed.format import events
+from unswayed.drafting import events
+from unswayed.drafting.sequencing import make_record
+from unswayed.drafting.statements import draft
 from unswayed.format.chain import Chain
 from unswayed.format.content import Openings
-from unswayed.format.drafting import draft
 from unswayed.format.encoding import canonical_struct
 from unswayed.format.errors import InputError, UnavailableError, UnswayedError
 from unswayed.format.record import Record, Signed
 from unswayed.format.sealing import sealed
-from unswayed.format.sequencing import make_record
 from unswayed.format.signing import Signer
 from unswayed.format.statement import parse_statement, verify_statement
-from unswayed.keyring import Keyring
-from unswayed.log import Appended
+from unswayed.recording.keyring import Keyring
+from unswayed.recording.log import Appended
 from unswayed.remote import checking, wire
 from unswayed.remote.client import Client
 from unswayed.remote.following import Following

@@ -6,8 +6,8 @@ from msgspec import Meta, Struct
 
 from unswayed.format import limits
 from unswayed.format.content import Openings
-from unswayed.format.events import Name
 from unswayed.format.statement import Index
+from unswayed.format.vocabulary import Name
 
 BODY_BYTES = 32 * 2**20  # the content of the largest entry in base64, and room to spare
 PROOF_HEADER = "Unswayed-Key-Proof"

@@ -12,7 +12,7 @@ from unswayed.format.encoding import unb64
 from unswayed.format.errors import InputError
 from unswayed.format.signing import verify_signature
 from unswayed.format.statement import Statement
-from unswayed.keyring import Keyring
+from unswayed.recording.keyring import Keyring
 from unswayed.remote import tokens
 
 

@@ -2,16 +2,17 @@
 
 from collections.abc import Mapping
 
-from unswayed.format import events, limits
+from unswayed.drafting import events
+from unswayed.format import limits
 from unswayed.format.chain import Chain
 from unswayed.format.content import SALT_BYTES, Openings, decode_content, pack, verify_content
 from unswayed.format.errors import InputError
 from unswayed.format.record import Record, Signed
 from unswayed.format.sealing import held_back
 from unswayed.format.statement import Statement, verify_statement
+from unswayed.recording.writer import Writer
 from unswayed.server.access import RefusedError
 from unswayed.store import writing
-from unswayed.writer import Writer
 
 
 def existing(writer: Writer, id: str) -> Chain:
@@ -78,10 +79,11 @@ def _supply(writer: Writer, id: str, earlier: Mapping[int, Openings]) -> None:
 
 
 def _check_openings(statement: Statement, openings: Openings) -> None:
-    """Raises ValueError, or InputError where `details` is nested deeper than an event's may be."""
+    """Raises ValueError, or InputError where `details` or `run` is nested deeper than an event's may be."""
     verify_content(statement, openings)
-    if (details := decode_content(openings).details) is not None:
-        events.to_event(events.Close(id="-", details=details))
+    content = decode_content(openings)
+    if content.details is not None or content.run is not None:
+        events.to_event(events.Close(id="-", details=content.details, run=content.run))
 
 
 def _check_open(writer: Writer, statement: Statement) -> None:

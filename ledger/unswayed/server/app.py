@@ -15,7 +15,7 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response
 from starlette.routing import Route as Path
 
-from unswayed.format import events
+from unswayed.drafting import events
 from unswayed.format.errors import InputError, IntegrityError, UnswayedError
 from unswayed.remote import wire
 from unswayed.server import access, openapi, rates

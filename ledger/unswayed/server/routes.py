@@ -7,9 +7,10 @@ from typing import Any, Literal, NamedTuple
 
 from msgspec import Struct
 
-from unswayed.format import events, limits
-from unswayed.format.events import Name
+from unswayed.drafting import events
+from unswayed.format import limits
 from unswayed.format.statement import Index
+from unswayed.format.vocabulary import Name
 from unswayed.remote import wire
 from unswayed.server.service import PAGE_ENTRIES, Service
 

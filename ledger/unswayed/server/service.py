@@ -3,17 +3,17 @@
 import contextlib
 from collections.abc import Iterator
 
-from unswayed.anchors.recording import anchor_lock
-from unswayed.format import events
+from unswayed.drafting import events
+from unswayed.drafting.statements import draft
 from unswayed.format.chain import Chain
-from unswayed.format.drafting import draft
 from unswayed.format.encoding import canonical_struct
 from unswayed.format.errors import InputError, UnavailableError
 from unswayed.format.record import Record, Signed
 from unswayed.format.sealing import sealed
 from unswayed.format.signing import Signer
 from unswayed.format.statement import parse_statement
-from unswayed.local import LocalLog
+from unswayed.recording.anchoring import anchor_lock
+from unswayed.recording.local import LocalLog
 from unswayed.remote import tokens, wire
 from unswayed.server import access, admission
 from unswayed.server.access import Guest, RefusedError

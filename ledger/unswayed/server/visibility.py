@@ -5,12 +5,12 @@ A guest is shown only what the log says has reached them. Anything more would be
 
 from collections.abc import Sequence
 
+from unswayed.drafting.turns import called_seat
 from unswayed.format.chain import Chain
 from unswayed.format.content import PERMANENT
 from unswayed.format.record import Record
 from unswayed.format.sealing import sealed
-from unswayed.format.statement import NAME_FIELD
-from unswayed.format.turns import called_seat
+from unswayed.format.shapes import NAME_FIELD
 
 _FOR_ALL = PERMANENT | {"question"}
 _ANSWER = frozenset({"text", "stance", "confidence", "model"})
@@ -45,7 +45,7 @@ class Visibility:
     def _for_guest(self, record: Record, seat: int) -> frozenset[str]:
         chain, own = self._chain, record.seat == seat
         match record.kind:
-            case "answer" | "attempt" if own:
+            case "answer" | "attempt" | "step" if own:
                 return frozenset(record.openings)
             case "answer" if record.number in self._reached or chain.is_moderator(seat):
                 return _ANSWER

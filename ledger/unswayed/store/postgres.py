@@ -10,9 +10,9 @@ import psycopg
 from psycopg import errors
 
 from unswayed.format.errors import InputError, IntegrityError, UnavailableError, UnswayedError, too_new
-from unswayed.format.statement import VERSION
 from unswayed.store.database import Database, Mode
 from unswayed.store.postgres_url import Address
+from unswayed.store.versions import VERSION
 
 _WAIT_SECONDS = 20
 _COPIES = (

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from unswayed.format.errors import InputError, IntegrityError, UnavailableError, UnswayedError, too_new
-from unswayed.format.statement import VERSION
+from unswayed.store.versions import VERSION
 
 if TYPE_CHECKING:
     from unswayed.store.database import Database, Mode

@@ -7,28 +7,28 @@ from typing import NamedTuple
 
 import msgspec
 
+from unswayed.common.progress import Progress
 from unswayed.format.checkpoint import Checkpoint
 from unswayed.format.content import WITHHELD, pack
 from unswayed.format.errors import InputError, IntegrityError
-from unswayed.format.progress import Progress
 from unswayed.format.record import Record
-from unswayed.format.statement import VERSION
-from unswayed_verifier.evidence import Evidence, Run
-from unswayed_verifier.examining import Examined, examine, own_anchors, wanted_of
-from unswayed_verifier.exports.layout import (
+from unswayed_verifier.auditing.examining import Examined, examine, own_anchors, wanted_of
+from unswayed_verifier.core.integrity import without
+from unswayed_verifier.privacy.copies import sealed_fields
+from unswayed_verifier.sources.evidence import Evidence, Run
+from unswayed_verifier.sources.layout import (
     FOLDERS,
     LOG,
     MANIFEST,
+    VERSION,
     LogRow,
     Manifest,
     encode_manifest,
     files_of,
     parse_manifest,
 )
-from unswayed_verifier.exports.places import Place, place_at
-from unswayed_verifier.integrity import without
-from unswayed_verifier.opening import Where, with_evidence
-from unswayed_verifier.rules.copies import sealed_fields
+from unswayed_verifier.sources.opening import Where, with_evidence
+from unswayed_verifier.sources.places import Place, place_at
 from unswayed_verifier.tables import schema
 from unswayed_verifier.tables.rows import own_rows, rows_of
 

@@ -5,13 +5,13 @@ Verified facts (accounts.py) become a `Document` in pure code, and one small mod
 
 from typing import Literal, NamedTuple, get_args
 
+from unswayed.common.progress import Progress
 from unswayed.format.errors import InputError
-from unswayed.format.progress import Progress
 from unswayed.store.reading import locate
-from unswayed_verifier.accounts import account, overview
-from unswayed_verifier.filters import Filter
-from unswayed_verifier.opening import Where
-from unswayed_verifier.trust import Trust
+from unswayed_verifier.auditing.accounts import account, overview
+from unswayed_verifier.auditing.filters import Filter
+from unswayed_verifier.auditing.trust import Trust
+from unswayed_verifier.sources.opening import Where
 
 Format = Literal["text", "md", "html", "json"]
 

@@ -7,8 +7,8 @@ from typing import Any
 import msgspec
 from msgspec.structs import asdict
 
-from unswayed.format.printable import printable
-from unswayed_verifier.accounts import Account, Overview, Source
+from unswayed.common.printable import printable
+from unswayed_verifier.auditing.accounts import Account, Overview, Source
 from unswayed_verifier.reports.parts import parts_of
 from unswayed_verifier.reports.rates import VERDICTS, rates
 from unswayed_verifier.reports.recheck import Recheck

@@ -3,8 +3,8 @@
 from collections.abc import Callable, Iterator, Sequence
 from typing import TypeVar
 
-from unswayed.format.printable import one_line
-from unswayed_verifier.accounts import Account
+from unswayed.common.printable import one_line
+from unswayed_verifier.auditing.accounts import Account
 from unswayed_verifier.reports import figures, grounds, stream
 from unswayed_verifier.reports.document import (
     Badge,

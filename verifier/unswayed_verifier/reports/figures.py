@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 
-from unswayed_verifier.accounts import Account
+from unswayed_verifier.auditing.accounts import Account
 from unswayed_verifier.reports.document import Figure
 from unswayed_verifier.reports.parts import Parts, is_open_structure
 from unswayed_verifier.reports.rates import VERDICTS

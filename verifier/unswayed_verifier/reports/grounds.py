@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from unswayed_verifier.accounts import Account, Source
+from unswayed_verifier.auditing.accounts import Account, Source
 from unswayed_verifier.reports.document import Badge, Block, Bullets, Command, Fact, Facts, Note, Section
 from unswayed_verifier.reports.recheck import Recheck
 from unswayed_verifier.reports.wording import count, does_not_prove, when

@@ -5,8 +5,8 @@ import hashlib
 from importlib import resources
 from typing import TYPE_CHECKING
 
+from unswayed.common.printable import printable
 from unswayed.format.encoding import b64
-from unswayed.format.printable import printable
 from unswayed_verifier.reports.document import Document
 
 if TYPE_CHECKING:

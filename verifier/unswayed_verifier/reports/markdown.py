@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from unswayed.format.printable import one_line
+from unswayed.common.printable import one_line
 from unswayed_verifier.reports import document as doc
 from unswayed_verifier.reports.wording import joined, lines_of
 

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-from unswayed.format.printable import one_line
+from unswayed.common.printable import one_line
 from unswayed_verifier.reports.document import Badge, Block, Card, Cards, Note, Quote, Section, Tone
 from unswayed_verifier.reports.parts import Parts, breached, is_open_structure
 from unswayed_verifier.reports.quoting import Quoter, stamp

@@ -4,7 +4,7 @@ import math
 from collections import defaultdict, deque
 from dataclasses import dataclass, field
 
-from unswayed_verifier.accounts import Account
+from unswayed_verifier.auditing.accounts import Account
 from unswayed_verifier.tables.schema import AnswerRow
 
 

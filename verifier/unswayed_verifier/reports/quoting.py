@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from unswayed_verifier.accounts import Account
+from unswayed_verifier.auditing.accounts import Account
 from unswayed_verifier.reports.document import Note, Quote, Room
 from unswayed_verifier.reports.wording import MISSING, short, when
 from unswayed_verifier.tables.schema import Timed

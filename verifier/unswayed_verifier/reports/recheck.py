@@ -4,10 +4,10 @@ import shlex
 from dataclasses import dataclass
 from pathlib import PurePath
 
-from unswayed.format.printable import printable
+from unswayed.common.printable import printable
 from unswayed.store.reading import LEDGER_FILE, is_postgres
-from unswayed_verifier.accounts import Source
-from unswayed_verifier.filters import Filter
+from unswayed_verifier.auditing.accounts import Source
+from unswayed_verifier.auditing.filters import Filter
 
 
 @dataclass(frozen=True)

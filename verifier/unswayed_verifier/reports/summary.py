@@ -3,8 +3,8 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 
-from unswayed.format.printable import one_line
-from unswayed_verifier.accounts import Overview
+from unswayed.common.printable import one_line
+from unswayed_verifier.auditing.accounts import Overview
 from unswayed_verifier.reports import figures, grounds
 from unswayed_verifier.reports.document import (
     Badge,

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from datetime import datetime
 
-from unswayed.format.printable import one_line, printable
+from unswayed.common.printable import one_line, printable
 
 # What each gate asks. A question stays true whatever the verdict.
 GATES = {

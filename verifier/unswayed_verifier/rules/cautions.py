@@ -4,7 +4,7 @@ import functools
 import re
 from collections.abc import Iterator, Sequence
 
-from unswayed.format.printable import one_line
+from unswayed.common.printable import one_line
 from unswayed.format.record import Record
 from unswayed_verifier.rules.exposure import Assessed
 from unswayed_verifier.rules.results import Finding, warning

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from unswayed.format.events import STRUCTURES
+from unswayed.format.vocabulary import STRUCTURES
 from unswayed_verifier.rules import cautions, silent_start
 from unswayed_verifier.rules.exposure import Assessed, Exposures
 from unswayed_verifier.rules.losers import losers_stay_out

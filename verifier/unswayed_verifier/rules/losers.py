@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from unswayed.format.printable import one_line
+from unswayed.common.printable import one_line
 from unswayed.format.record import Record
 from unswayed_verifier.rules.matching import LONG, Hits, Index, only_urls, passages, runs_on
 from unswayed_verifier.rules.results import Finding, Severity

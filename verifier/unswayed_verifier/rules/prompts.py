@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from unswayed.format.printable import one_line
+from unswayed.common.printable import one_line
 from unswayed.format.record import Record
 from unswayed_verifier.rules.sightings import Sighting, is_blind, prompt_of
 from unswayed_verifier.rules.view import View, at_place, quote

@@ -8,8 +8,8 @@ from functools import cached_property
 from typing import NamedTuple
 
 from unswayed.format.chain import Chain
-from unswayed.format.events import Prompt
 from unswayed.format.record import Record
+from unswayed.format.vocabulary import Prompt
 from unswayed_verifier.rules.labels import Labels
 from unswayed_verifier.rules.matching import CHANCE, LONG, Hits, Index, only_urls, passages, runs_on
 from unswayed_verifier.rules.text import Span, Text

@@ -3,8 +3,8 @@
 import math
 from collections.abc import Iterator, Sequence
 
-from unswayed.format.folding import fold
-from unswayed.format.printable import one_line
+from unswayed.common.folding import fold
+from unswayed.common.printable import one_line
 from unswayed.format.record import Record
 from unswayed.format.sealing import reveal_rank
 from unswayed_verifier.rules.exposure import Assessed

@@ -15,7 +15,7 @@ import unicodedata
 from functools import cached_property
 from itertools import accumulate
 
-from unswayed.format.events import Prompt
+from unswayed.format.vocabulary import Prompt
 
 Span = tuple[int, int]
 

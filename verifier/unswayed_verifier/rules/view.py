@@ -4,11 +4,11 @@ from collections import defaultdict
 from collections.abc import Sequence
 from functools import cached_property
 
+from unswayed.common.printable import one_line
 from unswayed.format.chain import Chain
-from unswayed.format.events import STRUCTURES
-from unswayed.format.printable import one_line
 from unswayed.format.record import Record
 from unswayed.format.sealing import held_back, sealed
+from unswayed.format.vocabulary import STRUCTURES
 from unswayed_verifier.rules.matching import LONG
 from unswayed_verifier.rules.results import Excerpt
 from unswayed_verifier.rules.sightings import NOBODY, Sighter

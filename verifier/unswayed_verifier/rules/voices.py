@@ -4,10 +4,11 @@ import itertools
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from unswayed.format.printable import one_line
+from unswayed.common.printable import one_line
+from unswayed.format.names import fold_voice
 from unswayed.format.record import Record
-from unswayed.format.standing import Standing
-from unswayed.format.voices import Completion, fold_voice, parse_completion
+from unswayed.voices.completion import Completion, parse_completion
+from unswayed.voices.standing import Standing
 from unswayed_verifier.rules.results import Finding, warning
 from unswayed_verifier.rules.text import Text
 from unswayed_verifier.rules.view import View

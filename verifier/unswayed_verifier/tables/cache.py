@@ -17,10 +17,10 @@ from pathlib import Path
 
 import msgspec
 
+from unswayed.common.progress import Progress
 from unswayed.format.checkpoint import Checkpoint
 from unswayed.format.errors import IntegrityError, UnavailableError
-from unswayed.format.progress import Progress
-from unswayed_verifier.evidence import Evidence
+from unswayed_verifier.sources.evidence import Evidence
 from unswayed_verifier.tables import schema
 
 _WAIT_SECONDS = 3600

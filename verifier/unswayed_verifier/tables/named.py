@@ -8,9 +8,9 @@ from collections.abc import Mapping
 from importlib import resources
 from typing import Any
 
+from unswayed.common.times import from_micros
 from unswayed.format.errors import InputError
-from unswayed.format.times import from_micros
-from unswayed_verifier.filters import bound
+from unswayed_verifier.auditing.filters import bound
 
 PARAMETERS = ("from", "to", "label", "id")
 

@@ -5,12 +5,12 @@ from typing import Any, NamedTuple
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from unswayed.common.progress import Progress
 from unswayed.format.checkpoint import Checkpoint
 from unswayed.format.encoding import b64
 from unswayed.format.errors import damaged
-from unswayed.format.progress import Progress
-from unswayed_verifier.evidence import Run
-from unswayed_verifier.examining import Examined, Wanted, examine, own_anchors
+from unswayed_verifier.auditing.examining import Examined, Wanted, examine, own_anchors
+from unswayed_verifier.sources.evidence import Run
 from unswayed_verifier.tables.cache import Cache
 from unswayed_verifier.tables.parts import OWN, by_part, part_of, read_part, tables_of, write_part
 from unswayed_verifier.tables.rows import own_rows, rows_of

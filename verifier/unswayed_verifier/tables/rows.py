@@ -5,12 +5,12 @@ from collections import Counter
 from collections.abc import Iterable
 from datetime import datetime
 
+from unswayed.common.times import from_micros
 from unswayed.format.content import Content
+from unswayed.format.names import fold_voice
 from unswayed.format.record import Record
-from unswayed.format.times import from_micros
-from unswayed.format.voices import fold_voice
-from unswayed_verifier.examining import Examined
-from unswayed_verifier.rules.copies import sealed_fields
+from unswayed_verifier.auditing.examining import Examined
+from unswayed_verifier.privacy.copies import sealed_fields
 from unswayed_verifier.rules.judge import Case, source_name
 from unswayed_verifier.rules.view import View
 from unswayed_verifier.rules.voices import Stream

@@ -7,10 +7,10 @@ from typing import Any, TypeVar
 
 import duckdb
 
+from unswayed.common.progress import Progress
 from unswayed.format.errors import InputError, UnavailableError
-from unswayed.format.progress import Progress
-from unswayed_verifier.evidence import Evidence
-from unswayed_verifier.opening import Where, with_evidence
+from unswayed_verifier.sources.evidence import Evidence
+from unswayed_verifier.sources.opening import Where, with_evidence
 from unswayed_verifier.tables import named
 from unswayed_verifier.tables.cache import Cache
 from unswayed_verifier.tables.schema import TABLES
@@ -35,7 +35,7 @@ def connect(evidence: Evidence, progress: Progress | None, tables: tuple[str, ..
     files: dict[str, list[str]] = {}
     arrow: dict[str, Any] = {}
     if evidence.excerpt:  # a bundle is small, and leaves nothing in the cache
-        from unswayed_verifier.examining import examine, wanted_of
+        from unswayed_verifier.auditing.examining import examine, wanted_of
         from unswayed_verifier.tables.parts import tables_of
         from unswayed_verifier.tables.rows import examined_rows, own_rows
 

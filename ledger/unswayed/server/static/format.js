@@ -64,7 +64,7 @@ export async function signStatement(signer, fields, texts = {}) {
   return { statement: bytes, signature: await sign(signer, STATEMENT + bytes), openings };
 }
 
-const JSON_FIELDS = ["confidence", "addresses", "roster", "details"]; // of those that the pages read
+const JSON_FIELDS = ["confidence", "addresses", "roster", "details", "run"]; // of those that the pages read
 
 export const decodeContent = (openings) =>
   Object.fromEntries(

@@ -135,7 +135,7 @@ export function drawPanel(panel, extra = () => null) {
     return element("li", {}, element("div", {}, element("bdi", {}, seat.name), kind), badge, extra(seat));
   });
   const said = panel.records
-    .filter(({ kind, content }) => content.text && (kind === "remark" || (kind === "notice" && !content.details)))
+    .filter(({ kind, content }) => content.text && (kind === "remark" || (kind === "notice" && !content.details && !content.run)))
     .map(({ seat, content }) => element("li", {}, `${panel.seats[seat]?.name ?? "Notice"}: ${content.text}`));
   const divergences = panel.all("divergence").map(({ statement, content }) => {
     return card(content.key, `Between ${names(statement.of.map((seat) => panel.seats[seat]))}`, content.text);

@@ -1,0 +1,52 @@
+"""The fixed words and the small values that statements and their content are made of."""
+
+from typing import Annotated, Literal, TypeAlias
+
+from msgspec import Meta, Struct
+
+from unswayed.format import limits
+
+Name = Annotated[str, Meta(min_length=1, max_length=limits.NAME_CHARS)]
+Names = Annotated[list[Name], Meta(min_length=1, max_length=limits.PARTICIPANTS)]
+Count = Annotated[int, Meta(ge=1, le=limits.COUNT)]
+LastN = Annotated[int, Meta(ge=0, le=limits.COUNT)]
+Confidence = Annotated[float, Meta(ge=0, le=1)]
+Status = Annotated[float, Meta(ge=-1e15, le=1e15)]
+Protocol = Literal["silent-start", "parallel-voice", "ensemble", "chain", "debate", "graph", "custom", "observed"]
+Order = Literal["status", "joined", "confidence"]
+ParticipantKind = Literal["model", "person"]
+Role = Literal["moderator"]
+Decision = Literal["retire", "keep"]
+# The stances that a panel is offered: some choices, or any number.
+Stances: TypeAlias = Annotated[list[Name], Meta(min_length=2, max_length=limits.CHOICES)] | Literal["number"]
+STRUCTURES = ("ensemble", "chain", "debate", "graph", "custom")
+
+
+class Message(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
+    """One message of a prompt. `name` says whose words it holds."""
+
+    role: str
+    content: str
+    name: str | None = None
+
+
+Prompt: TypeAlias = str | list[Message]
+
+
+class Imported(Struct, frozen=True, forbid_unknown_fields=True):
+    """The file that a deliberation was imported from."""
+
+    format: str
+    sha256: str
+    file: str
+
+
+class Opaque(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
+    """Something in a prompt that cannot be searched, such as an image or the id of an earlier reply.
+
+    `what` names it for a reader. `unknown` marks a field or a part whose meaning the recorder did not know.
+    """
+
+    hash: str
+    what: str
+    unknown: bool = False

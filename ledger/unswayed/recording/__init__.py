@@ -1,0 +1,1 @@
+"""Writing to a ledger: the public classes, the writer, keys, erasing and restoring."""

@@ -1,0 +1,189 @@
+"""A log in a store that this program writes to itself."""
+
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from unswayed.anchors.settings import load_anchors
+from unswayed.drafting.events import Event, Lock
+from unswayed.drafting.statements import draft, sign_rotation
+from unswayed.format import merkle
+from unswayed.format.chain import Chain
+from unswayed.format.checkpoint import sign_checkpoint, write_proof
+from unswayed.format.errors import InputError, IntegrityError, UnavailableError
+from unswayed.format.note import VerifierKey
+from unswayed.format.record import Record
+from unswayed.format.sealing import sealed
+from unswayed.format.signing import Signer
+from unswayed.recording.anchoring import anchor_lock
+from unswayed.recording.keyring import Keyring, KeyringError
+from unswayed.recording.log import Appended
+from unswayed.recording.writer import Writer
+from unswayed.store import database, writing
+from unswayed.store.reading import Head
+
+
+def require_keys_outside(where: str | Path, keyring: Keyring) -> None:
+    if not database.is_postgres(where) and keyring.folder.is_relative_to(Path(where).resolve()):
+        raise InputError(
+            f"the key folder {keyring.folder} is inside the ledger's folder, which auditors are handed. "
+            "Point UNSWAYED_KEYS elsewhere, or give the ledger a folder of its own."
+        )
+
+
+def create_log(where: str | Path, origin: str, keyring: Keyring) -> None:
+    require_keys_outside(where, keyring)
+    try:
+        VerifierKey(origin, "")
+    except ValueError as error:
+        raise InputError(f"the origin {origin!r} will not do: {error}. Try example.com/panels.") from None
+
+    def fill(store: database.Database) -> None:
+        signer = keyring.generate(origin)
+        key = VerifierKey(origin, signer.key)
+        writing.insert_head(store, Head(str(key), sign_checkpoint(0, merkle.EMPTY_ROOT, key, signer)))
+
+    database.create(where, fill)
+
+
+class LocalLog:
+    def __init__(self, where: str | Path, keyring: Keyring) -> None:
+        self.keyring = keyring
+        self.writer = Writer(where, keyring)
+
+    # drafting.Signers
+
+    def facilitator(self, chain: Chain | None) -> Signer:
+        return self.writer.signer()
+
+    def named(self, name: str) -> Signer:
+        return self.keyring.named(name)
+
+    def holding(self, key: str, whose: str) -> Signer:
+        return self.keyring.holding(key, whose)
+
+    # log.Log
+
+    def append(self, events: Sequence[Event]) -> Appended:
+        locks = [place + 1 for place, event in enumerate(events) if isinstance(event, Lock)]
+        if not locks or not self._anchored():
+            return self._append(events)
+        # A lock must be durable and anchored before the reveals are signed, since they name its receipt.
+        entries: list[int] = []
+        for start, stop in zip([0, *locks], [*locks, len(events)], strict=True):
+            try:
+                added, refusal = self._append(events[start:stop])
+            except UnavailableError as error:
+                added, refusal = [], error
+            entries += added
+            if refusal is not None:
+                return Appended(entries, refusal)
+            if added and isinstance(events[stop - 1], Lock):
+                anchor_lock(self.writer, self.consistency, events[stop - 1].id)
+        return Appended(entries)
+
+    def _anchored(self) -> bool:
+        try:
+            return bool(load_anchors(self.keyring, self.ledger_id()))
+        except KeyringError:
+            return True  # and `anchor_lock` will say what is wrong
+
+    def ledger_id(self) -> str:
+        if not self.writer.checkpoint:
+            self.checkpoint()
+        return self.writer.keys.ledger
+
+    def _append(self, events: Sequence[Event]) -> Appended:
+        entries: list[int] = []
+        with self.writer.transaction():
+            for event in events:
+                try:
+                    signed = draft(event, self.writer.keys.ledger, self.writer.chain, self)
+                    entries.append(self.writer.add(signed).index)
+                except (InputError, KeyringError) as refusal:
+                    return Appended(entries, refusal)
+        return Appended(entries)
+
+    def chain(self, id: str) -> Chain | None:
+        with self.writer.transaction(write=False):
+            return self.writer.chain(id)
+
+    def records(self, id: str, start: int = 0) -> list[Record]:
+        with self.writer.transaction(write=False):
+            chain = self._existing(id)
+            return [record.without(sealed(chain, record)) for record in self.writer.stored(id, start)]
+
+    def retirements(self, id: str) -> list[Record]:
+        with self.writer.transaction(write=False):
+            return list(map(Record.unverified, self.writer.reader.retirements(id)))
+
+    def elsewhere(self, answer: Record) -> bool:
+        with self.writer.transaction(write=False):
+            chain = self._existing(answer.statement.id or "")
+            (stored,) = self.writer.stored(chain.id, answer.number, answer.number + 1)
+            return stored.lacks("text") and (answer.number, "text") not in chain.erased
+
+    def verifier_key(self) -> str:
+        with self.writer.transaction(write=False):
+            return str(self.writer.keys.current)
+
+    def checkpoint(self) -> bytes:
+        with self.writer.transaction(write=False):
+            return self.writer.checkpoint
+
+    def close(self) -> None:
+        self.writer.close()
+
+    # What only the holder of the store can do
+
+    def append_whole(self, events: Iterable[Event]) -> list[int]:
+        """Append all of the events, or none."""
+        writer = self.writer
+        with writer.transaction():
+            return [writer.add(draft(event, writer.keys.ledger, writer.chain, self)).index for event in events]
+
+    def prove(self, index: int, size: int | None = None) -> bytes:
+        """A tlog-proof file for an entry, under the current checkpoint or the one of an earlier size."""
+        writer = self.writer
+        with writer.transaction(write=False):
+            size = writer.tree.size if size is None else size
+            if not 0 <= index < size <= writer.tree.size:
+                raise InputError(f"the ledger has {writer.tree.size} entries, so there is no such proof")
+            checkpoint = writer.checkpoint
+            if size < writer.tree.size:
+                root = merkle.subtree_root(writer.node, 0, size)
+                # The stored hashes are believed only as far as they lead to the root that was checked.
+                path = merkle.prove_consistency(writer.node, size, writer.tree.size)
+                try:
+                    merkle.verify_consistency(size, writer.tree.size, path, root, writer.tree.root())
+                except ValueError as error:
+                    raise IntegrityError(f"the stored tree is damaged: {error}. Run `unswayed verify`.") from None
+                # Under the key of that time, a statement that is sent again after a rotation gets its first receipt.
+                key = writer.keys.at(size) if self.keyring.has(writer.keys.at(size).key) else writer.keys.current
+                checkpoint = sign_checkpoint(size, root, key, self.keyring.holding(key.key, "the ledger"))
+            return write_proof(index, merkle.prove_inclusion(writer.node, index, size), checkpoint)
+
+    def consistency(self, old: int, size: int) -> list[bytes]:
+        with self.writer.transaction(write=False):
+            if not 0 <= old <= size <= self.writer.tree.size:
+                raise InputError(f"the ledger has {self.writer.tree.size} entries, so there is no such proof")
+            return merkle.prove_consistency(self.writer.node, old, size)
+
+    def rotate(self, name: str | None) -> str:
+        """Replace the ledger's key, or the one kept for a name. Returns the new public half."""
+        writer = self.writer
+        with writer.transaction():
+            if name is not None and self.keyring.key_of(name) is None:
+                raise InputError(f"{self.keyring.folder} has no key for {name!r}. See `unswayed keys list`.")
+            old = writer.signer() if name is None else self.keyring.named(name)
+            new = self.keyring.generate(writer.keys.current.name) if name is None else self.keyring.generate()
+            writer.add(sign_rotation(writer.keys.ledger, old, new))
+        if name is None:
+            return self.verifier_key()
+        self.keyring.rename(name, new)
+        return new.key
+
+    def _existing(self, id: str) -> Chain:
+        chain = self.writer.chain(id)
+        if chain is None:
+            raise InputError(f"there is no deliberation {id!r}. See `unswayed list`.")
+        return chain

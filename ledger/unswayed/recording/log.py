@@ -1,0 +1,41 @@
+"""What the public classes need of a log, whether it is a store on this machine or a server."""
+
+from collections.abc import Sequence
+from typing import NamedTuple, Protocol
+
+from unswayed.drafting.events import Event
+from unswayed.format.chain import Chain
+from unswayed.format.errors import UnswayedError
+from unswayed.format.record import Record
+
+
+class Appended(NamedTuple):
+    """The entries of the events that are now durable, and why the next one was refused, if it was."""
+
+    entries: list[int]
+    refusal: UnswayedError | None = None
+
+
+class Log(Protocol):
+    """Safe to call from several threads."""
+
+    def append(self, events: Sequence[Event]) -> Appended:
+        """Sign and append events in order, up to the first that is refused."""
+
+    def chain(self, id: str) -> Chain | None:
+        """The present state of a deliberation. Callers only read it."""
+
+    def records(self, id: str, start: int = 0) -> list[Record]:
+        """A deliberation's entries from number `start` on, without their sealed content."""
+
+    def retirements(self, id: str) -> list[Record]:
+        """A stream's retirement entries, at a cost that does not grow with its ticks."""
+
+    def elsewhere(self, answer: Record) -> bool:
+        """Whether only another machine can reveal this answer."""
+
+    def verifier_key(self) -> str: ...
+
+    def checkpoint(self) -> bytes: ...
+
+    def close(self) -> None: ...

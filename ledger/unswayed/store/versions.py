@@ -1,0 +1,3 @@
+"""The format of the store's tables."""
+
+VERSION = 1

@@ -1,0 +1,1 @@
+"""What the proposer and the verifier must agree on in a stream of voices. Pure."""
