@@ -27,6 +27,14 @@ def load_json(text: str) -> list[Any]:
     return values
 
 
+def load_first(text: str) -> Any:
+    """The JSON value that the text starts with, or None."""
+    try:
+        return _DECODER.raw_decode(text.lstrip("\ufeff \t\r\n"))[0]
+    except ValueError:
+        return None
+
+
 def shaped(value: Any, shape: type[T], path: str = "$") -> T:
     """Decoded JSON as a typed value, or an InputError that names the place."""
     try:

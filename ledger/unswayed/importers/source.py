@@ -9,7 +9,7 @@ from typing import Any, Literal
 
 from unswayed.common.spreadsheet import decode
 from unswayed.format.errors import InputError
-from unswayed.importers.shapes import load_json
+from unswayed.importers.shapes import load_first, load_json
 
 DateOrder = Literal["dmy", "mdy"]
 
@@ -54,7 +54,12 @@ class Source:
             return [("$", self.documents[0])]
         return [(f"document {number}, $", document) for number, document in enumerate(self.documents, 1)]
 
-    @property
+    @cached_property
     def first(self) -> Any:
-        """The first JSON document, by which the format is recognised."""
-        return self.documents[0] if self.is_json else None
+        """The first JSON document, by which the format is recognised, or None. What follows it may be damaged."""
+        if not self.is_json:
+            return None
+        try:
+            return self.documents[0]
+        except InputError:
+            return load_first(self.text)

@@ -4,7 +4,6 @@ from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 from hashlib import sha256
 from pathlib import Path
-from types import ModuleType
 from typing import Any
 
 import msgspec
@@ -28,10 +27,11 @@ from unswayed.importers import (
     plurals,
     plurals_csv,
 )
+from unswayed.importers.contract import Importer
 from unswayed.importers.source import Source, UnrecognisedError
 
-# Each has `recognises(source)` and `read(source)`. They are tried in this order, the most distinctive first.
-FORMATS: dict[str, ModuleType] = {
+# They are tried in this order, the most distinctive first.
+FORMATS: dict[str, Importer] = {
     "events": event_file,
     "otel": otel,
     "autogen-state": autogen_state,
@@ -83,10 +83,10 @@ def recognise(source: Source) -> str:
         raise UnrecognisedError("it is an archive or a workbook. Unpack it, or save the sheet as CSV.")
     if not source.text.strip():
         raise InputError("the file is empty. Export it again.")
-    for format, module in FORMATS.items():
-        if module.recognises(source):
+    for format, importer in FORMATS.items():
+        if importer.recognises(source):
             return format
-    if source.is_json:
+    if source.is_json and source.documents:
         raise UnrecognisedError("it is in no known format. Name one with --format to see what is amiss.")
     if ".json" in Path(source.name).suffix.lower():
         raise InputError(
