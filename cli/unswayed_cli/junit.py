@@ -5,12 +5,18 @@ CI systems show a skipped case as green, so what is unproven is an error. Only w
 
 import re
 from collections.abc import Sequence
+from typing import NamedTuple
 from xml.etree import ElementTree
 
 from unswayed.common.printable import printable
 from unswayed_verifier import Judgement
+from unswayed_verifier.rules import digest
 
-_Case = tuple[str, str | None, str]  # name, outcome, explanation
+
+class _Case(NamedTuple):
+    name: str
+    outcome: str | None  # the element that says how it went; None for a pass
+    explanation: str
 
 
 def _text(text: str) -> str:
@@ -20,17 +26,16 @@ def _text(text: str) -> str:
 def _cases(judgement: Judgement, strict: bool, require: Sequence[str]) -> list[_Case]:
     def told(severity: str, rule: str | None = None) -> str:
         found = (f for f in judgement.findings if f.severity == severity and rule in (None, f.rule))
-        return "\n".join(f"entry {finding.entry}: {finding.message}" for finding in found)
+        return "\n".join(group.told() for group in digest.grouped(found))
 
     outcomes = {"fail": "failure", "unproven": "error", "pending": "failure" if strict else "skipped"}
-    cases: list[_Case] = [
-        (gate, outcomes.get(verdict), told(verdict, gate) or verdict) for gate, verdict in judgement.gates.items()
+    cases = [
+        _Case(gate, outcomes.get(verdict), told(verdict, gate) or verdict) for gate, verdict in judgement.gates.items()
     ]
-    for kind in require:
-        why = judgement.untrusted.get(kind, "no key or root was given for it")
-        cases.append((kind, None if kind in judgement.trust else "error", why))
+    lacking = digest.shortfalls(judgement, require)
+    cases += [_Case(kind, "error" if kind in lacking else None, lacking.get(kind, "")) for kind in require]
     if warnings := told("warning"):
-        cases.append(("warnings", "failure" if strict else "system-out", warnings))
+        cases.append(_Case("warnings", "failure" if strict else "system-out", warnings))
     return cases
 
 
@@ -57,9 +62,9 @@ def _document(suites: list[tuple[str, list[_Case]]]) -> bytes:
 
 
 def junit_xml(judgements: Sequence[Judgement], *, strict: bool, require: Sequence[str]) -> bytes:
-    nothing: list[tuple[str, list[_Case]]] = [("unswayed", [("deliberations", "error", "nothing was there to check")])]
+    nothing = [("unswayed", [_Case("deliberations", "error", "nothing was there to check")])]
     return _document([(one.id, _cases(one, strict, require)) for one in judgements] or nothing)
 
 
 def damage_xml(message: str) -> bytes:
-    return _document([("unswayed", [("integrity", "failure", message)])])
+    return _document([("unswayed", [_Case("integrity", "failure", message)])])

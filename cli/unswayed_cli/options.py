@@ -18,6 +18,18 @@ OUTPUT = click.Path(dir_okay=False, path_type=Path)
 format_option = click.option(
     "--format", "form", type=click.Choice(["table", "json", "csv"], case_sensitive=False), default="table"
 )
+judge_option = click.option(
+    "--judge",
+    type=click.Choice(["first", "last"], case_sensitive=False),
+    help="In an observed run, judge each agent's first answer (the default), or its last if it works in stages.",
+)
+
+
+def require_option(*trust: str) -> Callable[[Command], Command]:
+    """Adds --require, which takes `accounted` and these kinds of trust."""
+    lacks = "a deliberation lacks this" if trust else "a blind answer's prompts leave room for a paraphrase"
+    kinds = click.Choice([*trust, "accounted"], case_sensitive=False)
+    return click.option("--require", multiple=True, type=kinds, help=f"Exit with 4 where {lacks}.")
 
 
 def pairs(ctx: click.Context, param: click.Parameter, values: tuple[str, ...]) -> dict[str, str]:

@@ -14,11 +14,11 @@ from unswayed.common.times import iso
 from unswayed_cli.files import write_file
 from unswayed_cli.options import OUTPUT, Command
 from unswayed_cli.terminal import GATE_FAILED, UNPROVEN, remark, say
+from unswayed_verifier.rules import digest
+from unswayed_verifier.rules.results import RULES
 
 if TYPE_CHECKING:
     from unswayed_verifier import Judgement, Verification
-
-_FINDINGS_SHOWN = 200
 
 
 def verdict_options(command: Command) -> Command:
@@ -31,7 +31,7 @@ def exit_status(judgements: Sequence["Judgement"], *, strict: bool = False, requ
     verdicts = {judgement.verdict for judgement in judgements}
     if "fail" in verdicts or (strict and any(map(_fails_strictly, judgements))):
         return GATE_FAILED
-    lacking = any(kind not in judgement.trust for judgement in judgements for kind in require)
+    lacking = any(digest.shortfalls(judgement, require) for judgement in judgements)
     return UNPROVEN if "unproven" in verdicts or lacking or not judgements else 0
 
 
@@ -45,17 +45,16 @@ def left_out(count: int) -> None:
 
 
 def _lines(judgement: "Judgement", require: Sequence[str]) -> Iterator[str]:
-    gates = "  ".join(f"{gate} {verdict}" for gate, verdict in judgement.gates.items())
-    trust = f"  trust: {', '.join(judgement.trust)}" if judgement.trust else ""
-    what = f"{one_line(judgement.id)}  {judgement.protocol}, {judgement.capture}"
-    yield f"{judgement.verdict.upper():8}  {what}  {gates}{trust}"
-    for finding in judgement.findings[:_FINDINGS_SHOWN]:
-        rule = "" if finding.severity == "warning" else f"{finding.rule} "
-        yield f"  {rule}{finding.severity} at entry {finding.entry}: {finding.message}"
-    if len(judgement.findings) > _FINDINGS_SHOWN:
-        yield f"  and {len(judgement.findings) - _FINDINGS_SHOWN} more findings, which --json lists"
-    unasked = {kind: "you gave no key or root for it" for kind in require if kind not in judgement.trust}
-    for kind, why in (unasked | judgement.untrusted).items():
+    gates = [f"{gate} {verdict}" for gate, verdict in judgement.gates.items()]
+    covered = digest.coverage(judgement)
+    trust = f"trust: {', '.join(judgement.trust)}" if judgement.trust else ""
+    heading = [f"{judgement.verdict.upper():8}", one_line(judgement.id), f"{judgement.protocol}, {judgement.capture}"]
+    yield "  ".join(filter(None, [*heading, *gates, covered and f"({covered})", trust]))
+    groups = digest.grouped(judgement.findings)
+    yield from (f"  {group}" for group in groups)
+    if len(groups) < len(judgement.findings):
+        yield "  --json lists every finding"
+    for kind, why in (digest.shortfalls(judgement, require) | judgement.untrusted).items():
         yield f"  not {kind}: {why}"
 
 
@@ -67,7 +66,7 @@ def _summary(verification: "Verification") -> Iterator[str]:
     counts = Counter(judgement.verdict for judgement in verification.deliberations)
     verdicts = ", ".join(f"{counts[v]} {v}" for v in ("pass", "pending", "unproven", "fail") if counts[v])
     intact = f"Integrity: pass (log of {verification.size} entries). " if verification.verifier_key else ""
-    yield f"{intact}Deliberations: {verdicts or 'none, so nothing was checked'}."
+    yield f"{intact}Deliberations: {verdicts or 'none, so nothing was checked'}. Rules: version {RULES}."
 
 
 def finish(
@@ -80,7 +79,7 @@ def finish(
 
         write_file(junit, junit_xml(judgements, strict=strict, require=require))
     if as_json:
-        say(msgspec.json.encode({"integrity": "pass", **msgspec.structs.asdict(verification)}).decode())
+        say(msgspec.json.encode({"integrity": "pass", "rules": RULES, **msgspec.structs.asdict(verification)}).decode())
     else:
         say("\n".join([*(line for one in judgements for line in _lines(one, require)), *_summary(verification)]))
         if verification.verifier_key and judgements and "ledger-key" not in judgements[0].trust:

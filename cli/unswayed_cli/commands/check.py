@@ -1,21 +1,29 @@
 import sys
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 from msgspec.structs import asdict
 
 from unswayed import InputError
 from unswayed.common.printable import encodable, one_line
+from unswayed_cli.options import judge_option, require_option
 from unswayed_cli.terminal import BAD_INPUT, remark
 from unswayed_cli.transcripts import Reading, describe, transcript_options
 from unswayed_cli.verdicts import finish, verdict_options
 
+if TYPE_CHECKING:
+    from unswayed_verifier.rules.results import Judged
+
 
 @click.command("check")
 @transcript_options
+@require_option()
+@judge_option
 @verdict_options
-def command(as_json: bool, junit: Path | None, strict: bool, **options: Any) -> None:
+def command(
+    require: tuple[str, ...], judge: "Judged | None", as_json: bool, junit: Path | None, strict: bool, **options: Any
+) -> None:
     """Tell who saw whom in event files and other tools' transcripts. Folders work too.
 
     It needs no ledger and leaves nothing behind. The exit status is 1 if an answer that should be blind was not,
@@ -35,7 +43,7 @@ def command(as_json: bool, junit: Path | None, strict: bool, **options: Any) -> 
         for event in transcript._events:
             event.locator = event.locator and f"{Path(file).name}, {event.locator}"
         try:
-            verification = check(transcript._events, progress=reading.within_file)
+            verification = check(transcript._events, judge=judge, progress=reading.within_file)
         except InputError as error:
             reading.refuse(f"{file}: {error}")
             continue
@@ -43,7 +51,7 @@ def command(as_json: bool, junit: Path | None, strict: bool, **options: Any) -> 
         judgements += [Checked(**asdict(judgement), file=file) for judgement in verification.deliberations]
         if not as_json:
             remark(f"{one_line(file)}: {describe(transcript)}")
-    status = finish(Verification(size, judgements), as_json=as_json, junit=junit, strict=strict)
+    status = finish(Verification(size, judgements), as_json=as_json, junit=junit, strict=strict, require=require)
     if unread := reading.refused + strict * reading.skipped:
         remark(f"error: {unread} of the inputs could not be checked, as said above.")
     sys.exit(BAD_INPUT if unread else status)

@@ -10,6 +10,7 @@ import click
 from unswayed import Ledger
 from unswayed.common.printable import one_line
 from unswayed_cli.files import as_evidence
+from unswayed_cli.options import require_option
 from unswayed_cli.progress import progress
 from unswayed_cli.terminal import say
 from unswayed_cli.verdicts import finish, verdict_options
@@ -25,6 +26,7 @@ if TYPE_CHECKING:
 @click.option("--id", metavar="ID", help="The deliberation's id, in place of the spec's.")
 @click.option("--model", metavar="NAME", help="The name of the spec's [model].")
 @click.option("--base-url", metavar="URL", help="The server of the spec's [model], such as http://localhost:11434/v1.")
+@require_option()
 @verdict_options
 @click.pass_obj
 def command(
@@ -33,6 +35,7 @@ def command(
     id: str | None,
     model: str | None,
     base_url: str | None,
+    require: tuple[str, ...],
     as_json: bool,
     junit: Path | None,
     strict: bool,
@@ -52,7 +55,7 @@ def command(
             for passage in _passages(result):
                 say(passage)
         last = ledger.deliberation(spec.id)._chain().head
-    sys.exit(finish(_verify(where, spec.id, last), as_json=as_json, junit=junit, strict=strict))
+    sys.exit(finish(_verify(where, spec.id, last), as_json=as_json, junit=junit, strict=strict, require=require))
 
 
 def _passages(result: "Result | list[Winner]") -> Iterator[str]:

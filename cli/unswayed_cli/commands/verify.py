@@ -7,23 +7,20 @@ import click
 
 from unswayed import InputError, IntegrityError
 from unswayed.store.reading import is_address
-from unswayed_cli.options import FILE, filter_options, read_checkpoint, trust_options
+from unswayed_cli.options import FILE, filter_options, judge_option, read_checkpoint, require_option, trust_options
 from unswayed_cli.progress import progress
 from unswayed_cli.verdicts import finish, report_damage, verdict_options
 
 if TYPE_CHECKING:
     from unswayed_verifier import Filter, Trust
+    from unswayed_verifier.rules.results import Judged
 
 
 @click.command("verify")
 @click.argument("where", required=False)
 @trust_options
-@click.option(
-    "--require",
-    multiple=True,
-    type=click.Choice(["ledger-key", "participant-keys", "timestamped", "witnessed"]),
-    help="Exit with 4 where a deliberation lacks this trust. May be repeated.",
-)
+@require_option("ledger-key", "participant-keys", "timestamped", "witnessed")
+@judge_option
 @click.option("--extends", type=FILE, metavar="CHECKPOINT_FILE", help="A checkpoint that you kept from earlier.")
 @filter_options
 @verdict_options
@@ -33,6 +30,7 @@ def command(
     where: str | None,
     trust: "Trust",
     require: tuple[str, ...],
+    judge: "Judged | None",
     extends: Path | None,
     only: "Filter",
     as_json: bool,
@@ -53,7 +51,7 @@ def command(
     try:
         with progress("Verifying") as report:
             verification = verify(
-                where or ledger, trust=trust, extends=read_checkpoint(extends), only=only, progress=report
+                where or ledger, trust=trust, extends=read_checkpoint(extends), only=only, judge=judge, progress=report
             )
     except IntegrityError as error:
         report_damage(error, as_json=as_json, junit=junit)

@@ -25,6 +25,7 @@ from unswayed_verifier.auditing.grants import AnchorReceipt, grant, read_anchor
 from unswayed_verifier.auditing.trust import Trust
 from unswayed_verifier.core.integrity import check_chain
 from unswayed_verifier.rules.judge import Case, judge
+from unswayed_verifier.rules.results import Judged
 from unswayed_verifier.rules.view import View
 from unswayed_verifier.sources.evidence import Evidence, Run
 
@@ -56,9 +57,10 @@ class Examined:
     previous: View | None  # the whole of the stream that it continues
     anchors: list[AnchorReceipt]
     excerpt: bool
+    judged: Judged | None = None
 
     def rejudge(self, view: View, previous: View | None) -> Case:
-        return judge(view, _until(previous, view), excerpt=self.excerpt)
+        return judge(view, _until(previous, view), excerpt=self.excerpt, judged=self.judged)
 
 
 @dataclass(frozen=True)
@@ -67,6 +69,7 @@ class _Setting:
     trust: Trust
     may_withhold: bool
     excerpt: bool
+    judged: Judged | None
 
 
 def wanted_of(runs: dict[str, Run]) -> list[Wanted]:
@@ -94,11 +97,13 @@ def _examine(job: _Job, setting: _Setting) -> tuple[Examined, list[tuple[int, Ch
         raise damaged(job.wanted.entry, "the entries filed under its deliberation are not those of the signed tree")
     continues = view.chain.opening.statement.continues
     previous = None if continues is None else checked(continues, job.previous)
-    case = judge(view, _until(previous, view), excerpt=setting.excerpt)
+    case = judge(view, _until(previous, view), excerpt=setting.excerpt, judged=setting.judged)
     receipts = [read_anchor(record, setting.keys, setting.trust) for record in view.all("anchor")]
     anchors = [anchor for anchor, _ in receipts]
     case.judgement.trust, case.judgement.untrusted = grant(view, anchors, setting.keys, setting.trust)
-    return Examined(case, previous, anchors, setting.excerpt), [(a.entry, point) for a, point in receipts]
+    return Examined(case, previous, anchors, setting.excerpt, setting.judged), [
+        (a.entry, point) for a, point in receipts
+    ]
 
 
 def _work(
@@ -182,9 +187,10 @@ def examine(
     keep: Callable[[Examined], T],
     trust: Trust | None = None,
     progress: Progress | None = None,
+    judged: Judged | None = None,
 ) -> Iterator[T]:
     """Verify and judge each deliberation of swept evidence, and yield what `keep`, run in a worker, makes of it."""
-    setting = _Setting(evidence.keys, trust or Trust(), evidence.may_withhold, evidence.excerpt)
+    setting = _Setting(evidence.keys, trust or Trust(), evidence.may_withhold, evidence.excerpt, judged)
     done = 0
     for entries, results in _results(_batches(evidence, wanted), setting, keep):
         for kept, receipts in results:

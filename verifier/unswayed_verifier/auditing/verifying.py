@@ -15,8 +15,8 @@ from unswayed_verifier.auditing.examining import Examined, examine, own_anchors,
 from unswayed_verifier.auditing.filters import Filter
 from unswayed_verifier.auditing.grants import AnchorReceipt
 from unswayed_verifier.auditing.trust import Trust
-from unswayed_verifier.rules.judge import judge
-from unswayed_verifier.rules.results import Judgement
+from unswayed_verifier.rules import judge as judging
+from unswayed_verifier.rules.results import Judged, Judgement
 from unswayed_verifier.rules.view import View
 from unswayed_verifier.sources.evidence import Evidence
 from unswayed_verifier.sources.opening import Where, with_evidence
@@ -79,11 +79,13 @@ def verify(
     trust: Trust | None = None,
     extends: str | bytes | None = None,
     only: Filter | None = None,
+    judge: Judged | None = None,
     progress: Progress | None = None,
 ) -> Verification:
     """Check every byte of a ledger, bundle or export, and judge its deliberations. Raises IntegrityError on damage.
 
     `extends` is a checkpoint kept from earlier. `only` limits what is reported, never what is checked.
+    `judge` says which of a participant's answers counts in an observed run: "first" or "last".
     `progress` is called with the entries done and their total.
     """
     earlier = None if extends is None else parse_checkpoint(extends)
@@ -94,7 +96,7 @@ def verify(
         if earlier is not None:
             evidence.require_extension(earlier, "the checkpoint that you gave")
         anchors = own_anchors(evidence, trust)
-        results = examine(evidence, wanted_of(runs), functools.partial(_kept, only), trust, progress)
+        results = examine(evidence, wanted_of(runs), functools.partial(_kept, only), trust, progress, judge)
         judgements = [judgement for judgement in results if judgement is not None]
         missing = [id for id in (only.ids if only else ()) if id not in runs]
         if missing and judgements:  # with nothing at all to report, the result already says that nothing was checked
@@ -105,7 +107,9 @@ def verify(
     return with_evidence(where, work)
 
 
-def check(events: Iterable[Event | Mapping[str, Any]], *, progress: Progress | None = None) -> Verification:
+def check(
+    events: Iterable[Event | Mapping[str, Any]], *, judge: Judged | None = None, progress: Progress | None = None
+) -> Verification:
     """Judge events, such as an importer's, without a ledger. An import's G2, which can never pass, is left out."""
     scratch = Scratch()
     for number, event in enumerate(events, 1):
@@ -119,7 +123,8 @@ def check(events: Iterable[Event | Mapping[str, Any]], *, progress: Progress | N
         if continues := chain.opening.statement.continues:
             earlier = [record for record in scratch.records[continues] if record.index < chain.opening.index]
             previous = View(scratch.chains[continues], earlier)
-        judgements.append(judge(View(chain, scratch.records[id]), previous, as_checked=True).judgement)
+        case = judging.judge(View(chain, scratch.records[id]), previous, as_checked=True, judged=judge)
+        judgements.append(case.judgement)
         if progress:
             progress(len(judgements), len(scratch.chains))
     return Verification(scratch.size, judgements)

@@ -5,10 +5,13 @@ from typing import Literal
 
 from msgspec import Struct
 
+RULES = 2  # the version of the rules in this package, which judge every deliberation whenever it was opened
+
 Verdict = Literal["fail", "unproven", "pending", "pass"]
 Severity = Literal["fail", "unproven", "warning"]
 Status = Literal["contaminated", "late", "unknown", "independent"]
 Basis = Literal["prompt-first", "prompt", "order"]
+Judged = Literal["first", "last"]  # which of a participant's answers G1 judges in an observed run
 _WORST_FIRST: tuple[Verdict, ...] = ("fail", "unproven", "pending", "pass")
 
 
@@ -35,16 +38,26 @@ class Finding(Struct, frozen=True):
 
 
 class AnswerStatus(Struct, frozen=True):
+    """`accounted`: nothing in its prompts can have come from a peer, in any words. `new_words` counts the words of its
+    prompts that have no known origin. `judged`: a gate rests on this answer.
+    """
+
     by: str
     round: int
     entry: int
     status: Status
     basis: Basis | None
     saw: list[str]
+    accounted: bool = False
+    new_words: int = 0
+    judged: bool = False
 
 
 class Judgement(Struct):
-    """The verdict on one deliberation. `untrusted` says why trust that the reader has keys for was not granted."""
+    """The verdict on one deliberation, under that version of the `rules`.
+
+    `untrusted` says why trust that the reader has keys for was not granted.
+    """
 
     id: str
     protocol: str
@@ -55,6 +68,7 @@ class Judgement(Struct):
     answers: list[AnswerStatus]
     findings: list[Finding]
     untrusted: dict[str, str] = {}
+    rules: int = RULES
 
 
 def worst(verdicts: Iterable[str]) -> Verdict:

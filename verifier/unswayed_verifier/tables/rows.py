@@ -9,6 +9,7 @@ from unswayed.common.times import from_micros
 from unswayed.format.content import Content
 from unswayed.format.names import fold_voice
 from unswayed.format.record import Record
+from unswayed.format.sealing import sealed
 from unswayed_verifier.auditing.examining import Examined
 from unswayed_verifier.privacy.copies import sealed_fields
 from unswayed_verifier.rules.judge import Case, source_name
@@ -72,6 +73,7 @@ def rows_of(case: Case) -> Rows:
 def _deliberation(case: Case) -> schema.DeliberationRow:
     view, chain = case.view, case.view.chain
     opening, source = chain.opening, chain.opening.content.imported
+    stances, close = opening.content.stances, view.first("close")
     return schema.DeliberationRow(
         id=chain.id,
         entry=opening.index,
@@ -79,7 +81,7 @@ def _deliberation(case: Case) -> schema.DeliberationRow:
         question=opening.content.question,
         labels=opening.content.labels or {},
         opened=from_micros(opening.when),
-        closed=_time(view.first("close")),
+        closed=_time(close),
         logged=from_micros(opening.entry.time),
         capture=case.judgement.capture,
         verdict=case.judgement.verdict,
@@ -92,13 +94,23 @@ def _deliberation(case: Case) -> schema.DeliberationRow:
         erased=bool(chain.erased),
         entries=len(view.records),
         head=chain.head,
+        stances=[stances] if isinstance(stances, str) else stances,
+        truth=opening.content.truth,
+        cancelled=close.content.cancelled if close else None,
+        rules=case.judgement.rules,
     )
 
 
 def _add_record(rows: Rows, view: View, record: Record, shown: list[Record]) -> None:
     """The tables whose rows are entries, more or less as they were recorded."""
     kind, content, who = record.kind, record.content, view.participant(record)
-    if kind == "divergence":
+    reasoning = (content.details or {}).get("reasoning")  # where format 1 kept a step
+    if kind in ("answer", "attempt") and who is not None and isinstance(reasoning, str):
+        rows.steps.append(schema.StepRow(*_timed(record), who, "reasoning", reasoning, content.model))
+    if kind == "step":
+        text = None if sealed(view.chain, record) else content.text
+        rows.steps.append(schema.StepRow(*_timed(record), who or "", content.kind, text, content.model))
+    elif kind == "divergence":
         first = view.first("synthesis")
         addresses = (shown[first.number].content if first else Content()).addresses or {}
         between = [view.chain.names[seat] for seat in record.statement.of or ()]
@@ -147,6 +159,9 @@ def _add_panel(rows: Rows, case: Case, shown: list[Record]) -> None:
                 sealed=answer.number in view.sealed,
                 reveal_entry=reveal.index if reveal else None,
                 revealed=_time(reveal),
+                accounted=status.accounted,
+                new_words=status.new_words,
+                judged=status.judged,
             )
         )
         rows.exposures += [

@@ -10,9 +10,8 @@ from typing import Any, get_args
 
 from msgspec import Struct, structs
 
-# Exports are checked by recomputing their tables. So any change to a column, or to a finding's wording, needs a new
-# version here, and the code for the old one must stay.
-VERSION = 1
+# Any change to a column needs a new version. A column keeps its place, and new ones come last.
+VERSION = 2
 
 
 class DeliberationRow(Struct):
@@ -35,6 +34,10 @@ class DeliberationRow(Struct):
     erased: bool
     entries: int
     head: str
+    stances: list[str] | None  # the choices offered, or ["number"]
+    truth: str | None
+    cancelled: str | None
+    rules: int
 
 
 class Row(Struct):
@@ -69,6 +72,9 @@ class AnswerRow(Timed):
     sealed: bool
     reveal_entry: int | None
     revealed: datetime | None
+    accounted: bool
+    new_words: int
+    judged: bool
 
 
 class ExposureRow(Row):
@@ -117,6 +123,13 @@ class AttemptRow(Timed):
     participant: str | None
     reason: str | None
     text: str | None
+
+
+class StepRow(Timed):
+    participant: str
+    kind: str | None
+    text: str | None
+    model: str | None
 
 
 class AbsenceRow(Timed):
@@ -201,10 +214,21 @@ class Rows(Struct):
     retirements: list[RetirementRow] = []
     erasures: list[ErasureRow] = []
     entries: list[EntryRow] = []
+    steps: list[StepRow] = []
 
 
 TABLES = Rows.__struct_fields__
 ROW_TYPES: dict[str, type[Struct]] = {field.name: get_args(field.type)[0] for field in structs.fields(Rows)}
+# What the rules decide, and so may differ between their versions. Every other table and column is recorded: it follows
+# from the signed entries alone. In these tables, even which rows there are is judged:
+JUDGED_TABLES = frozenset({"exposures", "gates", "findings"})
+JUDGED_COLUMNS = {
+    "deliberations": frozenset({"verdict", "rules"}),
+    "answers": frozenset({"status", "basis", "saw", "doubt", "accounted", "new_words", "judged"}),
+    "candidates": frozenset({"selected", "reason"}),
+    "voices": frozenset({"wins", "window_win_rate", "last_win", "wins_listed_first", "eligible"}),
+    "retirements": frozenset({"wins", "winless", "eligible"}),
+}
 _SQL_TYPES = {
     str: "VARCHAR",
     int: "BIGINT",
@@ -220,6 +244,10 @@ def column_types(row: type[Struct]) -> dict[str, Any]:
     """Each column's Python type, None aside."""
     hints = {field.name: field.type for field in structs.fields(row)}
     return {name: get_args(hint)[0] if isinstance(hint, UnionType) else hint for name, hint in hints.items()}
+
+
+def is_judged(table: str, column: str) -> bool:
+    return table in JUDGED_TABLES or column in JUDGED_COLUMNS.get(table, ())
 
 
 def columns() -> list[tuple[str, str, str]]:

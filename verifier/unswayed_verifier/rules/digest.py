@@ -1,0 +1,116 @@
+"""A judgement in a few lines: what it covers, and its findings with the like ones counted."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from unswayed.common.printable import one_line
+from unswayed_verifier.rules.results import AnswerStatus, Finding, Judgement
+
+_LISTED = 10  # up to this many like findings are each worth a line
+_NAMED = 5
+
+
+class Alike(NamedTuple):
+    """Findings that one line stands for."""
+
+    findings: list[Finding]
+
+    def __str__(self) -> str:
+        first = self.findings[0]
+        what = first.severity if first.severity == "warning" else f"{first.rule} {first.severity}"
+        return f"{what} at {self.told()}"
+
+    def told(self) -> str:
+        """The first one's place and message, and how many there are."""
+        first, times = self.findings[0], len(self.findings)
+        if times == 1:
+            return f"entry {first.entry}: {first.message}"
+        names = _some(finding.participant for finding in self.findings if finding.participant)
+        whose = f": {names}" if names else ""
+        return f"entry {first.entry}: {first.message} ({times:,} like this{whose})"
+
+
+def grouped(findings: Iterable[Finding]) -> list[Alike]:
+    """Each finding by itself, but many of one kind together. A rare cause is not lost among a common one."""
+    by_code: dict[tuple[str, str, str], list[Finding]] = defaultdict(list)
+    for finding in findings:
+        by_code[finding.rule, finding.severity, finding.code].append(finding)
+    groups = [Alike(group) for same_code in by_code.values() for group in _split(same_code)]
+    return sorted(groups, key=lambda group: (group.findings[0].severity == "warning", group.findings[0].entry))
+
+
+def _split(same_code: list[Finding]) -> list[list[Finding]]:
+    by_cause: dict[str, list[Finding]] = defaultdict(list)
+    for finding in same_code:
+        by_cause[_cause(finding)].append(finding)
+    if len(by_cause) > _LISTED:
+        return [same_code]
+    groups: list[list[Finding]] = []
+    for same_cause in by_cause.values():
+        groups += [same_cause] if len(same_cause) > _LISTED else [[finding] for finding in same_cause]
+    return groups
+
+
+def _cause(finding: Finding) -> str:
+    """The message without its participant, its numbers and what it quotes."""
+    message = finding.message
+    if finding.participant:
+        message = re.sub(rf"(?<!\w){re.escape(one_line(finding.participant))}(?!\w)", "", message)
+    return re.sub(r'".*"|[0-9]+', "", message)
+
+
+def _some(names: Iterable[str]) -> str:
+    distinct = list(dict.fromkeys(names))
+    more = f" and {len(distinct) - _NAMED:,} more" if len(distinct) > _NAMED else ""
+    return ", ".join(one_line(name, 60) for name in distinct[:_NAMED]) + more
+
+
+def coverage(judgement: Judgement) -> str:
+    """What the verdict covers, such as "3 answers judged, 2 accounted". Empty for a stream, which has no answers."""
+    if judgement.protocol == "parallel-voice":
+        return ""
+    judged = [answer for answer in judgement.answers if answer.judged]
+    accounted = sum(answer.accounted for answer in judged)
+    of_all = f" of {len(judgement.answers):,}" if len(judged) < len(judgement.answers) else ""
+    noun = "answer" if len(judgement.answers) == 1 else "answers"
+    return f"{len(judged):,}{of_all} {noun} judged, {accounted:,} accounted"
+
+
+def why_unaccounted(judgement: Judgement) -> str | None:
+    """Why the deliberation falls short of `--require accounted`, or None if it does not."""
+    blind = _meant_to_be_blind(judgement)
+    if not blind:
+        return "it has no blind answer to account for"
+    lacking = [answer for answer in blind if not answer.accounted]
+    if not lacking:
+        return None
+    dependent = [answer.by for answer in lacking if answer.status != "independent"]
+    if dependent:
+        return f"not shown independent: {_some(dependent)}"
+    listed = _some(f"{one_line(answer.by, 40)} ({answer.new_words:,} new words)" for answer in lacking)
+    return (
+        f"a paraphrase could hide in the prompts of {listed}. "
+        "Log every prompt before the first answer, or give everyone the same one"
+    )
+
+
+def _meant_to_be_blind(judgement: Judgement) -> list[AnswerStatus]:
+    """The judged answers, less those that a structure exposes by design."""
+    judged = [answer for answer in judgement.answers if answer.judged]
+    if "S1" not in judgement.gates or judgement.verdict == "fail":
+        return judged
+    return [answer for answer in judged if answer.status != "contaminated"]
+
+
+def shortfalls(judgement: Judgement, require: Iterable[str]) -> dict[str, str]:
+    """Each required property that the deliberation lacks, with the reason."""
+    lacking: dict[str, str] = {}
+    for kind in require:
+        if kind == "accounted":
+            if why := why_unaccounted(judgement):
+                lacking[kind] = why
+        elif kind not in judgement.trust:
+            lacking[kind] = judgement.untrusted.get(kind, "you gave no key or root for it")
+    return lacking
