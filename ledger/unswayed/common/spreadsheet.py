@@ -1,4 +1,4 @@
-"""CSV as spreadsheets and people save it: any usual separator, a title above the header, empty rows."""
+"""CSV and .xlsx as spreadsheets and people save them: any usual separator, a title above the header, empty rows."""
 
 import csv
 import functools
@@ -6,10 +6,11 @@ import io
 import itertools
 import re
 import unicodedata
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
+from unswayed.common.workbook import Record, is_workbook, read_sheets
 from unswayed.format import limits
 from unswayed.format.errors import InputError
 
@@ -23,6 +24,12 @@ _SEP_LINE = re.compile(r'"?sep=(.)"?[,;\t]*(?=[\r\n])', re.IGNORECASE)
 _PLAIN = re.compile(r"[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)(e[+-]?[0-9]{1,2})?", re.IGNORECASE)
 _ONE_GROUP = re.compile(r"[+-]?[1-9][0-9]{0,2},[0-9]{3}")
 _GROUPED = re.compile(r"[+-]?[1-9][0-9]{0,2}(?P<mark>[,. '’])[0-9]{3}((?P=mark)[0-9]{3})*((?!(?P=mark))[.,][0-9]+)?")
+_IMPORT_ID = re.compile(r"""\s*\{\s*["']ImportId["']\s*:""")
+# Columns that Qualtrics adds to every export, each with its wording in the row below. The last two are its old names.
+_QUALTRICS_WORDINGS = {
+    ("StartDate", "Start Date"), ("EndDate", "End Date"), ("RecordedDate", "Recorded Date"),
+    ("ResponseId", "Response ID"), ("Status", "Response Type"), ("V1", "ResponseID"), ("V8", "StartDate"),
+}  # fmt: skip
 
 
 class NoHeaderError(InputError):
@@ -56,6 +63,7 @@ class Header:
     file: str
     separator: str
     places: dict[str, list[int]]  # by folded name
+    sheet: str | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -63,6 +71,10 @@ class Row:
     line: int  # where the row starts in the file, from 1
     cells: list[str]
     header: Header
+
+    @property
+    def place(self) -> str:
+        return f"line {self.line}" if self.header.sheet is None else f"sheet {self.header.sheet!r}, row {self.line}"
 
     def get(self, column: str) -> str:
         """The cell without the space around it. Empty if the file has no such column."""
@@ -77,16 +89,17 @@ class Row:
         try:
             return parse_number(text, decimal_comma=self.header.separator == ";") if text else None
         except ValueError as error:
-            raise InputError(f"{self.header.file}: line {self.line}, column {column!r}: {error}.") from None
+            raise InputError(f"{self.header.file}: {self.place}, column {column!r}: {error}.") from None
 
 
 @dataclass(frozen=True)
 class Table:
     columns: list[str]
     rows: list[Row]
+    header: Header
 
     def has(self, column: str) -> bool:
-        return fold_column(column) in map(fold_column, self.columns)
+        return fold_column(column) in self.header.places
 
 
 def decode(data: bytes, name: str) -> str:
@@ -99,30 +112,75 @@ def decode(data: bytes, name: str) -> str:
 
 def read_table(data: bytes, name: str, *, wanted: Collection[str]) -> Table:
     """The rows under the header, which is the first row with the most `wanted` names. Raises InputError."""
+    if is_workbook(data):
+        return table_in(read_sheets(data, name), name, wanted=wanted)
     text = decode(data, name)
     csv.field_size_limit(max(csv.field_size_limit(), limits.EVENT_BYTES))
     lines = io.StringIO(text, newline="").readlines()
     stated = _SEP_LINE.match(text)
     start, separator = _find_header(lines, stated[1] if stated else _SEPARATORS, set(map(fold_column, wanted)))
     if separator is None:
-        names = ", ".join(sorted(wanted))
-        raise NoHeaderError(f"{name}: no row near the top names any of these columns: {names}. Add a header row.")
-    records = _records(lines, start, separator, name)
-    columns = [cell.strip() for cell in next(records)[1]]
-    header = Header(name, separator, {})
+        raise _no_header(name, wanted)
+    return _table(_records(lines, start, separator, name), Header(name, separator, {}))
+
+
+def table_in(sheets: Mapping[str, list[Record]], name: str, *, wanted: Collection[str]) -> Table:
+    """The same from a workbook's sheets. To pick one of several that fit would drop the others' rows unseen."""
+    folded = set(map(fold_column, wanted))
+    fits = {
+        (title, start): _count_wanted(record.cells, folded)
+        for title, records in sheets.items()
+        for start, record in enumerate(records[:_TITLE_LINES])
+    }
+    most = max(fits.values(), default=0)
+    if not most:
+        raise _no_header(name, wanted)
+    best = [place for place, fit in fits.items() if fit == most]
+    titles = list(dict.fromkeys(title for title, _ in best))
+    if len(titles) > 1:
+        raise InputError(f"{name}: the sheets {', '.join(map(repr, titles))} have the same columns. Keep only one.")
+    title, start = best[0]
+    return _table(sheets[title][start:], Header(name, "", {}, title))
+
+
+def _no_header(name: str, wanted: Collection[str]) -> NoHeaderError:
+    names = ", ".join(sorted(wanted))
+    return NoHeaderError(f"{name}: no row near the top names any of these columns: {names}. Add a header row.")
+
+
+def _count_wanted(cells: list[str], wanted: set[str]) -> int:
+    return len(wanted.intersection(map(fold_column, set(cells))))
+
+
+def _table(records: Iterable[Record], header: Header) -> Table:
+    first, *below = records
+    columns = [cell.strip() for cell in first.cells]
     for place, column in enumerate(columns):
         header.places.setdefault(fold_column(column), []).append(place)
     rows = []
-    for line, cells in records:
-        if any(map(str.strip, cells[len(columns) :])):
+    for line, cells in below:
+        if header.sheet is None and any(map(str.strip, cells[len(columns) :])):
             raise InputError(
-                f"{name}: line {line} has {len(cells)} cells, and the header has {len(columns)}. "
-                f"Put double quotes around text that holds {separator!r}."
+                f"{header.file}: line {line} has {len(cells)} cells, and the header has {len(columns)}. "
+                f"Put double quotes around text that holds {header.separator!r}."
             )
         # A pasted table may repeat the header, or end in Markdown's fence.
         if "".join(cells).strip() not in ("", "```") and list(map(str.strip, cells)) != columns:
             rows.append(Row(line, cells, header))
-    return Table(columns, rows)
+    further = rows[: _qualtrics_rows(columns, rows)]
+    for place, wording in enumerate(further[0].cells if further else ()):
+        header.places.setdefault(fold_column(wording), [place])  # a column may be called by its question, too
+    headings = [row.cells for row in further]
+    return Table(columns, [row for row in rows if row.cells not in headings], header)
+
+
+def _qualtrics_rows(columns: list[str], rows: list[Row]) -> int:
+    """How many rows Qualtrics put under the header: the questions' wording and, but not in a workbook, their ids."""
+    for count, row in enumerate(rows[:2], 1):
+        if any(map(_IMPORT_ID.match, row.cells)):
+            return count
+    wordings = map(str.strip, rows[0].cells if rows else ())
+    return int(not _QUALTRICS_WORDINGS.isdisjoint(zip(columns, wordings, strict=False)))
 
 
 def _find_header(lines: list[str], separators: str, wanted: set[str]) -> tuple[int, str | None]:
@@ -135,7 +193,7 @@ def _find_header(lines: list[str], separators: str, wanted: set[str]) -> tuple[i
             cells = next(_reader(lines[start : start + _TITLE_LINES], separator, strict=False))
         except csv.Error:
             continue
-        if (found := len(wanted.intersection(map(fold_column, set(cells))))) > most:
+        if (found := _count_wanted(cells, wanted)) > most:
             best, most = (start, separator), found
     return best
 
@@ -144,13 +202,13 @@ def _reader(lines: list[str], separator: str, *, strict: bool) -> "Reader":
     return csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)
 
 
-def _records(lines: list[str], start: int, separator: str, name: str) -> Iterator[tuple[int, list[str]]]:
+def _records(lines: list[str], start: int, separator: str, name: str) -> Iterator[Record]:
     # Strict, because a quote that is never closed would otherwise swallow the rows after it.
     reader = _reader(lines[start:], separator, strict=True)
     line = start + 1
     try:
         for cells in reader:
-            yield line, cells
+            yield Record(line, cells)
             line = start + reader.line_num + 1
     except csv.Error as error:
         raise InputError(

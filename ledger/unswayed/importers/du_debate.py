@@ -1,9 +1,11 @@
 """Du et al.'s debates: {question: [contexts, answer]} or {person: contexts}, with one chat context an agent."""
 
+import itertools
 from collections.abc import Iterator
 from typing import Any
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from unswayed.drafting.events import Event
 from unswayed.importers.messages import Shown
@@ -41,12 +43,21 @@ def read(source: Source) -> Iterator[Event]:
         for key, value in shaped(document, dict[str, list[Any]], root).items():
             number += 1
             path = f"{root}[question {number}]"
+            truth = None
             if not _is_contexts(value):
+                truth = _truth(_first(value[1:]))
                 value, path = _first(value), f"{path}[0]"
-            yield from _debate(str(number), key, shaped(value, list[list[_Message]], path), path)
+            yield from _debate(str(number), key, truth, shaped(value, list[list[_Message]], path), path)
 
 
-def _debate(part: str, key: str, contexts: list[list[_Message]], path: str) -> list[Event]:
+def _truth(answer: Any) -> str | None:
+    """A choice's letter or a number. GSM8K's follows a worked solution and "####"."""
+    if not isinstance(answer, str | int | float):
+        return None
+    return str(answer).rpartition("####")[2].strip() or None
+
+
+def _debate(part: str, key: str, truth: str | None, contexts: list[list[_Message]], path: str) -> list[Event]:
     agents = [_turns(f"agent-{n}", context, f"{path}[{n}]") for n, context in enumerate(contexts)]
     # One agent's first prompt may hold a leak, and what the question holds is excused. So all must share it.
     asked = {next((message.content for message in context if message.role == "user"), None) for context in contexts}
@@ -55,25 +66,36 @@ def _debate(part: str, key: str, contexts: list[list[_Message]], path: str) -> l
         run.seat(f"agent-{n}")
         if not turns:
             run.absent(f"agent-{n}", "its context holds no answer", f"{path}[{n}]")
-    earlier = quoted_first([turns[0] for turns in agents if turns])
-    for turn in earlier:
+    rounds = [[turn for turn in turns if turn] for turns in itertools.zip_longest(*agents)]
+    ordered = quoted_first(list(itertools.chain(*rounds)))
+    first = ordered[: len(rounds[0])] if rounds else []
+    if all(turn.round == 1 for turn in first):
+        _answer_in_rounds(run, first, rounds[1:])
+    else:  # a first prompt quotes a later answer, so the agents did not keep in step
+        for turn in ordered:
+            run.answer(turn)
+    opening, *rest = run.events()
+    return [replace(opening, truth=truth), *rest]
+
+
+def _answer_in_rounds(run: Observed, first: list[Turn], later: list[list[Turn]]) -> None:
+    for turn in first:
         run.answer(turn)
-    for round in range(1, max(map(len, agents), default=0)):
-        current = [turns[round] for turns in agents if round < len(turns)]
+    for earlier, current in itertools.pairwise([first, *later]):
         seen = {turn.by: _expose_quoted(run, turn, earlier) for turn in current}
         for place, turn in enumerate(current):
             # Until June 2023 the code showed later agents the answers of the same round.
             _expose_quoted(run, turn, [peer for peer in current[:place] if peer.by not in seen[turn.by]])
             run.answer(turn)
-        earlier = current
-    return run.events()
 
 
 def _turns(name: str, context: list[_Message], path: str) -> list[Turn]:
-    turns, shown = [], Shown()
+    turns: list[Turn] = []
+    shown = Shown()
     for place, message in enumerate(context):
         if message.role == "assistant":
-            turns.append(Turn(name, message.content or "", f"{path}[{place}]", shown, f"{path}[{max(place - 1, 0)}]"))
+            locator, prompt_locator = f"{path}[{place}]", f"{path}[{max(place - 1, 0)}]"
+            turns.append(Turn(name, message.content or "", locator, shown, prompt_locator, round=len(turns) + 1))
             shown = Shown()
         else:
             shown.add(message.role, message.content)
