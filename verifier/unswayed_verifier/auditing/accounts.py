@@ -14,7 +14,6 @@ from unswayed_verifier.auditing.filters import Filter
 from unswayed_verifier.auditing.grants import AnchorReceipt
 from unswayed_verifier.auditing.trust import Trust
 from unswayed_verifier.auditing.verifying import require_trusted
-from unswayed_verifier.privacy.copies import sealed_fields
 from unswayed_verifier.rules.results import Judgement
 from unswayed_verifier.rules.view import View
 from unswayed_verifier.sources.evidence import Evidence
@@ -98,7 +97,7 @@ def _terms(view: View) -> Terms:
 
 
 def _missing(view: View) -> dict[int, dict[str, str]]:
-    sealed = sealed_fields(view) if view.sealed else set()
+    sealed = view.secrets.fields
     missing: dict[int, dict[str, str]] = {}
     for record in view.records:
         for field in record.statement.content:

@@ -7,7 +7,8 @@ from unswayed.drafting.erasure import ErasurePlan, PlannedField
 from unswayed.format.errors import InputError
 from unswayed_verifier.auditing.accounts import examine_one
 from unswayed_verifier.auditing.verifying import parse_checkpoint
-from unswayed_verifier.privacy.copies import Field, fields_of, sealed_fields
+from unswayed_verifier.privacy.copies import Field
+from unswayed_verifier.privacy.erasure import all_fields, fields_of
 from unswayed_verifier.rules.view import View
 from unswayed_verifier.sources.bundle import write_bundle
 from unswayed_verifier.sources.evidence import Evidence, LedgerEvidence
@@ -41,9 +42,9 @@ def prove(
         view = examined.case.view
         if earlier is not None:
             evidence.require_extension(earlier, "the checkpoint that you gave")
-        out: set[Field] = sealed_fields(view)
+        out = set(view.secrets.fields)
         for name in [withhold] if isinstance(withhold, str) else withhold:
-            fields = fields_of(view, _participant(view, name))[0]
+            fields = fields_of(view.chain, view.records, _participant(view, name)).passed_on
             out |= {(number, field) for number, field in fields if not field.startswith("name")}
         # A runner keeps the settings and personas that prompts are made from in `run`; in format 1, in `details`.
         prompts = {"prompt", "details", "run"} if withhold_prompts else set()
@@ -67,7 +68,9 @@ def plan_erasure(id: str, where: Where = None, *, participant: str | None = None
         if participant is not None and view.chain.find(participant) is None and view.chain.nameless:
             # Their name may be one that is already erased, by a run that was cut off before it cleared the files.
             return ErasurePlan(id, participant, view.chain.head, (), ())
-        fields, quoted = fields_of(view, None if participant is None else _participant(view, participant))
+        fields, quoted = all_fields(view.records), set[Field]()
+        if participant is not None:
+            fields, quoted = fields_of(view.chain, view.records, _participant(view, participant))
 
         def described(found: set[Field]) -> tuple[PlannedField, ...]:
             return tuple(

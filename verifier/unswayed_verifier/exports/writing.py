@@ -14,7 +14,6 @@ from unswayed.format.errors import InputError, IntegrityError
 from unswayed.format.record import Record
 from unswayed_verifier.auditing.examining import Examined, examine, own_anchors, wanted_of
 from unswayed_verifier.core.integrity import without
-from unswayed_verifier.privacy.copies import sealed_fields
 from unswayed_verifier.sources.evidence import Evidence, Run
 from unswayed_verifier.sources.layout import (
     FOLDERS,
@@ -48,7 +47,7 @@ def _keep(with_sealed: bool, from_copy: bool, examined: Examined) -> _Exported:
     """The tables must be what a reader of the export will compute, so they are judged without what stays out."""
     case, whole = examined.case, examined.case.view
     if whole.sealed and not with_sealed:
-        case = examined.rejudge(without(whole, sealed_fields(whole)), examined.previous)
+        case = examined.rejudge(without(whole, whole.secrets.fields), examined.previous)
     log = []
     for before, record in zip(whole.records, case.view.records, strict=True):
         had = record.statement.content if from_copy else before.openings
@@ -56,7 +55,7 @@ def _keep(with_sealed: bool, from_copy: bool, examined: Examined) -> _Exported:
             field for field in had.keys() - record.openings.keys() if (record.number, field) not in whole.chain.erased
         }
         log.append(_log_row(record, gone))
-    return _Exported(rows_of(case), log, whole.awaits_content)
+    return _Exported(rows_of(case), log, whole.secrets.awaits_content)
 
 
 def _earlier(place: Place, evidence: Evidence) -> tuple[Manifest | None, dict[str, int]]:

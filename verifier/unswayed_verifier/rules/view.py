@@ -7,11 +7,11 @@ from functools import cached_property
 from unswayed.common.printable import one_line
 from unswayed.format.chain import Chain
 from unswayed.format.record import Record
-from unswayed.format.sealing import held_back, sealed
 from unswayed.format.vocabulary import STRUCTURES
+from unswayed_verifier.privacy.sealed import Secrets
 from unswayed_verifier.rules.matching import LONG
 from unswayed_verifier.rules.results import Excerpt
-from unswayed_verifier.rules.sightings import NOBODY, Sighter
+from unswayed_verifier.rules.sightings import Sighter
 from unswayed_verifier.rules.text import Span, Text
 
 TALK = ("remark", "divergence", "synthesis")
@@ -59,33 +59,17 @@ class View:
         return Sighter(self.chain, self.records, self.sources)
 
     @cached_property
-    def sealed(self) -> dict[int, frozenset[str]]:
-        """The sealed fields, by entry number."""
-        return {source.number: fields for source in self.sources if (fields := sealed(self.chain, source))}
+    def secrets(self) -> Secrets:
+        return Secrets(self.chain, self.records)
 
     @property
-    def awaits_content(self) -> bool:
-        """Whether an author still holds something back, which a server may be handed without a new entry."""
-        return any(
-            source.lacks(field) and (source.number, field) not in self.chain.erased
-            for source in self.sources
-            for field in held_back(self.chain, source)
-        )
-
-    @cached_property
-    def secrets(self) -> list[Record]:
-        """The sealed sources, less those whose very text someone else's reveal has made known."""
-        revealed = {self.records[self.chain.answered[seat]].content.text for seat in self.chain.revealed}
-        return [self.records[number] for number in self.sealed if self.records[number].content.text not in revealed]
-
-    @cached_property
-    def _secrets_sighter(self) -> Sighter:
-        return Sighter(self.chain, self.records, self.secrets)
+    def sealed(self) -> dict[int, frozenset[str]]:
+        """The sealed fields, by entry number."""
+        return self.secrets.sealed
 
     def gives_away(self, text: str) -> bool:
         """Whether quoting a text would show something that is sealed."""
-        sightings = self._secrets_sighter.sight(text, NOBODY, len(self.records)) if self.sealed else []
-        return any(sighting.certain for sighting in sightings)
+        return self.secrets.gives_away(text)
 
     def excerpt(self, prompt: Record, text: Text, span: Span, source: Record | None = None) -> Excerpt | None:
         """None where the passage is sealed. While anything is, the text around a passage may hold it, and stays out."""

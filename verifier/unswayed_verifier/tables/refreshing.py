@@ -34,7 +34,7 @@ def cached_in(cache: Cache, part: str) -> dict[str, Cached]:
 
 
 def _keep(examined: Examined) -> tuple[Rows, bool]:
-    return rows_of(examined.case), examined.case.view.awaits_content
+    return rows_of(examined.case), examined.case.view.secrets.awaits_content
 
 
 def _changed(cache: Cache, runs: dict[str, Run]) -> tuple[list[Wanted], dict[str, Cached]]:

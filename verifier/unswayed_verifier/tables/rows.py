@@ -11,7 +11,6 @@ from unswayed.format.names import fold_voice
 from unswayed.format.record import Record
 from unswayed.format.sealing import sealed
 from unswayed_verifier.auditing.examining import Examined
-from unswayed_verifier.privacy.copies import sealed_fields
 from unswayed_verifier.rules.judge import Case, source_name
 from unswayed_verifier.rules.view import View
 from unswayed_verifier.rules.voices import Stream
@@ -49,7 +48,7 @@ def rows_of(case: Case) -> Rows:
     view, judgement = case.view, case.judgement
     id, opened = view.chain.id, view.chain.opening.index
     hidden: dict[int, set[str]] = {}
-    for number, field in sealed_fields(view) if view.sealed else ():
+    for number, field in view.secrets.fields:
         hidden.setdefault(number, set()).add(field)
     shown = [record.without(hidden[record.number]) if record.number in hidden else record for record in view.records]
     rows = Rows(

@@ -1,0 +1,58 @@
+"""What an erasure takes: a whole deliberation's content, or one participant's with its copies."""
+
+from collections.abc import Iterable, Sequence
+
+from unswayed.format.chain import Chain
+from unswayed.format.content import PERMANENT
+from unswayed.format.record import Record
+from unswayed_verifier.privacy.copies import Copies, Field, copies_of
+from unswayed_verifier.privacy.matcher import Matcher
+from unswayed_verifier.privacy.words import words_of
+
+
+def all_fields(records: Iterable[Record]) -> set[Field]:
+    """All of these entries' content that can be erased. It needs none of that content at hand."""
+    return {
+        (record.number, field)
+        for record in records
+        if record.kind != "erasure"
+        for field in record.statement.content
+        if field not in PERMANENT
+    }
+
+
+def fields_of(chain: Chain, records: Sequence[Record], seat: int) -> Copies:
+    """A participant's content with its copies, which go; and where others' own words quote it, which stay."""
+    theirs = [record for record in records if record.seat == seat or _is_their_review(chain, record, seat)]
+    fields = all_fields(theirs)
+    name = f"name{seat}"
+    for record in records:
+        if name in record.statement.content:
+            fields.add((record.number, name))
+        # A divergence that names them describes their position, in whatever words.
+        if record.kind == "divergence" and seat in (record.statement.of or ()):
+            fields.add((record.number, "text"))
+        if record.kind == "notice" and (field := _profile_field(record, seat)):
+            fields.add((record.number, field))
+    outputs = [record for record in theirs if record.content.text is not None]
+    copies = copies_of(outputs, records, Matcher(chain, records, outputs))
+    return Copies(fields | copies.passed_on, copies.quoted - fields)
+
+
+def _is_their_review(chain: Chain, record: Record, seat: int) -> bool:
+    """A review has no seat. It is someone's if it bears their name or their key."""
+    if record.kind != "review":
+        return False
+    name = words_of(chain.names[seat])
+    bears_name = record.content.by == chain.names[seat] or (bool(name) and words_of(record.content.by or "") == name)
+    return bears_name or record.statement.author == chain.keys.get(seat)
+
+
+def _profile_field(notice: Record, seat: int) -> str | None:
+    """Where a runner's notice keeps how this seat's persona came about, such as a life story."""
+    if (notice.content.run or {}).get("seat") == seat:
+        return "run"
+    # Format 1 kept that in `details`, where a user's own "seat" means nothing to us.
+    details = notice.content.details or {}
+    from_runner = "profile" in details or "discarded" in details
+    return "details" if from_runner and details.get("seat") == seat else None

@@ -1,0 +1,58 @@
+"""What nothing may show yet: the sealed fields of a blind round, and whatever would give them away."""
+
+from collections.abc import Sequence
+from functools import cached_property
+
+from unswayed.format.chain import Chain
+from unswayed.format.record import Record
+from unswayed.format.sealing import held_back, sealed
+from unswayed_verifier.privacy.copies import Field, copies_of
+from unswayed_verifier.privacy.matcher import Likeness, Matcher
+
+
+class Secrets:
+    """`records` are a deliberation's, from number 0. `sealed` gives the sealed fields by entry number."""
+
+    def __init__(self, chain: Chain, records: Sequence[Record]) -> None:
+        self._chain, self._records = chain, records
+        blind = records if chain.blind else ()
+        self.sealed = {record.number: fields for record in blind if (fields := sealed(chain, record))}
+
+    @cached_property
+    def fields(self) -> set[Field]:
+        """All that must stay out of a bundle, an export or a table: what is sealed, and its copies."""
+        if not self.sealed:
+            return set()
+        own = {(number, field) for number, fields in self.sealed.items() for field in fields}
+        copies = copies_of(self._outputs, self._records, self._matcher)
+        # A revealed answer is shown on purpose, whatever it quotes.
+        return own | copies.passed_on | {field for field in copies.quoted if field[0] not in self._revealed}
+
+    def gives_away(self, text: str) -> bool:
+        """Whether quoting a text would show something that is sealed."""
+        return bool(self.sealed) and self._matcher.likeness(text, len(self._records)) is not Likeness.NONE
+
+    @property
+    def awaits_content(self) -> bool:
+        """Whether an author still holds something back, which a server may be handed without a new entry."""
+        chain = self._chain
+        return chain.blind and any(
+            record.lacks(field) and (record.number, field) not in chain.erased
+            for record in self._records
+            for field in held_back(chain, record)
+        )
+
+    @cached_property
+    def _revealed(self) -> set[int]:
+        return {self._chain.answered[seat] for seat in self._chain.revealed}
+
+    @cached_property
+    def _outputs(self) -> list[Record]:
+        """The sealed outputs, less those whose very text someone else's reveal has made known."""
+        known = {self._records[number].content.text for number in self._revealed}
+        outputs = (self._records[number] for number in self.sealed)
+        return [output for output in outputs if output.content.text not in known]
+
+    @cached_property
+    def _matcher(self) -> Matcher:
+        return Matcher(self._chain, self._records, self._outputs)
