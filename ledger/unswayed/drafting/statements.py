@@ -7,6 +7,7 @@ import msgspec
 
 from unswayed.common.times import to_micros
 from unswayed.drafting import events
+from unswayed.drafting.blanks import require_words
 from unswayed.format.chain import Chain
 from unswayed.format.content import Roster, Seat, commit_content
 from unswayed.format.encoding import b64
@@ -54,6 +55,7 @@ def sign_rotation(ledger: str, old: Signer, new: Signer) -> Signed:
 def draft(event: events.Event, ledger: str, chains: Callable[[str], Chain | None], signers: Signers) -> Signed:
     """Sign an event as its author, for the ledger with that id. Raises InputError."""
     kind, chain = events.KINDS[type(event)], chains(event.id)
+    require_words(event, chain)
     values = {name: value for name in _CONTENT_OF[type(event)] if (value := getattr(event, name)) is not None}
     fields: dict[str, Any] = {}
     if event.at is not None:
@@ -95,8 +97,6 @@ def _follow(
             fields["seat"] = chain.seat_of(event.by)
             if event.kind is not None:
                 values["kind"] = event.kind
-        case events.Close() if event.cancelled is not None and not event.cancelled.strip():
-            raise InputError("`cancelled` is blank. Give the reason for cancelling.")
         case events.Reveal():
             fields.update(seat=chain.seat_of(event.by), anchor=chain.anchor)
         case events.Attempt() | events.Absent() | events.Remark() | events.Synthesis() if event.by is not None:

@@ -3,6 +3,7 @@
 A call is a `notice`, so it reaches them through any server of the ledger, and is not contact. Its words are fixed and
 name nobody, because notices are searched like prompts. The seat stands in its `details`, where the participants'
 programs of format 1 look for it; a notice in any other words is no call, whatever its `details` hold.
+Only the latest call counts. One on seat -1 calls on nobody, and so passes over the last in turn.
 """
 
 from typing import Any
