@@ -106,9 +106,9 @@ def _outputs():
 
 
 def _routes():
-    from unswayed.server import openapi, routes
+    from unswayed.server import openapi, panels, routes
 
-    described = openapi.describe(routes.routes(mock.Mock(), mock.Mock()))
+    described = openapi.describe(routes.routes(mock.Mock(), mock.Mock()) + panels.Panels("", mock.Mock()).routes())
     for path, methods in described["paths"].items():
         for method, operation in methods.items():
             yield (route := f"route {method.upper()} {path}")

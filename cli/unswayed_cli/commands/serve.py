@@ -18,9 +18,12 @@ def command(where: str, host: str, port: int, show_token: bool) -> None:
     The facilitator's token is $UNSWAYED_TOKEN, else one that is kept in the key folder. It is printed on a terminal
     only. For other machines, put a reverse proxy with TLS in front.
     """
+    from unswayed.server.pages import Checker
+    from unswayed.server.panels import Panels
     from unswayed.server.routes import Documents
     from unswayed.server.service import Service
     from unswayed.store.database import is_server
+    from unswayed_cli.judging import judge_stored
     from unswayed_cli.listening import listen
     from unswayed_verifier import prove, report
 
@@ -46,4 +49,5 @@ def command(where: str, host: str, port: int, show_token: bool) -> None:
                 remark("warning: this is plain HTTP, over which browsers cannot sign. Put a proxy with TLS in front.")
 
         documents = Documents(lambda id: prove(id, where), lambda id: report(id, where, format="html"))
-        listen(create_app(service, documents), host, port, "--host or --port", announce)
+        app = create_app(service, documents, Panels(where, judge_stored), Checker(b"", {}))
+        listen(app, host, port, "--host or --port", announce)

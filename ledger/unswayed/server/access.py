@@ -55,11 +55,21 @@ def identify(authorization: str, proof: str, token: str, ledger: str) -> Guest |
         raise RefusedError(401, "this needs the facilitator's token or an invitation. Set UNSWAYED_TOKEN.")
     if hmac.compare_digest(shown.encode(), token.encode()):
         return None
-    with contextlib.suppress(InputError):
+    try:
         invited = tokens.parse_invitation(shown)
-        if hmac.compare_digest(shown, tokens.sign_invitation(token, invited._replace(ledger=ledger))):
-            return Guest(invited.id, invited.seat, shown, proof)
-    raise RefusedError(401, "this server does not know that token or invitation. Copy it again, whole.")
+    except InputError:
+        raise RefusedError(
+            401,
+            "this server does not know that token or invitation. It is cut short, or has been replaced. "
+            "`unswayed serve --show-token` prints the facilitator's token, and the facilitator has each invitation.",
+        ) from None
+    if not hmac.compare_digest(shown, tokens.sign_invitation(token, invited._replace(ledger=ledger))):
+        raise RefusedError(
+            401,
+            "this link no longer works: the facilitator's token has been replaced since it was made, or it is altered. "
+            "Ask the facilitator for a new link. Your key and your answer are kept, and work with that one.",
+        )
+    return Guest(invited.id, invited.seat, shown, proof)
 
 
 def require_invited(guest: Guest | None, id: str | None) -> None:
@@ -75,7 +85,8 @@ def require_key(guest: Guest, key: str) -> None:
         raise RefusedError(
             403,
             "the request lacks the proof of this seat's key: an invitation works only with the first key that used it. "
-            "Use the machine or browser that took the seat. If that was not you, tell the facilitator.",
+            "Use the machine or browser that took the seat. If that was not you, ask the facilitator to cancel the "
+            "panel and start again.",
         ) from None
 
 
@@ -90,3 +101,12 @@ def require_own(guest: Guest, chain: Chain, statement: Statement) -> None:
         raise RefusedError(403, f"only the facilitator records `{kind}`")
     if kind == "reveal" and chain.blind and (chain.lock is None or (statement.after or 0) < chain.lock):
         raise RefusedError(403, "a participant's reveal must have seen the lock. Wait for it, and sign again.")
+    if kind == "answer" and _overtaken_by_the_lock(chain, guest.seat, statement):
+        raise RefusedError(409, "the answer came too late, after the lock, and is not recorded. Tell the facilitator.")
+
+
+def _overtaken_by_the_lock(chain: Chain, seat: int, answer: Statement) -> bool:
+    """Whether a first answer was signed in time and arrives late. To record it would fail the panel, for no fault."""
+    if chain.lock is None or seat in chain.answered or chain.is_moderator(seat):
+        return False
+    return answer.round == 1 and (answer.after or 0) < chain.lock

@@ -4,7 +4,6 @@ import asyncio
 import contextlib
 import logging
 from collections.abc import Awaitable, Callable
-from importlib import resources
 from typing import Any
 
 import msgspec
@@ -12,24 +11,22 @@ from starlette.applications import Starlette
 from starlette.concurrency import run_in_threadpool
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect, Request
-from starlette.responses import Response
+from starlette.responses import RedirectResponse, Response
 from starlette.routing import Route as Path
 
 from unswayed.drafting import events
 from unswayed.format.errors import InputError, IntegrityError, UnswayedError
 from unswayed.remote import wire
-from unswayed.server import access, openapi, rates
+from unswayed.server import access, openapi, pages, plain, rates
 from unswayed.server.access import Guest, RefusedError
+from unswayed.server.panels import Panels
 from unswayed.server.routes import Call, Documents, Route, routes
 from unswayed.server.service import Service
 
 _BODY_SECONDS = 120
 _JSON = "application/json"
-_PAGES = {"html": "text/html", "css": "text/css", "js": "text/javascript", "svg": "image/svg+xml"}
 _HEADERS = {
-    "Content-Security-Policy": "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; "
-    "connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'; "
-    "require-trusted-types-for 'script'",
+    "Content-Security-Policy": pages.POLICY,
     "X-Content-Type-Options": "nosniff",
     "Referrer-Policy": "no-referrer",
     "Cache-Control": "no-store",
@@ -37,24 +34,33 @@ _HEADERS = {
 _Endpoint = Callable[[Request], Awaitable[Response]]
 
 
-def create_app(service: Service, documents: Documents) -> Starlette:
-    table, gate = routes(service, documents), _Gate(service)
+def create_app(service: Service, documents: Documents, panels: Panels, checker: pages.Checker) -> Starlette:
+    table, gate = [*routes(service, documents), *panels.routes()], _Gate(service)
     paths = [Path(f"/v1/{route.name}", gate.endpoint(route), methods=[route.method]) for route in table]
-    paths.append(Path("/v1/openapi.json", _fixed(msgspec.json.encode(openapi.describe(table)), _JSON)))
-    for file in (resources.files(__package__) / "static").iterdir():
-        if media_type := _PAGES.get(file.name.rpartition(".")[2]):
-            path = "/" if file.name == "index.html" else f"/static/{file.name}"
-            paths.append(Path(path, _fixed(file.read_bytes(), media_type)))
-    app = Starlette(routes=paths, exception_handlers={UnswayedError: _refuse, HTTPException: _refuse, 500: _refuse})
+    description = pages.File("/v1/openapi.json", msgspec.json.encode(openapi.describe(table)), _JSON)
+    paths += [Path(file.path, _fixed(file)) for file in (description, *pages.files(checker))]
+    handlers = {UnswayedError: _refuse, HTTPException: _not_found, 500: _refuse}
+    app = Starlette(routes=paths, exception_handlers=handlers)
     app.router.redirect_slashes = False
     return app
 
 
-def _fixed(content: bytes, media_type: str) -> _Endpoint:
+def _fixed(file: pages.File) -> _Endpoint:
+    headers = _HEADERS | {"Content-Security-Policy": file.policy}
+
     async def endpoint(_: Request) -> Response:
-        return Response(content, headers=_HEADERS, media_type=media_type)
+        return Response(file.content, headers=headers, media_type=file.media_type)
 
     return endpoint
+
+
+async def _not_found(request: Request, error: Exception) -> Response:
+    """A program gets a refusal, and a person in a browser gets words."""
+    if link := pages.mended_link(request.scope["path"]):
+        return RedirectResponse(link, 303, _HEADERS)
+    if "text/html" in request.headers.get("Accept", ""):
+        return Response(pages.NOT_FOUND, 404, _HEADERS, "text/plain")
+    return await _refuse(request, error)
 
 
 class _Gate:
@@ -102,7 +108,7 @@ class _Gate:
 def _parse(route: Route, body: bytes) -> Any:
     if route.body is None:
         return None
-    return events.parse_event(body) if route.body is events.AnyEvent else msgspec.json.decode(body, type=route.body)
+    return plain.parse_event(body) if route.body is events.AnyEvent else msgspec.json.decode(body, type=route.body)
 
 
 async def _read(request: Request) -> bytes:

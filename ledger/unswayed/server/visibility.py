@@ -12,7 +12,7 @@ from unswayed.format.record import Record
 from unswayed.format.sealing import sealed
 from unswayed.format.shapes import NAME_FIELD
 
-_FOR_ALL = PERMANENT | {"question"}
+_FOR_ALL = PERMANENT | {"question", "stances", "cancelled"}
 _ANSWER = frozenset({"text", "stance", "confidence", "model"})
 _SAID = frozenset({"text", "key", "addresses", "outcome"})
 _QUOTING = frozenset({"prompt", "prompt_gap"})

@@ -1,0 +1,73 @@
+"""What the server says of a deliberation's verdict: fixed words and seats, never text.
+
+A finding's message may quote a prompt or a stance. Leaving every message out is what keeps sealed text in.
+"""
+
+import hashlib
+import threading
+from collections.abc import Sequence
+from typing import Protocol
+
+from msgspec import Struct
+
+from unswayed.format.record import Stored
+from unswayed.store.reading import Reader
+
+_KEPT = 2048
+
+
+class Ground(Struct, frozen=True):
+    """Why a gate fails or is unproven: a finding's code, and the seat that it is about."""
+
+    gate: str
+    severity: str
+    code: str
+    seat: int | None
+
+
+class Verdict(Struct, frozen=True):
+    """What `unswayed verify` concludes."""
+
+    verdict: str
+    gates: dict[str, str]
+    grounds: list[Ground]
+
+
+class Verdicts(Struct, frozen=True):
+    """The verdict on a deliberation's first `length` entries.
+
+    `if_concluded` is what a locked panel would get if it were closed now, with each divergence addressed.
+    """
+
+    length: int
+    now: Verdict
+    if_concluded: Verdict | None = None
+
+
+class Judge(Protocol):
+    """Verifies and judges a deliberation. The ledger's package cannot import the verifier, so `serve` gives it."""
+
+    def __call__(self, reader: Reader, id: str, *, read_sealed: bool) -> Verdicts: ...
+
+
+class Remembered:
+    """A judge that does not judge the same bytes twice. Content can arrive, or be erased, without a new entry."""
+
+    def __init__(self, judge: Judge) -> None:
+        self._judge = judge
+        self._known: dict[tuple[bytes, bool], Verdicts] = {}
+        self._one_at_a_time = threading.Lock()
+
+    def verdicts(self, reader: Reader, id: str, entries: Sequence[Stored], *, read_sealed: bool = True) -> Verdicts:
+        digest = hashlib.sha256()
+        for stored in entries:
+            digest.update(stored.data + hashlib.sha256(stored.packed or b"").digest())
+        key = (digest.digest(), read_sealed)
+        if known := self._known.get(key):
+            return known
+        with self._one_at_a_time:
+            if len(self._known) >= _KEPT:
+                del self._known[next(iter(self._known))]
+            if key not in self._known:
+                self._known[key] = self._judge(reader, id, read_sealed=read_sealed)
+            return self._known[key]
