@@ -58,6 +58,10 @@ class View:
     def sighter(self) -> Sighter:
         return Sighter(self.chain, self.records, self.sources)
 
+    def text(self, raw: str) -> Text:
+        """Each distinct text is prepared once."""
+        return self.sighter.text(raw)
+
     @cached_property
     def secrets(self) -> Secrets:
         return Secrets(self.chain, self.records)
