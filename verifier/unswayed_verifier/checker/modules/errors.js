@@ -1,0 +1,20 @@
+// A check that fails throws, since a returned `false` is too easy to drop.
+
+/** The evidence is not what was signed, or is not what a ledger writes. */
+export class Damage extends Error {}
+
+/** The input cannot be checked here. That says nothing against it. */
+export class Refusal extends Error {}
+
+export function require(holds, otherwise) {
+  if (!holds) throw new Damage(otherwise);
+}
+
+/** Do some checks, and put their place before the message of any damage. */
+export async function at(place, checks) {
+  try {
+    return await checks();
+  } catch (error) {
+    throw error instanceof Damage ? new Damage(`${place}: ${error.message}`) : error;
+  }
+}

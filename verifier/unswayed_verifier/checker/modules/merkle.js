@@ -1,0 +1,58 @@
+// Proofs in the tree of RFC 6962. Hashes come and go in base64, and a tree is `{size, root}`.
+//
+//     leaf = SHA-256(0x00 || entry)
+//     node = SHA-256(0x01 || left || right)
+
+import { b64, sha256, unb64 } from "./bytes.js";
+import { require } from "./errors.js";
+
+export const EMPTY_ROOT = "47DEQpj8HBSa+/TImW+5JCeuQeRkm5NMpJWZG3hSuFU=";
+
+export const leafHash = async (entry) => b64(await sha256([0], entry));
+
+// JavaScript's shifts have 32 bits, and an index has up to 53.
+const half = (number) => Math.floor(number / 2);
+const isOdd = (number) => number % 2 === 1;
+
+/** Fold a path upwards (RFC 9162, 2.1.3.2). `earlier` hashes the left siblings only, and `now` all. */
+async function climb(position, last, seed, path) {
+  let earlier = unb64(seed, 32);
+  let now = earlier;
+  for (const encoded of path) {
+    const sibling = unb64(encoded, 32);
+    require(last > 0, "the proof has hashes left over");
+    if (isOdd(position) || position === last) {
+      [earlier, now] = await Promise.all([sha256([1], sibling, earlier), sha256([1], sibling, now)]);
+      while (position > 0 && !isOdd(position)) [position, last] = [half(position), half(last)];
+    } else {
+      now = await sha256([1], now, sibling);
+    }
+    [position, last] = [half(position), half(last)];
+  }
+  require(last === 0, "the proof is too short");
+  return { earlier: b64(earlier), now: b64(now) };
+}
+
+/** Returns what the proof also shows: the root that the tree had when this leaf was its last. */
+export async function verifyInclusion(index, leaf, path, tree) {
+  require(0 <= index && index < tree.size, "it lies outside the signed tree");
+  const roots = await climb(index, tree.size - 1, leaf, path);
+  require(roots.now === tree.root, "it is not in the signed tree, so it or its proof was altered");
+  return roots.earlier;
+}
+
+/** Require that `tree` extends `old` (RFC 9162, 2.1.4.2). */
+export async function verifyConsistency(old, tree, path) {
+  require(0 < old.size && old.size <= tree.size, `a tree of ${tree.size} cannot extend one of ${old.size}`);
+  if (old.size === tree.size) {
+    require(path.length === 0 && old.root === tree.root, "two trees of one size differ");
+    return;
+  }
+  require(path.length > 0, "the proof is empty");
+  let [position, last] = [old.size - 1, tree.size - 1];
+  while (isOdd(position)) [position, last] = [half(position), half(last)];
+  // The root of a perfect tree is a node of the larger one, and the proof leaves it out.
+  const [seed, ...rest] = position === 0 ? [old.root, ...path] : path;
+  const roots = await climb(position, last, seed, rest);
+  require(roots.earlier === old.root && roots.now === tree.root, "the log was rolled back or rewritten");
+}

@@ -1,0 +1,1 @@
+import { Chain } from "../modules/chain.js";
