@@ -3,7 +3,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 TEST := $(BIN)/pytest
 
-.PHONY: demo test lint docs real-model faults stress witness installs bench
+.PHONY: demo test lint docs real-model faults stress witness installs bench accuracy
 
 $(BIN)/.product: pyproject.toml
 	$(PYTHON) -m venv .venv
@@ -54,3 +54,13 @@ bench:
 	.venv-bench/bin/pip install --quiet '.[server,postgres]' agent-receipts pytest
 	.venv-bench/bin/pip install --quiet --force-reinstall --no-deps .
 	.venv-bench/bin/python benchmarks/targets.py $(ROWS)
+
+# The summariser is a download of 1.6 GB, in a venv of its own. Its summaries are kept in .accuracy_cache.
+.venv-summariser/.ready:
+	$(PYTHON) -m venv .venv-summariser
+	.venv-summariser/bin/pip install --quiet torch==2.13.0 transformers
+	touch $@
+
+accuracy: $(BIN)/.product .venv-summariser/.ready
+	.venv-summariser/bin/python benchmarks/accuracy/summarise.py
+	PYTHONPATH=tests $(BIN)/python benchmarks/accuracy/measure.py
