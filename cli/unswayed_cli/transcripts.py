@@ -26,8 +26,8 @@ def transcript_options(command: Command) -> Command:
         click.option(
             "--format",
             metavar="NAME",
-            help="events, otel, autogen-state, autogen-result, ag2, llm-council, du-debate, plurals, plurals-csv or "
-            "csv. Default: by content.",
+            help="events, otel, langfuse, inspect, autogen-state, autogen-result, ag2, llm-council, du-debate, "
+            "plurals, plurals-csv, csv, xlsx or json. Default: by content.",
         ),
         click.option(
             "--column",
@@ -35,10 +35,11 @@ def transcript_options(command: Command) -> Command:
             multiple=True,
             metavar="FIELD=NAME",
             callback=pairs,
-            help="A CSV's column for participant, text, deliberation, question, time, round, stance, confidence, "
-            "prompt or model. Repeatable.",
+            help="The column or JSON key for participant, text, deliberation, question, time, round, stance, "
+            "confidence, prompt, system_prompt, model or truth. Repeatable.",
         ),
-        click.option("--date-order", type=click.Choice(["dmy", "mdy"]), help="How a CSV's 01/02/2026 is meant."),
+        click.option("--rows", metavar="PATH", help="The dotted path to the rows in JSON, or a workbook's sheet."),
+        click.option("--date-order", type=click.Choice(["dmy", "mdy"]), help="How 01/02/2026 is meant."),
     ]
     for decorator in reversed(decorators):
         command = decorator(command)
@@ -75,6 +76,7 @@ class Reading:
 
     def transcripts(self, label: str) -> Iterator["Transcript"]:
         from unswayed.importers import Unread, read_transcripts
+        from unswayed.importers.transcript import is_named
 
         names: set[str] = set()
         found: list[Path] = []
@@ -93,8 +95,7 @@ class Reading:
         for path in map(Path, self._files):
             if path.is_dir() and path not in holding:
                 self.refuse(f"{path}: the folder holds no transcript that could be read. Check the path.")
-        folded = set(map(str.casefold, names))
         for name in self._options["moderators"]:
-            if names and name.casefold() not in folded:
+            if names and not any(is_named(participant, [name]) for participant in names):
                 known = one_line(", ".join(sorted(names)[:20]))
                 remark(f"warning: --moderator {name!r} matches nobody. The participants are: {known}.")

@@ -126,21 +126,36 @@ def read_table(data: bytes, name: str, *, wanted: Collection[str]) -> Table:
 
 def table_in(sheets: Mapping[str, list[Record]], name: str, *, wanted: Collection[str]) -> Table:
     """The same from a workbook's sheets. To pick one of several that fit would drop the others' rows unseen."""
-    folded = set(map(fold_column, wanted))
-    fits = {
-        (title, start): _count_wanted(record.cells, folded)
-        for title, records in sheets.items()
-        for start, record in enumerate(records[:_TITLE_LINES])
-    }
-    most = max(fits.values(), default=0)
-    if not most:
+    titles = sheets_naming(sheets, wanted)
+    if not titles:
         raise _no_header(name, wanted)
-    best = [place for place, fit in fits.items() if fit == most]
-    titles = list(dict.fromkeys(title for title, _ in best))
     if len(titles) > 1:
         raise InputError(f"{name}: the sheets {', '.join(map(repr, titles))} have the same columns. Keep only one.")
-    title, start = best[0]
-    return _table(sheets[title][start:], Header(name, "", {}, title))
+    records = sheets[titles[0]]
+    fits = _fits(records, wanted)
+    return _table(records[fits.index(max(fits)) :], Header(name, "", {}, titles[0]))
+
+
+def sheets_naming(sheets: Mapping[str, list[Record]], wanted: Collection[str]) -> list[str]:
+    """The sheets whose header has the most `wanted` names, if any has one."""
+    fits = {title: max(_fits(records, wanted)) for title, records in sheets.items()}
+    most = max(fits.values(), default=0)
+    return [title for title, fit in fits.items() if fit == most > 0]
+
+
+def _fits(records: list[Record], wanted: Collection[str]) -> list[int]:
+    folded = set(map(fold_column, wanted))
+    return [_count_wanted(record.cells, folded) for record in records[:_TITLE_LINES]]
+
+
+def top_rows(text: str) -> list[list[str]]:
+    """The first rows of a CSV whose columns are not known, split at its commonest separator."""
+    lines = io.StringIO(text[:_HEADER_CHARS], newline="").readlines()[:_TITLE_LINES]
+    separator = max(_SEPARATORS, key=lambda mark: sum(mark in line for line in lines))
+    try:
+        return list(_reader(lines, separator, strict=False))
+    except csv.Error:
+        return []
 
 
 def _no_header(name: str, wanted: Collection[str]) -> NoHeaderError:

@@ -1,4 +1,4 @@
-"""Whole numbers and times in a table's cells, as spreadsheets write them."""
+"""Missing values, whole numbers and times in a table's cells, as spreadsheets write them."""
 
 import contextlib
 import re
@@ -11,7 +11,9 @@ from unswayed.format.errors import InputError
 from unswayed.importers.source import DateOrder, Source
 
 _ROUND = re.compile(r"^(round|r)? ?#?", re.IGNORECASE)
-_NO_VALUE = ("", "-", "n/a", "#n/a", "na", "nan", "nat", "null", "none", "unknown")
+# R, pandas, Excel and SQL each have their own word for an empty cell. "Na" is sodium, and "None" may be an answer.
+_EMPTY = re.compile(r"|NA|na|(?i:#?n/a|<na>|nan|null)")
+_NO_VALUE = ("", "-", "na", "nat", "none", "unknown")
 _DATE = re.compile(r"([0-9]{1,2})([./-])([0-9]{1,2})\2([0-9]{4}|[0-9]{2})\b(.*)", re.DOTALL)
 _SERIAL = re.compile(r"[0-9]{5}([.,][0-9]+)?")
 _SERIAL_EPOCH = datetime(1899, 12, 30)
@@ -26,13 +28,24 @@ def table_with(source: Source, columns: Collection[str]) -> Table | None:
     return table if table and all(map(table.has, columns)) else None
 
 
+def answer_in(row: Row, column: str) -> str:
+    """A cell of free text, which is empty if it holds a program's word for that."""
+    text = row.get(column)
+    return "" if _EMPTY.fullmatch(text) else text
+
+
+def value_in(row: Row, column: str) -> str:
+    """Any other cell, where people's words for nothing also mean nothing."""
+    text = answer_in(row, column)
+    return "" if text.casefold() in _NO_VALUE else text
+
+
 def has_value(row: Row, column: str) -> bool:
-    """R, pandas and people each have their own word for an empty cell."""
-    return row.get(column).casefold() not in _NO_VALUE
+    return bool(value_in(row, column))
 
 
 def fault(row: Row, column: str, cause: str) -> InputError:
-    return InputError(f"line {row.line}, column {column!r}: {cause}.")
+    return InputError(f"{row.place}, column {column!r}: {cause}.")
 
 
 def count(row: Row, column: str) -> int:

@@ -9,13 +9,13 @@ from pathlib import Path
 from unswayed.common.progress import Progress
 from unswayed.drafting.events import Event, Open
 from unswayed.format.errors import InputError
-from unswayed.importers.answers_csv import FIELDS
+from unswayed.importers.columns import FIELDS
 from unswayed.importers.source import DateOrder, Source, UnrecognisedError
 from unswayed.importers.transcript import FORMATS, Transcript, convert, id_prefix, recognise
 from unswayed.recording.ledger import Ledger
 
 _FILE_BYTES = 512 * 2**20
-_SUFFIXES = (".json", ".jsonl", ".ndjson", ".csv", ".tsv")
+_SUFFIXES = (".json", ".jsonl", ".ndjson", ".csv", ".tsv", ".xlsx", ".xlsm", ".eval")
 _log = logging.getLogger(__name__)
 
 
@@ -43,17 +43,19 @@ def read_transcript(
     format: str | None = None,
     moderators: Collection[str] = (),
     columns: Mapping[str, str] | None = None,
+    rows: str | None = None,
     date_order: DateOrder | None = None,
 ) -> Transcript:
     """Read one file whole, or raise InputError.
 
-    `format` is a name that `--format` takes, and is recognised by content if left out. For a plain CSV, `columns` maps
-    our fields to the file's column names, and `date_order` settles dates such as 01/02/2026.
+    `format` is a name that `--format` takes, and is recognised by content if left out. For a file of rows, `columns`
+    maps our fields to its columns, `rows` is the dotted path to the list or the name of the sheet, and `date_order`
+    settles dates such as 01/02/2026.
     """
     _require_known(format, columns, date_order)
     file = Path(file)
     try:
-        source = Source(_contents(file), str(file), columns or {}, date_order)
+        source = Source(_contents(file), str(file), columns or {}, date_order, rows)
         moderators = [moderators] if isinstance(moderators, str) else moderators
         return convert(source, format or recognise(source), moderators)
     except InputError as error:
@@ -83,6 +85,7 @@ def read_transcripts(
     format: str | None = None,
     moderators: Collection[str] = (),
     columns: Mapping[str, str] | None = None,
+    rows: str | None = None,
     date_order: DateOrder | None = None,
     progress: Progress | None = None,
 ) -> Iterator[Transcript | Unread]:
@@ -99,7 +102,9 @@ def read_transcripts(
             continue
         path, in_folder = item
         try:
-            yield read_transcript(path, format=format, moderators=moderators, columns=columns, date_order=date_order)
+            yield read_transcript(
+                path, format=format, moderators=moderators, columns=columns, rows=rows, date_order=date_order
+            )
         except InputError as error:
             yield Unread(path, str(error), skipped=in_folder and isinstance(error, UnrecognisedError))
 
@@ -116,7 +121,7 @@ def _walk(folder: Path) -> list[tuple[Path, bool] | Unread]:
         elif path.suffix.lower() in _SUFFIXES and (path.is_file() or not path.exists()):
             found.append((path, True))
         else:
-            what = "a link to a folder" if path.is_dir() else "not a JSON or CSV file"
+            what = "a link to a folder" if path.is_dir() else "not a JSON, CSV, .xlsx or .eval file"
             found.append(Unread(path, f"{path}: it is {what}. Name it to have it read.", skipped=True))
     return found
 

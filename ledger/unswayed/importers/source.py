@@ -8,6 +8,7 @@ from functools import cached_property
 from typing import Any, Literal
 
 from unswayed.common.spreadsheet import decode
+from unswayed.common.workbook import Record, is_workbook, read_sheets
 from unswayed.format.errors import InputError
 from unswayed.importers.shapes import load_first, load_json
 
@@ -26,6 +27,16 @@ class Source:
     name: str
     columns: Mapping[str, str] = field(default_factory=dict)
     date_order: DateOrder | None = None
+    rows: str | None = None
+
+    @property
+    def is_archive(self) -> bool:
+        return self.data.startswith(b"PK\x03\x04")
+
+    @cached_property
+    def sheets(self) -> dict[str, list[Record]]:
+        """Empty unless the file is a workbook."""
+        return read_sheets(self.data, self.name) if is_workbook(self.data) else {}
 
     @cached_property
     def text(self) -> str:
@@ -33,7 +44,7 @@ class Source:
 
     @cached_property
     def is_json(self) -> bool:
-        return bool(_JSON_START.match(self.text))
+        return not self.is_archive and bool(_JSON_START.match(self.text))
 
     @cached_property
     def documents(self) -> list[Any]:

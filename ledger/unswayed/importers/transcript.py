@@ -1,5 +1,6 @@
 """From a file's bytes to events that a ledger will take: the format, the ids, the provenance and the moderators."""
 
+import re
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 from hashlib import sha256
@@ -16,8 +17,11 @@ from unswayed.drafting.scratch import Scratch
 from unswayed.format.errors import InputError
 from unswayed.format.vocabulary import Imported
 from unswayed.importers import (
+    advice,
     ag2,
     answers_csv,
+    answers_json,
+    answers_xlsx,
     autogen_result,
     autogen_state,
     du_debate,
@@ -37,13 +41,17 @@ FORMATS: dict[str, Importer] = {
     "autogen-state": autogen_state,
     "plurals": plurals,
     "llm-council": llm_council,
+    "json": answers_json,
     "autogen-result": autogen_result,
     "ag2": ag2,
     "du-debate": du_debate,
     "plurals-csv": plurals_csv,
     "csv": answers_csv,
+    "xlsx": answers_xlsx,
 }
+_IN_ARCHIVES = ("xlsx",)
 _PART_CHARS = 100
+_NUMBERED = re.compile(r" #[0-9]+\Z")
 
 
 @dataclass(frozen=True)
@@ -79,23 +87,24 @@ def id_prefix(format: str, digest: str) -> str:
 def recognise(source: Source) -> str:
     if source.data.startswith((b"\x80", b"(lp", b"(dp")):
         raise UnrecognisedError("it is a pickle, and loading one can run any code. Save the data as JSON.")
-    if source.data.startswith((b"PK\x03\x04", b"\x1f\x8b", b"\xd0\xcf")):
-        raise UnrecognisedError("it is an archive or a workbook. Unpack it, or save the sheet as CSV.")
-    if not source.text.strip():
+    if source.data.startswith((b"\x1f\x8b", b"\xd0\xcf")):
+        raise UnrecognisedError("it is compressed, locked or an old workbook. Unpack it, or save it as .xlsx or CSV.")
+    if not source.is_archive and not source.text.strip():
         raise InputError("the file is empty. Export it again.")
-    for format, importer in FORMATS.items():
-        if importer.recognises(source):
+    if _is_as_described(source):
+        return "json"
+    for format in _IN_ARCHIVES if source.is_archive else FORMATS:
+        if FORMATS[format].recognises(source):
             return format
-    if source.is_json and source.documents:
-        raise UnrecognisedError("it is in no known format. Name one with --format to see what is amiss.")
-    if ".json" in Path(source.name).suffix.lower():
-        raise InputError(
-            "line 1: it does not start as JSON does. Remove any comment or code fence, or export it again."
-        )
-    raise UnrecognisedError(
-        "it is neither JSON nor a table with the columns `participant` and `text`. "
-        "Name other columns with --column participant=NAME --column text=NAME."
-    )
+    raise advice.for_unknown(source)
+
+
+def _is_as_described(source: Source) -> bool:
+    """Whether JSON has the rows that the user's options describe. That outweighs any likeness to another format."""
+    try:
+        return bool(source.columns or source.rows is not None) and answers_json.recognises(source)
+    except InputError:  # another format may put up with the damage
+        return False
 
 
 def convert(source: Source, format: str, moderators: Collection[str]) -> Transcript:
@@ -104,20 +113,25 @@ def convert(source: Source, format: str, moderators: Collection[str]) -> Transcr
     events: list[Event] = list(FORMATS[format].read(source))
     if all(isinstance(event, Open | Close) for event in events) and (format != "events" or not events):
         raise InputError(f"read as {format}, it holds no deliberation. Check that it is the export of a finished run.")
-    chosen = {name.casefold() for name in moderators}
     for event in events:
         if format != "events":
             event.id = id_prefix(format, digest) + _short(event.id)
         if isinstance(event, Open):
             event.imported = imported
             event.participants = event.participants and [
-                replace(seat, role="moderator") if seat.name.casefold() in chosen else seat
+                replace(seat, role="moderator") if is_named(seat.name, moderators) else seat
                 for seat in event.participants
             ]
-        elif isinstance(event, Join) and event.name.casefold() in chosen:
+        elif isinstance(event, Join) and is_named(event.name, moderators):
             event.role = "moderator"
     _vet(events, in_full=format == "events")
     return Transcript(file, format, digest, events)
+
+
+def is_named(participant: str, names: Collection[str]) -> bool:
+    """Letter case aside. A name also covers those who were numbered for sharing it, as "reviewer #2"."""
+    spellings = (participant.casefold(), _NUMBERED.sub("", participant.casefold()))
+    return any(name.casefold() in spellings for name in names)
 
 
 def _short(part: str) -> str:
