@@ -1,4 +1,4 @@
-"""How often the rules clear a leak or accuse an honest run, on real models' text. It exits with 1 on a missed target."""
+"""How often the rules clear a leak or accuse an honest run, on real models' text. A missed target is exit 1."""
 
 import argparse
 import json

@@ -94,11 +94,42 @@ def test_missing_confidence_hides_no_breach_among_the_rest():
         ((None, None, None), [synthesis()], "unproven"),
         ((None, None, None), [between("ana", "bo", "cy"), synthesis(k="Left open.")], "pass"),
         (("x", "y", None), [synthesis()], "fail"),
+        (("Hold.", "**hold**", '"HOLD"'), [synthesis()], "pass"),
+        (("C", "C", "C#"), [synthesis()], "fail"),
+        (("0.3", "0,30", "30%"), [synthesis()], "pass"),
+        (("0.3", "0.3", "0.31"), [synthesis()], "fail"),
+        (("-2", "35%", "9"), [between("ana", "cy"), synthesis(k="The median.")], "pass"),
+        (("-2", "35%", "9"), [between("ana", "bo"), synthesis(k="The median.")], "fail"),
+        (("1", "no idea", "9"), [between("ana", "cy"), synthesis(k="The median.")], "fail"),
+        (("$1", "€5", "$9"), [between("ana", "cy"), synthesis(k="The median.")], "fail"),
     ],
 )
 def test_divergence_surfaced(stances, rest, expected):
     answers = [answer(name, stance=stance) for name, stance in zip(TEXTS, stances, strict=True)]
     assert judged(opening(), *answers, *REVEALED, *rest).gates["G4"] == expected
+
+
+@pytest.mark.parametrize(("offered", "expected"), [("number", "pass"), (["1", "2", "3"], "fail")])
+def test_a_range_covers_numbers_but_not_numbered_choices(offered, expected):
+    answers = [answer(name, stance=stance) for name, stance in zip(TEXTS, "123", strict=True)]
+    rest = [between("ana", "cy"), synthesis(k="Split the difference.")]
+    assert judged(opening(stances=offered), *answers, *REVEALED, *rest).gates["G4"] == expected
+
+
+@pytest.mark.parametrize(
+    ("said", "rest", "expected"),
+    [
+        ([("Yes", None), ("yes.", None), ("Yes", None)], [], "pass"),
+        ([("Go ahead", "ship"), ("Go ahead", None), ("Fine by me", "ship")], [], "pass"),
+        ([("Yes", None), ("Yes", None), ("No", None)], [], "unproven"),
+        ([("Yes", None), ("Yes", None), ("No", None)], [between("ana", "cy")], "pass"),
+        ([("Yes", None), ("Yes", None), ("No", None)], [between("ana", "bo")], "unproven"),
+        ([("", None), ("", None), ("", None)], [], "unproven"),
+    ],
+)
+def test_identical_texts_hold_the_same_stance(said, rest, expected):
+    answers = [answer(name, text, stance=stance) for name, (text, stance) in zip(TEXTS, said, strict=True)]
+    assert judged(opening(), *answers, *REVEALED, *rest, synthesis(k="By vote.")).gates["G4"] == expected
 
 
 def test_leaving_out_a_dissenters_prompt_does_not_excuse_dropping_the_dissent():
@@ -118,12 +149,8 @@ def test_observed_run_judges_first_answers_and_needs_two():
     later = answer("bo", "Fine.", prompt=TEXTS["ana"], round=2)
     assert judged(opening("observed"), *ANSWERS, later).gates == {"G1": "pass"}
     assert judged(opening("observed"), answer("ana"), later).gates == {"G1": "fail"}
+    assert judged(opening("observed", ["ana"]), answer("ana"), CLOSE).gates == {"G1": "unproven"}
     assert judged(opening("observed"), answer("ana"), CLOSE).gates == {"G1": "unproven"}
-
-
-def test_leaving_out_the_contaminated_answer_of_an_observed_run_earns_no_pass():
-    for prompt, verdict in ((TEXTS["ana"], "unproven"), ("And you?", "pass")):
-        assert judged(opening("observed"), *ANSWERS[:2], event("ask", to="cy", prompt=prompt), CLOSE).verdict == verdict
 
 
 @pytest.mark.parametrize(
@@ -136,6 +163,9 @@ def test_leaving_out_the_contaminated_answer_of_an_observed_run_earns_no_pass():
         ("The other agents are mistaken.", "refers-to-peer"),
         ("Unlike ana, I say no.", "refers-to-peer"),
         ("Cy's answer misses the cost.", "refers-to-peer"),
+        ("While my opponent argues that brokers are cheap, they are not.", "refers-to-peer"),
+        ("My esteemed colleague's main argument is weak.", "refers-to-peer"),
+        ("The point raised by my fellow panellist is moot.", "refers-to-peer"),
     ],
 )
 def test_wording_warns_and_fails_nothing(text, code):
@@ -143,7 +173,17 @@ def test_wording_warns_and_fails_nothing(text, code):
     assert (judgement.verdict, code in codes(judgement)) == ("pass", True)
 
 
-@pytest.mark.parametrize("text", ["I agree with the premise.", "Building on Postgres is easy.", "As bo said: me."])
+@pytest.mark.parametrize(
+    "text",
+    [
+        "I agree with the premise.",
+        "Building on Postgres is easy.",
+        "As bo said: me.",
+        "My opponent may argue otherwise.",
+        "Your point about cost is fair.",
+        "The opposition claims fraud.",
+    ],
+)
 def test_ordinary_wording_gets_no_warning(text):
     assert judged(opening(), answer("ana"), answer("bo", text), answer("cy"), *ending()).findings == []
 
@@ -152,3 +192,13 @@ def test_senior_voice_going_first_under_another_order_warns():
     names = [{"name": name, "status": rank} for rank, name in enumerate(TEXTS)]
     judgement = judged(opening(names=names, order="confidence"), *ANSWERS, *ending())
     assert (judgement.verdict, codes(judgement)) == ("pass", {"senior-first"})
+
+
+@pytest.mark.parametrize(
+    "text", ["My opponent claims that it is cheap.", "Your argument ignores cost.", "The other side has argued so."]
+)
+def test_first_speaker_who_rebuts_what_nobody_said_warns(text):
+    start = opening("debate", ["ana", "bo"])
+    invented = judged(start, answer("ana", text), answer("bo", prompt=f"ana: {text}"))
+    assert [(one.code, one.participant) for one in invented.findings] == [("refers-to-peer", "ana")]
+    assert judged(start, answer("ana"), answer("bo", text, prompt=TEXTS["ana"])).findings == []

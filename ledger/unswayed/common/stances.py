@@ -24,6 +24,7 @@ StanceKey: TypeAlias = str | Quantity
 _LONGEST_NUMBER = 60  # characters
 _EDGE = " .,;:!?¡¿…'\"`_‘’‚“”„«»‹›()[]{}。、，；：！？．（）「」『』【】《》〈〉،؛؟।"
 _DASHES = "-‐‑‒–—―•"
+_STARTS_A_NUMBER = frozenset("0123456789.$€£¥₹")
 # Folding would also turn 10⁶ into 106, so a number gets only these replacements.
 _PLAIN = str.maketrans("−–％＋－．，٪٫٬’０１２３４５６７８９", "--%+-.,%.,'0123456789")
 _PLAIN |= str.maketrans("٠١٢٣٤٥٦٧٨٩۰۱۲۳۴۵۶۷۸۹०१२३४५६७८९", "0123456789" * 3)
@@ -67,7 +68,7 @@ def _bare(stance: str) -> str:
     start, stop = 0, len(spaced)
     while start < stop:
         first, following, last = spaced[start], spaced[start + 1 : start + 2], spaced[stop - 1]
-        before_number = following.translate(_PLAIN).isdigit() or following in (".", "$", "€", "£", "¥", "₹")
+        before_number = following.translate(_PLAIN) in _STARTS_A_NUMBER
         if last in _EDGE or (last in _DASHES and spaced[stop - 2 : stop - 1] == " "):
             stop -= 1
         elif first in "." + _DASHES and before_number and not spaced.startswith("..", start):

@@ -57,7 +57,7 @@ def _cause(finding: Finding) -> str:
     """The message without its participant, its numbers and what it quotes."""
     message = finding.message
     if finding.participant:
-        message = re.sub(rf"(?<!\w){re.escape(one_line(finding.participant))}(?!\w)", "", message)
+        message = re.sub(rf"(?<!\w){re.escape(one_line(finding.participant))}(?!\w)", "", message, flags=re.ASCII)
     return re.sub(r'".*"|[0-9]+', "", message)
 
 

@@ -5,8 +5,12 @@ from dataclasses import dataclass, field
 from unswayed.format.errors import InputError
 from unswayed.format.vocabulary import STRUCTURES
 from unswayed_verifier.rules import cautions, silent_start
+from unswayed_verifier.rules.attendance import awaited_answers, was_captured
+from unswayed_verifier.rules.divergence import divergence_surfaced
 from unswayed_verifier.rules.exposure import Assessed, Exposures
+from unswayed_verifier.rules.independence import independence, judged_answers
 from unswayed_verifier.rules.losers import losers_stay_out
+from unswayed_verifier.rules.phrasing import phrasing
 from unswayed_verifier.rules.results import AnswerStatus, Finding, Judged, Judgement, Verdict, worst
 from unswayed_verifier.rules.structures import shown_only_what_is_allowed
 from unswayed_verifier.rules.view import View
@@ -56,43 +60,54 @@ def judge(
         case.findings.append(Finding("G2", "unproven", chain.opening.index, message, "import"))
     case.findings += cautions.caveats(view)
     gates = {gate: _settle(case, gate, excerpt) for gate in sorted(case.awaited)}
-    blind = {one.answer.number for one in case.blind}
-    answers = [
-        AnswerStatus(
-            chain.names[one.answer.seat],
-            one.answer.round,
-            one.answer.index,
-            one.status,
-            one.basis,
-            [source_name(view, exposure.source) for exposure in one.exposures],
-            getattr(one, "accounted", False),
-            getattr(one, "new_words", 0),
-            one.answer.number in blind or "S1" in gates,
-        )
-        for one in case.assessed
-    ]
     case.findings.sort(key=lambda finding: (finding.severity == "warning", finding.entry))
     capture = "import" if chain.imported else "live"
     verdict = worst(gates.values())
-    case.judgement = Judgement(chain.id, chain.protocol, verdict, capture, [], gates, answers, case.findings)
+    case.judgement = Judgement(chain.id, chain.protocol, verdict, capture, [], gates, _statuses(case), case.findings)
     return case
 
 
+def _statuses(case: Case) -> list[AnswerStatus]:
+    view, blind = case.view, {one.answer.number for one in case.blind}
+    return [
+        AnswerStatus(
+            by=view.chain.names[one.answer.seat],
+            round=one.answer.round,
+            entry=one.answer.index,
+            status=one.status,
+            basis=one.basis,
+            saw=[source_name(view, exposure.source) for exposure in one.exposures],
+            accounted=getattr(one, "accounted", False),
+            new_words=getattr(one, "new_words", 0),
+            judged=one.answer.number in blind or "S1" in case.awaited,
+        )
+        for one in case.assessed
+    ]
+
+
 def _settle(case: Case, gate: str, excerpt: bool) -> Verdict:
+    """A gate's verdict. A failure stands; anything else depends on how the deliberation ends."""
     verdict = worst(finding.severity for finding in case.findings if finding.rule == gate)
-    awaited, closed, last = case.awaited[gate], case.view.chain.closed, case.view.records[-1].index
     if verdict == "fail":
         return verdict
-    if excerpt and not closed:
-        message = "the bundle ends before the `close`, so later entries may change this"
-        case.findings.append(Finding(gate, "unproven", last, message, "no-close"))
-        return "unproven"
-    if awaited and closed:
-        entry = case.view.all("close")[0].index
-        case.findings.append(Finding(gate, "unproven", entry, f"it was closed without {awaited}", "incomplete"))
+    if unfinished := _unfinished(case, gate, excerpt):
+        case.findings.append(unfinished)
         return "unproven"
     # An import's G2 can never pass, so there is nothing to wait for.
-    return "pending" if awaited and not (gate == "G2" and verdict == "unproven") else verdict
+    hopeless = gate == "G2" and verdict == "unproven"
+    return "pending" if case.awaited[gate] and not hopeless else verdict
+
+
+def _unfinished(case: Case, gate: str, excerpt: bool) -> Finding | None:
+    view, close = case.view, case.view.first("close")
+    if close is None:
+        message = "the bundle ends before the `close`, so later entries may change this"
+        return Finding(gate, "unproven", view.records[-1].index, message, "no-close") if excerpt else None
+    if view.chain.cancelled:
+        return Finding(gate, "unproven", close.index, f"it was cancelled{cautions.reason(view, close)}", "cancelled")
+    if awaited := case.awaited[gate]:
+        return Finding(gate, "unproven", close.index, f"it was closed without {awaited}", "incomplete")
+    return None
 
 
 def _stream(case: Case, previous: View | None) -> None:
@@ -104,33 +119,53 @@ def _stream(case: Case, previous: View | None) -> None:
 def _panel(case: Case, judged: Judged | None) -> None:
     view, chain = case.view, case.view.chain
     exposures = Exposures(view)
-    case.assessed = assessed = exposures.assessed
-    blind: list[Assessed] = []
+    case.assessed = exposures.assessed
     if chain.blind:
-        blind = [one for one in assessed if one.answer.round == 1]
-        locked = silent_start.locked_answers(view, blind)
-        case.awaited |= dict.fromkeys(("G1", "G2"), None if chain.lock is not None else "a lock")
-        case.awaited |= dict.fromkeys(("G3", "G4"), None if view.first("synthesis") else "a synthesis")
-        case.findings += [
-            *silent_start.locked_before_contact(view),
-            *silent_start.reveal_order(view, locked),
-            *silent_start.divergence_surfaced(view, locked),
-            *cautions.senior_first(view, locked),
-        ]
+        _blind_round(case)
     elif chain.protocol == "observed":
-        blind = [one for one in assessed if chain.answered[one.answer.seat] == one.answer.number]
-        if judged == "last":
-            blind = list({one.answer.seat: one for one in assessed}.values())
-        doubted = any(one.status == "unknown" for one in blind)
-        case.awaited["G1"] = None if len(blind) > 1 or doubted else "answers from two participants to compare"
-        # Otherwise leaving out the one answer that was contaminated would earn a pass.
-        for seat in exposures.exposed_but_silent()[:1] if not doubted else ():
-            case.awaited["G1"] = f"the answer of {view.name(seat)}, whose prompt holds another's"
-    case.blind = blind
+        _observed(case, judged)
     if "G1" in case.awaited:
-        case.findings += [*silent_start.independence(view, blind), *cautions.wording(view, blind)]
+        case.findings += [*independence(view, case.blind), *phrasing(view, case.blind, view.all("remark"))]
     if chain.protocol in STRUCTURES:
-        breaches = list(shown_only_what_is_allowed(view, exposures))
-        case.awaited["S1"] = None if assessed or breaches else "an answer"
-        case.findings += breaches
+        _structure(case, exposures)
     case.findings += cautions.procedure(view)
+
+
+def _blind_round(case: Case) -> None:
+    view = case.view
+    case.blind = [one for one in case.assessed if one.answer.round == 1]
+    locked = silent_start.locked_answers(view, case.blind)
+    case.awaited |= dict.fromkeys(("G1", "G2"), None if view.first("lock") else "a lock")
+    case.awaited |= dict.fromkeys(("G3", "G4"), None if view.first("synthesis") else "a synthesis")
+    case.findings += [
+        *silent_start.locked_before_contact(view, locked),
+        *silent_start.reveal_order(view, locked),
+        *divergence_surfaced(view, locked),
+        *cautions.senior_first(view, locked),
+        *silent_start.too_few(view, locked),
+    ]
+
+
+def _observed(case: Case, judged: Judged | None) -> None:
+    case.blind = judged_answers(case.assessed, judged)
+    # Otherwise leaving out the one answer that was contaminated would earn a pass.
+    missing = awaited_answers(case.view)
+    if any(one.status == "unknown" for one in case.blind):
+        # No later answer can remove a doubt, so there is nothing to wait for.
+        case.awaited["G1"] = missing if case.view.chain.closed else None
+    else:
+        case.awaited["G1"] = missing or (None if len(case.blind) > 1 else "answers from two participants to compare")
+
+
+def _structure(case: Case, exposures: Exposures) -> None:
+    view, chain = case.view, case.view.chain
+    breaches = list(shown_only_what_is_allowed(view, exposures))
+    case.findings += breaches
+    case.awaited["S1"] = None if case.assessed or breaches else "an answer"
+    if chain.blind:
+        return
+    # A structure may end before everyone's turn. But where calls are captured, a silent member may have been missed.
+    if chain.closed and was_captured(view):
+        case.awaited["S1"] = awaited_answers(view)
+    unexposed = [one for one in judged_answers(case.assessed, "first") if one.status != "contaminated"]
+    case.findings += [*phrasing(view, unexposed), *cautions.cross_talk(view)]
