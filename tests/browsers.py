@@ -129,7 +129,7 @@ class Browser:
     @contextlib.contextmanager
     def profile(self):
         """One person's browser: its tabs share storage with each other, and with no other profile."""
-        id = self.send("browser.createUserContext")["userContext"]
+        id = self.send("browser.createUserContext", acceptInsecureCerts=True)["userContext"]
         try:
             yield Profile(self, id)
         finally:

@@ -1,1 +1,82 @@
-import { Chain } from "../modules/chain.js";
+// The page: it checks again whenever the file or the keys change, and shows only the latest result.
+
+import { check } from "./check.js";
+import { element, oneLine } from "./elements.js";
+import { draw } from "./view.js";
+
+const TYPING_PAUSE = 300; // milliseconds
+const PAINT_EVERY = 100;
+const byId = (id) => document.getElementById(id);
+let latestRun = 0;
+
+/** A newer run has begun, so this one stops. */
+class Overtaken extends Error {}
+
+const pause = (milliseconds) => new Promise((resolve) => setTimeout(resolve, milliseconds));
+
+/** A verdict never stays beside a file or keys that it is not about. */
+function clear() {
+  byId("verdict").removeAttribute("data-verdict");
+  byId("verdict").replaceChildren();
+  byId("details").replaceChildren();
+  byId("progress").hidden = true;
+}
+
+function showProgress(text) {
+  byId("progress").textContent = text;
+  byId("progress").hidden = false;
+}
+
+function progressOf(run) {
+  let painted = performance.now();
+  return async (done, total) => {
+    if (run !== latestRun) throw new Overtaken();
+    if (performance.now() - painted < PAINT_EVERY) return;
+    showProgress(`Checking: ${done} of ${total} entries…`);
+    await pause(0);
+    painted = performance.now();
+  };
+}
+
+function refusal(message) {
+  return { kind: "refusal", verdict: "undecided", message };
+}
+
+async function resultOf(files, run) {
+  if (files.length > 1) return refusal("Give one file at a time.");
+  try {
+    return await check(files[0], byId("keys").value, progressOf(run));
+  } catch (error) {
+    if (error instanceof DOMException) return refusal("The file cannot be read. If it has changed, choose it again.");
+    return refusal(`The checker could not finish (${error.message}). Use unswayed verify.`);
+  }
+}
+
+async function checkAgain({ typing = false } = {}) {
+  const run = ++latestRun;
+  const files = [...byId("evidence").files];
+  clear();
+  if (!files.length) return;
+  showProgress("Checking…");
+  await pause(typing ? TYPING_PAUSE : 0);
+  const result = run === latestRun && (await resultOf(files, run));
+  if (run !== latestRun) return;
+  const { verdict, details } = draw(result);
+  clear();
+  byId("verdict").append(...verdict.filter(Boolean), element("p.quiet", "File: ", oneLine(files[0].name)));
+  byId("details").append(...details.filter(Boolean));
+  byId("verdict").dataset.kind = result.kind;
+  byId("verdict").dataset.verdict = result.verdict;
+  if (!typing) byId("verdict").firstChild.scrollIntoView({ block: "nearest" });
+}
+
+byId("evidence").onchange = () => checkAgain();
+byId("keys").oninput = () => checkAgain({ typing: true });
+document.ondragover = (event) => event.preventDefault();
+document.ondrop = (event) => {
+  if (!event.dataTransfer.files.length) return;
+  event.preventDefault();
+  byId("evidence").files = event.dataTransfer.files;
+  checkAgain();
+};
+checkAgain(); // a browser may have kept the choice across a reload

@@ -1,0 +1,101 @@
+// From a file's bytes and the reader's keys to a result. Nothing here touches the page.
+
+import { requireTrusted, verifyBundle } from "../modules/bundles.js";
+import { fromUtf8 } from "../modules/bytes.js";
+import { Damage, Refusal } from "../modules/errors.js";
+import { parseJson } from "../modules/json.js";
+import { verifyReceipts } from "../modules/receipts.js";
+import { UNPROVEN, finding, verdictOf } from "./findings.js";
+import { judge } from "./gates.js";
+import { grants, isKeyOf, ledgerGrant } from "./grants.js";
+import { readTrust } from "./trust.js";
+
+export const MOST_BYTES = 256 * 2 ** 20;
+const SNIFFED_BYTES = 2 ** 16;
+const ASK_FOR_A_BUNDLE = "Ask for a bundle, which `unswayed prove` writes.";
+
+/** A file that is no evidence at all. */
+export class Foreign extends Refusal {}
+
+/**
+ * `file` is a Blob. The result's `verdict` is pass, fail, unproven, undecided or damaged. Its `kind` says what it is
+ * about: a `bundle`, a `receipt`, `damage`, a `foreign` file, or a `refusal` to check.
+ */
+export async function check(file, keys, progress = undefined) {
+  try {
+    await requireEd25519();
+    const trust = await readTrust(keys);
+    const { kind, text } = await readEvidence(file);
+    const json = parseJson(text);
+    return kind === "bundle" ? await checkBundle(json, trust, progress) : await checkReceipts(json, trust);
+  } catch (error) {
+    if (error instanceof Damage) return { kind: "damage", verdict: "damaged", message: error.message };
+    if (error instanceof Foreign) return { kind: "foreign", verdict: "damaged", message: error.message };
+    if (error instanceof Refusal) return { kind: "refusal", verdict: "undecided", message: error.message };
+    throw error;
+  }
+}
+
+async function requireEd25519() {
+  try {
+    await crypto.subtle.generateKey("Ed25519", false, ["sign"]);
+  } catch {
+    throw new Refusal("This browser cannot check Ed25519 here. Save this page, and open it in a current browser.");
+  }
+}
+
+async function readEvidence(file) {
+  const start = new Uint8Array(await file.slice(0, SNIFFED_BYTES).arrayBuffer());
+  const kind = kindOf(new TextDecoder().decode(start));
+  if (file.size > MOST_BYTES) {
+    throw new Refusal(`The file is over this checker's limit of ${MOST_BYTES >> 20} MiB. Use \`unswayed verify\`.`);
+  }
+  return { kind, text: fromUtf8(await file.arrayBuffer()).replace(/^\ufeff/, "") };
+}
+
+/** From the start of a file, so that one which was cut short is still known for what it is. */
+function kindOf(start) {
+  const has = (...names) => /^\s*\{/.test(start) && names.some((name) => new RegExp(`"${name}"\\s*:`).test(start));
+  if (has("unswayed_export")) throw new Foreign("This is part of an export. Check its folder with `unswayed verify`.");
+  if (has("unswayed_bundle")) return "bundle";
+  if (has("receipts") && has("vkey", "proof")) return "receipt";
+  if (has("vkey") || (has("entries") && start.includes('\\"signature\\"'))) return "bundle";
+  throw new Foreign(whatElse(start));
+}
+
+function whatElse(start) {
+  if (!start.trim()) return "The file is empty. Download it again.";
+  if (start.replaceAll("\0", "").includes('"vkey"') && start.includes("\0") && start.startsWith("\ufffd")) {
+    return "It was saved again as UTF-16. Use the file as it was sent, or save it as UTF-8.";
+  }
+  if (/^(PK\x03\x04|\x1f\ufffd)/.test(start)) return "This is an archive. Unpack it, and choose the bundle inside.";
+  if (/^(%PDF|\s*<)/.test(start)) return `This is a document. A report is only a picture of evidence. ${ASK_FOR_A_BUNDLE}`;
+  if (start.includes("PRIVATE+KEY")) return "This is a private key. Keep it to yourself; it has not left this page.";
+  if (/^\s*(\[participants\]|ledger_keys)/m.test(start)) return "This is a trust file. Paste its text under the keys.";
+  return `It is neither a bundle nor a receipt. ${ASK_FOR_A_BUNDLE}`;
+}
+
+async function checkBundle(json, trust, progress) {
+  const evidence = await verifyBundle(json, trust, progress);
+  const { gates, findings, assessed } = judge(evidence);
+  const granted = grants(evidence, trust);
+  findings.push(...granted.filter(({ foreign }) => foreign).map(({ why }) => finding(null, UNPROVEN, why)));
+  return { kind: "bundle", verdict: verdictOf(findings), ...evidence, gates, findings, assessed, grants: granted };
+}
+
+async function checkReceipts(json, trust) {
+  const file = await verifyReceipts(json);
+  requireTrusted(file.history, trust);
+  const reasons = [];
+  if (!file.receipts.length) reasons.push("The file holds no receipt.");
+  for (const { record, checkpoint } of file.receipts) {
+    const entry = `Entry ${record.index}`;
+    if (!checkpoint) reasons.push(`${entry} is vouched for by another key than the ledger's first. Ask for the bundle.`);
+    if (!record.known) reasons.push(`${entry} is in a later format than this checker knows. Get a newer one.`);
+  }
+  if (trust.participants.has(file.name) && !isKeyOf(file.name, file.key, file.history, trust)) {
+    reasons.push(`It is signed by ${file.key}, which is not the key that you gave for ${file.name}.`);
+  }
+  const findings = reasons.map((reason) => finding(null, UNPROVEN, reason));
+  return { kind: "receipt", verdict: verdictOf(findings), ...file, findings, grants: [ledgerGrant(trust)].filter(Boolean) };
+}

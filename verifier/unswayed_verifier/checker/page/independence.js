@@ -1,0 +1,162 @@
+// Gate G1, as far as it can be decided without the rules' search for passages.
+//
+// An answer passes if it is accounted: each message that its author was sent is their own output, or was logged before
+// any peer wrote anything. Such a message cannot hold a peer's answer, in any wording.
+
+import { lacks } from "../modules/entries.js";
+import { Echoes } from "./echoes.js";
+import { FAILS, MAY_DOUBT, MAY_FAIL, UNPROVEN, finding, nameOf } from "./findings.js";
+import { Leaks } from "./leaks.js";
+import { mayBeCut } from "./marks.js";
+import { Texts, isOutput, textsOf } from "./texts.js";
+
+export const TALK = ["remark", "divergence", "synthesis"];
+
+export class Independence {
+  #chain;
+  #texts;
+  #echoes;
+  #leaks;
+  #judged;
+  #contacts;
+  #strayTurn;
+
+  /** `judged` are the answers that should be blind. */
+  constructor(chain, judged) {
+    this.#chain = chain;
+    this.#judged = judged;
+    this.#texts = new Texts(chain);
+    const last = judged.at(-1)?.number ?? 0;
+    const isFirstAnswer = (output) => chain.seats[output.seat]?.answer === output;
+    const mayBeSource = (output) => output.number <= last || output.kind !== "answer" || isFirstAnswer(output);
+    this.#echoes = new Echoes(this.#texts, this.#texts.outputs.filter(mayBeSource));
+    this.#leaks = new Leaks(this.#texts);
+    this.#contacts = chain.records.filter(({ kind }) => ["reveal", "expose", ...TALK].includes(kind));
+    this.#strayTurn = this.#findStrayTurn();
+  }
+
+  /** `{answer, findings, newText}`. The answer is independent and accounted if there is no finding. */
+  assess(answer) {
+    const own = new Set(this.#ownTexts(answer));
+    const read = this.#texts.readBefore(answer);
+    const isNew = ({ identity, content }) => !own.has(content) && !this.#texts.precedesPeers(identity, answer.seat);
+    const newText = [...new Map(read.filter(isNew).map((message) => [message.identity, message])).values()];
+    const seen = this.#contact(answer) ?? this.#leak(answer) ?? this.#suspicion(answer, read, newText);
+    const doubt = this.#hole(answer) ?? this.#doubt(answer, read);
+    return { answer, findings: [seen, doubt].filter(Boolean), newText };
+  }
+
+  #name(record) {
+    return nameOf(this.#chain.seats[record.seat]);
+  }
+
+  #ownTexts(answer) {
+    const earlier = this.#texts.leadingTo(answer).filter((record) => isOutput(record) && record !== answer);
+    return earlier.flatMap(textsOf);
+  }
+
+  /** A turn of the model's that is on record only in a prompt is an output, unless all have it as an example. */
+  #findStrayTurn() {
+    const prompted = this.#judged.filter(({ seat }) => this.#chain.seats[seat].kind === "model");
+    const had = prompted.map((answer) => new Set(this.#texts.readBefore(answer).map(({ identity }) => identity)));
+    const upToLast = this.#chain.records.slice(0, (this.#judged.at(-1)?.number ?? 0) + 1);
+    const isStray = ({ role, content, identity, record }) =>
+      /^(assistant|model|ai)$/i.test(role) &&
+      !had.every((identities) => identities.has(identity)) &&
+      !this.#ownTexts(record).includes(content);
+    return upToLast.flatMap((record) => this.#texts.messages(record)).find(isStray);
+  }
+
+  // What the author saw, or may have.
+
+  #contact(answer) {
+    const sourcesOf = ({ kind, seat, statement }) => {
+      if (kind !== "expose") return [seat];
+      return seat === answer.seat ? statement.of : [];
+    };
+    const earlier = this.#contacts.filter((record) => record.number < answer.number && sourcesOf(record).length);
+    // What a moderator says before seeing anyone may be only a brief.
+    const isPeer = (seat) => seat !== answer.seat && !this.#chain.seats[seat]?.role;
+    const certain = earlier.find((record) => sourcesOf(record).some(isPeer));
+    const name = this.#name(answer);
+    if (certain) {
+      const source = nameOf(this.#chain.seats[sourcesOf(certain).find(isPeer)]);
+      const what = { reveal: "revealed answer", expose: "answer" }[certain.kind] ?? certain.kind;
+      return finding("G1", FAILS, `${name} saw ${source}'s ${what} before answering (entry ${certain.index}).`);
+    }
+    return earlier[0] && finding("G1", MAY_FAIL, `${name} answered after the ${earlier[0].kind} at entry ${earlier[0].index}.`);
+  }
+
+  #leak(answer) {
+    const leak = this.#leaks.into(answer);
+    if (!leak) return undefined;
+    const { source, message } = leak;
+    const holder = `the ${message.record.kind === "notice" ? "notice" : "prompt"} at entry ${message.record.index}`;
+    const what = `${this.#name(answer)} saw ${this.#name(source)}'s answer before answering: ${holder} holds all of it.`;
+    return finding("G1", FAILS, what, source.content.text);
+  }
+
+  #suspicion(answer, read, newText) {
+    const why = newText.length ? "holds text that was first logged after a peer wrote" : this.#echo(answer, read);
+    return why && finding("G1", MAY_FAIL, `What ${this.#name(answer)} was sent ${why}.`);
+  }
+
+  #echo(answer, read) {
+    const named = this.#echoes.namedPeer(
+      read.flatMap(({ role, name, content }) => [role, name, content]),
+      answer.seat,
+    );
+    if (named) return `names ${nameOf(named)}`;
+    for (const message of read) {
+      const repeated = this.#echoes.repeatedOutput(message, answer.seat);
+      if (repeated) return `shares wording with ${this.#name(repeated)}'s ${repeated.kind} (entry ${repeated.index})`;
+    }
+    const records = this.#texts.leadingTo(answer);
+    const repeatsItself = (messages) => new Set(messages.map(({ content }) => content)).size < messages.length;
+    if (records.some((record) => repeatsItself(this.#texts.messages(record)))) return "holds one message twice";
+    if (this.#strayTurn && read.length) return `may hold a model's turn from entry ${this.#strayTurn.record.index}`;
+    const isGiven = ({ hash, unknown }) => !unknown && this.#texts.precedesPeers(hash, answer.seat);
+    const opaque = records.flatMap(({ content }) => content.opaque ?? []).find((thing) => !isGiven(thing));
+    return opaque && `holds something that cannot be searched (${opaque.what})`;
+  }
+
+  // What is missing, or may be.
+
+  #hole(answer) {
+    const hole = (why) => finding("G1", UNPROVEN, `${this.#name(answer)}'s answer cannot be shown independent: ${why}.`);
+    const records = this.#texts.leadingTo(answer);
+    const lost = records.find((record) => lacks(record, "prompt"));
+    if (lost) return hole(`its prompt (entry ${lost.index}) is erased or withheld`);
+    const cut = records.find(({ statement }) => statement.content.prompt_gap);
+    if (cut) return hole(`its prompt (entry ${cut.index}) was not recorded whole`);
+    const seat = this.#chain.seats[answer.seat];
+    if (seat.kind === "model" && !records.some((record) => this.#texts.mayHavePrompt(record))) {
+      return hole("no prompt was recorded for it");
+    }
+    const isSealed = this.#chain.blind && !seat.revealed;
+    return lacks(answer, "text") && !isSealed ? hole("its text is erased or withheld") : undefined;
+  }
+
+  #doubt(answer, read) {
+    const doubt = (why) => finding("G1", MAY_DOUBT, `${this.#name(answer)}'s answer ${why}.`);
+    const records = this.#texts.leadingTo(answer);
+    const outputs = records.filter(isOutput);
+    const isModel = this.#chain.seats[answer.seat].kind === "model";
+    if (isModel && !records.some((record) => record.number <= outputs[0].number && this.#texts.hasPrompt(record))) {
+      return doubt("comes of a call whose prompt is not on record");
+    }
+    const wasSent = read.length > 0 || this.#texts.notices.some(({ number }) => number < answer.number);
+    const missing = this.#missing(wasSent ? [...this.#texts.notices, ...this.#echoes.outputs] : outputs);
+    if (missing) return doubt(`may depend on entry ${missing.index}, of which some is sealed, erased or withheld`);
+    if (wasSent && this.#chain.seats.some(({ name }) => name === undefined)) return doubt("has a peer without a name");
+    if (records.some((record) => lacks(record, "opaque"))) return doubt("had attachments that are withheld");
+    if (read.some(({ content }) => mayBeCut(content))) return doubt("has a prompt that may have been cut short");
+    const named = this.#echoes.namedPeer(outputs.flatMap(textsOf), answer.seat);
+    return named && doubt(`names ${nameOf(named)}`);
+  }
+
+  #missing(records) {
+    const fields = ["question", "text", "stance", "details", "issued"];
+    return [this.#chain.opening, ...records].find((record) => fields.some((field) => lacks(record, field)));
+  }
+}

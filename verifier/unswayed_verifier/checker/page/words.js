@@ -1,0 +1,51 @@
+// Text reduced to what survives copying. It is coarser than the rules' matching, and errs towards finding more.
+
+import { foldCase } from "../modules/roster.js";
+
+const UNSPACED = "\\u0e00-\\u109f\\u1780-\\u17ff\\u3005-\\u3007\\u3040-\\u30ff\\u3400-\\u9fff\\ua000-\\ua4cf\\u{20000}-\\u{323af}";
+const UNSPACED_LETTER = new RegExp(`[${UNSPACED}]`, "gu");
+const CODE_ESCAPE = /\\+(?:u([0-9a-f]{4})|x([0-9a-f]{2})|[nrtbf])?/gi;
+const ENTITY = /&(?:amp;)*(?:#([0-9]{1,6})|#x([0-9a-f]{1,5})|([a-z])(?:acute|grave|circ|uml|tilde|cedil)|[a-z]{2,8});/gi;
+
+function unescaped(text) {
+  const fromCode = (_, wide, narrow) => (wide || narrow ? String.fromCharCode(parseInt(wide ?? narrow, 16)) : " ");
+  const fromEntity = (_, decimal, hexadecimal, letter = " ") =>
+    decimal || hexadecimal ? String.fromCodePoint(decimal ? Number(decimal) : parseInt(hexadecimal, 16)) : letter;
+  return text.replace(ENTITY, fromEntity).replace(CODE_ESCAPE, fromCode);
+}
+
+/** Runs of letters and digits, without case or accents. In a script without spaces, each character is one. */
+export function wordsOf(text) {
+  const bare = unescaped(text).normalize("NFKD").replace(/[\p{M}\p{Cf}]/gu, "");
+  const folded = bare.toLowerCase().replace(/[^\0-\x7f]+/g, foldCase).replaceAll("ı", "i");
+  return folded.replace(UNSPACED_LETTER, " $& ").match(/[\p{L}\p{N}]+/gu) ?? [];
+}
+
+/** Only the letters, so that spacing, line numbers and markup tags hide nothing. */
+export function lettersOf(text) {
+  return wordsOf(unescaped(text).replace(/<\/?[a-z][^<>]{0,200}>/gi, "")).join("").replace(/\p{N}/gu, "");
+}
+
+/** How many words a text has at least. Two characters of a script without spaces count as one. */
+export function leastWords(text) {
+  const unspaced = (text.match(UNSPACED_LETTER) ?? []).filter((letter) => /\p{L}/u.test(letter)).length;
+  const spaced = text.replace(UNSPACED_LETTER, "").split(/\s+/);
+  return Math.floor(unspaced / 2) + spaced.filter((word) => /\p{L}/u.test(word) && !/[<>\\&]|:\/\//.test(word)).length;
+}
+
+/** Each run of `length` items of a list of words, or of a string of letters, as a string. */
+export function* runsOf(items, length) {
+  for (let start = 0; start + length <= items.length; start++) {
+    const run = items.slice(start, start + length);
+    yield Array.isArray(run) ? run.join(" ") : run;
+  }
+}
+
+/** A function that is worked out once for each text. */
+export function remembered(work) {
+  const results = new Map();
+  return (text) => {
+    if (!results.has(text)) results.set(text, work(text));
+    return results.get(text);
+  };
+}
