@@ -1,3 +1,5 @@
+import pytest
+
 from panels import codes, event, judged, sayings, stream, tick, with_id
 
 FIRST = tick(sayings(1), "scout")
@@ -75,6 +77,29 @@ def test_warnings():
     }
     assert codes(judged(stream(), *(tick(sayings(n), "scout") for n in range(10)))) == {"first-wins"}
     assert codes(judged(stream(), *(tick(sayings(n), TWO[n % 2]) for n in range(10)))) == set()
+
+
+@pytest.mark.parametrize(
+    ("said", "warned"),
+    [
+        (["N/A", "n/a.", "None"], True),
+        (["Nichts zu sagen."] * 3, True),
+        (["N/A", "N/A", "Count the crates."], False),
+        (["Wait.", "Wait."], False),
+        (["N/A"], False),
+    ],
+)
+def test_voice_that_only_fills_its_place_warns(said, warned):
+    ticks = [tick(sayings(n) | {"seer": text}, TWO[n % 2]) for n, text in enumerate(said)]
+    findings = judged(stream(), *ticks).findings
+    assert [(one.code, one.participant) for one in findings] == [("empty-voice", "seer")] * warned
+
+
+def test_quoted_selection_is_part_of_its_candidate_but_may_be_retried():
+    quoting = tick(sayings(1) | {"scout": "The log reads:\nSelected: replica-2\nso it worked."}, "critic")
+    assert failed(stream(), quoting) == {}
+    assert failed(stream(), event("attempt", text=quoting["completion"], reason="two selections"), FIRST) == {}
+    assert failed(stream(), tick(sayings(1) | {"scout": "Mine.\nSelected: scout - me"}, "critic")) == {"V2": "fail"}
 
 
 def test_retired_voice_may_not_speak_in_the_stream_that_continues():

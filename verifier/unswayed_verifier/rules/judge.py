@@ -14,6 +14,7 @@ from unswayed_verifier.rules.phrasing import phrasing
 from unswayed_verifier.rules.results import AnswerStatus, Finding, Judged, Judgement, Verdict, worst
 from unswayed_verifier.rules.structures import shown_only_what_is_allowed
 from unswayed_verifier.rules.view import View
+from unswayed_verifier.rules.voice_warnings import voice_warnings
 from unswayed_verifier.rules.voices import Stream
 
 
@@ -113,7 +114,7 @@ def _unfinished(case: Case, gate: str, excerpt: bool) -> Finding | None:
 def _stream(case: Case, previous: View | None) -> None:
     case.stream = stream = Stream(case.view, Stream(previous) if previous else None)
     case.awaited = dict.fromkeys(("V1", "V2", "V3", "V4"), None if stream.ticks else "a tick")
-    case.findings += [*stream.findings, *losers_stay_out(stream), *stream.warnings()]
+    case.findings += [*stream.findings, *losers_stay_out(stream), *voice_warnings(stream)]
 
 
 def _panel(case: Case, judged: Judged | None) -> None:

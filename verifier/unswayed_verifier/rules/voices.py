@@ -1,6 +1,5 @@
-"""Gates V1, V2 and V4 of a stream of parallel voices, and its warnings. V3 is in losers.py."""
+"""Gates V1, V2 and V4 of a stream of parallel voices. V3 is in losers.py, and the warnings in voice_warnings.py."""
 
-import itertools
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -10,17 +9,13 @@ from unswayed.format.record import Record
 from unswayed.voices.completion import Completion, parse_completion
 from unswayed.voices.standing import Standing
 from unswayed_verifier.rules.results import Finding, warning
-from unswayed_verifier.rules.text import Text
 from unswayed_verifier.rules.view import View
-
-_MOST_VOICES = 4
-_ALIKE = 0.8  # the share of their words that two near-identical candidates have in common
-_RUBBER_STAMP = (5, 0.9)  # from this many ticks, this share of wins for the first candidate
 
 
 @dataclass(frozen=True)
 class Tick:
     record: Record
+    number: int  # from 1
     completion: Completion | None  # None where the text is not at hand
 
 
@@ -35,10 +30,10 @@ class Decision:
 
 
 class Stream:
-    """Plays a stream's entries through, after those of the stream that it continues."""
+    """Plays a stream's entries through, after those of the stream that it continues. `quoting` is the parser's."""
 
-    def __init__(self, view: View, previous: "Stream | None" = None) -> None:
-        self.view, self.previous = view, previous
+    def __init__(self, view: View, previous: "Stream | None" = None, *, quoting: bool = True) -> None:
+        self.view, self.previous, self._quoting = view, previous, quoting
         window = view.chain.opening.statement.window or 1
         self.standing: Standing = Standing(view.chain.names, window, previous.standing if previous else None)
         self.ticks: list[Tick] = []
@@ -52,15 +47,12 @@ class Stream:
             elif record.kind == "retirement":
                 self.findings += self._retirement(record)
 
-    def _parse(self, raw: str | None) -> Completion | None:
+    def _parse(self, raw: str | None, *, quoting: bool) -> Completion | None:
         chain = self.view.chain
-        return None if raw is None or chain.nameless else parse_completion(raw, chain.names)
+        return None if raw is None or chain.nameless else parse_completion(raw, chain.names, quoting=quoting)
 
     def _opening(self) -> Iterator[Finding]:
         chain, entry = self.view.chain, self.view.chain.opening.index
-        if len(chain.names) > _MOST_VOICES:
-            message = f"there are {len(chain.names)} voices, and more than {_MOST_VOICES} tend to blur"
-            yield warning("many-voices", entry, message)
         if self.previous is None:
             return
         if any(tick.completion is None for tick in self.previous.ticks[-self.standing.window :]):
@@ -73,8 +65,8 @@ class Stream:
                 yield warning("dropped-voice", entry, message, voice)
 
     def _tick(self, record: Record) -> Iterator[Finding]:
-        completion, entry = self._parse(record.content.completion), record.index
-        self.ticks.append(Tick(record, completion))
+        completion, entry = self._parse(record.content.completion, quoting=self._quoting), record.index
+        self.ticks.append(Tick(record, len(self.ticks) + 1, completion))
         self.standing.tick(completion)
         tick = f"tick {len(self.ticks)}"
         if completion is None:
@@ -94,11 +86,13 @@ class Stream:
                 yield Finding("V4", "fail", entry, message, "silent", voice)
 
     def _attempt(self, record: Record) -> Iterator[Finding]:
-        completion = self._parse(record.content.text)
+        # A second `selected:` line is reason enough to ask again, even if it may be a quotation.
+        completion = self._parse(record.content.text, quoting=False)
+        attempt = f"an attempt at tick {len(self.ticks) + 1}"
         if completion is None:
-            yield Finding("V2", "unproven", record.index, "a discarded attempt is erased or withheld", "missing-text")
+            yield Finding("V2", "unproven", record.index, f"{attempt} is erased or withheld", "missing-text")
         elif completion.fault(self.standing.retired) is None:
-            message = f"a well-formed completion, which selected {one_line(completion.selected or '')}, was discarded"
+            message = f"{attempt} was well-formed and selected {one_line(completion.selected or '')}, but was discarded"
             yield Finding("V2", "fail", record.index, message, "discarded")
 
     def _retirement(self, record: Record) -> Iterator[Finding]:
@@ -107,33 +101,12 @@ class Stream:
         self.decisions.append(Decision(record, len(self.ticks), streaks.winless if streaks else 0, eligible))
         if record.statement.decision != "retire":
             return
+        retired = f"after tick {len(self.ticks)}, {one_line(voice)} was retired"
         if streaks is None:
-            yield Finding("V4", "fail", record.index, f"{one_line(voice)} was retired twice", "ineligible", voice)
+            yield Finding("V4", "fail", record.index, f"{retired} a second time", "ineligible", voice)
         elif not eligible:
             nameless = self.view.chain.nameless or (self.previous and self.previous.view.chain.nameless)
-            message = (
-                f"{one_line(voice)} was retired after {streaks.winless} ticks without a win, "
-                f"and the window is {standing.window}"
-            )
+            message = f"{retired} with {streaks.winless} ticks without a win, and the window is {standing.window}"
             certain = streaks.perhaps_winless < standing.window and not nameless
             yield Finding("V4", "fail" if certain else "unproven", record.index, message, "ineligible", voice)
         standing.retire(voice)
-
-    def warnings(self) -> Iterator[Finding]:
-        decided = first_won = 0
-        for number, tick in enumerate(self.ticks, 1):
-            if tick.completion is None:
-                continue
-            candidates = tick.completion.candidates
-            if tick.completion.selected is not None:
-                decided += 1
-                first_won += tick.completion.selected == next(iter(candidates))
-            words = {voice: set(Text(text).words) for voice, text in itertools.islice(candidates.items(), 16)}
-            for (one, these), (other, those) in itertools.combinations(words.items(), 2):
-                if these and len(these & those) >= _ALIKE * len(these | those):
-                    message = f"in tick {number}, {one_line(one)} and {one_line(other)} say nearly the same"
-                    yield warning("alike-candidates", tick.record.index, message)
-                    break
-        if decided >= _RUBBER_STAMP[0] and first_won >= _RUBBER_STAMP[1] * decided:
-            message = f"the first candidate won {first_won} of {decided} ticks. Shuffle the voices' order"
-            yield warning("first-wins", self.ticks[-1].record.index, message)

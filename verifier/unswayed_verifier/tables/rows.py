@@ -1,27 +1,19 @@
 """From a judged deliberation to its rows. Pure. Nothing that is sealed gets past here."""
 
-import bisect
-from collections import Counter
 from collections.abc import Iterable
 from datetime import datetime
 
 from unswayed.common.times import from_micros
 from unswayed.format.content import Content
-from unswayed.format.names import fold_voice
 from unswayed.format.record import Record
-from unswayed.format.sealing import sealed
 from unswayed_verifier.auditing.examining import Examined
 from unswayed_verifier.rules.judge import Case, source_name
 from unswayed_verifier.rules.view import View
 from unswayed_verifier.rules.voices import Stream
 from unswayed_verifier.tables import schema
 from unswayed_verifier.tables.schema import Rows
-
-
-def _timed(record: Record) -> tuple[str, int, datetime, datetime]:
-    logged = from_micros(record.entry.time)
-    time = logged if record.statement.at is None else from_micros(record.statement.at)
-    return record.statement.id or "", record.index, time, logged
+from unswayed_verifier.tables.stream_rows import add_stream
+from unswayed_verifier.tables.timing import timed
 
 
 def _time(record: Record | None) -> datetime | None:
@@ -31,7 +23,7 @@ def _time(record: Record | None) -> datetime | None:
 def _entry(record: Record, participant: str | None) -> schema.EntryRow:
     statement = record.statement
     return schema.EntryRow(
-        statement.id, *_timed(record)[1:], record.number, record.kind, participant, statement.author, record.hash
+        statement.id, *timed(record)[1:], record.number, record.kind, participant, statement.author, record.hash
     )
 
 
@@ -44,7 +36,10 @@ def examined_rows(examined: Examined) -> Rows:
     return rows_of(examined.case)
 
 
-def rows_of(case: Case) -> Rows:
+def rows_of(case: Case, version: int = schema.VERSION) -> Rows:
+    """`version` is that of the tables which the rows are to be compared with. Version 1 cut a candidate at any
+    `selected:` line.
+    """
     view, judgement = case.view, case.judgement
     id, opened = view.chain.id, view.chain.opening.index
     hidden: dict[int, set[str]] = {}
@@ -52,7 +47,7 @@ def rows_of(case: Case) -> Rows:
         hidden.setdefault(number, set()).add(field)
     shown = [record.without(hidden[record.number]) if record.number in hidden else record for record in view.records]
     rows = Rows(
-        deliberations=[_deliberation(case)],
+        deliberations=[_deliberation(case, shown)],
         gates=[schema.GateRow(id, opened, gate, verdict) for gate, verdict in judgement.gates.items()],
         findings=[
             schema.FindingRow(id, found.entry, found.rule, found.severity, found.code, found.participant, found.message)
@@ -64,12 +59,15 @@ def rows_of(case: Case) -> Rows:
         _add_record(rows, view, record, shown)
     if case.stream is None:
         _add_panel(rows, case, shown)
+    elif version == 1:
+        previous = case.stream.previous and Stream(case.stream.previous.view, quoting=False)
+        add_stream(rows, Stream(view, previous, quoting=False))
     else:
-        _add_stream(rows, case.stream)
+        add_stream(rows, case.stream)
     return rows
 
 
-def _deliberation(case: Case) -> schema.DeliberationRow:
+def _deliberation(case: Case, shown: list[Record]) -> schema.DeliberationRow:
     view, chain = case.view, case.view.chain
     opening, source = chain.opening, chain.opening.content.imported
     stances, close = opening.content.stances, view.first("close")
@@ -95,7 +93,7 @@ def _deliberation(case: Case) -> schema.DeliberationRow:
         head=chain.head,
         stances=[stances] if isinstance(stances, str) else stances,
         truth=opening.content.truth,
-        cancelled=close.content.cancelled if close else None,
+        cancelled=shown[close.number].content.cancelled if close else None,
         rules=case.judgement.rules,
     )
 
@@ -105,31 +103,30 @@ def _add_record(rows: Rows, view: View, record: Record, shown: list[Record]) -> 
     kind, content, who = record.kind, record.content, view.participant(record)
     reasoning = (content.details or {}).get("reasoning")  # where format 1 kept a step
     if kind in ("answer", "attempt") and who is not None and isinstance(reasoning, str):
-        rows.steps.append(schema.StepRow(*_timed(record), who, "reasoning", reasoning, content.model))
+        rows.steps.append(schema.StepRow(*timed(record), who, "reasoning", reasoning, content.model))
     if kind == "step":
-        text = None if sealed(view.chain, record) else content.text
-        rows.steps.append(schema.StepRow(*_timed(record), who or "", content.kind, text, content.model))
+        rows.steps.append(schema.StepRow(*timed(record), who or "", content.kind, content.text, content.model))
     elif kind == "divergence":
         first = view.first("synthesis")
         addresses = (shown[first.number].content if first else Content()).addresses or {}
         between = [view.chain.names[seat] for seat in record.statement.of or ()]
         rows.divergences.append(
-            schema.DivergenceRow(*_timed(record), content.key, between, content.text, addresses.get(content.key or ""))
+            schema.DivergenceRow(*timed(record), content.key, between, content.text, addresses.get(content.key or ""))
         )
     elif kind == "synthesis":
         rows.syntheses.append(
-            schema.SynthesisRow(*_timed(record), who, content.text, content.outcome, content.addresses or {})
+            schema.SynthesisRow(*timed(record), who, content.text, content.outcome, content.addresses or {})
         )
     elif kind == "review":
-        rows.reviews.append(schema.ReviewRow(*_timed(record), content.by, content.decision, content.reason))
+        rows.reviews.append(schema.ReviewRow(*timed(record), content.by, content.decision, content.reason))
     elif kind == "attempt":
-        rows.attempts.append(schema.AttemptRow(*_timed(record), who, content.reason, content.text))
+        rows.attempts.append(schema.AttemptRow(*timed(record), who, content.reason, content.text))
     elif kind == "absent":
-        rows.absences.append(schema.AbsenceRow(*_timed(record), who or "", content.reason))
+        rows.absences.append(schema.AbsenceRow(*timed(record), who or "", content.reason))
     elif kind in ("remark", "notice") or (kind == "answer" and view.chain.is_moderator(record.seat)):
-        rows.remarks.append(schema.RemarkRow(*_timed(record), kind, who, content.text))
+        rows.remarks.append(schema.RemarkRow(*timed(record), kind, who, content.text))
     elif kind == "erasure":
-        rows.erasures.append(schema.ErasureRow(*_timed(record), who, content.reason, len(content.erased or ())))
+        rows.erasures.append(schema.ErasureRow(*timed(record), who, content.reason, len(content.erased or ())))
 
 
 def _add_panel(rows: Rows, case: Case, shown: list[Record]) -> None:
@@ -144,7 +141,7 @@ def _add_panel(rows: Rows, case: Case, shown: list[Record]) -> None:
         content, reveal = answer.content, reveals.get(answer.number)
         rows.answers.append(
             schema.AnswerRow(
-                *_timed(answer),
+                *timed(answer),
                 participant=status.by,
                 model=content.model,
                 round=status.round,
@@ -176,54 +173,3 @@ def _add_panel(rows: Rows, case: Case, shown: list[Record]) -> None:
             )
             for seen in one.exposures
         ]
-
-
-def _add_stream(rows: Rows, stream: Stream) -> None:
-    chain, standing = stream.view.chain, stream.standing
-    wins: dict[str, list[int]] = {voice: [] for voice in chain.names}
-    spoke: Counter[str] = Counter()
-    first: Counter[tuple[str, bool]] = Counter()
-    for number, tick in enumerate(stream.ticks, 1):
-        if (completion := tick.completion) is None:
-            continue
-        timed, reason, model = _timed(tick.record), completion.reason or None, tick.record.content.model
-        for position, (voice, text) in enumerate(completion.candidates.items(), 1):
-            won = voice == completion.selected
-            rows.candidates.append(schema.CandidateRow(*timed, number, position, voice, won, text, reason, model))
-            spoke[voice] += 1
-            first[voice, won] += position == 1
-            if won:
-                wins[voice].append(number)
-    recent = [*(stream.previous.ticks if stream.previous else ()), *stream.ticks][-standing.window :]
-    lately = Counter(fold_voice(tick.completion.selected or "") for tick in recent if tick.completion)
-    for voice, ticks in wins.items():
-        rows.voices.append(
-            schema.VoiceRow(
-                chain.id,
-                chain.opening.index,
-                voice,
-                active=voice in standing.active,
-                ticks=spoke[voice],
-                wins=len(ticks),
-                window_win_rate=lately[fold_voice(voice)] / lately.total() if lately else None,
-                last_win=ticks[-1] if ticks else None,
-                listed_first=first[voice, True] + first[voice, False],
-                wins_listed_first=first[voice, True],
-                eligible=standing.eligible(voice),
-            )
-        )
-    for decision in stream.decisions:
-        record, voice = decision.record, chain.names[decision.record.seat]
-        rows.retirements.append(
-            schema.RetirementRow(
-                *_timed(record),
-                voice=voice,
-                decision=record.statement.decision or "",
-                reason=record.content.reason,
-                tick=decision.ticks,
-                wins=bisect.bisect_right(wins[voice], decision.ticks),
-                winless=decision.winless,
-                window_size=standing.window,
-                eligible=decision.eligible,
-            )
-        )

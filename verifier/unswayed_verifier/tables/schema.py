@@ -225,9 +225,6 @@ JUDGED_TABLES = frozenset({"exposures", "gates", "findings"})
 JUDGED_COLUMNS = {
     "deliberations": frozenset({"verdict", "rules"}),
     "answers": frozenset({"status", "basis", "saw", "doubt", "accounted", "new_words", "judged"}),
-    "candidates": frozenset({"selected", "reason"}),
-    "voices": frozenset({"wins", "window_win_rate", "last_win", "wins_listed_first", "eligible"}),
-    "retirements": frozenset({"wins", "winless", "eligible"}),
 }
 _SQL_TYPES = {
     str: "VARCHAR",
