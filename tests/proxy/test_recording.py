@@ -9,8 +9,8 @@ import httpx
 import pytest
 
 from support import cli, shared
-from unswayed.importers.requests import shown_by
-from unswayed.proxy.replies import Stream
+from unswayed.capture.requests import read_request
+from unswayed.proxy.relay import Stream
 from unswayed.proxy.routing import Upstream
 from unswayed.store.reading import LEDGER_FILE
 
@@ -203,7 +203,7 @@ def test_the_upstream_is_given_as_its_sdk_takes_it(base, route, path):
     ],
 )
 def test_all_that_the_model_reads_is_in_the_prompt(request_):
-    shown = shown_by(request_)
+    shown = read_request(request_)
     assert ANA in "".join(message.content for message in shown.messages)
     assert shown.gap is None
 
@@ -225,8 +225,8 @@ def test_all_that_the_model_reads_is_in_the_prompt(request_):
     ],
 )
 def test_what_is_not_text_leaves_a_gap_and_is_not_stored(request_):
-    shown = shown_by(request_)
-    assert shown.gap and "hush" not in str(shown)
+    shown = read_request(request_)
+    assert (shown.gap or shown.opaque) and "hush" not in str(shown.messages) and "hush" not in str(shown)
 
 
 @pytest.mark.parametrize("name", ["stream", "messages-stream"])
@@ -240,4 +240,4 @@ def test_a_real_stream_passes_unchanged_however_it_is_split(name, line_end):
         early = b"".join(stream.feed(raw[at : at + size]) for at in range(0, len(raw), size))
         assert early + stream.rest() == raw
         assert b"_stop" not in early and b'"finish_reason":"' not in early
-        assert stream.replies()[0].text == "".join(d.get("content") or d.get("text") or "" for d in deltas) != ""
+        assert stream.reply().choices[0].text == "".join(d.get("content") or d.get("text") or "" for d in deltas) != ""

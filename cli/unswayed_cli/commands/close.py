@@ -12,8 +12,6 @@ def command(where: str, id: str) -> None:
 
     It then takes nothing but reviews. Closing it again changes nothing.
     """
-    from unswayed.proxy.recorder import Recorder
-
     with Ledger(where) as ledger:
-        entry = Recorder(ledger).close(id)
+        entry = ledger.deliberation(id).close()
     acknowledge(entry, "close", id)

@@ -209,11 +209,20 @@ def to_event(event: Mapping[str, Any] | Event) -> Event:
             if isinstance(value, bytes):  # JSON would turn it into base64, in which no leak could be found
                 raise InputError(f"`{field}` is bytes. Decode it to text.")
     try:
-        return parse_event(msgspec.json.encode(event))
+        return parse_event(msgspec.json.encode(event, enc_hook=_plain))
     except (TypeError, ValueError, OverflowError) as error:
         raise InputError(f"the event cannot be written as JSON: {error}. Pass text, numbers and lists.") from None
     except RecursionError:
         raise InputError(_TOO_DEEP) from None
+
+
+def _plain(value: object) -> str | float:
+    """Frameworks return subclasses of `str`, and NumPy one of `float`."""
+    if isinstance(value, str):
+        return str.__str__(value)
+    if isinstance(value, float):
+        return float(value)
+    raise TypeError(f"it holds an object of the type {type(value).__name__}")
 
 
 def _require_shallow(details: dict[str, Any]) -> None:

@@ -5,8 +5,9 @@ from typing import Any
 
 from msgspec import Struct
 
+from unswayed.capture.replies import said
+from unswayed.capture.shown import NO_PROMPT, Shown
 from unswayed.drafting.events import Event
-from unswayed.importers.messages import NO_PROMPT, Shown, said
 from unswayed.importers.observed import Observed, Turn
 from unswayed.importers.shapes import fields, items, shaped
 from unswayed.importers.source import Source

@@ -7,6 +7,8 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
+from unswayed.capture.requests import read_request
+from unswayed.capture.shown import NO_PROMPT, Shown
 from unswayed.common.spreadsheet import Row, Table
 from unswayed.drafting.events import Event
 from unswayed.format.errors import InputError
@@ -15,10 +17,8 @@ from unswayed.importers.cells import answer_in, count, fault, has_value, times, 
 from unswayed.importers.clipping import add_attribute
 from unswayed.importers.columns import Columns
 from unswayed.importers.json_rows import JsonRow
-from unswayed.importers.messages import NO_PROMPT, Shown
 from unswayed.importers.observed import Observed, Turn
 from unswayed.importers.ordering import quoted_first
-from unswayed.importers.requests import shown_by
 from unswayed.importers.shapes import load_object
 from unswayed.importers.source import Source
 from unswayed.importers.unread_columns import doubt_unread
@@ -131,7 +131,7 @@ def _shown(row: Row, columns: Columns, question: str) -> Shown | None:
     prompt = value_in(row, columns["prompt"])
     request = load_object(prompt) or {}
     is_request = not request.keys().isdisjoint(_OF_A_REQUEST)
-    shown = shown_by(request) if is_request else Shown()
+    shown = read_request(request) if is_request else Shown()
     if system := value_in(row, columns["system_prompt"]):
         add_attribute(shown, system, "system")
     if not prompt:

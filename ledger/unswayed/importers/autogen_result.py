@@ -6,8 +6,9 @@ from typing import Any
 
 from msgspec import Struct
 
+from unswayed.capture.replies import said
+from unswayed.capture.shown import Shown
 from unswayed.drafting.events import Event, Notice
-from unswayed.importers.messages import Shown, said
 from unswayed.importers.observed import Observed, Turn
 from unswayed.importers.shapes import fields, items, shaped
 from unswayed.importers.source import Source

@@ -11,9 +11,9 @@ from typing import Any
 
 from msgspec import Struct
 
+from unswayed.capture.shown import Shown
 from unswayed.drafting.events import Event
 from unswayed.importers.autogen_result import ChatMessage, split_task
-from unswayed.importers.messages import Shown
 from unswayed.importers.observed import PROXY_HINT, Observed, Turn
 from unswayed.importers.ordering import quoted_first
 from unswayed.importers.shapes import fields, items, shaped

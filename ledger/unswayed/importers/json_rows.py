@@ -13,10 +13,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+from unswayed.capture.replies import said
 from unswayed.common.spreadsheet import Header, Row, Table, fold_column
 from unswayed.importers.columns import Columns
 from unswayed.importers.json_paths import EVERY, from_frame, index_for, key_for, look_up, steps_of
-from unswayed.importers.messages import said
 from unswayed.importers.source import Source
 
 _SETTING = ("deliberation", "question", "truth", "round", "time", "participant", "model")

@@ -6,8 +6,8 @@ from typing import Any
 
 from msgspec import Struct
 
+from unswayed.capture.replies import said
 from unswayed.drafting.events import Event, Synthesis
-from unswayed.importers.messages import said
 from unswayed.importers.observed import Observed, Turn
 from unswayed.importers.shapes import fields, items, shaped
 from unswayed.importers.source import Source

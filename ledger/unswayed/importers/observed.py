@@ -1,34 +1,19 @@
 """Builds the events of one observed run: its roster, its rounds, and the doubt that missing text leaves."""
 
-import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 
+from unswayed.capture.credentials import masked
+from unswayed.capture.shown import NO_PROMPT, Shown
 from unswayed.drafting import events
 from unswayed.drafting.events import Event, Participant
 from unswayed.format import limits
 from unswayed.format.errors import InputError
-from unswayed.importers.messages import NO_PROMPT, Shown
+from unswayed.format.vocabulary import Stances
+from unswayed.importers.clipping import is_redacted, only_mentions_a_cut
 
 PROXY_HINT = "Run it through `unswayed proxy` to record the prompts"
-_WORDS = "redacted|truncated|scrubbed|omitted|elided|masked|filtered|trimmed"
-_REMOVED = re.compile(
-    rf"""
-      [\[<] \W{{0,4}} ([a-z0-9]{{1,20}}[ _]){{0,3}} ({_WORDS}) [^\[\]<>\n]{{0,60}} [\]>]  # [300 chars omitted]
-      (?<!\w\[masked\]) (?<!\w\[filtered\])  # but not code's rows[filtered]
-    | (\.\.\.|…) [ (]* (\w{{1,20}}[ ]){{0,2}} truncated | \(truncated\) | (?-i:REDACTED) | ███
-    | \A \W* ({_WORDS}|\*\*\*) \Z
-    """,
-    re.IGNORECASE | re.VERBOSE,
-)
-_CLUES = (*_WORDS.split("|"), "███", "***")
-
-
-def is_redacted(text: str) -> bool:
-    """Whether the text bears the mark that a tool or a person leaves on taking something out."""
-    folded = text.lower()
-    return any(clue in folded for clue in _CLUES) and bool(_REMOVED.search(text))
 
 
 @dataclass
@@ -49,18 +34,33 @@ class Turn:
 
 
 class Observed:
-    """`part` tells this run from the file's others, and `hint` says how to capture prompts in its framework."""
+    """`part` tells this run from the file's others, and `hint` says how to capture prompts in its framework.
+
+    `inferred_rounds` is for a file that declares no rounds and holds each prompt whole.
+    """
 
     def __init__(
-        self, part: str, question: str, *, hint: str, at: str | float | None = None, caveat: str | None = None
+        self,
+        part: str,
+        question: str,
+        *,
+        hint: str,
+        at: str | float | None = None,
+        caveat: str | None = None,
+        truth: str | None = None,
+        stances: Stances | None = None,
+        inferred_rounds: bool = False,
     ) -> None:
         self.id, self._hint = part, hint
-        self._open = events.Open(id=part, protocol="observed", question=question, at=at, caveat=caveat)
+        self._open = events.Open(id=part, protocol="observed", question=masked(question), at=at, caveat=caveat)
+        self._open.truth, self._open.stances, self._open.inferred_rounds = truth, stances, inferred_rounds or None
         self._seats: dict[str, Participant] = {}
         self._events: list[Event] = []
         self._rounds: Counter[str] = Counter()
         self._asked: set[str] = set()
-        self._unreadable: dict[str, None] = {}  # the authors of answers whose text the file lacks
+        self._unreadable: dict[str, None] = {}  # the authors of outputs whose text the file lacks
+        self._given: set[str] = set()  # the messages that were sent before any output
+        self._has_output = False
 
     def seat(self, name: str, *, moderator: bool = False) -> str:
         if name not in self._seats:
@@ -71,52 +71,88 @@ class Observed:
             self._seats[name] = Participant(name, role="moderator" if moderator else None)
         return name
 
+    def note_unnamed(self, names: Collection[str]) -> None:
+        """These seats' names are ours, so their roles are not known."""
+        if names:
+            self._open.run = {"unnamed": [seat for seat, name in enumerate(self._seats) if name in names]}
+
     def has_answered(self, name: str) -> bool:
         return name in self._rounds
 
     def add(self, event: Event) -> None:
         self._events.append(event)
 
-    def ask(self, to: str, shown: Shown, locator: str, at: str | float | None = None) -> None:
-        gap = shown.gap
-        if not any(message.content.strip() for message in shown.messages):
-            gap = gap or NO_PROMPT
-        elif any(is_redacted(message.content) for message in shown.messages):
-            gap = gap or "the prompt is redacted or cut short"
-        if unread := next((name for name in self._unreadable if name != to), None):
-            gap = gap or f"the file lacks the text of an earlier answer by {unread}, so the prompt cannot be searched"
+    def ask(
+        self, to: str, shown: Shown, locator: str, at: str | float | None = None, *, call: str | None = None
+    ) -> None:
+        if not self._has_output:
+            self._given.update(message.content for message in shown.messages)
+        gap = self._gap(to, shown)
         self._asked.add(self.seat(to))
-        gap = gap and f"{gap}. {self._hint}"
-        self.add(events.Ask(id=self.id, to=to, prompt=shown.messages, prompt_gap=gap, locator=locator, at=at))
+        shown = shown.without_credentials()
+        self.add(
+            events.Ask(
+                id=self.id,
+                to=to,
+                prompt=shown.messages,
+                prompt_gap=gap and f"{gap}. {self._hint}",
+                opaque=shown.opaque or None,
+                call=call,
+                locator=locator,
+                at=at,
+            )
+        )
+
+    def _gap(self, to: str, shown: Shown) -> str | None:
+        texts = [message.content for message in shown.messages]
+        if shown.gap:
+            return shown.gap
+        if not any(map(str.strip, texts)) and not shown.opaque:
+            return NO_PROMPT
+        if shown.emptied:
+            return "a message's content is left out"
+        if any(is_redacted(text) and not (text in self._given and only_mentions_a_cut(text)) for text in texts):
+            return "the prompt is redacted or cut short"
+        if unread := next((name for name in self._unreadable if name != to), None):
+            return f"the file lacks the text of an earlier answer by {unread}, so the prompt cannot be searched"
+        return None
 
     def expose(self, to: str, of: Iterable[str], locator: str) -> None:
         """`locator` says which guarantee of the format this rests on."""
         if others := [name for name in dict.fromkeys(of) if name != to]:
             self.add(events.Expose(id=self.id, to=self.seat(to), of=others, locator=locator))
 
-    def answer(self, turn: Turn) -> None:
+    def answer(self, turn: Turn, *, call: str | None = None) -> None:
         by = self.seat(turn.by)
         if turn.shown is not None:
             self.ask(by, turn.shown, turn.prompt_locator or turn.locator)
-        self._rounds[by] = turn.round or self._rounds[by] + 1
-        if turn.text is None or is_redacted(turn.text):
+        if turn.text is None:
             self._unreadable[by] = None
-        self.add(
-            events.Answer(
-                id=self.id,
-                by=by,
-                text=turn.text or "",
-                round=self._rounds[by],
-                stance=turn.stance,
-                confidence=turn.confidence,
-                model=turn.model,
-                at=turn.at,
-                locator=turn.locator,
-                caveat="the file does not hold this answer's text" if turn.text is None else turn.caveat,
-                prompt_gap=None if by in self._asked else f"{NO_PROMPT}. {self._hint}",
-            )
+        answer = events.Answer(
+            id=self.id,
+            by=by,
+            text=masked(turn.text or ""),
+            round=turn.round,
+            stance=turn.stance,
+            confidence=turn.confidence,
+            model=turn.model,
+            at=turn.at,
+            locator=turn.locator,
+            caveat="the file does not hold this answer's text" if turn.text is None else turn.caveat,
+            prompt_gap=None if by in self._asked or call else f"{NO_PROMPT}. {self._hint}",
+            call=call,
         )
-        self._asked.discard(by)
+        self.output(by, answer)
+
+    def output(self, by: str, output: events.Output) -> None:
+        """Add a step, an attempt or an answer. An answer with no round takes its author's next."""
+        self._has_output = True
+        if is_redacted(output.text):
+            self._unreadable[by] = None
+        if isinstance(output, events.Answer):
+            self._rounds[by] = output.round = output.round or self._rounds[by] + 1
+            self._asked.discard(by)
+        self.add(output)
 
     def absent(self, by: str, reason: str, locator: str) -> None:
         self.add(events.Absent(id=self.id, by=self.seat(by), reason=reason, locator=locator))

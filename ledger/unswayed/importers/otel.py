@@ -1,194 +1,154 @@
-"""OpenTelemetry GenAI traces. Each trace is one run: a call's start is its `ask`, and its end is its `answer`."""
+"""OpenTelemetry traces of calls to models. Each trace is one run."""
 
-from collections import Counter, defaultdict
-from collections.abc import Iterator
-from dataclasses import dataclass, field
-from functools import cached_property
+import bisect
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from typing import Any
 
-from unswayed.drafting.events import Attempt, Event
+from unswayed.capture.replies import Reply
+from unswayed.drafting.events import Event
 from unswayed.format.errors import InputError
-from unswayed.format.vocabulary import Message
-from unswayed.importers.messages import BESIDE_TOOLS, FURTHER_CHOICE, NO_PROMPT, Reply, Shown
-from unswayed.importers.observed import Observed, Turn
+from unswayed.importers.agents import Agent, agents_of
+from unswayed.importers.calls import Call, events_of
 from unswayed.importers.source import Source
-from unswayed.importers.span_content import model_of, operation, replies_in, shown_in, text_of, tool_result
+from unswayed.importers.span_attributes import model_of, object_of, operation, text_of
+from unswayed.importers.span_content import shown_in, tool_result
+from unswayed.importers.span_files import documents_among_lines, mentions_spans
+from unswayed.importers.span_replies import reply_in
 from unswayed.importers.spans import Span, is_trace, read_spans
-from unswayed.voices.completion import split_reasoning
 
 _HINT = (
     "Have the tracer record whole messages (OTEL_INSTRUMENTATION_GENAI_CAPTURE_MESSAGE_CONTENT=SPAN_ONLY, and no "
     "limit on attributes), or use `unswayed proxy`"
 )
-_UNNAMED = "some calls name no agent (gen_ai.agent.name), so each of their conversations counts as one participant"
-_REPLYING = ("assistant", "AI", "model")
 _DEPTH = 1000
 
 
-@dataclass
-class _Call:
-    span: Span
-    by: str
-    shown: Shown | None
-    replies: list[Reply] = field(default_factory=list)
+def recognises(source: Source) -> bool:
+    if not mentions_spans(source.text):
+        return source.is_json and is_trace(source.first)
+    return any(is_trace(document) for _, document in _roots(source))
 
-    @cached_property
-    def messages(self) -> list[Message]:
-        return [message for message in self.shown.messages if message.role != "tools"] if self.shown else []
 
-    @property
-    def is_final(self) -> bool:
-        return not self.span.failed and not any(reply.calls_tools for reply in self.replies[:1])
+def read(source: Source) -> Iterator[Event]:
+    return runs_of(read_spans(_roots(source)))
 
-    def fit(self, earlier: "_Call") -> tuple[bool, bool, bool]:
-        """The greatest for the call that this one most likely goes on with or repeats."""
-        said = {message.content for message in self.messages if message.role in _REPLYING}
-        quoted = any(reply.text in said for reply in earlier.replies)
-        shorter = len(earlier.messages) < len(self.messages)
-        return quoted, shorter and not earlier.is_final, not shorter
+
+def _roots(source: Source) -> list[tuple[str, Any]]:
+    try:
+        return source.roots
+    except InputError:
+        if roots := documents_among_lines(source.text):
+            return roots
+        raise
+
+
+def runs_of(spans: Iterable[Span], hint: str = _HINT) -> Iterator[Event]:
+    """The events of each trace that holds a call. `hint` says how to record whole prompts."""
+    traces = defaultdict(list)
+    for span in spans:
+        traces[span.trace].append(span)
+    runs = filter(None, (_Trace(trace).calls() for trace in traces.values()))
+    for number, calls in enumerate(runs, 1):
+        yield from events_of(str(number), calls, hint=hint)
 
 
 class _Trace:
     def __init__(self, spans: list[Span]) -> None:
-        self.spans = {span.id: span for span in sorted(spans, key=lambda span: span.start)}
-        self.kinds = {span: operation(span) for span in self.spans.values()}
+        self._spans = {span.id: span for span in sorted(spans, key=lambda span: span.start)}
+        self._kinds = {span: operation(span) for span in self._spans.values()}
+        self._lineages = {span: self._lineage(span) for span, kind in self._kinds.items() if kind}
+        self._agents = agents_of(self._lineages)
 
-    def ancestors(self, span: Span) -> Iterator[Span]:
-        for _ in range(_DEPTH):
-            if (parent := self.spans.get(span.parent or "")) is None:
-                return
-            yield (span := parent)
-        raise InputError(f"at {span.path}: the spans' parents loop, or nest over {_DEPTH} deep. Export it again.")
+    def _lineage(self, span: Span) -> list[Span]:
+        """The span, then its ancestors."""
+        lineage = [span]
+        while parent := self._spans.get(lineage[-1].parent or ""):
+            lineage.append(parent)
+            if len(lineage) > _DEPTH:
+                raise InputError(
+                    f"at {span.path}: the spans' parents loop, or nest over {_DEPTH} deep. Export it again."
+                )
+        return lineage
 
-    def agent_of(self, span: Span) -> str:
-        for holder in span, *self.ancestors(span):
-            own = ("traceloop.entity.name", "gen_ai.agent.id") if self.kinds[holder] == "agent" else ()
-            if name := text_of(holder, "gen_ai.agent.name", "agent.name", *own):
-                return name
-        return ""
+    def _of_kind(self, kind: str) -> list[Span]:
+        return [span for span in self._lineages if self._kinds[span] == kind]
 
-    def calls(self) -> list[_Call]:
+    def calls(self) -> list[Call]:
         """Each call once, though a framework and its client library may both wrap it in a span."""
-        wrappers: dict[Span, list[Span]] = {}
-        agents: dict[Span, list[Span]] = {span: [] for span, kind in self.kinds.items() if kind == "agent"}
-        for span in (span for span, kind in self.kinds.items() if kind == "call"):
-            wrappers[span] = []
-            for ancestor in self.ancestors(span):
-                if self.kinds[ancestor] == "call":
-                    wrappers[span].append(ancestor)
-                elif self.kinds[ancestor]:
-                    break
-            for ancestor in self.ancestors(span):
-                agents.get(ancestor, []).append(span)
-        wrapping = {wrapper for found in wrappers.values() for wrapper in found}
-        calls = {}
-        for span in (span for span in wrappers if span not in wrapping):
-            layers = [span, *wrappers[span]]
-            replies = [] if span.failed else next(filter(None, map(replies_in, layers)), [])
-            calls[span] = _Call(span, self.agent_of(span), next(filter(None, map(shown_in, layers)), None), replies)
-        # A server and its agent may spell the name apart.
-        traced = {call.by.replace("-", "_") for call in calls.values()}
-        for agent, inner in agents.items():
-            replies, name = replies_in(agent), self.agent_of(agent)
-            own = [calls[span] for span in inner if span in calls and calls[span].by == name]
-            if not inner and (replies or name.replace("-", "_") not in traced):
-                calls[agent] = _Call(agent, name, shown_in(agent), replies)  # its model's calls were not traced
-            elif own and replies and not own[-1].is_final and not agent.failed:
-                own[-1].replies = replies  # it handed in its answer as a call to a tool
-        return sorted(calls.values(), key=lambda call: call.span.start)
+        layers = {span: self._layers(span) for span in self._of_kind("call")}
+        wrappers = {wrapper for found in layers.values() for wrapper in found[1:]}
+        calls = {span: self._call(found) for span, found in layers.items() if span not in wrappers}
+        untraced = self._finish_agents(calls)
+        self._add_results(calls | untraced, untraced)
+        return [*calls.values(), *untraced.values()]
+
+    def _layers(self, span: Span) -> list[Span]:
+        """A call's span, and those that wrap it with no agent or tool between."""
+        layers = []
+        for ancestor in self._lineages[span]:
+            if self._kinds[ancestor] == "call":
+                layers.append(ancestor)
+            elif self._kinds[ancestor]:
+                break
+        return layers
+
+    def _call(self, layers: list[Span]) -> Call:
+        span, agent = layers[0], self._agents[layers[0]]
+        replies = list(filter(None, map(reply_in, layers[:1] if span.failed else layers)))
+        return Call(
+            by=agent.name,
+            instance=agent.instance,
+            shown=next(filter(None, map(shown_in, layers)), None),
+            reply=next(filter(_has_content, replies), None) or next(iter(replies), None),
+            locator=span.path,
+            start=span.start,
+            end=span.end,
+            model=model_of(span),
+            failed=span.failed,
+            streamed=_is_streamed(span),
+        )
+
+    def _finish_agents(self, calls: dict[Span, Call]) -> dict[Span, Call]:
+        """Take what the agents' own spans add. Returns a call for each agent whose model's calls were not traced."""
+        inside: dict[Span, list[Span]] = defaultdict(list)
+        for span in calls:
+            for ancestor in self._lineages[span][1:]:
+                inside[ancestor].append(span)
+        traced = {call.by.replace("-", "_") for call in calls.values()}  # a server and its agent may spell it apart
+        untraced = {}
+        for span in self._of_kind("agent"):
+            agent, reply = self._agents[span], reply_in(span)
+            own = [calls[inner] for inner in inside[span] if self._agents[inner].name == agent.name]
+            if not inside[span] and (reply or agent.name.replace("-", "_") not in traced):
+                untraced[span] = self._call([span])
+            elif own and reply and _has_content(reply) and not span.failed and own[-1].choice.calls_tools:
+                own[-1].concludes = True
+                own[-1].reply = own[-1].reply if own[-1].choice.calls else reply
+        return untraced
+
+    def _add_results(self, calls: dict[Span, Call], untraced: dict[Span, Call]) -> None:
+        """The tools' own spans may hold what a prompt lacks. Each result goes to its agent's next call to end."""
+        by_agent: dict[Agent, list[Span]] = defaultdict(list)
+        for span in sorted(calls, key=_end):
+            by_agent[self._agents[span]].append(span)
+        for tool in self._of_kind("tool"):
+            spans = by_agent[self._agents[tool]]
+            for span in spans[bisect.bisect_right(spans, tool.start, key=_end) :][:1]:
+                call = calls[span]
+                if span in untraced or call.shown is None or call.shown.gap or call.shown.emptied:
+                    call.results.add("tool", tool_result(tool))
 
 
-def recognises(source: Source) -> bool:
-    return is_trace(source.first)
+def _end(span: Span) -> int:
+    return span.end or span.start
 
 
-def read(source: Source) -> Iterator[Event]:
-    traces = defaultdict(list)
-    for root, document in source.roots:
-        for span in read_spans(document, root):
-            traces[span.trace].append(span)
-    number = 0
-    for trace in map(_Trace, traces.values()):
-        if calls := trace.calls():
-            number += 1
-            yield from _run(str(number), trace, calls)
+def _has_content(reply: Reply) -> bool:
+    return bool(reply.choices[0].content.parts)
 
 
-def _name_by_conversation(run: Observed, calls: list[_Call]) -> None:
-    """A call that goes on with no earlier conversation is someone new, so that G1 judges its answer."""
-    latest: dict[tuple[Message, ...], dict[str, _Call]] = defaultdict(dict)  # by opening, then by name
-    continued: set[str] = set()
-    counts: Counter[str] = Counter()
-    for call in calls:
-        messages = call.messages
-        replied = next((place for place, message in enumerate(messages) if message.role in _REPLYING), None)
-        alike = latest[tuple(messages[:replied])]
-        # The same prompt again is a retry, unless it is a first one that holds a worked example.
-        earlier = [
-            one
-            for one in (() if replied is None else alike.values())
-            if len(one.messages) < len(messages) or (one.by in continued and one.messages == messages)
-        ]
-        if earlier:
-            call.by = max(earlier, key=call.fit).by
-            continued.add(call.by)
-        else:
-            model = model_of(call.span) or "agent"
-            counts[model] += 1
-            call.by = run.seat(f"{model} #{counts[model]}")
-        alike[call.by] = call
-
-
-def _run(part: str, trace: _Trace, calls: list[_Call]) -> list[Event]:
-    unnamed = [call for call in calls if not call.by]
-    caveats = {_UNNAMED if unnamed else None, *(call.shown.caveat for call in calls if call.shown)}
-    # What the question holds is excused. Of the prompts that no answer preceded, the shortest has the least else.
-    first_end = min(call.span.end for call in calls)
-    early = (call.shown for call in calls if call.shown and call.span.start <= first_end)
-    asked = (next((m.content for m in shown.messages if m.role.lower() in ("user", "human")), "") for shown in early)
-    question = min(filter(None, asked), key=len, default="")
-    caveat = "; ".join(sorted(filter(None, caveats))) or None
-    run = Observed(part, question, hint=_HINT, at=calls[0].span.start / 1e9, caveat=caveat)
-    _name_by_conversation(run, unnamed)
-    # At one instant an answer goes before others' prompts, since they may hold it, but after its own.
-    moments: list[tuple[int, int, _Call | Span]] = [(call.span.start, 1, call) for call in calls]
-    moments += [(max(c.span.start, c.span.end), 0 if c.span.end > c.span.start else 2, c) for c in calls]
-    moments += [(span.end, 0, span) for span, kind in trace.kinds.items() if kind == "tool"]
-    results: dict[str, Shown] = defaultdict(Shown)
-    last = {call.by: call for call in calls if not call.span.failed}
-    for time, step, what in sorted(moments, key=lambda moment: moment[:2]):
-        if isinstance(what, Span):
-            results[trace.agent_of(what)].add("tool", tool_result(what))
-        elif step == 1:
-            _ask(run, what, results.pop(what.by, Shown()))
-        elif not what.span.failed:
-            if trace.kinds[what.span] == "agent" and (unseen := results.pop(what.by, None)):
-                run.ask(what.by, unseen, what.span.path, time / 1e9)
-            _reply(run, what, time / 1e9, is_last=last[what.by] is what)
-    for name, call in {call.by: call for call in calls}.items():
-        if not run.has_answered(name):
-            run.absent(name, "its calls failed, or only called tools", call.span.path)
-    return run.events()
-
-
-def _ask(run: Observed, call: _Call, results: Shown) -> None:
-    if call.shown is None and call.span.failed:
-        return
-    shown = call.shown or Shown(gap=NO_PROMPT)
-    if shown.gap:  # the tools' own spans may hold what the prompt lacks
-        shown.messages += results.messages
-    run.ask(call.by, shown, call.span.path, call.span.start / 1e9)
-
-
-def _reply(run: Observed, call: _Call, at: float, *, is_last: bool) -> None:
-    reply, *others = call.replies or [Reply()]
-    path = call.span.path
-    if not reply.calls_tools or (is_last and reply.text.strip()):
-        # Frameworks pass on only what follows a raw model's reasoning, so that is what to search for.
-        reasoning, words = split_reasoning(reply.text)
-        text = words.strip() if reasoning and words.strip() else reply.text
-        run.answer(Turn(call.by, text or None, path, at=at, model=model_of(call.span)))
-    elif reply.text.strip():
-        run.add(Attempt(id=run.id, by=call.by, text=reply.text, reason=BESIDE_TOOLS, locator=path, at=at))
-    for other in others:
-        if other.text.strip():
-            run.add(Attempt(id=run.id, by=call.by, text=other.text, reason=FURTHER_CHOICE, locator=path, at=at))
+def _is_streamed(span: Span) -> bool:
+    flags = (*map(span.attributes.get, ("gen_ai.request.stream", "gen_ai.is_streaming", "llm.is_streaming")),)
+    is_vercels = "stream" in (text_of(span, "ai.operationId") or "")
+    return True in (*flags, object_of(span, "llm.invocation_parameters").get("stream"), is_vercels)

@@ -5,8 +5,8 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
+from unswayed.capture.shown import NO_PROMPT, Shown
 from unswayed.drafting.events import Attempt
-from unswayed.importers.messages import NO_PROMPT, Shown
 from unswayed.importers.observed import Observed, Turn
 from unswayed.importers.ordering import quoted_first
 

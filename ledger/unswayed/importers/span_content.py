@@ -1,156 +1,178 @@
-"""What one span says that a model was shown and replied, in the GenAI conventions and their dialects."""
+"""What one span says that a model was shown. Where it holds the prompt twice, the fuller copy is read."""
 
-import contextlib
-import re
-from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
+from unswayed.capture import langchain
+from unswayed.capture.opaque import EARLIER_REPLY, opaque
+from unswayed.capture.requests import add_store, read_request
+from unswayed.capture.shown import INSTRUCTING, NO_PROMPT, Shown
+from unswayed.capture.values import as_text, fields, items, load_value, words
 from unswayed.importers.clipping import CUT_SHORT, add_attribute, decoded, is_clipped
-from unswayed.importers.messages import NO_PROMPT, Reply, Shown, said
-from unswayed.importers.requests import shown_by
-from unswayed.importers.shapes import fields, items, load_object
-from unswayed.importers.spans import Span
+from unswayed.importers.span_attributes import Numbered, first_of, message_of, numbered, object_of, text_of
+from unswayed.importers.spans import Note, Span
 
-_CALLS = ("chat", "text_completion", "generate_content", "call_llm", "completion")
-_FLAT_INPUT = re.compile(r"(?:gen_ai\.prompt|llm\.input_messages)\.([0-9]{1,6})\.(?:message\.)?(.+)")
-_FLAT_OUTPUT = re.compile(
-    r"(?:gen_ai\.completion|llm\.output_messages|llm\.choices)\.([0-9]{1,6})\.(?:message\.|completion\.)?(.+)"
-)
-_FLAT_PART = re.compile(r"contents\.([0-9]{1,6})\.(?:message_content\.)?(.+)")
-_FLAT_TOOL = re.compile(r"(?:llm\.request\.functions|llm\.tools)\.([0-9]{1,6})\.(?:tool\.)?(.+)")
 _TOOL_RESULTS = (
     "gen_ai.tool.call.result", "gen_ai.output", "tool_response", "gcp.vertex.agent.tool_response", "output.value",
+    "ai.toolCall.result", "traceloop.entity.output",
 )  # fmt: skip
-_TOKENS_READ = ("gen_ai.usage.input_tokens", "gen_ai.usage.prompt_tokens", "llm.token_count.prompt")
+_SCHEMAS = ("gen_ai.request.structured_output_schema", "ai.schema", "ai.schema.description")
+_MESSAGE_NOTES = {f"gen_ai.{role}.message": role for role in ("system", "user", "assistant", "tool")}
+# Among a call's parameters, tracers log what LangChain notes for itself and what the Responses API echoes.
+_NO_PARAMETERS = words(
+    "_type structured_output_format ls_structured_output_format id object status error incomplete_details "
+    "tool_usage prompt_cache_diagnostics input_transformations billing content_filters azure_deployment azure_endpoint "
+    "deployment_name"
+)
+_OWN_ID_CHARS = 20  # an id such as thread_1 is not a provider's
 _ADK_CAVEAT = "Google ADK leaves images and files out of these prompts, so a leak through one would not show"
-_TEMPLATE_TOKENS = 1000  # what a provider may add to a prompt on its own
-
-
-def operation(span: Span) -> str:
-    """`call` (of a model), `agent`, `tool`, or nothing of ours."""
-    attributes = span.attributes
-    name = attributes.get("gen_ai.operation.name") or attributes.get("llm.request.type")
-    kind = attributes.get("openinference.span.kind") or attributes.get("traceloop.span.kind")
-    if name == "invoke_agent" or kind in ("AGENT", "agent"):
-        return "agent"
-    if name == "execute_tool" or kind in ("TOOL", "tool"):
-        return "tool"
-    has_messages = "gen_ai.input.messages" in attributes or any(map(_FLAT_INPUT.match, attributes))
-    return "call" if name in _CALLS or kind == "LLM" or (not name and (has_messages or model_of(span))) else ""
-
-
-def text_of(span: Span, *keys: str) -> str | None:
-    return next((value for key in keys if isinstance(value := span.attributes.get(key), str) and value.strip()), None)
-
-
-def model_of(span: Span) -> str | None:
-    return text_of(span, "gen_ai.response.model", "gen_ai.request.model", "llm.model_name")
 
 
 def tool_result(span: Span) -> Any:
-    return next((span.attributes[key] for key in _TOOL_RESULTS if key in span.attributes), None)
-
-
-def _flat(attributes: Mapping[str, Any], pattern: re.Pattern[str]) -> dict[int, dict[str, Any]]:
-    """A list of objects that a tracer spread over numbered attributes."""
-    found: dict[int, dict[str, Any]] = defaultdict(dict)
-    for key, value in attributes.items():
-        if match := pattern.fullmatch(key):
-            found[int(match[1])][match[2]] = value
-    return dict(sorted(found.items()))
-
-
-def _with_parts(message: dict[str, Any]) -> dict[str, Any]:
-    rest = {key: value for key, value in message.items() if not _FLAT_PART.fullmatch(key)}
-    return rest | {"parts": list(_flat(message, _FLAT_PART).values())} if len(rest) < len(message) else rest
-
-
-def _object(span: Span, key: str) -> Mapping[str, Any]:
-    return load_object(text_of(span, key) or "") or {}
-
-
-def _from_flat(span: Span, messages: dict[int, dict[str, Any]]) -> Shown:
-    shown = Shown(gap=shown_by(_object(span, "llm.invocation_parameters")).gap)
-    if max(messages) >= len(messages):
-        shown.lacks("some of the prompt's messages are left out")
-    for flat in messages.values():
-        message = {"role": "user", **_with_parts(flat)}
-        if is_clipped(said(message.get("parts") or message.get("content"))):
-            shown.lacks(CUT_SHORT)
-        with contextlib.suppress(ValueError):
-            message |= {"content": decoded(message["content"])} if "content" in message else {}
-        shown.add_messages(message)
-    tools = _flat(span.attributes, _FLAT_TOOL).values()
-    shown.add_tools([load_object(str(tool.get("json_schema"))) or tool for tool in tools])
-    return shown
-
-
-def _from_adk(request: Mapping[str, Any]) -> Shown:
-    shown, config = Shown(caveat=_ADK_CAVEAT), fields(request.get("config"))
-    shown.add("system", config.get("system_instruction"))
-    shown.add_messages(request.get("contents"))
-    shown.add_tools(config.get("tools"))
-    if not all(fields(message).get("parts") for message in items(request.get("contents"))):
-        shown.lacks("the trace leaves out an image or a file of the prompt")
-    if config.get("cached_content"):
-        shown.lacks("with `cached_content` the provider adds text that is not recorded")
-    return shown
-
-
-def _messages(span: Span) -> Shown:
-    attributes, shown = span.attributes, Shown()
-    if messages := attributes.get("gen_ai.input.messages") or attributes.get("gen_ai.prompt"):
-        add_attribute(shown, messages)
-    elif "model" in (request := _object(span, "input.value")) and {"messages", "input", "prompt"} & request.keys():
-        return shown_by(request)  # OpenInference's numbered messages leave files out without a word
-    elif flat := _flat(attributes, _FLAT_INPUT):
-        return _from_flat(span, flat)
-    elif request := _object(span, "gcp.vertex.agent.llm_request"):
-        return _from_adk(request)
-    return shown
+    result = first_of(span, *_TOOL_RESULTS)
+    return None if result is None else as_text(result)
 
 
 def shown_in(span: Span) -> Shown | None:
     """None if the span records no messages."""
-    attributes, shown, instructions = span.attributes, _messages(span), Shown()
-    if all(message.role in ("system", "developer", "tools") for message in shown.messages):
+    shown = next(filter(None, (read(span) for read in _READERS)), None) or Shown()
+    if all(message.role in INSTRUCTING for message in shown.messages) and not shown.opaque:
         shown.lacks(NO_PROMPT)
-    add_attribute(instructions, attributes.get("gen_ai.system_instructions"), "system")
-    shown = Shown(instructions.messages + shown.messages, shown.gap or instructions.gap, shown.caveat)
-    if not shown.messages:
+    instructions = Shown()
+    add_attribute(instructions, span.attributes.get("gen_ai.system_instructions"), "system")
+    instructions.extend(shown)
+    shown = instructions
+    if not shown.messages and not shown.opaque:
         return None
-    try:
-        shown.add_tools(decoded(attributes.get("gen_ai.tool.definitions")))
-    except ValueError:
-        shown.lacks(CUT_SHORT)
+    _add_settings(shown, span)
     if span.dropped:
         shown.lacks("the tracer dropped some of the span's attributes")
-    # No token is shorter than a byte.
-    tokens = str(next(filter(None, map(attributes.get, _TOKENS_READ)), ""))[:12]
-    if tokens.isdecimal() and int(tokens) > _TEMPLATE_TOKENS + sum(len(m.content.encode()) for m in shown.messages):
-        shown.lacks(f"the model read {int(tokens):,} tokens, which is more than the trace holds")
     return shown
 
 
-def replies_in(span: Span) -> list[Reply]:
-    """One for each choice. None with text or a call, if the span records no output or only a piece of it."""
-    attributes = span.attributes
-    if output := attributes.get("gen_ai.output.messages") or attributes.get("gen_ai.completion"):
-        try:
-            output = decoded(output)
-        except ValueError:
-            return [Reply()]
-        return [Reply(output)] if isinstance(output, str) else list(map(Reply.of, items(output) or [output]))
-    if flat := _flat(attributes, _FLAT_OUTPUT):
-        return [_flat_reply(message) for message in flat.values()]
-    if output := text_of(span, "gen_ai.output", "final_result"):
-        return [Reply(calls_tools=True) if re.match(r'\[\s*\{\s*"tool\.name"', output) else Reply(output)]
-    if response := _object(span, "gcp.vertex.agent.llm_response"):
-        return [Reply.of(response.get("content"))]
-    return [Reply(calls_tools=True)] if "tool" in str(attributes.get("gen_ai.response.finish_reasons")) else []
+def _from_conventions(span: Span) -> Shown | None:
+    messages = first_of(span, "gen_ai.input.messages", "ai.prompt.messages", "gen_ai.prompt")
+    if not messages:
+        return None
+    shown = Shown()
+    add_attribute(shown, messages)
+    return shown
 
 
-def _flat_reply(message: dict[str, Any]) -> Reply:
-    calls = any(key.startswith(("tool_calls", "function_call")) for key in message)
-    return Reply.of({"content": message.get("text"), **_with_parts(message), "tool_calls": calls})
+def _from_input(span: Span) -> Shown | None:
+    """OpenInference's numbered messages leave files and documents out without a word, so its raw input goes first."""
+    sent = load_value(span.attributes.get("input.value"))
+    request = fields(sent)
+    batch = items(request.get("messages"))
+    if batch and all(isinstance(messages, list) for messages in batch):
+        return _with_parameters(span, [langchain.plain_message(message) for group in batch for message in group])
+    if "model" in request and not request.keys().isdisjoint(("messages", "input", "prompt")):
+        return read_request(request)
+    if items(sent) and all(not fields(item).keys().isdisjoint(("role", "type")) for item in sent):
+        system = [message for message in _numbered_messages(span).objects[:1] if message.get("role") == "system"]
+        has_system = fields(sent[0]).get("role") == "system" or "instructions" in _parameters(span)
+        return _with_parameters(span, sent if has_system else [*system, *sent])
+    return None
+
+
+def _from_numbered(span: Span) -> Shown | None:
+    found = _numbered_messages(span)
+    if not found.objects:
+        return None
+    shown = _with_parameters(span, [{"role": "user", **message_of(message)} for message in found.objects])
+    if found.has_holes:
+        shown.lacks("some of the prompt's messages are left out")
+    if any(is_clipped(message.content) for message in shown.messages if message.role != "tools"):
+        shown.lacks(CUT_SHORT)
+    if (text_of(span, "input.value") or "").startswith(("{", "[")) and load_value(
+        span.attributes["input.value"]
+    ) is None:
+        shown.lacks(CUT_SHORT)
+    return shown
+
+
+def _numbered_messages(span: Span) -> Numbered:
+    return numbered(span, "llm.input_messages.", "gen_ai.prompt.")
+
+
+def _parameters(span: Span) -> dict[str, Any]:
+    parameters = object_of(span, "llm.invocation_parameters")
+    is_scripted = str(parameters.get("_type")).startswith("fake")  # LangChain's models for tests list their replies
+    left_out = _NO_PARAMETERS | ({"responses"} if is_scripted else set())
+    return {key: value for key, value in parameters.items() if key not in left_out}
+
+
+def _with_parameters(span: Span, messages: list[Any]) -> Shown:
+    request = _parameters(span) | {"messages": messages}
+    if not request.get("tools"):
+        request["tools"] = [
+            load_value(tool.get("json_schema")) or tool for tool in numbered(span, "llm.tools.").objects
+        ]
+    if any(fields(message).get("content") == request.get("instructions") for message in messages[:1]):
+        request.pop("instructions", None)
+    return read_request(request)
+
+
+def _from_adk(span: Span) -> Shown | None:
+    request = object_of(span, "gcp.vertex.agent.llm_request")
+    if not request:
+        return None
+    shown, config = Shown(caveat=_ADK_CAVEAT), fields(request.get("config"))
+    shown.add("system", config.get("system_instruction"))
+    shown.add_messages(request.get("contents"))
+    shown.add_tools(config.get("tools"))
+    if config.get("cached_content"):
+        shown.opaque.append(opaque(config["cached_content"], "content that the provider has cached"))
+    return shown
+
+
+def _from_notes(span: Span) -> Shown | None:
+    """Earlier conventions have one event for each message."""
+    notes = [note for note in span.notes if note.name in _MESSAGE_NOTES]
+    if not notes:
+        return None
+    shown = Shown()
+    for note in notes:
+        message = {key: value for key, value in body_of(note).items() if key in ("content", "tool_calls")}
+        shown.add_messages({"role": _MESSAGE_NOTES[note.name], **message_of(message)})
+    return shown
+
+
+def body_of(note: Note) -> Mapping[str, Any]:
+    return fields(load_value(note.body or note.attributes.get("gen_ai.event.content"))) or note.attributes
+
+
+def _from_vercel_call(span: Span) -> Shown | None:
+    """The outer span of a call, for a trace that lacks the inner ones."""
+    prompt = object_of(span, "ai.prompt")
+    if not prompt:
+        return None
+    return read_request({"system": prompt.get("system"), "messages": prompt.get("messages") or prompt.get("prompt")})
+
+
+_READERS: tuple[Callable[[Span], Shown | None], ...] = (
+    _from_conventions, _from_input, _from_numbered, _from_adk, _from_notes, _from_vercel_call,
+)  # fmt: skip
+
+
+def _add_settings(shown: Shown, span: Span) -> None:
+    """What has attributes of its own beside the messages."""
+    try:
+        shown.add_tools(decoded(span.attributes.get("gen_ai.tool.definitions")))
+    except ValueError:
+        shown.lacks(CUT_SHORT)
+    tools = [load_value(tool) for tool in items(load_value(span.attributes.get("ai.prompt.tools")))]
+    if not all(tools):
+        shown.lacks(CUT_SHORT)
+    shown.add_tools([*tools, *numbered(span, "llm.request.functions.").objects])
+    shown.add("system", [as_text(span.attributes[key]) for key in _SCHEMAS if span.attributes.get(key)])
+    shown.extend(read_request({"tool_choice": object_of(span, "ai.prompt.toolChoice")}))
+    for key in span.attributes:
+        if key.endswith((".previous_response_id", ".previous_response.id")) and text_of(span, key):
+            shown.opaque.append(opaque(span.attributes[key], EARLIER_REPLY))
+    # Most frameworks number conversations for themselves. The provider's ids are known by how they begin.
+    conversation = text_of(span, "gen_ai.conversation.id") or ""
+    if conversation.startswith("resp_"):
+        shown.opaque.append(opaque(conversation, EARLIER_REPLY))
+    elif conversation.startswith(("conv_", "thread_")) and len(conversation) > _OWN_ID_CHARS:
+        add_store(shown, conversation, "conversation")

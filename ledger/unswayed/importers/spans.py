@@ -1,15 +1,30 @@
-"""Spans from the envelopes that traces come in: OTLP JSON, Tempo, Jaeger, and the Python SDK's, as any-agent saves."""
+"""Spans from the envelopes that traces come in: OTLP JSON, Tempo, Jaeger, Zipkin, the SDKs' own, and flat rows."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
-from typing import Any
+import math
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
 
-import msgspec
-from msgspec import Struct
-
+from unswayed.capture.values import as_count, fields, items, snake_case
 from unswayed.common.times import to_micros
 from unswayed.format.errors import InputError
-from unswayed.importers.shapes import fields, items, shaped
+from unswayed.importers.shapes import shaped
+
+_OF_SPANS = ("resourceSpans", "resource_spans", "batches", "spans")
+_ENVELOPES = (
+    *_OF_SPANS, "scopeSpans", "scope_spans", "instrumentationLibrarySpans", "resourceLogs", "scopeLogs", "logRecords",
+)  # fmt: skip
+_OF_A_LOG = ("body", "severity_number", "severity_text", "observed_time_unix_nano", "level", "levelname", "msg")
+_STARTS = ("start_time_unix_nano", "start_time", "timestamp")
+_ERRORS = (2, "2", "STATUS_CODE_ERROR", "ERROR", "error", "StatusCode.ERROR")
+
+
+class Note(NamedTuple):
+    """An event of a span, or a log record about it. Some libraries put the messages there."""
+
+    name: str
+    attributes: Mapping[str, Any]
+    body: Any = None
 
 
 @dataclass(eq=False)
@@ -18,126 +33,168 @@ class Span:
     id: str
     parent: str | None
     start: int  # nanoseconds
-    end: int
-    attributes: dict[str, Any]  # with those of its events, where some libraries put the messages
+    end: int | None  # None if it never ended
+    attributes: dict[str, Any]  # with those of its notes
     failed: bool
     dropped: bool  # the SDK threw attributes away
     path: str
+    name: str = ""
+    notes: list[Note] = field(default_factory=list)
 
 
-class _Pair(Struct):
-    key: str
-    value: Any = None
+class _Row:
+    """One span or log record, whichever way its keys are spelt."""
 
+    def __init__(self, record: Mapping[str, Any], path: str) -> None:
+        self.path = path
+        self.values = {snake_case(key).lstrip("_"): value for key, value in record.items()}
+        for holder in "context", "span_context":
+            self.values |= {snake_case(key): value for key, value in fields(self.values.get(holder)).items()}
 
-class _Annotation(Struct):
-    attributes: list[_Pair] | dict[str, Any] | None = None
-    fields: list[_Pair] | None = None
+    def get(self, *keys: str) -> Any:
+        return next((self.values[key] for key in keys if self.values.get(key) not in (None, "")), None)
 
+    @property
+    def trace(self) -> Any:
+        return self.get("trace_id", "context.trace_id")
 
-class _Otlp(Struct, rename="camel"):
-    trace_id: str
-    span_id: str
-    start_time_unix_nano: int
-    end_time_unix_nano: int
-    parent_span_id: str | None = None
-    attributes: list[_Pair] | None = None
-    events: list[_Annotation] | None = None
-    status: dict[str, Any] | None = None
-    dropped_attributes_count: int = 0
+    @property
+    def id(self) -> Any:
+        return self.get("span_id", "context.span_id", "id")
 
-
-class _Jaeger(Struct, rename="camel"):
-    trace_id: str = msgspec.field(name="traceID")
-    span_id: str = msgspec.field(name="spanID")
-    start_time: int
-    duration: int
-    references: list[dict[str, Any]] | None = None
-    tags: list[_Pair] | None = None
-    logs: list[_Annotation] | None = None
-
-
-class _Context(Struct):
-    trace_id: int | str | None = None
-    span_id: int | str | None = None
-
-
-class _Sdk(Struct):
-    context: _Context
-    start_time: int | str
-    end_time: int | str
-    parent: _Context | None = None
-    parent_id: str | None = None
-    attributes: dict[str, Any] | None = None
-    events: list[_Annotation] | None = None
-    status: dict[str, Any] | None = None
+    @property
+    def is_span(self) -> bool:
+        is_log = not self.values.keys().isdisjoint(_OF_A_LOG)
+        has_times = not self.values.keys().isdisjoint(("start_time_unix_nano", "start_time", "duration"))
+        return has_times and not is_log and (self.trace is not None or "context" in self.values)
 
 
 def is_trace(document: Any) -> bool:
-    first = next(iter(items(document) or items(fields(document).get("data"))), document)
-    keys = fields(first).keys()
-    return bool({"resourceSpans", "batches", "spans"} & keys) or {"context", "start_time"} <= keys
+    first = fields(next(iter(items(document) or items(fields(document).get("data"))), document))
+    row = _Row(first, "")
+    has_attributes = any(key.startswith(("attributes", "tags", "context")) for key in row.values)
+    return not first.keys().isdisjoint(_OF_SPANS) or (row.is_span and has_attributes)
 
 
-def read_spans(document: Any, path: str) -> Iterator[Span]:
+def read_spans(roots: Iterable[tuple[str, Any]]) -> list[Span]:
+    """The spans of a file's documents, each once. What is neither a span nor a note on one is passed over."""
+    spans: dict[tuple[str, str], Span] = {}
+    logged: list[_Row] = []
+    for row, is_span in (found for path, document in roots for found in _rows(document, path, False)):
+        if not is_span:
+            logged.append(row)
+            continue
+        span = _span(row)
+        # Some exporters write a span when it starts, and again when it ends.
+        if span.end is not None or (span.trace, span.id) not in spans:
+            spans[span.trace, span.id] = span
+    for row in logged:
+        if about := spans.get((str(row.trace), str(row.id))):
+            about.notes.append(note := _note(row))
+            about.attributes = dict(note.attributes) | about.attributes
+    return list(spans.values())
+
+
+def _rows(document: Any, path: str, among_spans: bool) -> Iterator[tuple[_Row, bool]]:
     if isinstance(document, list):
         for place, item in enumerate(document):
-            yield from read_spans(item, f"{path}[{place}]")
+            yield from _rows(item, f"{path}[{place}]", among_spans)
         return
-    keys = shaped(document, dict[str, Any], path).keys()
-    for key in "resourceSpans", "batches", "scopeSpans", "instrumentationLibrarySpans", "data", "spans":
-        if key in keys:
-            yield from read_spans(shaped(document[key] or [], list[Any], f"{path}.{key}"), f"{path}.{key}")
-            return
-    if {"spanID", "traceID"} & keys:
-        yield _from_jaeger(shaped(document, _Jaeger, path), path)
-    elif "context" in keys:
-        yield _from_sdk(shaped(document, _Sdk, path), path)
-    elif keys - {"resource", "scope", "instrumentationLibrary", "schemaUrl"}:  # else an envelope with no spans
-        yield _from_otlp(shaped(document, _Otlp, path), path)
+    record = shaped(document, dict[str, Any], path) if among_spans else fields(document)
+    key = next((key for key in _ENVELOPES if key in record), "data" if items(record.get("data")) else None)
+    if key is not None:
+        yield from _rows(shaped(record[key] or [], list[Any], f"{path}.{key}"), f"{path}.{key}", key == "spans")
+    else:
+        row = _Row(record, path)
+        yield row, among_spans or row.is_span
+
+
+def _span(row: _Row) -> Span:
+    start = _time(row, *_STARTS)
+    if row.id is None or start is None:
+        raise InputError(f"at {row.path}: the span has no id or no start time. Export the file again.")
+    end = _time(row, "end_time_unix_nano", "end_time")
+    if end is None and isinstance(duration := row.get("duration"), int | float) and math.isfinite(duration):
+        end = start + int(duration * 1000)  # microseconds, in Jaeger, Zipkin and JavaScript's SDK
+    notes = [_note(_Row(fields(event), row.path)) for event in items(row.get("events", "logs"))]
+    attributes = {key: value for note in notes for key, value in note.attributes.items()} | _attributes(row)
+    status = fields(row.get("status"))
+    codes = (*map(status.get, ("code", "status_code")), row.get("status_code"), attributes.get("otel.status_code"))
+    return Span(
+        trace=str(row.trace),
+        id=str(row.id),
+        parent=_parent(row),
+        start=start,
+        end=end or None,
+        attributes=attributes,
+        failed=any(code in _ERRORS for code in codes) or attributes.get("error") in (True, "true"),
+        dropped=as_count(row.get("dropped_attributes_count") or attributes.get("otel.dropped_attributes_count")) > 0,
+        path=row.path,
+        name=str(row.get("name", "operation_name") or ""),
+        notes=notes,
+    )
+
+
+def _parent(row: _Row) -> str | None:
+    holder = row.get("parent", "parent_span_context") or next(iter(items(row.get("references"))), None)
+    parent = row.get("parent_span_id", "parent_id") or _Row(fields(holder), row.path).id
+    return None if parent is None else str(parent)
+
+
+def _time(row: _Row, *keys: str) -> int | None:
+    """In nanoseconds. A number's unit shows in its size, since no trace is older than 1973."""
+    key = next((key for key in keys if row.get(key) is not None), None)
+    if key is None:
+        return None
+    value = row.get(key)
+    try:
+        if isinstance(value, list):
+            seconds, nanoseconds = map(int, value)
+            return seconds * 10**9 + nanoseconds
+        if isinstance(value, str) and not value.isdecimal():
+            return to_micros(value) * 1000
+        number = int(value) if isinstance(value, str) else value
+        unit = 1 if key.endswith("nano") else next((10**n for n in (0, 3, 6) if number >= 10 ** (17 - n)), 10**9)
+        return int(number * unit)
+    except (ValueError, TypeError):
+        raise InputError(f"at {row.path}: its {key} is not a time. Export the file again.") from None
+
+
+def _note(row: _Row) -> Note:
+    attributes = _attributes(row)
+    name = row.get("event_name", "name") or attributes.get("event.name") or attributes.get("event")
+    return Note(str(name), attributes, _plain(row.get("body")))
+
+
+def _attributes(row: _Row) -> dict[str, Any]:
+    given = row.get("attributes", "tags", "fields")
+    if isinstance(given, list):
+        return {str(pair.get("key")): _plain(pair.get("value")) for pair in map(fields, given)}
+    columns = {key.removeprefix("attributes."): v for key, v in row.values.items() if key.startswith("attributes.")}
+    return dict(_dotted(columns | shaped(given or {}, dict[str, Any], f"{row.path}.attributes")))
+
+
+def _dotted(attributes: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
+    """Some stores give back `llm.model_name` as {"llm": {"model_name": …}}, and numbered attributes as lists."""
+    for key, value in attributes.items():
+        name = prefix + key
+        if isinstance(value, list) and name.startswith("llm."):
+            value = {str(place): item for place, item in enumerate(value)}
+        if isinstance(value, dict) and not name.endswith(("metadata", "parameters", "json_schema", "value", "result")):
+            yield from _dotted(value, f"{name}.")
+        elif value is not None:
+            yield name, value
 
 
 def _plain(value: Any) -> Any:
     """OTLP wraps each value in an object that names its type."""
-    if not isinstance(value, dict):
+    if not isinstance(value, dict) or len(value) > 1:
         return value
-    if "arrayValue" in value:
-        return [_plain(item) for item in items(fields(value["arrayValue"]).get("values"))]
-    if "kvlistValue" in value:
-        pairs = map(fields, items(fields(value["kvlistValue"]).get("values")))
-        return {str(pair.get("key")): _plain(pair.get("value")) for pair in pairs}
-    return next(iter(value.values()), None)
-
-
-def _attributes(own: list[_Pair] | dict[str, Any] | None, notes: list[_Annotation] | None) -> dict[str, Any]:
-    merged: dict[str, Any] = {}
-    for group in *(note.attributes or note.fields for note in notes or ()), own:
-        merged |= group if isinstance(group, dict) else {pair.key: _plain(pair.value) for pair in group or ()}
-    return merged
-
-
-def _from_otlp(span: _Otlp, path: str) -> Span:
-    failed = (span.status or {}).get("code") in (2, "STATUS_CODE_ERROR")
-    start, end = span.start_time_unix_nano, span.end_time_unix_nano
-    attributes, dropped = _attributes(span.attributes, span.events), span.dropped_attributes_count > 0
-    return Span(span.trace_id, span.span_id, span.parent_span_id, start, end, attributes, failed, dropped, path)
-
-
-def _from_jaeger(span: _Jaeger, path: str) -> Span:
-    attributes = _attributes(span.tags, span.logs)
-    parent = next((str(reference.get("spanID")) for reference in span.references or ()), None)
-    failed = attributes.get("error") in (True, "true") or attributes.get("otel.status_code") == "ERROR"
-    start, end = span.start_time * 1000, (span.start_time + span.duration) * 1000
-    dropped = bool(attributes.get("otel.dropped_attributes_count"))
-    return Span(span.trace_id, span.span_id, parent, start, end, attributes, failed, dropped, path)
-
-
-def _from_sdk(span: _Sdk, path: str) -> Span:
-    try:
-        start, end = (t if isinstance(t, int) else to_micros(t) * 1000 for t in (span.start_time, span.end_time))
-    except ValueError as error:
-        raise InputError(f"at {path}: {error}.") from None
-    trace, id, parent = span.context.trace_id, span.context.span_id, span.parent.span_id if span.parent else None
-    failed = str((span.status or {}).get("status_code")).lower() == "error"
-    attributes = _attributes(span.attributes, span.events)
-    return Span(str(trace), str(id), str(parent or span.parent_id), start, end, attributes, failed, False, path)
+    wrapper, inner = next(iter(value.items()), ("Value", None))
+    if snake_case(wrapper) == "array_value":
+        return [_plain(item) for item in items(fields(inner).get("values"))]
+    if snake_case(wrapper) == "kvlist_value":
+        return {
+            str(pair.get("key")): _plain(pair.get("value")) for pair in map(fields, items(fields(inner).get("values")))
+        }
+    return inner if wrapper.endswith(("Value", "_value")) else value

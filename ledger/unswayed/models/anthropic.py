@@ -7,20 +7,13 @@ import httpx
 import msgspec
 from msgspec import Meta, Struct
 
+from unswayed.capture.endings import ending_of
 from unswayed.format.errors import InputError
-from unswayed.models.chat import Ending, Reply, Request
+from unswayed.models.chat import Reply, Request
 from unswayed.models.client import Block, Client, text_of
 
 _WITHOUT_SAMPLING = "2026-10-21"  # from this version on, a request with a temperature is rejected
 _MAX_TOKENS = 8192  # the API requires a limit, and thinking counts towards it
-_ENDINGS: dict[str | None, Ending] = {
-    "max_tokens": "truncated",
-    "model_context_window_exceeded": "truncated",
-    "refusal": "refused",
-    "schema_enforcement_failed": "unfinished",
-    "tool_use": "unfinished",
-    "pause_turn": "unfinished",
-}
 
 
 class _Usage(Struct):
@@ -83,7 +76,7 @@ class AnthropicModel(Client):
         cached = (usage.cache_creation_input_tokens or 0) + (usage.cache_read_input_tokens or 0)
         return Reply(
             text_of(message.content),
-            ending=_ENDINGS.get(message.stop_reason, "complete"),
+            ending=ending_of(message.stop_reason),
             reasoning="\n".join(str(block.thinking) for block in message.content if block.thinking) or None,
             model=message.model,
             finish_reason=message.stop_reason,

@@ -2,12 +2,11 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass
-from typing import Any, Literal, TypeAlias
+from typing import Any, TypeAlias
 
+from unswayed.capture.endings import Ending
 from unswayed.format.errors import UnavailableError
 from unswayed.format.vocabulary import Message
-
-Ending: TypeAlias = Literal["complete", "truncated", "refused", "unfinished"]
 
 
 class ModelError(UnavailableError):

@@ -7,16 +7,9 @@ import httpx
 import msgspec
 from msgspec import Meta, Struct
 
-from unswayed.models.chat import Ending, Reply, Request
+from unswayed.capture.endings import ending_of
+from unswayed.models.chat import Reply, Request
 from unswayed.models.client import Block, Client, text_of
-
-_ENDINGS: dict[str | None, Ending] = {
-    "length": "truncated",
-    "content_filter": "refused",
-    "tool_calls": "unfinished",
-    "function_call": "unfinished",
-    "error": "unfinished",
-}
 
 
 class _Message(Struct):
@@ -29,6 +22,7 @@ class _Message(Struct):
 class _Choice(Struct):
     message: _Message
     finish_reason: str | None = None
+    error: Any = None  # OpenRouter's, where the provider failed midway
 
 
 class _Usage(Struct):
@@ -84,7 +78,7 @@ class OpenAIModel(Client):
         content = text_of(message.content) if isinstance(message.content, list) else message.content
         return Reply(
             content or message.refusal or "",
-            ending="refused" if message.refusal else _ENDINGS.get(choice.finish_reason, "complete"),
+            ending="refused" if message.refusal else ending_of("error" if choice.error else choice.finish_reason),
             reasoning=message.reasoning_content or message.reasoning,
             model=completion.model,
             finish_reason=choice.finish_reason,

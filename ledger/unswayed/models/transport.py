@@ -12,6 +12,7 @@ from typing import Any
 
 import httpx
 
+from unswayed.capture.values import fields, items, load_value
 from unswayed.common.printable import encodable, one_line
 from unswayed.format.encoding import b64
 from unswayed.format.errors import InputError
@@ -127,7 +128,7 @@ class Transport:
                 return ModelError(f"{self.place} did not reply with a JSON object. Check the base URL."), False
             code = fault.get("code") if isinstance(fault, dict) else None  # OpenRouter sends errors under a 200
             status = code if isinstance(code, int) else 500
-        cause = self._quote(str(fault.get("message", fault) if isinstance(fault, dict) else fault))
+        cause = self._quote(_message_of(fault))
         message = f"{self.place} replied {status}: {cause or response.reason_phrase}."
         if status in (400, 413, 422):
             too_long = status == 413 or re.search("context|too long", cause)
@@ -149,6 +150,17 @@ class Transport:
             if len(secret) >= shortest:
                 text = text.replace(secret, "[secret]")
         return text
+
+
+def _message_of(fault: Any) -> str:
+    """OpenRouter says only "Provider returned error", and wraps the provider's own reply in `metadata.raw`."""
+    raw = fields(fields(fault).get("metadata")).get("raw")
+    if not raw:
+        return str(fields(fault).get("message", fault))
+    wrapped = load_value(raw) or raw
+    wrapped = next(iter(items(wrapped)), wrapped)  # Google's is a list of one
+    inner = fields(wrapped).get("error", wrapped)
+    return f"{fault.get('message', 'error')}: {fields(inner).get('message', inner)}"
 
 
 def _json(text: str) -> Any:

@@ -3,8 +3,8 @@
 import contextlib
 import json
 import logging
-from collections.abc import AsyncGenerator, AsyncIterator
-from functools import partial
+from collections.abc import AsyncGenerator, AsyncIterator, Callable
+from dataclasses import replace
 from typing import Any
 
 import anyio
@@ -16,21 +16,24 @@ from starlette.responses import JSONResponse, Response, StreamingResponse
 from starlette.routing import Route
 from starlette.types import Receive, Scope, Send
 
+from unswayed.capture.credentials import credentials_in
+from unswayed.capture.outputs import Asked
+from unswayed.capture.replies import Reply, read_reply
+from unswayed.capture.requests import read_request
 from unswayed.format.errors import InputError, UnswayedError
-from unswayed.importers.requests import shown_by
-from unswayed.proxy.recorder import Asked, Recorder
-from unswayed.proxy.replies import Stream, parse_object, replies_in
+from unswayed.proxy.recorder import Recorder
+from unswayed.proxy.relay import Stream, parse_object
 from unswayed.proxy.routing import GENERATING, NAME_HEADERS, Call, Upstream, is_loopback, parse_call
 
 _BODY_BYTES = 64 * 2**20
 _STREAM_BYTES = 4 * _BODY_BYTES  # each word comes in an event of its own
+_CREDENTIALS = 1000  # in one call: each is searched for in all of its text
 _METHODS = ["GET", "POST", "PUT", "PATCH", "DELETE", "OPTIONS"]
 _TIMEOUT = httpx.Timeout(3600, connect=10)  # the caller's own timeout is what counts
 _ONE_HOP = frozenset({
     "connection", "keep-alive", "proxy-authenticate", "proxy-authorization", "te", "trailer", "transfer-encoding",
     "upgrade", "expect", "host", "content-length", "accept-encoding", "content-encoding", *NAME_HEADERS,
 })  # fmt: skip
-_CREDENTIALS = ("authorization", "x-api-key", "api-key", "x-goog-api-key")
 _log = logging.getLogger(__name__)
 
 
@@ -99,81 +102,106 @@ class _Proxy:
             entry = await run_sync(self._recorder.close, call.deliberation or "")
             return JSONResponse({"entry": entry, "event": "close", "id": call.deliberation})
         body = await _whole(request.stream(), 413)
-        asked, model = await self._ask(call, request, body) if call.route in GENERATING else (None, None)
-        url = self._upstream.url(call.route, request.scope["query_string"])
+        url = self._upstream.url(call.route, request.scope["query_string"], call.azure)
         # Built apart from the client, which would add one caller's cookies to the next one's call.
         headers, timeout = _passed_on(request.headers.raw), {"timeout": _TIMEOUT.as_dict()}
         forwarded = httpx.Request(request.method, url, headers=headers, content=body, extensions=timeout)
-        reply = await self.client.send(forwarded, stream=True)
-        response: Response
-        if asked and reply.is_success and "text/event-stream" in reply.headers.get("content-type", "").lower():
-            response = _Relay(self._relay(reply, asked, model), reply)
-        else:
-            async with contextlib.aclosing(reply):
-                response = Response(await self._read(reply, asked, model), reply.status_code)
-        response.raw_headers += _passed_on(reply.headers.raw)
-        return response
+        asked = await self._ask(call, forwarded) if call.route in GENERATING else None
+        try:
+            return await self._forward(forwarded, asked)
+        except (httpx.HTTPError, _Refusal):
+            if asked:
+                await run_sync(self._recorder.fail, asked)
+            raise
 
-    async def _ask(self, call: Call, request: Request, body: bytes) -> tuple[Asked, Any]:
+    async def _ask(self, call: Call, request: httpx.Request) -> Asked:
         if not call.deliberation or not call.participant:
             raise InputError(
                 "the call does not say whose it is. End the base URL with /DELIBERATION/PARTICIPANT/v1, "
                 "or send the headers Unswayed-Deliberation and Unswayed-Participant."
             )
-        sent = parse_object(body)
+        sent = parse_object(request.content)
         if sent is None:
             raise InputError("the body is not a JSON object, so it cannot be recorded. Send plain JSON.")
         if sent.get("background"):
             raise InputError("the answer to a background call would not pass through here. Leave `background` out.")
+        query = {"api_key" if name == "key" else name: value for name, value in request.url.params.items()}
         try:
-            shown = shown_by(sent)
+            shown = read_request(sent)
+            credentials = set(credentials_in([dict(request.headers), query, sent]))
         except RecursionError:
             raise InputError("the body is nested hundreds of levels deep. Flatten it.") from None
-        secrets = [word for name in _CREDENTIALS for word in request.headers.get(name, "").split()]
-        asked = await run_sync(self._recorder.ask, call.deliberation, call.participant, shown, secrets)
-        return asked, sent.get("model")
+        if len(credentials) > _CREDENTIALS:
+            raise InputError(f"the call holds more than {_CREDENTIALS:,} credentials. Leave some out.")
+        model = sent["model"] if isinstance(sent.get("model"), str) else None
+        return await run_sync(self._recorder.ask, call.deliberation, call.participant, shown, model, credentials)
 
-    async def _read(self, reply: httpx.Response, asked: Asked | None, model: Any) -> bytes:
+    async def _forward(self, request: httpx.Request, asked: Asked | None) -> Response:
+        reply = await self.client.send(request, stream=True)
+        response: Response
+        if asked and reply.is_success and "text/event-stream" in reply.headers.get("content-type", "").lower():
+            response = _Relay(self._relay(reply, asked), reply)
+        else:
+            async with contextlib.aclosing(reply):
+                response = Response(await self._read(reply, asked), reply.status_code)
+        response.raw_headers += _passed_on(reply.headers.raw)
+        return response
+
+    async def _read(self, reply: httpx.Response, asked: Asked | None) -> bytes:
         if reply.has_redirect_location:  # the caller would follow it, past the proxy
             raise _Refusal(502, f"{self._upstream.name} redirects the call. Give --upstream the final address.")
         content = await _whole(reply.aiter_bytes(), 502)
-        if asked and reply.is_success:
-            body = parse_object(content) or {}
-            if replies := replies_in(body):
-                await run_sync(self._recorder.reply, asked, replies, body.get("model") or model)
-            elif not body.get("error"):
-                raise _Refusal(502, f"{self._upstream.name} sent a reply that cannot be recorded. Check --upstream.")
+        if asked is None:
+            return content
+        body = (parse_object(content) or {}) if reply.is_success else {"error": reply.status_code}
+        if said := _unless_too_deep(lambda: read_reply(body)):
+            await run_sync(self._recorder.reply, asked, said)
+        elif body.get("error"):
+            await run_sync(self._recorder.fail, asked)
+        else:
+            raise _Refusal(502, f"{self._upstream.name} sent a reply that cannot be recorded. Check --upstream.")
         return content
 
-    async def _relay(self, reply: httpx.Response, asked: Asked, model: Any) -> AsyncGenerator[bytes]:
+    async def _relay(self, reply: httpx.Response, asked: Asked) -> AsyncGenerator[bytes]:
         stream, complete, fault, size = Stream(), False, None, 0
-        unrecordable = f"{self._upstream.name} sent a stream that cannot be recorded. Check --upstream."
         try:
             async for chunk in reply.aiter_bytes():
                 size += len(chunk)
                 released = stream.feed(chunk)
-                if stream.unreadable or size > _STREAM_BYTES:
-                    fault = unrecordable
+                stream.unreadable |= size > _STREAM_BYTES
+                if stream.unreadable:
                     break
                 yield released
                 if stream.ended:
                     break
-            complete = fault is None
+            complete = True
         except httpx.HTTPError as error:
             fault = f"the stream from {self._upstream.name} broke off ({type(error).__name__}). Try again."
         finally:
             # Also when the caller has hung up, since it may use what it got.
-            rest, replies = stream.rest(), stream.replies()
-            if complete and not stream.failed and (stream.unreadable or not replies):
-                complete, fault = False, unrecordable
-            broken = not complete or stream.failed
-            record = partial(self._recorder.reply, asked, replies, stream.model or model, broken=broken)
+            rest, said = stream.rest(), _unless_too_deep(stream.reply)
+            is_unread = said is None and size > 0 and not stream.failed
+            if complete and not stream.failed and (stream.unreadable or said is None):
+                complete, fault = (
+                    False,
+                    f"{self._upstream.name} sent a stream that cannot be recorded. Check --upstream.",
+                )
+            said = said or Reply([])
+            said.broke_off |= not complete or stream.failed
             with anyio.CancelScope(shield=True):
                 try:
-                    await run_sync(record)
+                    # The caller got events that were not understood, so the call stays unended.
+                    await run_sync(self._recorder.reply, replace(asked, call=None) if is_unread else asked, said)
                 except (UnswayedError, OSError) as error:
                     fault = _unrecorded(error)
         yield f"event: error\ndata: {json.dumps(_error(fault))}\n\n".encode() if fault else rest
+
+
+def _unless_too_deep(read: Callable[[], Reply | None]) -> Reply | None:
+    try:
+        return read()
+    except RecursionError:
+        return None
 
 
 class _Relay(StreamingResponse):

@@ -1,49 +1,26 @@
 """The ledger's side of a call: its prompt before it is forwarded, and its reply before the caller has all of it."""
 
+import secrets
 import threading
-from collections import Counter, OrderedDict
-from collections.abc import Callable, Collection, Mapping
-from dataclasses import dataclass, field
-from typing import Any
+from collections import OrderedDict
+from collections.abc import Callable, Collection, Mapping, Sequence
 
+from unswayed.capture.outputs import Asked, failure, outputs_of
+from unswayed.capture.replies import Reply
+from unswayed.capture.shown import Shown
+from unswayed.capture.turns import Turns
+from unswayed.drafting.events import Answer, Ask, Event, to_event
 from unswayed.format.chain import Chain
 from unswayed.format.errors import InputError
-from unswayed.format.vocabulary import Message
-from unswayed.importers.messages import BESIDE_TOOLS, FURTHER_CHOICE, Reply, Shown
+from unswayed.format.vocabulary import Role
 from unswayed.recording.ledger import Ledger
-from unswayed.voices.completion import split_reasoning
 
-_BROKEN_OFF = "the stream broke off"
-_COUNTED = 1000  # deliberations whose rounds are kept in memory
-_SECRET_CHARS = 12  # anything shorter is a stand-in, such as "ollama", and may be an ordinary word
-_CUT_SHORT = ("length", "max_tokens", "max_output_tokens", "model_context_window_exceeded", "content_filter")
-
-
-@dataclass
-class Asked:
-    """A call whose prompt is in the ledger."""
-
-    id: str
-    by: str
-    prompt: list[Message]
-    round: int
-    secrets: list[str] = field(repr=False)
-
-
-@dataclass
-class _Rounds:
-    read: int = 0  # how many of the deliberation's entries are counted
-    answers: Counter[int] = field(default_factory=Counter)  # by seat
-
-
-def _without(secrets: list[str], text: str) -> str:
-    for secret in secrets:
-        text = text.replace(secret, "[credential]")
-    return text
+_DELIBERATIONS_KEPT = 1000  # whose turns are kept in memory
+_CREDENTIALS_KEPT = 32  # of other calls, since one agent's key may turn up in another's prompt
 
 
 class Recorder:
-    """Safe to call from several threads. All that it knows is in the ledger, so a restart loses nothing."""
+    """Safe to call from several threads. All that it knows of a run is in the ledger, so a restart loses nothing."""
 
     def __init__(
         self, ledger: Ledger, moderators: Collection[str] = (), labels: Mapping[str, str] | None = None
@@ -51,88 +28,65 @@ class Recorder:
         self._ledger, self._labels = ledger, labels
         self._moderators = {name.casefold() for name in moderators}
         self._lock = threading.Lock()
-        self._rounds: OrderedDict[str, _Rounds] = OrderedDict()
+        self._turns: OrderedDict[str, Turns] = OrderedDict()
+        self._credentials: tuple[str, ...] = ()  # the latest first
 
-    def ask(self, id: str, by: str, shown: Shown, credentials: Collection[str]) -> Asked:
-        secrets = sorted((secret for secret in credentials if len(secret) >= _SECRET_CHARS), key=len, reverse=True)
-        prompt = [Message(m.role, _without(secrets, m.content), m.name) for m in shown.messages]
+    def ask(self, id: str, by: str, shown: Shown, model: str | None, credentials: Collection[str]) -> Asked:
         with self._lock:
-            self._seat(id, by, next((message.content for message in prompt if message.role == "user"), ""))
-            self._ledger.record({"event": "ask", "id": id, "to": by, "prompt": prompt, "prompt_gap": shown.gap})
-            return Asked(id, by, prompt, self._next_round(id, by), secrets)
+            others = [credential for credential in self._credentials if credential not in credentials]
+            self._credentials = known = (*credentials, *others[:_CREDENTIALS_KEPT])
+        shown = shown.without_credentials(known)
+        asked = Asked(id, by, secrets.token_hex(8), shown, model, known)
+        ask = Ask(
+            id=id, to=by, prompt=shown.messages, prompt_gap=shown.gap, opaque=shown.opaque or None, call=asked.call
+        )
+        with self._lock:
+            seat, turns = self._seat(id, by, shown.question), self._turns_of(id)
+            is_concluded = turns.pending(seat).is_concluded_by(shown)
+            self._append([turns.standing_answer(id, seat, by), ask] if is_concluded else [ask])
+        return asked
 
-    def reply(self, asked: Asked, replies: list[Reply], model: Any, *, broken: bool = False) -> None:
-        """The first choice is the answer, unless it calls tools, is empty or broke off."""
-        deliberation = self._ledger.deliberation(asked.id)
+    def reply(self, asked: Asked, reply: Reply) -> None:
+        outputs = outputs_of(asked, reply)
         with self._lock:
-            for place, reply in enumerate(replies):
-                # Frameworks pass on only what follows a raw model's reasoning, so that is what to search for.
-                reasoning, text = split_reasoning(_without(asked.secrets, reply.text))
-                text = text.lstrip() if reasoning else text
-                details = {key: value for key, value in (("finish", reply.finish), ("reasoning", reasoning)) if value}
-                if broken or reply.calls_tools or place or not text.strip():
-                    reason = _BROKEN_OFF if broken else FURTHER_CHOICE if place else BESIDE_TOOLS
-                    if text.strip():
-                        deliberation.attempt(text, reason, by=asked.by, details=details or None)
-                    elif not broken and not reply.calls_tools:
-                        deliberation.attempt("", "the reply was empty", by=asked.by, details=details or None)
-                    continue
-                round = self._next_round(asked.id, asked.by)
-                self._ledger.record(
-                    {
-                        "event": "answer",
-                        "id": asked.id,
-                        "by": asked.by,
-                        "text": text,
-                        "round": round,
-                        # Another call of theirs was answered meanwhile, and an answer needs a prompt since the last.
-                        "prompt": asked.prompt if round != asked.round else None,
-                        "model": _without(asked.secrets, model) if isinstance(model, str) else None,
-                        "caveat": f"the provider cut the answer short ({reply.finish})"
-                        if reply.finish in _CUT_SHORT
-                        else None,
-                        "details": details or None,
-                    }
-                )
+            if isinstance(answer := outputs[-1], Answer):
+                answer.round = self._turns_of(asked.id).next_round(self._chain(asked.id).seat_of(asked.by))
+            self._append(outputs)
+
+    def fail(self, asked: Asked) -> None:
+        """End a call from which the caller got no word of the model's."""
+        self._append([failure(asked)])
 
     def close(self, id: str) -> int:
-        """End a deliberation. For one who never answered, the last words that its caller got stand as its answer."""
         with self._lock:
-            deliberation, chain = self._ledger.deliberation(id), self._chain(id)
-            records = self._ledger._log.records(id)
-            if chain.closed:
-                return next(record.index for record in records if record.kind == "close")
-            unjudged = {
-                record.seat: record.content
-                for record in (records if chain.protocol == "observed" else ())
-                if record.kind == "attempt" and record.content.reason in (BESIDE_TOOLS, _BROKEN_OFF)
-            }
-            for seat, words in unjudged.items():
-                if seat not in chain.answered and words.text:
-                    caveat = f"no answer followed, so this stands for it ({words.reason})"
-                    answer = {"event": "answer", "id": id, "by": chain.names[seat], "text": words.text}
-                    self._ledger.record(answer | {"caveat": caveat})
-            return deliberation.close()
+            return self._ledger.deliberation(id).close()
+
+    def _append(self, events: Sequence[Event]) -> None:
+        """In one transaction, so that no crash leaves a call ended with only some of its reply."""
+        if refusal := self._ledger._log.append(list(map(to_event, events))).refusal:
+            raise refusal
 
     def _chain(self, id: str) -> Chain:
         return self._ledger.deliberation(id)._chain()
 
-    def _seat(self, id: str, name: str, question: str) -> None:
+    def _seat(self, id: str, name: str, question: str) -> int:
         ledger = self._ledger
-        _ensure(lambda: id in ledger, lambda: ledger.open(id, question, protocol="observed", labels=self._labels))
+        opening = {"event": "open", "id": id, "protocol": "observed", "question": question, "labels": self._labels}
+        _ensure(lambda: id in ledger, lambda: ledger.record(opening | {"inferred_rounds": True}))
         if self._chain(id).imported:
             raise InputError(f"{id!r} was imported, and takes no live calls. Choose another name.")
-        role: Any = "moderator" if name.casefold() in self._moderators else None
+        role: Role | None = "moderator" if name.casefold() in self._moderators else None
         _ensure(lambda: self._chain(id).find(name) is not None, lambda: ledger.deliberation(id).join(name, role=role))
+        return self._chain(id).seat_of(name)
 
-    def _next_round(self, id: str, name: str) -> int:
-        rounds = self._rounds[id] = self._rounds.pop(id, _Rounds())
-        if len(self._rounds) > _COUNTED:
-            self._rounds.popitem(last=False)
-        for record in self._ledger._log.records(id, rounds.read):
-            rounds.read = record.number + 1
-            rounds.answers[record.seat] += record.kind == "answer"
-        return rounds.answers[self._chain(id).seat_of(name)] + 1
+    def _turns_of(self, id: str) -> Turns:
+        """Each entry is read back once, however long the run grows."""
+        turns = self._turns[id] = self._turns.pop(id, Turns())
+        if len(self._turns) > _DELIBERATIONS_KEPT:
+            self._turns.popitem(last=False)
+        for record in self._ledger._log.records(id, turns.taken):
+            turns.take(record)
+        return turns
 
 
 def _ensure(is_done: Callable[[], bool], do: Callable[[], object]) -> None:

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import TYPE_CHECKING, Any, TypeAlias
 
+from unswayed.capture.turns import standing_answers
 from unswayed.drafting.events import Event, to_event
 from unswayed.drafting.turns import CALL, POLL_SECONDS, call_details
 from unswayed.format.chain import Chain
@@ -233,7 +234,16 @@ class Deliberation:
         return self._record("review", by=by, decision=decision, reason=reason, at=at)
 
     def close(self, *, at: At = None) -> int:
-        """End the deliberation."""
+        """End the deliberation. Closing it again changes nothing, and returns the same entry.
+
+        Where the proxy recorded someone's last call as a call to a tool, that first becomes their answer.
+        """
+        chain = self._chain()
+        if chain.closed:
+            return next(record.index for record in self._log.records(self.id) if record.kind == "close")
+        if chain.protocol == "observed":
+            for answer in standing_answers(chain, self._log.records(self.id)):
+                append_event(self._log, answer)
         return self._record("close", at=at)
 
     def cancel(self, reason: str, *, at: At = None) -> int:

@@ -1,0 +1,30 @@
+"""Things that cannot be searched. Each is kept as a hash, by which the verifier finds where it came from."""
+
+import json
+from hashlib import sha256
+from typing import Any
+
+from unswayed.capture.credentials import masked
+from unswayed.common.printable import one_line
+from unswayed.format.vocabulary import Opaque
+
+EARLIER_REPLY = "the id of an earlier reply"
+
+
+def hash_of(value: Any) -> str:
+    text = value if isinstance(value, str) else json.dumps(value, sort_keys=True)
+    return sha256(text.encode(errors="replace")).hexdigest()
+
+
+def opaque(value: Any, what: str) -> Opaque:
+    return Opaque(hash_of(value), what)
+
+
+def not_understood(noun: str, name: str, value: Any) -> Opaque:
+    """A field, or a part of a message, that is on none of the lists."""
+    return Opaque(hash_of([name, value]), f"the {noun} {quoted(name)}", unknown=True)
+
+
+def quoted(name: str) -> str:
+    """A name from a request or a reply, fit to stand in a finding."""
+    return f"`{one_line(masked(name[:1000]), 60)}`"

@@ -1,0 +1,134 @@
+"""What a model was shown: text that can be searched, opaque items, and the reason why that may not be all."""
+
+import itertools
+from collections.abc import Collection
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from unswayed.capture.credentials import masked
+from unswayed.capture.opaque import not_understood
+from unswayed.capture.parts import Content, Part
+from unswayed.capture.values import as_text, fields, is_empty, items, snake_case, words
+from unswayed.format.vocabulary import Message, Opaque
+
+NO_PROMPT = "the file does not hold the prompt"
+ANY_TOOL = "*"
+INSTRUCTING = ("system", "developer", "tools")  # the roles that are no turn of the conversation
+
+_ROLES = {"human": "user", "ai": "assistant", "model": "assistant", "function": "tool", "ipython": "tool"}
+# The caller runs these tools, so their results are in its next prompt.
+_OWN_TOOLS = ("function", "custom", "namespace")
+_PROVIDER_DEFINED_TOOLS = ("bash", "text_editor", "computer", "memory", "local_shell", "apply_patch")
+_TOOL_TEXT = (
+    "name", "description", "parameters", "arguments", "parameters_json_schema", "input_schema", "input_examples",
+    "output_schema", "response", "response_json_schema", "format",
+)  # fmt: skip
+_TOOL_STRUCTURE = words(
+    "type function custom tools function_declarations cache_control allowed_callers environment provider_options"
+)
+_TOKENS_OF_A_TEMPLATE = 1000  # what a provider may add to any prompt
+_TOKENS_OF_A_MESSAGE = 10
+_TOKENS_OF_A_PROVIDER_DEFINED_TOOL = 5000
+
+
+@dataclass
+class Shown:
+    messages: list[Message] = field(default_factory=list)
+    gap: str | None = None
+    caveat: str | None = None  # what its format may leave out unseen
+    opaque: list[Opaque] = field(default_factory=list)
+    emptied: bool = False  # a message holds nothing. On the wire that is so; in a log, it may have been dropped
+    must_call: str | None = None  # the tool that it had to call in place of replying in words, or ANY_TOOL
+    issued: list[str] = field(default_factory=list)  # hashes of the provider's stores that the reply will be added to
+    _added_tokens: int = 0  # by tools whose descriptions the provider writes
+
+    def add(self, role: str, content: Any, name: str | None = None) -> None:
+        """Add one message's text or parts."""
+        self._add(role, Content().read(content), name)
+
+    def add_messages(self, messages: Any) -> None:
+        for message in messages if isinstance(messages, list) else [messages]:
+            if not isinstance(message, dict):
+                self.add("user", message)
+                continue
+            role, name = message.get("role"), message.get("name")
+            role = _ROLES.get(role.lower(), role.lower()) if isinstance(role, str) else ""
+            content = Content().read(message, "result" if role == "tool" else "text")
+            is_blank = not any(part.text or part.name for part in content.parts) and not content.opaque
+            self.emptied |= role == "user" and is_blank
+            self._add(role, content, name if role and isinstance(name, str) else None)
+
+    def _add(self, role: str, content: Content, name: str | None) -> None:
+        for part_role, parts in itertools.groupby(content.parts, lambda part: _role_of(part, role)):
+            if text := "\n".join(filter(None, map(_text_of, parts))):
+                self.messages.append(Message(part_role, text, name))
+        self.opaque += content.opaque
+        self.emptied |= content.emptied
+        self.add_tools(content.tools)
+
+    def add_tools(self, tools: Any) -> None:
+        """Only what the model reads of each. The rest of a tool's entry may hold its credentials."""
+        for entry in filter(None, map(fields, items(tools))):
+            inner = fields(entry.get("function") or entry.get("custom"))
+            tool = {snake_case(key): value for key, value in (*entry.items(), *inner.items())}
+            self.add("tools", [as_text(tool[key]) for key in _TOOL_TEXT if tool.get(key)])
+            members = tool.get("tools") or tool.get("function_declarations")
+            self.add_tools(members)
+            # Gemini's own tools have no type and no name: {"google_search": {}}.
+            type_ = str(tool.get("type") or ("function" if tool.get("name") or members else ""))
+            if type_.startswith(_PROVIDER_DEFINED_TOOLS) or fields(tool.get("environment")).get("type") == "local":
+                self._added_tokens += _TOKENS_OF_A_PROVIDER_DEFINED_TOOL
+            elif type_ in _OWN_TOOLS:
+                for key in sorted(tool.keys() - _TOOL_STRUCTURE - set(_TOOL_TEXT)):
+                    self.add_unknown(key, tool[key])
+            else:
+                self.lacks("the provider runs a tool itself, and what that returns is not recorded")
+
+    def add_unknown(self, name: str, value: Any) -> None:
+        """A field whose meaning is not known. Only its hash is kept, since it may be a credential."""
+        if not is_empty(value) and not isinstance(value, int | float):
+            self.opaque.append(not_understood("field", name, value))
+
+    def extend(self, more: "Shown") -> None:
+        self.messages += more.messages
+        self.opaque += more.opaque
+        self.issued += more.issued
+        self.emptied |= more.emptied
+        self.gap, self.caveat = self.gap or more.gap, self.caveat or more.caveat
+        self.must_call = self.must_call or more.must_call
+        self._added_tokens += more._added_tokens
+
+    def lacks(self, reason: str) -> None:
+        self.gap = self.gap or reason
+
+    def could_fill(self, tokens: int) -> bool:
+        """Whether a model that read so many tokens may have read this and nothing else."""
+        if not all(item.unknown for item in self.opaque):  # a file or an earlier reply may be of any length
+            return True
+        # No token is shorter than a byte.
+        most = sum(len(message.content.encode()) + _TOKENS_OF_A_MESSAGE for message in self.messages)
+        return tokens <= most + self._added_tokens + _TOKENS_OF_A_TEMPLATE
+
+    def without_credentials(self, known: Collection[str] = ()) -> "Shown":
+        messages = [
+            Message(masked(m.role, known), masked(m.content, known), m.name and masked(m.name, known))
+            for m in self.messages
+        ]
+        return replace(self, messages=messages, opaque=list(dict.fromkeys(self.opaque)))
+
+    @property
+    def question(self) -> str:
+        return next((message.content for message in self.messages if message.role == "user"), "")
+
+
+def _role_of(part: Part, role: str) -> str:
+    """Providers put a tool's result in a user's turn, or in an item that has no role."""
+    if part.kind == "result":
+        return "tool"
+    if role:
+        return role
+    return {"text": "user", "foreign": "tool"}.get(part.kind, "assistant")
+
+
+def _text_of(part: Part) -> str:
+    return f"{part.name}\n{part.text}".strip() if part.kind == "call" else part.text

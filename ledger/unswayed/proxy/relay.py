@@ -1,0 +1,72 @@
+"""Passing a stream of server-sent events on, while reading the reply that it carries."""
+
+import re
+from collections.abc import Mapping
+from typing import Any
+
+from unswayed.capture.replies import Reply
+from unswayed.capture.streams import StreamedReply
+from unswayed.capture.values import load_object
+
+_EVENT_END = re.compile(rb"\r\n\r\n|\n\n|\r\r")
+_FINAL = ("message_stop", "response.completed", "response.incomplete", "response.failed")
+_LAST_WORDS = ("content_block_stop", "message_delta")
+
+
+def parse_object(data: bytes) -> Mapping[str, Any] | None:
+    return load_object(data.decode(errors="replace"))
+
+
+class Stream:
+    """It passes events on unchanged, but holds back any that may tell the end."""
+
+    def __init__(self) -> None:
+        self.unreadable = False
+        self.ended = False
+        self._streamed = StreamedReply()
+        self._pending = bytearray()  # the start of an event
+        self._held = bytearray()
+
+    @property
+    def failed(self) -> bool:
+        """Whether the provider sent an error."""
+        return self._streamed.failed
+
+    def feed(self, chunk: bytes) -> bytes:
+        """Returns what the caller may have now."""
+        searched, start, released = max(len(self._pending) - 3, 0), 0, bytearray()
+        self._pending += chunk
+        for end in [found.end() for found in _EVENT_END.finditer(self._pending, searched)]:
+            event, start = bytes(self._pending[start:end]), end
+            self._held += event
+            if not self._take(event) and not self._streamed.has_a_finished_choice and not self.ended:
+                released += self._held
+                self._held.clear()
+        del self._pending[:start]
+        return bytes(released)
+
+    def rest(self) -> bytes:
+        """What was held back. Call it when the stream is over, and pass it on once the answer is signed."""
+        self._take(bytes(self._pending))
+        rest = bytes(self._held + self._pending)
+        self._held.clear()
+        self._pending.clear()
+        return rest
+
+    def reply(self) -> Reply | None:
+        return self._streamed.reply()
+
+    def _take(self, event: bytes) -> bool:
+        """Whether to hold the event until more of the reply follows it."""
+        lines = event.removeprefix(b"\xef\xbb\xbf").splitlines()
+        data = b"\n".join(line[5:] for line in lines if line.startswith(b"data:")).strip()
+        body = parse_object(data)
+        follows_a_held_one = len(self._held) > len(event)
+        if body is None:
+            self.ended |= data == b"[DONE]"
+            self.unreadable |= data not in (b"", b"[DONE]")
+            return follows_a_held_one
+        self._streamed.add(body)
+        kind = str(body.get("type"))
+        self.ended |= kind in _FINAL
+        return kind in _LAST_WORDS or kind.endswith(".done") or (kind == "ping" and follows_a_held_one)
