@@ -4,6 +4,7 @@ import importlib
 from typing import TYPE_CHECKING
 
 __all__ = [
+    "Analysis",
     "AnchorReceipt",
     "AnswerStatus",
     "ErasurePlan",
@@ -13,6 +14,7 @@ __all__ = [
     "Judgement",
     "Trust",
     "Verification",
+    "analyze",
     "check",
     "export",
     "plan_erasure",
@@ -24,6 +26,8 @@ __all__ = [
 
 if TYPE_CHECKING:
     from unswayed.drafting.erasure import ErasurePlan
+    from unswayed_verifier.analysis.analyzing import analyze
+    from unswayed_verifier.analysis.results import Analysis
     from unswayed_verifier.auditing.filters import Filter
     from unswayed_verifier.auditing.grants import AnchorReceipt
     from unswayed_verifier.auditing.proving import plan_erasure, prove
@@ -35,6 +39,7 @@ if TYPE_CHECKING:
     from unswayed_verifier.rules.results import AnswerStatus, Excerpt, Finding, Judgement
 else:
     _HOMES = {
+        "Analysis": "analysis.results",
         "AnchorReceipt": "auditing.grants",
         "AnswerStatus": "rules.results",
         "ErasurePlan": "auditing.proving",
@@ -44,6 +49,7 @@ else:
         "Judgement": "rules.results",
         "Trust": "auditing.trust",
         "Verification": "auditing.verifying",
+        "analyze": "analysis.analyzing",
         "check": "auditing.verifying",
         "export": "exports.writing",
         "plan_erasure": "auditing.proving",

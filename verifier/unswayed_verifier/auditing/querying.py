@@ -1,5 +1,6 @@
 """The public call for queries."""
 
+import logging
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
@@ -11,11 +12,28 @@ if TYPE_CHECKING:
 
 
 def query(
-    sql_or_name: str, where: Where = None, *, params: Mapping[str, Any] | None = None, progress: Progress | None = None
+    sql_or_name: str,
+    where: Where = None,
+    *,
+    params: Mapping[str, Any] | None = None,
+    stance: str | None = None,
+    progress: Progress | None = None,
 ) -> "pyarrow.Table":
-    """Run one SELECT, or a named query, over the verified tables. `params` are bound to `$name` in the SQL."""
-    from unswayed_verifier.tables.sql import run_query
+    """Run one SELECT, or a named query, over the verified tables. `params` are bound to `$name` in the SQL.
 
-    return run_query(
-        sql_or_name, where, params or {}, progress, lambda db, sql, values: db.sql(sql, params=values).to_arrow_table()
-    )
+    `stance` reads a stance from answers that have none, as in `analyze`.
+    """
+    from unswayed_verifier.tables.sql import Connection, run_query
+    from unswayed_verifier.tables.stances import fill_stances, why_no_rows
+
+    given = params or {}
+
+    def fetch(connection: Connection, sql: str, values: Any) -> "pyarrow.Table":
+        if stance is not None:
+            fill_stances(connection, stance, sql_or_name, given)
+        rows = connection.sql(sql, params=values).to_arrow_table()
+        if not len(rows) and (reason := why_no_rows(connection, sql_or_name, given)):
+            logging.getLogger("unswayed").warning(reason)
+        return rows
+
+    return run_query(sql_or_name, where, given, progress, fetch)

@@ -1,10 +1,11 @@
 """The named queries. Each is a file in queries/, whose first line says what it shows.
 
-Each reads from `chosen`: the deliberations that its parameters select.
+Each reads from `chosen`: the deliberations that its parameters select. Those that compare stances read from `stanced`.
 """
 
 import functools
 from collections.abc import Mapping
+from datetime import date
 from importlib import resources
 from typing import Any
 
@@ -13,6 +14,20 @@ from unswayed.format.errors import InputError
 from unswayed_verifier.auditing.filters import bound
 
 PARAMETERS = ("from", "to", "label", "id")
+# The chosen answers that have a stance. Their `gist` leaves out case, spacing and edge punctuation, and gives a number
+# by its value. It is plain SQL, so that a named query also runs in plain DuckDB.
+_STANCED = r""", bare AS (
+    SELECT *, regexp_replace(lower(stance), '^[\s*_"''`“‘(\[]+|[\s*_"''`”’)\].,;:!?。]+$|\s', '', 'g') AS bare
+    FROM answers WHERE trim(stance) <> '' AND deliberation IN (SELECT id FROM chosen)
+), stanced AS (
+    SELECT *, CASE WHEN bare = '' THEN trim(stance)
+                   WHEN regexp_full_match(bare, '[-+]?[1-9]\d{0,2}(,\d{3}){1,4}(\.\d+)?')
+                        THEN replace(bare, ',', '')::DOUBLE::VARCHAR
+                   WHEN regexp_full_match(bare, '[-+]?(\d{1,15}([.,]\d+)?|\.\d+)%?')
+                        THEN replace(replace(bare, ',', '.'), '%', 'e-2')::DOUBLE::VARCHAR
+                   ELSE bare END AS gist
+    FROM bare
+)"""
 
 
 @functools.cache
@@ -31,25 +46,54 @@ def literal(text: str) -> str:
     return "'" + text.replace("'", "''").replace("\0", "' || chr(0) || '") + "'"
 
 
-def sql(name: str, params: Mapping[str, Any]) -> str:
-    """The whole statement, with the parameters written in, so that it also runs in plain DuckDB over an export."""
-    if name not in names():
-        raise InputError(f"there is no named query {name!r}. There are: {', '.join(names())}.")
+def spelled(text: str) -> str:
+    """A name as the files spell it."""
+    return text.strip().lower().replace("_", "-")
+
+
+def compares_stances(name: str) -> bool:
+    return "FROM stanced" in names().get(name, "")
+
+
+def opened(key: str, day: str | date) -> str:
+    """The condition for `from` or `to`."""
+    time = from_micros(bound(day, end=key == "to")).replace(tzinfo=None)
+    return f"opened {'>=' if key == 'from' else '<='} TIMESTAMP '{time}'"
+
+
+def has_label(label: str, value: str) -> str:
+    return f"labels[{literal(label)}] = {literal(value)}"
+
+
+def chosen(params: Mapping[str, Any]) -> str:
+    """A SELECT of the deliberations that the parameters choose."""
     conditions = []
     for key, value in params.items():
         if key in ("from", "to"):
-            time = from_micros(bound(value, end=key == "to")).replace(tzinfo=None)
-            conditions.append(f"opened {'>=' if key == 'from' else '<='} TIMESTAMP '{time}'")
+            conditions.append(opened(key, value))
         elif key == "label" and "=" in str(value):
-            label, _, wanted = str(value).partition("=")
-            conditions.append(f"labels[{literal(label)}] = {literal(wanted)}")
+            conditions.append(has_label(*str(value).split("=", 1)))
         elif key == "id":
             conditions.append(f"id = {literal(str(value))}")
         elif key == "label":
             raise InputError(f"the label {value!r} is not of the form K=V. Pass --param label=team=search, say.")
         else:
             raise InputError(f"a named query has no parameter {key!r}. It takes: {', '.join(PARAMETERS)}.")
+    return "SELECT * FROM deliberations" + (" WHERE " + " AND ".join(conditions) if conditions else "")
+
+
+def sql(name: str, params: Mapping[str, Any], answers: str | None = None) -> str:
+    """The whole statement, with the parameters written in, so that it also runs in plain DuckDB over an export.
+
+    `answers` is a SELECT that takes the place of that table.
+    """
+    if name not in names():
+        raise InputError(f"there is no named query {name!r}. There are: {', '.join(names())}.")
     comment, _, body = names()[name].partition("\n")
-    chosen = "SELECT * FROM deliberations" + (" WHERE " + " AND ".join(conditions) if conditions else "")
+    shared = f"chosen AS ({chosen(params)})"
+    if answers:
+        shared += f", answers AS (\n{answers}\n)"
+    if compares_stances(name):
+        shared += _STANCED
     rest = f",{body.removeprefix('WITH')}" if body.startswith("WITH") else f"\n{body}"
-    return f"{comment}\nWITH chosen AS ({chosen}){rest}".rstrip()
+    return f"{comment}\nWITH {shared}{rest}".rstrip()

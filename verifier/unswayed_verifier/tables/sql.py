@@ -70,7 +70,7 @@ def _prepare(sql_or_name: str, params: Mapping[str, Any]) -> tuple[str, dict[str
     """The statement, its parameters, and the tables that it needs."""
     if any("\ud800" <= char <= "\udfff" for text in (sql_or_name, *map(str, params.values())) for char in text):
         raise InputError("the query is not valid text. Pass it as UTF-8.")
-    name = sql_or_name.strip().lower().replace("_", "-")
+    name = named.spelled(sql_or_name)
     if name in named.names():
         sql = named.sql(name, params)
         return sql, {}, tuple(table for table in TABLES if re.search(rf"\b{table}\b", sql))
@@ -92,6 +92,32 @@ def _prepare(sql_or_name: str, params: Mapping[str, Any]) -> tuple[str, dict[str
     return sql_or_name, dict(params), TABLES
 
 
+@contextlib.contextmanager
+def interruptible(connection: Connection) -> Iterator[None]:
+    """On Ctrl-C DuckDB raises an error of its own, but its threads work on, and closing would wait for them."""
+    try:
+        yield
+    except BaseException as error:
+        connection.interrupt()
+        if isinstance(error, duckdb.InterruptException) or isinstance(error.__context__, KeyboardInterrupt):
+            raise KeyboardInterrupt from None
+        raise
+
+
+def with_tables(where: Where, progress: Progress | None, tables: tuple[str, ...], use: Callable[[Connection], T]) -> T:
+    """Run `use` on a connection to the verified tables. It may be run again."""
+
+    def work(evidence: Evidence) -> T:
+        with connect(evidence, progress, tables) as connection, interruptible(connection):
+            return use(connection)
+
+    for _ in range(5):
+        # Another reader's refresh may remove a file just then. DuckDB calls that either of these.
+        with contextlib.suppress(duckdb.IOException, duckdb.PermissionException):
+            return with_evidence(where, work)
+    return with_evidence(where, work)
+
+
 def run_query(
     sql_or_name: str,
     where: Where,
@@ -102,22 +128,11 @@ def run_query(
     """`use` gets the connection, the vetted statement and its parameters, and fetches the result in its own way."""
     try:
         sql, values, tables = _prepare(sql_or_name, params)
-
-        def work(evidence: Evidence) -> T:
-            with connect(evidence, progress, tables) as connection:
-                return use(connection, sql, values or None)
-
-        for _ in range(5):
-            # Another reader's refresh may remove a file just then. DuckDB calls that either of these.
-            with contextlib.suppress(duckdb.IOException, duckdb.PermissionException):
-                return with_evidence(where, work)
-        return with_evidence(where, work)
+        return with_tables(where, progress, tables, lambda connection: use(connection, sql, values or None))
     except duckdb.PermissionException:
         raise InputError(f"a query cannot touch files or load extensions. {_ONLY_TABLES}") from None
     except duckdb.OutOfMemoryException:
         raise UnavailableError("the query ran out of memory. Narrow it with a WHERE or a LIMIT.") from None
-    except duckdb.InterruptException:
-        raise KeyboardInterrupt from None
     except duckdb.Error as error:
         raise InputError(
             f"the query failed: {error}\n`unswayed query --tables` lists the tables and columns."

@@ -1,8 +1,7 @@
 -- Agreement among independent answers beside agreement after contact: the share that holds the commonest stance.
 WITH stated AS (
-    SELECT a.deliberation, a.participant, a.status, a.entry, regexp_replace(lower(a.stance), '\s', '', 'g') AS stance
-    FROM answers a JOIN chosen d ON d.id = a.deliberation
-    WHERE a.status IN ('independent', 'contaminated') AND trim(a.stance) <> ''
+    SELECT deliberation, participant, status, entry, gist AS stance
+    FROM stanced WHERE status IN ('independent', 'contaminated')
 ), held AS (
     -- Each participant's first independent stance, and their last after contact.
     SELECT deliberation, status,

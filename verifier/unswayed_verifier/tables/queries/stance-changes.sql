@@ -1,9 +1,6 @@
 -- Who changed stance, and towards whom: those whom they had seen, and whose latest stance by then was the new one.
 WITH stated AS (
-    SELECT a.deliberation, a.entry, a.participant, a.round, a.stance, a.saw,
-           regexp_replace(lower(a.stance), '\s', '', 'g') AS gist
-    FROM answers a JOIN chosen d ON d.id = a.deliberation
-    WHERE trim(a.stance) <> ''
+    SELECT deliberation, entry, participant, round, stance, saw, gist FROM stanced
 ), moves AS (
     SELECT *, lag(stance) OVER own AS was, lag(gist) OVER own AS old_gist, lead(entry) OVER own AS next_entry,
            lead(round) OVER own AS next_round

@@ -1,0 +1,102 @@
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+import msgspec
+
+from unswayed import InputError
+from unswayed.common.printable import one_line
+from unswayed.store.reading import LEDGER_FILE
+from unswayed_cli.files import write_file
+from unswayed_cli.options import FILE, OUTPUT, filter_options
+from unswayed_cli.progress import progress
+from unswayed_cli.stances import stance_option
+from unswayed_cli.terminal import BAD_INPUT, remark, say
+from unswayed_cli.transcripts import Reading, transcript_options
+from unswayed_cli.wrapping import say_wrapped
+
+if TYPE_CHECKING:
+    from unswayed.importers import Transcript
+    from unswayed_verifier import Filter
+
+_BUNDLE_MARK = b'"unswayed_bundle"'
+
+
+@click.command("analyze")
+@click.option("--truth", type=FILE, help="A spreadsheet with the columns truth, and id or question.")
+@stance_option
+@click.option("--json", "as_json", is_flag=True, help="Print every figure as JSON.")
+@click.option("-o", "--output", type=OUTPUT, metavar="FILE.html", help="Also write a page with pictures.")
+@filter_options
+@transcript_options
+@click.pass_obj
+def command(
+    ledger: str,
+    files: tuple[str, ...],
+    truth: Path | None,
+    stance: str | None,
+    as_json: bool,
+    output: Path | None,
+    only: "Filter",
+    **options: Any,
+) -> None:
+    """Tell what a panel is worth: effective votes, followers and clones.
+
+    WHERE is a ledger, a bundle, an export, or transcript files and folders. The figures change no verdict.
+    """
+    from unswayed_verifier import analyze
+    from unswayed_verifier.analysis import page, text
+
+    if output and output.suffix.lower() not in (".html", ".htm"):
+        raise click.UsageError("-o writes a page, so name it FILE.html. For the figures, use --json.")
+    evidence = [place for place in files if _is_evidence(place)] if files else [ledger]
+    if evidence and len(files) > 1:
+        raise InputError(f"{evidence[0]} is a ledger, a bundle or an export. Analyze it on its own.")
+    reading = Reading(files, **options)
+    if evidence:
+        with progress("Verifying and analyzing") as report:
+            analysis = analyze(evidence[0], truth=truth, stance=stance, only=only, progress=report)
+    else:
+        analysis = analyze(_each_once(reading), truth=truth, stance=stance, only=only, progress=reading.within_file)
+    if output:
+        write_file(output, page.render(analysis).encode())
+    if as_json:
+        say(msgspec.json.encode(analysis).decode())
+    else:
+        say_wrapped(text.render(analysis))
+    if reading.refused:
+        remark(f"error: {reading.refused} of the inputs could not be read, as said above. The figures leave them out.")
+        sys.exit(BAD_INPUT)
+
+
+# Unlike `check`, it has the ledger to fall back on.
+for _argument in (param for param in command.params if param.name == "files"):
+    _argument.required, _argument.metavar = False, "[WHERE]..."
+
+
+def _is_evidence(where: str) -> bool:
+    from unswayed_verifier.sources.layout import MANIFEST
+    from unswayed_verifier.sources.opening import is_export
+
+    path = Path(where)
+    if "://" in where or path.name in (LEDGER_FILE, MANIFEST):
+        return True
+    if path.is_file():
+        with path.open("rb") as file:
+            return _BUNDLE_MARK in file.read(2**16)
+    return (path / LEDGER_FILE).exists() or is_export(where)
+
+
+def _each_once(reading: Reading) -> Iterator["Transcript"]:
+    """A copy of a file would count its questions twice, and so narrow every interval."""
+    first: dict[str, Path] = {}
+    for transcript in reading.transcripts("Judging"):
+        if transcript._sha256 in first:
+            remark(one_line(f"skipped: {transcript.file}: it is the same as {first[transcript._sha256]}."))
+        else:
+            first[transcript._sha256] = transcript.file
+            yield transcript
+    if not first:
+        raise InputError("there is nothing to analyze, since no input could be read.")

@@ -1,0 +1,139 @@
+"""How alike members are when blind: agreement, correlated errors, effective votes and clones. Pure."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from unswayed_verifier.analysis import lacking
+from unswayed_verifier.analysis.bootstrap import UNSEEN, Draws, Figure, Sums, Unknown, estimate, ratio, share
+from unswayed_verifier.analysis.results import Estimate, Pair
+from unswayed_verifier.analysis.summing import PanelSums
+
+_ROUNDING = 1e-12
+
+
+class Likeness(NamedTuple):
+    """What a near-clone's figure must reach, and the low end of its interval."""
+
+    value: float
+    low: float
+
+    def reached(self, found: Estimate | None) -> bool:
+        return found is not None and found.value >= self.value and found.low >= self.low
+
+
+_CLONE = Likeness(0.8, 0.6)
+# Estimates of one quantity share much of their error anyway.
+_CLONE_IN_NUMBERS = Likeness(0.95, 0.9)
+
+
+class Dependence(NamedTuple):
+    agreement: list[Pair]
+    error_correlation: Figure
+    effective_votes: Figure
+    clones: list[Pair]
+
+
+def known(figure: Figure) -> Estimate | None:
+    return figure if isinstance(figure, Estimate) else None
+
+
+def reasons(figures: dict[str, Figure]) -> dict[str, str]:
+    return {name: figure.reason for name, figure in figures.items() if isinstance(figure, Unknown)}
+
+
+def _kappa(sums: Sums) -> Figure:
+    """Cohen's kappa: 1 - the disagreements observed / those expected by chance."""
+    together, chance = sums.draws("together"), sums.draws("chance")
+    n = sums.total("together")
+    by_chance = chance[0] / (2 * n * n)
+    if by_chance > 1 - _ROUNDING:
+        return Unknown("both always hold one and the same stance")
+    # Agreement by chance is a sum of products of shares. In a resample it is taken to the first order in each share,
+    # which makes it a sum over deliberations like the others.
+    expected = together * (1 + by_chance) - chance / n
+    observed = together - sums.draws("equal")
+    kappa = 1 - ratio(observed + UNSEEN[1], expected + UNSEEN[0] + UNSEEN[1])
+    return estimate(np.clip(kappa, -1, 1), n)
+
+
+def _correlation(sums: Sums, numeric: bool) -> Draws:
+    """Pearson's, of two members' errors: signed for numbers, and otherwise 1 for wrong and 0 for right."""
+    n, x, y, xx, yy, xy = map(sums.draws, ("graded", "x", "y", "xx", "yy", "xy"))
+    if not numeric:
+        both, only_x, only_y, neither = UNSEEN
+        n = n + both + only_x + only_y + neither
+        x = xx = x + both + only_x
+        y = yy = y + both + only_y
+        xy = xy + both
+
+    def deviation(total: Draws, squares: Draws) -> Draws:
+        variance = n * squares - total * total
+        return np.sqrt(np.where(variance > _ROUNDING * n * squares, variance, 0))
+
+    return np.clip(ratio(n * xy - x * y, deviation(x, xx) * deviation(y, yy)), -1, 1)
+
+
+def _unvarying(panel: PanelSums, sums: Sums, names: list[str]) -> Unknown | None:
+    """Errors that never vary correlate with nothing."""
+    graded = sums.total("graded")
+    for name, count in zip(names, ("one_erred", "other_erred"), strict=True):
+        if not sums.total(count):
+            return Unknown(f"{name} never errs in {graded:,} questions, so there are no errors to correlate")
+        if sums.total(count) == graded and not panel.numeric:
+            return Unknown(f"{name} errs in all {graded:,} questions, so the errors correlate with nothing")
+        if sums.total(count) < lacking.FEWEST_CASES and panel.numeric:
+            return Unknown(f"{name} errs in only {sums.total(count)} of {graded:,} questions, too few to correlate")
+    return None
+
+
+def _effective_votes(members: int, correlation: Draws, n: int) -> Figure:
+    """Kish's k / (1 + (k - 1) r). Near r = -1 / (k - 1) it has no bound."""
+    divisor = 1 + (members - 1) * correlation
+    votes = estimate(ratio(np.full_like(divisor, members), np.where(divisor > 1e-9, divisor, 0)), n)
+    return known(votes) or Unknown("the members' errors offset each other so far that the formula has no bound")
+
+
+def _is_clone(panel: PanelSums, pair: Pair, sums: Sums) -> bool:
+    """Members who agree by being right are no clones, so where the truth can tell, they must also err alike."""
+    if sums.total("graded") < lacking.FEWEST_QUESTIONS or lacking.errors(panel):
+        return _CLONE.reached(pair.kappa)
+    if panel.numeric:
+        return _CLONE_IN_NUMBERS.reached(pair.error_correlation)
+    return _CLONE.reached(pair.error_correlation) and _CLONE.reached(pair.kappa)
+
+
+def dependence(panel: PanelSums) -> Dependence:
+    no_pairs = lacking.pairs(panel)
+    no_errors = no_pairs or lacking.errors(panel)
+    no_mean = no_errors
+    pairs, clones, correlations = [], [], []
+    for seats, sums in panel.pairs.items():
+        names = [panel.names[seat] for seat in seats]
+        answered = f"have blind stances from both {names[0]} and {names[1]}"
+        no_share = no_pairs or lacking.few(sums, "together", answered)
+        correlation: Figure | None = (
+            no_errors
+            or no_share
+            or lacking.few(sums, "graded", f"with a truth {answered}")
+            or _unvarying(panel, sums, names)
+        )
+        if correlation is None:
+            correlations.append(_correlation(sums, panel.numeric))
+            correlation = estimate(correlations[-1], sums.total("graded"))
+        if isinstance(correlation, Unknown):
+            no_mean = no_mean or correlation
+        figures = {
+            "share": no_share or share(sums, "equal", "together"),
+            "kappa": no_share or _kappa(sums),
+            "error_correlation": correlation,
+        }
+        estimates = {name: known(figure) for name, figure in figures.items()}
+        pairs.append(pair := Pair(participants=names, reasons=reasons(figures), **estimates))
+        if _is_clone(panel, pair, sums):
+            clones.append(pair)
+    if no_mean:
+        return Dependence(pairs, no_mean, no_mean, clones)
+    mean_correlation, n = np.mean(correlations, axis=0), panel.whole.total("blind_graded")
+    votes = _effective_votes(len(panel.names), mean_correlation, n)
+    return Dependence(pairs, estimate(mean_correlation, n), votes, clones)

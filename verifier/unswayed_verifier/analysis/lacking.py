@@ -1,0 +1,75 @@
+"""Why a figure cannot be estimated. Each function gives the reason, or None if nothing stands in the way. Pure."""
+
+from unswayed_verifier.analysis.bootstrap import Sums, Unknown
+from unswayed_verifier.analysis.summing import MOST_MEMBERS, PanelSums
+
+FEWEST_QUESTIONS = 10
+FEWEST_CASES = 5  # deliberations, for a share of something that happens only in some
+_EXACT_HITS = 0.05  # numbers that equal the truth less often than this are estimates, and not right or wrong
+
+
+def few(sums: Sums, count: str, what: str, fewest: int = FEWEST_QUESTIONS) -> Unknown | None:
+    """`what` follows "questions" in the reason."""
+    found = sums.deliberations(count)
+    if found >= fewest:
+        return None
+    return Unknown(f"too few questions {what}: {found or 'none'}, and it takes {fewest}")
+
+
+def questions(panel: PanelSums) -> Unknown | None:
+    if panel.deliberations < FEWEST_QUESTIONS:
+        return Unknown(f"too few questions: {panel.deliberations}, and it takes {FEWEST_QUESTIONS}")
+    return None
+
+
+def blind_stances(panel: PanelSums) -> Unknown | None:
+    if panel.answers.total("blind"):
+        return questions(panel)
+    if panel.answers.total("no_stance"):
+        return Unknown("no blind answer has a stance; --stance can read one from the text")
+    if panel.answers.total("unreadable"):
+        return Unknown("the blind answers are sealed, erased or withheld")
+    return Unknown("no first answer is shown to be independent")
+
+
+def pairs(panel: PanelSums) -> Unknown | None:
+    if len(panel.names) == 1:
+        return Unknown("the panel has one member")
+    if len(panel.names) > MOST_MEMBERS:
+        return Unknown(f"pairs are compared in panels of up to {MOST_MEMBERS}")
+    return blind_stances(panel)
+
+
+def second_round(panel: PanelSums) -> Unknown | None:
+    return None if panel.answers.total("answered_again") else Unknown("nobody answered in a second round")
+
+
+def last_round(panel: PanelSums) -> Unknown | None:
+    if panel.answers.total("finals"):
+        return questions(panel)
+    return second_round(panel) or blind_stances(panel) or Unknown("no answer of the last round has a stance")
+
+
+def numbers(panel: PanelSums) -> Unknown | None:
+    return None if panel.numeric else Unknown("the stances are not numbers")
+
+
+def truth(panel: PanelSums) -> Unknown | None:
+    return None if panel.whole.total("with_truth") else Unknown("the truth is not known; --truth can give it")
+
+
+def right_and_wrong(panel: PanelSums) -> Unknown | None:
+    """A truth that nothing equals is more likely written another way than missed by everyone every time."""
+    graded = panel.answers.total("graded") + panel.answers.total("last_graded")
+    correct = panel.answers.total("correct") + panel.answers.total("last_correct")
+    if panel.numeric and correct < _EXACT_HITS * graded and panel.answers.total("measured"):
+        return Unknown("the numbers are estimates, which seldom equal the truth; see their errors")
+    if graded and not correct:
+        return Unknown("no stance ever equals the truth; check that both are written alike")
+    return truth(panel)
+
+
+def errors(panel: PanelSums) -> Unknown | None:
+    if panel.numeric and panel.answers.total("measured"):
+        return None
+    return right_and_wrong(panel)
