@@ -30,12 +30,8 @@ def stopping_at_once() -> Iterator[None]:
     before = signal.set_wakeup_fd(wakeup.fileno())
     try:
         yield
-        finished.set()
-    except Exception as error:
-        if not isinstance(error.__context__, KeyboardInterrupt):
-            finished.set()
-        raise
     finally:
+        finished.set()
         signal.set_wakeup_fd(before)
         wakeup.close()
 

@@ -72,19 +72,19 @@ def _run(
     from unswayed_verifier.tables.stances import fill_stances, why_no_rows
 
     def fetch(connection: Connection, sql: str, values: Any) -> None:
-        with stopping_at_once():
-            read = None if stance is None else fill_stances(connection, stance, sql_or_name, params)
-            result = connection.execute(sql, values)
-            first = result.fetchmany(_BATCH)
-            verifying.close()  # or the bar would be drawn among the rows
-            batches = itertools.chain([first], iter(lambda: result.fetchmany(_BATCH), [])) if first else []
-            show([column[0] for column in result.description], batches)
-            sys.stdout.flush()
-            for line in read.lines() if read else ():
-                remark(line)
-            if not first and (reason := why_no_rows(connection, sql_or_name, params)):
-                remark(reason)
+        running.enter_context(stopping_at_once())  # only now: the verifier forks its workers if there is no thread
+        read = None if stance is None else fill_stances(connection, stance, sql_or_name, params)
+        result = connection.execute(sql, values)
+        first = result.fetchmany(_BATCH)
+        verifying.close()  # or the bar would be drawn among the rows
+        batches = itertools.chain([first], iter(lambda: result.fetchmany(_BATCH), [])) if first else []
+        show([column[0] for column in result.description], batches)
+        sys.stdout.flush()
+        for line in read.lines() if read else ():
+            remark(line)
+        if not first and (reason := why_no_rows(connection, sql_or_name, params)):
+            remark(reason)
 
-    with contextlib.ExitStack() as verifying:
+    with contextlib.ExitStack() as running, contextlib.ExitStack() as verifying:
         report = verifying.enter_context(progress("Verifying and querying"))
         run_query(sql_or_name, where, params, report, fetch)

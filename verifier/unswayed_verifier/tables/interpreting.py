@@ -17,7 +17,8 @@ WAYS = "letter, number, json:KEY or regex:PATTERN"
 _PATTERN_CHARS = 10_000
 _SAMPLE_CHARS = 35  # from each end of an answer
 
-_BEFORE = r"""(?:[ \t(\[*_"'`$:]|\\boxed\{|\\text(?:bf)?\{|<answer>)*"""
+# Marks around a letter. Asked for "the form (X)", some models write "(X) B".
+_BEFORE = r"""(?:[ \t(\[*_"'`$:]|\\boxed\{|\\text(?:bf)?\{|<answer>|\(X\))*"""
 _AFTER = r"""(?:[\s)\]*_"'`$.!}]|</answer>)*"""
 _CUE = (
     r"(?i:\b(?:answer|choice|vote|verdict|stance|(?:correct|best|right) option)"
@@ -26,7 +27,7 @@ _CUE = (
     rf"[\s:]*{_BEFORE}\s*{_BEFORE}(?i:(?:option|choice) )?{_BEFORE}"
 )
 # "A" and "I" are also words, so a letter counts only where no sentence could go on from it.
-_LETTER_ENDS = r"""(?:[)\]*_"`$}<,;:!]|\.(?:\s|$)|\s*$|\s*\n| [-–—(]| (?:because|since|as)\b)"""
+_LETTER_ENDS = r"""(?: \)|[)\]*_"`$}<,;:!]|\.(?:\s|$)|\s*$|\s*\n| [-–—(]| (?:because|since|as)\b)"""
 _SAID_LETTERS = (
     # It stands alone at the end, after a sentence or on a line of its own.
     rf"(?:^|\n|[.!?][)*]*\s){_BEFORE}([A-J]){_AFTER}$",
@@ -35,7 +36,7 @@ _SAID_LETTERS = (
     rf"(?:^\s*|{_CUE})[(\[]?([a-j]){_AFTER}$",
 )
 _MARKED_LETTER = r"(?:(?:^|[\s*])\(?|\b(?i:option|choice) )([A-J])(?:\)|\*\*)"
-_OPENING_LETTER = rf"^\s*{_BEFORE}(?i:(?:option|choice) )?([A-J])(?:[)\]*:,]|\.\s|\s*\n| [-–—]| (?:because|since)\b)"
+_OPENING_LETTER = rf"^\s*{_BEFORE}(?i:(?:option|choice) )?([A-J])(?: ?[)\]*:,]|\.\s|\s*\n| [-–—]| (?:because|since)\b)"
 _LISTED_LETTER = r"\n[\s*(-]*[A-J][).:]"
 
 _NUMBER = (

@@ -99,7 +99,7 @@ def interruptible(connection: Connection) -> Iterator[None]:
         yield
     except BaseException as error:
         connection.interrupt()
-        if isinstance(error, duckdb.InterruptException) or isinstance(error.__context__, KeyboardInterrupt):
+        if isinstance(error, duckdb.InterruptException) or str(error) == "Query interrupted":
             raise KeyboardInterrupt from None
         raise
 
