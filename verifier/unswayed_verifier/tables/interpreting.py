@@ -28,15 +28,14 @@ _CUE = (
 )
 # "A" and "I" are also words, so a letter counts only where no sentence could go on from it.
 _LETTER_ENDS = r"""(?: \)|[)\]*_"`$}<,;:!]|\.(?:\s|$)|\s*$|\s*\n| [-–—(]| (?:because|since|as)\b)"""
-_SAID_LETTERS = (
-    # It stands alone at the end, after a sentence or on a line of its own.
-    rf"(?:^|\n|[.!?][)*]*\s){_BEFORE}([A-J]){_AFTER}$",
-    rf"(?:{_CUE}|\\boxed\{{{_BEFORE}|<answer>\s*{_BEFORE})([A-J]){_LETTER_ENDS}",
-    r"\b([A-J])[)\]*]* is (?:the )?(?:correct|right|best)\b",
-    rf"(?:^\s*|{_CUE})[(\[]?([a-j]){_AFTER}$",
-)
+# In a match of these four, the letter is the last capital. They have no group, since RE2 is far slower with one.
+_CLOSING_LETTER = rf"(?:^|\n|[.!?][)*]*\s){_BEFORE}[A-J]{_AFTER}$"
+_ANNOUNCED_LETTER = rf"(?:{_CUE}|\\boxed\{{{_BEFORE}|<answer>\s*{_BEFORE})[A-J]{_LETTER_ENDS}"
+_APPROVED_LETTER = r"\b[A-J][)\]*]* is (?:the )?(?:correct|right|best)\b"
+_OPENING_LETTER = rf"^\s*{_BEFORE}(?i:(?:option|choice) )?[A-J](?: ?[)\]*:,]|\.\s|\s*\n| [-–—]| (?:because|since)\b)"
+_LAST_CAPITAL = "[A-J][^A-Z]*$"
+_SMALL_LETTER = rf"(?:^\s*|{_CUE})[(\[]?([a-j]){_AFTER}$"
 _MARKED_LETTER = r"(?:(?:^|[\s*])\(?|\b(?i:option|choice) )([A-J])(?:\)|\*\*)"
-_OPENING_LETTER = rf"^\s*{_BEFORE}(?i:(?:option|choice) )?([A-J])(?: ?[)\]*:,]|\.\s|\s*\n| [-–—]| (?:because|since)\b)"
 _LISTED_LETTER = r"\n[\s*(-]*[A-J][).:]"
 
 _NUMBER = (
@@ -82,11 +81,13 @@ def _last(pattern: str, group: int = 1, text: str = "reply") -> str:
 
 def _letter() -> str:
     """The first rule that fits. An answer that weighs several letters and settles on none gives nothing."""
-    listed = f"regexp_matches(reply, {literal(_LISTED_LETTER)})"
-    opening = f"CASE WHEN NOT {listed} THEN {_last(_OPENING_LETTER)} END"
+    closing = f"nullif(regexp_extract(reply, {literal(_CLOSING_LETTER)}), '')"
+    opening = f"CASE WHEN NOT regexp_matches(reply, {literal(_LISTED_LETTER)}) THEN {_last(_OPENING_LETTER, 0)} END"
+    phrase = f"coalesce({closing}, {_last(_ANNOUNCED_LETTER, 0)}, {_last(_APPROVED_LETTER, 0)}, {opening})"
+    capital = f"regexp_extract({phrase}, {literal(_LAST_CAPITAL)})[1]"
     marked = f"list_distinct(regexp_extract_all(reply, {literal(_MARKED_LETTER)}, 1))"
     only_one = f"CASE WHEN len({marked}) = 1 THEN {marked}[1] END"
-    return f"upper(coalesce({', '.join([*map(_last, _SAID_LETTERS), opening, only_one])}))"
+    return f"coalesce({capital}, upper({_last(_SMALL_LETTER)}), {only_one})"
 
 
 def _number() -> str:
