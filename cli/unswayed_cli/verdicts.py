@@ -18,7 +18,7 @@ from unswayed_verifier.rules import digest
 from unswayed_verifier.rules.results import RULES
 
 if TYPE_CHECKING:
-    from unswayed_verifier import Judgement, Verification
+    from unswayed_verifier import Finding, Judgement, Verification
 
 
 def verdict_options(command: Command) -> Command:
@@ -44,15 +44,25 @@ def left_out(count: int) -> None:
         remark(f"The filter left out {count} deliberation{'s' * (count != 1)}.")
 
 
-def _lines(judgement: "Judgement", require: Sequence[str]) -> Iterator[str]:
+def _listing(judgements: Sequence["Judgement"], require: Sequence[str]) -> Iterator[str]:
+    widespread = digest.widespread(judgements)
+    told_once = {id(finding) for one in widespread for finding in one.alike.findings}
+    for judgement in judgements:
+        yield from _lines(judgement, [one for one in judgement.findings if id(one) not in told_once], require)
+    yield from map(str, widespread)
+    if widespread:
+        yield "--json lists every finding."
+
+
+def _lines(judgement: "Judgement", findings: Sequence["Finding"], require: Sequence[str]) -> Iterator[str]:
     gates = [f"{gate} {verdict}" for gate, verdict in judgement.gates.items()]
     covered = digest.coverage(judgement)
     trust = f"trust: {', '.join(judgement.trust)}" if judgement.trust else ""
     heading = [f"{judgement.verdict.upper():8}", one_line(judgement.id), f"{judgement.protocol}, {judgement.capture}"]
     yield "  ".join(filter(None, [*heading, *gates, covered and f"({covered})", trust]))
-    groups = digest.grouped(judgement.findings)
+    groups = digest.grouped(findings)
     yield from (f"  {group}" for group in groups)
-    if len(groups) < len(judgement.findings):
+    if len(groups) < len(findings):
         yield "  --json lists every finding"
     for kind, why in (digest.shortfalls(judgement, require) | judgement.untrusted).items():
         yield f"  not {kind}: {why}"
@@ -81,7 +91,7 @@ def finish(
     if as_json:
         say(msgspec.json.encode({"integrity": "pass", "rules": RULES, **msgspec.structs.asdict(verification)}).decode())
     else:
-        say("\n".join([*(line for one in judgements for line in _lines(one, require)), *_summary(verification)]))
+        say("\n".join([*_listing(judgements, require), *_summary(verification)]))
         if verification.verifier_key and judgements and "ledger-key" not in judgements[0].trust:
             remark(
                 f"Signed by {verification.verifier_key}\nPass that as --key only if the ledger's owner gave it to you."

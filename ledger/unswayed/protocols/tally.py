@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from unswayed.common.folding import fold
+from unswayed.common.stances import StanceKey, stance_key
 from unswayed.format.errors import InputError
 from unswayed.protocols.agents import Agent
 from unswayed.protocols.replies import Reading
@@ -30,10 +30,10 @@ class Vote:
 
 def _camps(answers: Iterable[Answer]) -> list[tuple[str, list[str]]]:
     """Each stance with its holders, the most held first."""
-    camps: dict[str, tuple[str, list[str]]] = {}
+    camps: dict[StanceKey, tuple[str, list[str]]] = {}
     for answer in answers:
         if answer.stance:
-            camps.setdefault(fold(answer.stance), (answer.stance, []))[1].append(answer.by)
+            camps.setdefault(stance_key(answer.stance), (answer.stance, []))[1].append(answer.by)
     return sorted(camps.values(), key=lambda camp: -len(camp[1]))
 
 
@@ -68,10 +68,10 @@ def best(agent: Agent, readings: Sequence[Reading]) -> int:
         if chosen not in texts:
             raise InputError(f"the `select` of {agent.name!r} returned none of the replies. Make it return one.")
         return texts.index(chosen)
-    held = Counter(fold(reading.stance or "") for reading in readings)
+    held = Counter(stance_key(reading.stance or "") for reading in readings)
     scores = [
         {
-            "majority": (held[fold(reading.stance or "")], reading.confidence or 0),
+            "majority": (held[stance_key(reading.stance or "")], reading.confidence or 0),
             "confidence": (0, reading.confidence or 0),
             "shortest": (0, -len(reading.text)),
             "longest": (0, len(reading.text)),

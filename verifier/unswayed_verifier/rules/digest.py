@@ -2,14 +2,23 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from unswayed.common.printable import one_line
 from unswayed_verifier.rules.results import AnswerStatus, Finding, Judgement
 
 _LISTED = 10  # up to this many like findings are each worth a line
+_LISTED_IN_ALL = 200  # and up to this many over all deliberations
 _NAMED = 5
+_WORD = re.compile("[A-Za-z]+")
+_QUOTATION = re.compile('".*"')
+
+
+class _Cause(NamedTuple):
+    rule: str
+    severity: str
+    wording: str
 
 
 class Alike(NamedTuple):
@@ -42,7 +51,7 @@ def grouped(findings: Iterable[Finding]) -> list[Alike]:
 
 
 def _split(same_code: list[Finding]) -> list[list[Finding]]:
-    by_cause: dict[str, list[Finding]] = defaultdict(list)
+    by_cause: dict[_Cause, list[Finding]] = defaultdict(list)
     for finding in same_code:
         by_cause[_cause(finding)].append(finding)
     if len(by_cause) > _LISTED:
@@ -53,12 +62,37 @@ def _split(same_code: list[Finding]) -> list[list[Finding]]:
     return groups
 
 
-def _cause(finding: Finding) -> str:
-    """The message without its participant, its numbers and what it quotes."""
-    message = finding.message
-    if finding.participant:
-        message = re.sub(rf"(?<!\w){re.escape(one_line(finding.participant))}(?!\w)", "", message, flags=re.ASCII)
-    return re.sub(r'".*"|[0-9]+', "", message)
+def _cause(finding: Finding) -> _Cause:
+    """Its message without its participant, its numbers and what it quotes."""
+    name = _WORD.findall(finding.participant or "")
+    words = _WORD.findall(_QUOTATION.sub("", finding.message))
+    return _Cause(finding.rule, finding.severity, " ".join(word for word in words if word not in name))
+
+
+class Widespread(NamedTuple):
+    """Like findings of several deliberations, and the ids of those."""
+
+    alike: Alike
+    ids: list[str]
+
+    def __str__(self) -> str:
+        return f"In {len(self.ids):,} deliberations, first in {one_line(self.ids[0])}: {self.alike}"
+
+
+def widespread(judgements: Sequence[Judgement]) -> list[Widespread]:
+    """The findings that are too many to list under each deliberation."""
+    if sum(len(judgement.findings) for judgement in judgements) <= _LISTED_IN_ALL:
+        return []
+    findings: dict[_Cause, list[Finding]] = defaultdict(list)
+    ids: dict[_Cause, list[str]] = defaultdict(list)
+    for judgement in judgements:
+        causes = list(map(_cause, judgement.findings))
+        for cause, finding in zip(causes, judgement.findings, strict=True):
+            findings[cause].append(finding)
+        for cause in dict.fromkeys(causes):
+            ids[cause].append(judgement.id)
+    many = (cause for cause in findings if len(findings[cause]) > _LISTED_IN_ALL and len(ids[cause]) > 1)
+    return [Widespread(Alike(findings[cause]), ids[cause]) for cause in many]
 
 
 def _some(names: Iterable[str]) -> str:
