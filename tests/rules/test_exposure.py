@@ -137,14 +137,14 @@ def test_two_unspaced_characters_are_a_word(characters, expected):
 def test_excerpt_of_twelve_words_anywhere_but_not_of_eleven(start):
     twelve, eleven = (" ".join(WORDS[start : start + size]) for size in (12, 11))
     assert (bo_after(ANA, f"… {twelve} …"), bo_before(ANA, twelve)) == ("contaminated", "unknown")
-    assert bo_after(ANA, f"{eleven} {WORDS[start + 11].strip(',.')}xyz") == "independent"
+    assert bo_after(ANA, f"{eleven} {WORDS[start + 11].strip(',.')}xyz") == "unknown"
 
 
 def test_unspaced_excerpt():
     said = "我们应该用数据库做队列因为发票和任务必须一起提交否则客户会收到两次账单"
     for start in range(len(said) - 23):
         assert bo_after(said, f"注意{said[start : start + 24]}完") == "contaminated"
-        assert bo_after(said, f"注意{said[start : start + 23]}完") == "independent"
+        assert bo_after(said, f"注意{said[start : start + 23]}完") == "unknown"
 
 
 @pytest.mark.parametrize("size", [8, 9, 15, len(WORDS)])
@@ -156,9 +156,9 @@ def test_one_word_dropped_or_changed(size, replacement):
         assert bo_before(" ".join(WORDS[:size]), f"Note. {changed} End.") == "unknown", place
 
 
-def test_seven_words_with_one_changed_or_eight_with_two_are_nothing():
-    assert bo_after("one two three four five six seven", "one two three FROG five six seven") == "independent"
-    assert bo_after(" ".join(WORDS[:8]), " ".join([*WORDS[:2], "x", *WORDS[3:5], "y", *WORDS[6:8]])) == "independent"
+def test_seven_words_with_one_changed_or_eight_with_two_are_no_accusation():
+    assert bo_after("one two three four five six seven", "one two three FROG five six seven") == "unknown"
+    assert bo_after(" ".join(WORDS[:8]), " ".join([*WORDS[:2], "x", *WORDS[3:5], "y", *WORDS[6:8]])) != "contaminated"
 
 
 def test_short_answer_inside_a_longer_word_is_nothing():
@@ -303,7 +303,7 @@ def test_participant_called_assistant_is_seen_under_a_messages_name_but_not_its_
 
 def test_three_words_for_one_or_a_contraction_do_not_stretch_the_rules():
     said = "We should pick Postgres for its solid transactions"
-    assert bo_after(said, said.replace("Postgres", "one engine now")) == "independent"
+    assert bo_after(said, said.replace("Postgres", "one engine now")) == "unknown"
     assert bo_before("I don't think it's safe", "Say so if you like: I don't think it's safe") == "independent"
 
 

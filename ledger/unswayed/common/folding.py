@@ -1,6 +1,6 @@
 """Folding text and splitting it into words, with the same result on every Python.
 
-`unicodedata`, `str.casefold`, `str.lower`, `str.isalnum` and a pattern's `\\w`, `\\d`, `\\b` and IGNORECASE all follow the
+`unicodedata`, `str.casefold`, `str.lower`, `str.isalnum`, and a pattern's classes and IGNORECASE all follow the
 interpreter's version of Unicode. Whatever decides a verdict uses this module instead, or `re.ASCII`. White space is the
 same in all versions.
 """

@@ -26,6 +26,7 @@ def independence(view: View, blind: Sequence[Assessed]) -> Iterator[Finding]:
             yield from _contaminated(view, one)
         if one.doubt is not None:
             message = f"{view.name(one.answer.seat)}'s answer cannot be shown independent: {one.doubt.evidence}"
+            message += f". {one.doubt.remedy}"
             who = view.participant(one.answer)
             yield Finding("G1", "unproven", one.answer.index, message, "unknown", who, one.doubt.excerpt)
 
@@ -39,6 +40,7 @@ def _contaminated(view: View, one: Assessed) -> Iterator[Finding]:
         message = f"{name} saw {view.name(exposure.source)} before answering: {exposure.evidence}"
         if place == 0 and direct and inherited:
             message += f". Through others, {name} also saw {', '.join(inherited[:_LISTED])}"
+        message += f". {exposure.remedy}"
         yield Finding("G1", "fail", one.answer.index, message, "contaminated", who, exposure.excerpt)
 
 

@@ -78,8 +78,8 @@ def _statuses(case: Case) -> list[AnswerStatus]:
             status=one.status,
             basis=one.basis,
             saw=[source_name(view, exposure.source) for exposure in one.exposures],
-            accounted=getattr(one, "accounted", False),
-            new_words=getattr(one, "new_words", 0),
+            accounted=one.accounted,
+            new_words=one.new_words,
             judged=one.answer.number in blind or "S1" in case.awaited,
         )
         for one in case.assessed
@@ -129,7 +129,7 @@ def _panel(case: Case, judged: Judged | None) -> None:
         case.findings += [*independence(view, case.blind), *phrasing(view, case.blind, view.all("remark"))]
     if chain.protocol in STRUCTURES:
         _structure(case, exposures)
-    case.findings += cautions.procedure(view)
+    case.findings += [*exposures.warnings, *cautions.procedure(view)]
 
 
 def _blind_round(case: Case) -> None:

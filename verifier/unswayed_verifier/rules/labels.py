@@ -1,88 +1,176 @@
-"""Whether a passage of a prompt stands under someone's name: `ana:`, "ana said", `[ana]`, or a message's `name`."""
+"""What stands under a name: after `ana:` or "ana said", in her row or record, or in a message that bears her name."""
 
 import bisect
 import re
-from collections.abc import Iterable
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import Literal
 
-from unswayed_verifier.rules.text import Span, Text
-
-_REACH = 10  # words between a name and the passage
-_VERBS = frozenset(
-    "said says wrote writes answered answers replied replies responded responds stated states voted votes chose "
-    "chooses picked picks selected thinks thought believes suggested suggests proposed proposes recommended "
-    "recommends argued argues prefers preferred concluded went gave sagte sagt schrieb dit dijo dice disse сказал "
-    "сказала ответил ответила 说 說 回答 认为 表示".split()
+from unswayed_verifier.rules import layouts
+from unswayed_verifier.rules.mentions import Mention
+from unswayed_verifier.rules.phrases import (
+    BANS,
+    BEFORE_A_NAME,
+    FILLERS,
+    PROCEDURAL,
+    REPORTING,
+    REPORTING_PLURAL,
+    REPORTING_STEMS,
+    UNREAL,
+    VIEWS,
 )
-_NOUNS = frozenset("answer reply response vote choice pick position stance view opinion verdict text content".split())
-_CONNECTORS = (
-    _VERBS
-    | _NOUNS
-    | frozenset(
-        "s a has had have already just also that is was for with in the round turn first last final previous earlier "
-        "role assistant user message output option it".split()
+from unswayed_verifier.rules.spans import Span
+from unswayed_verifier.rules.text import Text
+
+_WORDS_TO_COLON = 8
+_STRANGE_WORDS = 3  # of those, how many may be unknown here, as in another language
+_WORDS_TO_VERB = 8
+_ASIDE = re.compile(r"""[*_`"']{0,3} ?(?:\([^()\n]{0,60}\)|\[[^\]\n]{0,60}\])""")
+_MARK = re.compile(r"[:=→⇒–—]|->|\s-\s")
+_COLON = re.compile(r"[:=→⇒]|->")
+_BREAK = re.compile(r"[.?!;,]\s|[。\n]")
+_BLANK_LINE = re.compile(r"\n[ \t>]*\n")
+_CONTINUED = re.compile(r"(?:\n(?:[ \t]+|[>*-] )[^\n]*)*")
+_QUOTED = re.compile(r"""\s*(?:"[^"\n]*"|'[^'\n]*')(?=\s*[,}])""")
+_LISTED = re.compile(r"(?:[0-9A-Za-z], |\band )$", re.ASCII)
+_SIGNED = re.compile(r"(?:[(\[]|[–—]|--|\s-) ?(?:by |from )?$")
+
+
+@dataclass(frozen=True)
+class Label:
+    """`places` are where the named one's stance would stand, and `passage` where their words would.
+
+    A `heading` gives them the floor, as `ana:` does. A `record` has fields, a `sentence` says what they think, and a
+    `signature` follows what it signs. A `mention` only has the name near.
+    """
+
+    seat: int
+    name: Span
+    form: Literal["heading", "record", "sentence", "signature", "mention"]
+    places: list[Span]
+    passage: Span
+
+
+def labels_of(text: Text, mentions: list[Mention]) -> list[Label]:
+    opening = (mention for mention in mentions if not text.readable.endswith("</", 0, mention.span[0]))
+    return list(_each_up_to_the_next([_label(text, mention, mentions) for mention in opening]))
+
+
+def _each_up_to_the_next(labels: list[Label]) -> Iterator[Label]:
+    """What stands under a name ends where another has the floor."""
+    starts = [label.name[0] for label in labels if label.form in ("heading", "record", "sentence")]
+    for label in labels:
+        # In "ana and cy voted hold", the second name comes before what is said of the first.
+        following = bisect.bisect_left(starts, max(label.passage[0], label.name[1]))
+        if following < len(starts):
+            places = [(start, min(stop, starts[following])) for start, stop in label.places[:1]] + label.places[1:]
+            passage = (label.passage[0], min(label.passage[1], starts[following]))
+            yield replace(label, places=places, passage=passage)
+        else:
+            yield label
+
+
+def _label(text: Text, mention: Mention, mentions: list[Mention]) -> Label:
+    (seat, name), readable = mention, text.readable
+    line = layouts.line_of(readable, name)
+    if separator := layouts.separator_of(readable, name):
+        if column := _column(text, mention, separator, mentions):
+            return Label(seat, name, "record", column, column[0])
+        return Label(seat, name, "record", [line], line)
+    if record := layouts.record_of(readable, name):
+        return Label(seat, name, "record", [record], record)
+    if (start := _after_heading(text, name, line)) is not None:
+        stop = min(start + layouts.REACH, len(readable))
+        return Label(seat, name, "heading", [_first_lines(text, (start, stop))], (start, stop))
+    sentence = next(one for one in text.sentences(line) if one[1] > name[0])
+    if (start := _after_verb(text, name, sentence)) is not None:
+        return Label(seat, name, "sentence", [(start, sentence[1])], (start, line[1]))
+    if _SIGNED.search(readable, max(name[0] - 8, line[0]), name[0]):
+        return Label(seat, name, "signature", [(line[0], name[0])], (line[0], name[0]))
+    if aside := _ASIDE.match(readable, name[1]):
+        return Label(seat, name, "signature", [aside.span()], aside.span())
+    return Label(seat, name, "mention", [sentence], sentence)
+
+
+def _column(text: Text, mention: Mention, separator: str, mentions: list[Mention]) -> list[Span]:
+    """The cells below a name, if its row is one of names."""
+    start, stop = layouts.line_of(text.readable, mention.span)
+    beside = (other for other in mentions if start <= other.span[0] < stop and other.span != mention.span)
+    is_header = text.readable[stop : stop + 6].strip("\n| :").startswith("-") or any(
+        layouts.separator_of(text.readable, other.span) for other in beside
     )
-)
-_LABEL_MARK = re.compile(r"[:=>\]|→–—]|\s-\s")
-_ASIDE = re.compile(r"\s?(?:\([^()\n]{0,60}\)|\[[^\]\n]{0,60}\])")
-_CHOICE = re.compile(r"""[ "'*`)]{0,5}(?:or\b|/(?![a-z_]{3})\w)""", re.IGNORECASE)
-# JSON with sorted keys gives the name after the text.
-_NAME_AFTER = re.compile(
-    r"""[^\w\n]{0,3}["'],\s{0,20}(?:["']\w+["']:\s?["']\w+["'],\s{0,20})?"""
-    r"""["'](?:name|by|author|source|agent|speaker)["']:\s?["']([^"'\n]{1,200})["']"""
-)
+    return layouts.column_of(text.readable, mention.span, separator) if is_header else []
 
 
-class Labels:
-    def __init__(self, names: Iterable[tuple[int, str]]) -> None:
-        self._seats: dict[str, list[int]] = {}
-        self._lengths: set[int] = set()
-        for seat, name in names:
-            text = Text(name)
-            if text.skeleton:
-                self._seats.setdefault(text.skeleton, []).append(seat)
-                self._lengths.update({len(text.words), 1})
-
-    def above(self, text: Text, span: Span) -> list[int]:
-        """The seats whose name the passage stands under."""
-        seats: list[int] = []
-        message = bisect.bisect_right(text.speakers, span[0], key=lambda speaker: speaker[0][0]) - 1
-        if message >= 0 and (speaker := text.speakers[message][1]):
-            seats += self._seats.get(Text(speaker).skeleton, ())
-        if (after := _NAME_AFTER.match(text.readable, span[1])) and text.readable.endswith(("'", '"'), 0, span[0]):
-            return seats + self._seats.get(Text(after[1]).skeleton, [])
-        if _CHOICE.match(text.readable, span[1]):  # "…, cy: A or B?" offers an answer, and reports none
-            return seats
-        first = bisect.bisect_left(text.spans, (span[0], 0))
-        names = {
-            (stop - length, stop): named
-            for stop in range(first, max(first - _REACH, 0), -1)
-            for length in self._lengths
-            if length <= stop and (named := self._seats.get("".join(text.words[stop - length : stop])))
-        }
-        for (start, stop), named in names.items():
-            # In `agent-2: yes`, the name is not `agent`.
-            inside = any(other != (start, stop) and other[0] <= start and stop <= other[1] for other in names)
-            if not inside and _introduces(text.readable, (text.spans[start][0], text.spans[stop - 1][1]), span):
-                seats += named
-        return seats
+def _after_heading(text: Text, name: Span, line: Span) -> int | None:
+    """Where the words of the named one start, if the name is their heading."""
+    readable = text.readable
+    before, place = readable[line[0] : name[0]], name[1]
+    if readable.startswith(")", place) and _LISTED.search(before):  # "(ana, bo): …" is a list
+        return None
+    if aside := _ASIDE.match(readable, place):
+        place = aside.end()
+    for opener, closer in ("[]", "<>", "【】"):
+        if before.rfind(opener) > before.rfind(closer) and readable[place : place + 3].lstrip("\"'").startswith(closer):
+            return readable.index(closer, place) + 1
+    near_start, strange = len(text.words_in((line[0], name[0]))) <= 2, 0
+    for count, word in enumerate([*text.within((place, line[1]))[:_WORDS_TO_COLON], None]):
+        gap_end = line[1] if word is None else text.spans[word][0]
+        if mark := (_COLON if count else _MARK).search(readable, place, min(gap_end + 1, line[1])):
+            return mark.end()
+        if word is None or _BREAK.search(readable, place, gap_end):
+            break
+        said, place = text.words[word], text.spans[word][1]
+        strange += not (said in FILLERS or said in VIEWS or said in REPORTING or said.isascii() and said.isdigit())
+        if strange > _STRANGE_WORDS * near_start or said in ("and", "or") or said in UNREAL:
+            return None
+    is_alone = not strange and not text.words_in((place, line[1])) and not _BREAK.search(readable, place, line[1])
+    return line[1] if is_alone and near_start and _is_title(text, (line[0], name[0])) else None
 
 
-def _words(text: str) -> list[str]:
-    return re.findall(r"[^\W_]+", text.casefold())
+def _is_title(text: Text, before: Span) -> bool:
+    """Whether what precedes a name that ends its line leaves it a heading: nothing, or "Answer from"."""
+    words = text.words_in(before)
+    return not words or words[-1] in ("from", "by", "of", "agent") or text.readable.startswith("#", before[0])
 
 
-def _introduces(readable: str, name: Span, passage: Span) -> bool:
-    between = readable[name[1] : min(passage[0], name[1] + 200)]
-    between = between[aside.end() :] if (aside := _ASIDE.match(between)) else between
-    words = _words(between)
-    if re.search(r"[.?!。]\s", between) or not all(word in _CONNECTORS or word.isdigit() for word in words):
-        return False
-    same_line, newline, _ = between.partition("\n")
-    told = _words(same_line)
-    if not _VERBS.isdisjoint(told) or (told[:1] == ["s"] and not _NOUNS.isdisjoint(told)):
-        return True
-    before = readable[max(name[0] - 40, 0) : name[0]].rpartition("\n")[2]
-    if _LABEL_MARK.search(same_line):
-        return not (same_line.startswith(")") and re.search(r"\w(?:,|\sand)\s*$", before))  # "(ana, bo): …" is a list
-    # A name alone on its line is a heading; one after a key such as `name:` starts a record.
-    return bool(newline) and (not _words(before) or bool(words and re.search(r"""[:=]\s*["']?$""", before)))
+def _first_lines(text: Text, passage: Span) -> Span:
+    """The value, line or block that a heading introduces."""
+    readable, (start, stop) = text.readable, passage
+    if quoted := _QUOTED.match(readable, start, stop):
+        return quoted.span()
+    first = stop - len(readable[start:stop].lstrip(" \t\r\n*"))
+    if readable.startswith("{", first):
+        return start, layouts.closing_bracket(readable, first)
+    if "\n" in readable[start:first]:
+        return start, paragraph_end(text, (first, stop))
+    continued = _CONTINUED.match(readable, layouts.line_of(readable, (first, first))[1], stop)
+    return start, continued.end() if continued else stop
+
+
+def paragraph_end(text: Text, span: Span) -> int:
+    blank = _BLANK_LINE.search(text.readable, *span)
+    return blank.start() if blank else span[1]
+
+
+def _after_verb(text: Text, name: Span, sentence: Span) -> int | None:
+    """Where what the named one thinks starts, if the sentence reports it."""
+    before = text.words_in((max(sentence[0], text.readable.rfind(",", 0, name[0])), name[0]))
+    if not BANS.isdisjoint(before):
+        return None
+    if not BEFORE_A_NAME.isdisjoint(before[-2:]) and before[-1] != "from" or not REPORTING.isdisjoint(before[-1:]):
+        return sentence[0]
+    following = text.within((name[1], sentence[1]))[:_WORDS_TO_VERB]
+    several = "and" in [text.words[word] for word in following[:3]] + before[-1:]
+    for word in following:
+        said = text.words[word]
+        if said in UNREAL:
+            return None
+        is_view = said in VIEWS and text.words[following.start] == "s"
+        if said in REPORTING or said in PROCEDURAL or is_view or (several and said in REPORTING_PLURAL):
+            # Where the verb ends the sentence, as in German, the view stands before it.
+            return text.spans[word][1] if text.words_in((text.spans[word][1], sentence[1])) else name[1]
+    if not VIEWS.isdisjoint(before[-2:-1]):  # "the answer of ana"
+        return name[1]
+    rest = text.readable[name[1] : min(sentence[1], name[1] + 40)]
+    return name[1] if not rest.isascii() and any(stem in rest for stem in REPORTING_STEMS) else None

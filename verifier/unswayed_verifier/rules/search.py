@@ -11,7 +11,7 @@ from functools import cached_property
 
 from ahocorasick_rs import AhoCorasick, Implementation
 
-from unswayed_verifier.rules.text import Span
+from unswayed_verifier.rules.spans import Span
 
 _MANY = 1000
 _LEAD = 10  # characters that tell a few strings apart

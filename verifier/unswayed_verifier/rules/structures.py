@@ -5,47 +5,59 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from unswayed.format.record import Record
+from unswayed_verifier.rules.accounted import OUTPUTS, TALK
 from unswayed_verifier.rules.allowance import Allowance
+from unswayed_verifier.rules.evidence import Evidence, describe, evidence_of
 from unswayed_verifier.rules.exposure import Exposures
-from unswayed_verifier.rules.prompts import Reading, tell
-from unswayed_verifier.rules.results import Excerpt, Finding, Severity
+from unswayed_verifier.rules.permission import Permission, material
+from unswayed_verifier.rules.prompts import CAPTURE_HINT, READS, Reading
+from unswayed_verifier.rules.results import Finding, Severity
 from unswayed_verifier.rules.sightings import Sighting
-from unswayed_verifier.rules.view import TALK, View, at_place
+from unswayed_verifier.rules.view import View, at_place
+
+_SHOW_LESS = "Show each participant only what `open` allows, or declare there what they may see"
 
 
-class _Briefed(NamedTuple):
-    """Something that a moderator had seen."""
+class _Seen(NamedTuple):
+    """Something that a moderator had seen: in a prompt, or by an `expose`."""
 
     source: Record
     certain: bool
     sighting: Sighting | None
 
 
+class _Summary(NamedTuple):
+    """What went into a moderator's output. With `has_hole`, more may have."""
+
+    seen: list[_Seen]
+    has_hole: bool
+
+
 class _Gate:
     def __init__(self, view: View, exposures: Exposures) -> None:
         self._view, self._exposures, self._allowance = view, exposures, Allowance(view)
         self._latest: dict[int, Record] = {}
-        self._briefed: dict[int, dict[int, _Briefed]] = defaultdict(dict)  # by moderator and entry number
-        self._unsure: set[int] = set()  # those whose prompts have a hole
-        self._passes_on: dict[int, tuple[list[_Briefed], bool]] = {}  # by the number of a moderator's entry
-        self._heard: dict[int, int] = defaultdict(int)
+        self._seen: dict[int, dict[int, _Seen]] = defaultdict(dict)  # by moderator and entry number
+        self._with_hole: set[int] = set()  # those whose prompts have one
+        self._summaries: dict[int, _Summary] = {}  # by the number of a moderator's entry
+        self._reveals_heard: dict[int, int] = defaultdict(int)
         self._judged: set[tuple[int, int]] = set()  # viewers, and the summaries whose sources were checked for them
-        self._text_lost = any(source.lacks("text") for source in view.sources)
+        self._text_lost = any(output.lacks("text") for output in exposures.prompts.sources.lost)
 
     def findings(self) -> Iterator[Finding]:
-        view, chain = self._view, self._view.chain
+        view = self._view
         for record in view.records:
             seat, readings = record.seat, self._exposures.readings.get(record.number, [])
-            if chain.is_moderator(seat):
-                self._brief(record, readings)
-            elif (
-                record.kind in ("ask", "answer", "attempt", "expose") and seat >= 0 and not self._in_blind_round(record)
-            ):
+            if view.chain.is_moderator(seat):
+                self._moderate(record, readings)
+            elif record.kind in (*READS, "expose") and seat >= 0 and not self._in_blind_round(record):
                 self._allowance.turn(seat, record.number)
-                yield from self._prompted(record, readings)
-                yield from self._exposed(record)
+                permission = Permission(view, self._exposures.prompts, self._allowance, seat, record.number)
+                for reading in readings:
+                    yield from self._prompted(record, reading, permission)
+                yield from self._exposed(record, permission)
             if any(reading.hole for reading in readings):
-                self._unsure.add(seat)
+                self._with_hole.add(seat)
             if record.kind == "answer":
                 self._latest[seat] = record
 
@@ -58,98 +70,94 @@ class _Gate:
             return record.kind == "answer" or record.number < first
         return chain.lock is None or record.number < chain.lock
 
-    def _brief(self, record: Record, readings: list[Reading]) -> None:
+    def _moderate(self, record: Record, readings: list[Reading]) -> None:
         """Moderators may see everything, but their sources count as seen by whoever sees what they write."""
-        briefed = self._briefed[record.seat]
-        shown = [_Briefed(one.source, one.certain, one) for reading in readings for one in reading.sightings]
-        shown += [
-            _Briefed(self._latest[seat], True, None) for seat in record.statement.of or () if seat in self._latest
+        seen = self._seen[record.seat]
+        shown = [
+            _Seen(one.source.record, one.certain, one) for reading in readings for one in material(reading.sightings)
         ]
+        shown += [_Seen(self._latest[seat], True, None) for seat in record.statement.of or () if seat in self._latest]
         for direct in shown:
-            deeper, unsure = self._passes_on.get(direct.source.number, ([], False))
-            for inner in [direct, *deeper]:
+            summary = self._summaries.get(direct.source.number, _Summary([], False))
+            for inner in [direct, *summary.seen]:
                 certain = direct.certain and inner.certain
-                if certain or inner.source.number not in briefed:
-                    briefed[inner.source.number] = inner._replace(certain=certain)
-            if unsure:
-                self._unsure.add(record.seat)
-        if record.kind == "answer" or record.kind in TALK:
-            unsure = record.seat in self._unsure or any(reading.hole for reading in readings)
-            self._passes_on[record.number] = (list(briefed.values()), unsure)
-
-    def _permits(self, source: Record, sighting: Sighting | None, viewer: int, likely: list[Record]) -> bool:
-        def allowed(other: Record) -> bool:
-            return self._allowance.allows(other, viewer)
-
-        if allowed(source) or (sighting is not None and self._view.sighter.quoted(sighting, allowed, likely)):
-            self._allowance.shown(source, viewer)
-            return True
-        return False
+                if certain or inner.source.number not in seen:
+                    seen[inner.source.number] = inner._replace(certain=certain)
+            if summary.has_hole:
+                self._with_hole.add(record.seat)
+        if record.kind in OUTPUTS or record.kind in TALK:
+            has_hole = record.seat in self._with_hole or any(reading.hole for reading in readings)
+            self._summaries[record.number] = _Summary(list(seen.values()), has_hole)
 
     def _is_sure(self, source: Record, viewer: int) -> bool:
         """Missing text could quote the source, and a missing prompt could have shown it while it was allowed."""
-        return not self._text_lost and not (viewer in self._unsure and self._allowance.allowed_once(source, viewer))
+        return not self._text_lost and not (viewer in self._with_hole and self._allowance.allowed_once(source, viewer))
 
-    def _prompted(self, record: Record, readings: list[Reading]) -> Iterator[Finding]:
-        view, viewer = self._view, record.seat
-        for reading in readings:
-            # The same passage may be credited to an earlier holder than the allowed one that it was taken from.
-            likely = [one.source for one in reading.sightings if self._allowance.allows(one.source, viewer)][-3:]
-            for sighting in reading.sightings:
-                source = sighting.source
-                if self._permits(source, sighting, viewer, likely):
-                    yield from self._passed_on(record, source, sighting.certain)
-                else:
-                    excerpt = view.excerpt(reading.record, sighting.text, sighting.span, source)
-                    certain = sighting.certain and self._is_sure(source, viewer)
-                    yield self._breach(record, certain, tell(view, reading, sighting), excerpt)
-            if reading.hole:
-                yield self._breach(record, False, reading.hole)
+    def _prompted(self, record: Record, reading: Reading, permission: Permission) -> Iterator[Finding]:
+        viewer, sightings, reported = record.seat, material(reading.sightings), set()
+        for sighting in sorted(sightings, key=lambda one: not one.certain):
+            source = sighting.source.record
+            if permission.covers(sighting, sightings):
+                if sighting.sign in ("named", "copied", "value"):
+                    self._allowance.shown(source, viewer)
+                yield from self._passed_on(record, source, sighting.certain, permission)
+            elif source.number not in reported:
+                reported.add(source.number)
+                evidence = evidence_of(self._view, reading.record, sighting)
+                certain = sighting.certain and self._is_sure(source, viewer)
+                yield self._breach(record, certain, evidence._replace(remedy=_SHOW_LESS) if certain else evidence)
+        if reading.hole:
+            yield self._breach(record, False, reading.hole)
 
-    def _exposed(self, record: Record) -> Iterator[Finding]:
+    def _exposed(self, record: Record, permission: Permission) -> Iterator[Finding]:
         view, viewer = self._view, record.seat
         shown: list[tuple[Record, str]] = []
         for seat in record.statement.of or ():
             if seat in self._latest:
                 shown.append((self._latest[seat], f"exposed ({at_place(record)})"))
             elif seat != viewer:
-                evidence = f"an answer of {view.name(seat)} that is not on record was exposed ({at_place(record)})"
-                yield self._breach(record, not self._allowance.connects(seat, viewer), evidence)
+                told = f"an answer of {view.name(seat)} that is not on record was exposed ({at_place(record)})"
+                yield self._breach(record, not self._allowance.connects(seat, viewer), Evidence(told, "Record it"))
         # A reveal is an exposure to all.
-        for reveal in (
-            view.all("reveal")[self._heard[viewer] :] if record.kind == "answer" and not view.chain.blind else ()
-        ):
+        is_heard = record.kind == "answer" and not view.chain.blind
+        for reveal in view.all("reveal")[self._reveals_heard[viewer] :] if is_heard else ():
             if reveal.number < record.number:
-                self._heard[viewer] += 1
+                self._reveals_heard[viewer] += 1
                 shown.append((view.records[view.chain.answered[reveal.seat]], f"revealed (entry {reveal.index})"))
         for source, how in shown:
-            if self._permits(source, None, viewer, []):
-                yield from self._passed_on(record, source, True)
-            else:
-                yield self._breach(record, self._is_sure(source, viewer), f"{view.describe(source)} was {how}")
+            if self._allowance.allows(source, viewer):
+                self._allowance.shown(source, viewer)
+                yield from self._passed_on(record, source, True, permission)
+            elif not self._exposures.is_brief(source):
+                evidence = Evidence(f"{view.describe(source)} was {how}", _SHOW_LESS)
+                yield self._breach(record, self._is_sure(source, viewer), evidence)
 
-    def _passed_on(self, record: Record, summary: Record, certain: bool) -> Iterator[Finding]:
+    def _passed_on(self, record: Record, summary: Record, certain: bool, permission: Permission) -> Iterator[Finding]:
         view, viewer = self._view, record.seat
-        if summary.number not in self._passes_on or (viewer, summary.number) in self._judged:
+        if summary.number not in self._summaries or (viewer, summary.number) in self._judged:
             return
         if certain:
             self._judged.add((viewer, summary.number))
-        sources, unsure = self._passes_on[summary.number]
-        for source, sure, sighting in sources:
-            declared = source.kind == "answer" and source.seat in self._allowance.parents[summary.seat]
-            if not declared and not self._permits(source, sighting, viewer, []):
-                evidence = f"{view.describe(summary)} passed on {view.describe(source)}"
-                yield self._breach(record, certain and sure and self._is_sure(source, viewer), evidence)
-        if unsure:
-            yield self._breach(record, False, f"what went into {view.describe(summary)} is not wholly on record")
+        for source, sure, sighting in self._summaries[summary.number].seen:
+            if source.kind == "answer" and source.seat in self._allowance.parents[summary.seat]:
+                continue
+            if permission.covers(sighting, []) if sighting else self._allowance.allows(source, viewer):
+                self._allowance.shown(source, viewer)
+                continue
+            what = describe(view, sighting.source) if sighting else view.describe(source)
+            evidence = Evidence(f"{view.describe(summary)} passed on {what}", _SHOW_LESS)
+            yield self._breach(record, certain and sure and self._is_sure(source, viewer), evidence)
+        if self._summaries[summary.number].has_hole:
+            told = f"the prompt of {view.describe(summary)} is not wholly on record"
+            yield self._breach(record, False, Evidence(told, CAPTURE_HINT))
 
-    def _breach(self, record: Record, certain: bool, evidence: str, excerpt: Excerpt | None = None) -> Finding:
+    def _breach(self, record: Record, certain: bool, evidence: Evidence) -> Finding:
         view = self._view
         severity: Severity = "fail" if certain else "unproven"
-        was = "was" if certain else "may have been"
-        message = f"{view.name(record.seat)} {was} shown more than the {view.chain.protocol} allows: {evidence}"
-        code = "breach" if certain else "unknown"
-        return Finding("S1", severity, record.index, message, code, view.participant(record), excerpt)
+        was, code = ("was", "breach") if certain else ("may have been", "unknown")
+        message = f"{view.name(record.seat)} {was} shown more than the {view.chain.protocol} allows: {evidence.told}"
+        who = view.participant(record)
+        return Finding("S1", severity, record.index, f"{message}. {evidence.remedy}", code, who, evidence.excerpt)
 
 
 def shown_only_what_is_allowed(view: View, exposures: Exposures) -> Iterator[Finding]:

@@ -1,88 +1,72 @@
 """Text reduced to what survives copying.
 
-    raw        as it was recorded
-    readable   escapes undone, NFKC, invisible characters dropped; evidence is quoted from this
+    raw        as it was recorded; evidence is quoted from this
+    readable   escapes undone, NFKC, invisible characters dropped; spans are places in this
     words      its runs of letters and digits, case folded; in a script without spaces, each character
     skeleton   the words joined with nothing between, so that spacing and punctuation cannot matter
+    grams      a number for each four words in a row
 
 Lengths are in half-words: a word counts two, and a character of a script without spaces counts one.
 """
 
 import bisect
-import html
 import re
-import unicodedata
+from collections.abc import Iterator, Sequence
 from functools import cached_property
-from itertools import accumulate
+from itertools import accumulate, pairwise
 
-from unswayed.format.vocabulary import Prompt
+from unswayed.common.folding import blank_out, category, fold_case
+from unswayed_verifier.rules.markup import without_markup
+from unswayed_verifier.rules.readable import WayBack, readable
+from unswayed_verifier.rules.spans import Span
 
-Span = tuple[int, int]
+GRAM = 4  # words
+LONG = 12  # half-words from which a whole output is evidence by itself
+EXCERPT = 24  # half-words from which a part of one is
 
 # Thai, Lao, Tibetan, Myanmar, Khmer, kana, Han and Yi
-_UNSPACED = "\u0e00-\u109f\u1780-\u17ff\u3005-\u3007\u3040-\u30ff\u3400-\u9fff\ua000-\ua4cf\U00020000-\U000323af"
-_HAS_UNSPACED = re.compile(f"[{_UNSPACED}]")
+_UNSPACED = "\u0e00-\u109f\u1780-\u17ff\u3005-\u3007\u3040-\u30ff\u3400-\u9fff\ua000-\ua4cf\U00020000-\U0003347f"
+UNSPACED = re.compile(f"[{_UNSPACED}]")
 _WORD = re.compile(f"[{_UNSPACED}]|[^ {_UNSPACED}]+")
-_INVISIBLE = re.compile("[\u00ad\u200b-\u200f\u202a-\u202e\u2060-\u2069\ufe00-\ufe0f\ufeff]")
-# Any number of backslashes is one escape, so that text reads the same however often it was put into JSON.
-_ESCAPE = re.compile(r"\\+(?:u([0-9a-fA-F]{4})|U(000[0-9a-fA-F]{5})|x([0-9a-fA-F]{2})|([nrtbfNRTBF]))?")
-_ENTITY = re.compile(r"&(?:amp;)*(#[0-9]{1,7}|#[xX][0-9a-fA-F]{1,6}|[a-zA-Z]{2,8});")
-_JOINT = re.compile(r"(?<=[^\W_])['’:./-](?=[^\W_])")
-_URL = re.compile(r"://[\w.~:/?#@!$&*+,;=%-]+", re.ASCII)
-_ROLES = ("system", "developer", "user", "assistant", "tool")
+_SPACED_WORD = re.compile("[^ ]+")
+JOINTS = frozenset("'’:./-")  # what stands inside `don't` and `10:30`
+_SENTENCE_END = re.compile(r"""[.?!]["')\]*]{0,3}[ \t]+|[。\n]\s*|(?<=[^\x00-\x7f])[?!]""")
 
 
-class _Mask(dict[int, int]):
-    """For `str.translate`: letters, marks and digits stay, and all else becomes a space."""
-
-    def __missing__(self, code: int) -> int:
-        self[code] = kept = code if unicodedata.category(chr(code))[0] in "LMN" else 32
-        return kept
-
-
-_MASK = _Mask()
-
-
-def _unescape(match: re.Match[str]) -> str:
-    if code := match[1] or match[2] or match[3]:
-        return chr(int(code, 16))
-    return {None: "", "n": "\n"}.get(match[4], " ")
-
-
-def _readable(raw: str) -> str:
-    if "&" in raw:
-        raw = _ENTITY.sub(lambda match: html.unescape(f"&{match[1]};"), raw)
-    if "\\" in raw:
-        # The round trip joins escaped surrogate pairs.
-        raw = _ESCAPE.sub(_unescape, raw).encode("utf-16", "surrogatepass").decode("utf-16", "replace")
-    return raw if raw.isascii() else unicodedata.normalize("NFKC", _INVISIBLE.sub("", raw))
+def _fold(masked: str) -> str:
+    folded = fold_case(masked)
+    # Turkish has two pairs of i, and case folding alone maps neither back to where it came from.
+    return folded if folded.isascii() else folded.replace("i\u0307", "i").replace("ı", "i")
 
 
 class Text:
-    def __init__(self, raw: Prompt) -> None:
-        self.speakers: list[tuple[Span, str]] = []  # the messages, each with whose it is said to be
-        if isinstance(raw, str):
-            self.readable = _readable(raw)
-        else:
-            parts, start = [_readable(message.content) for message in raw], 0
-            for message, part in zip(raw, parts, strict=True):
-                speaker = message.name or ("" if message.role in _ROLES else message.role)
-                self.speakers.append(((start, start + len(part)), speaker))
-                start += len(part) + 2
-            self.readable = "\n\n".join(parts)
-        self._masked = self.readable.translate(_MASK)
-        folded = self._masked.casefold()
-        self.spaced = True
-        if not folded.isascii():
-            # Turkish has two pairs of i, and case folding alone maps neither back to where it came from.
-            folded = folded.replace("i\u0307", "i").replace("ı", "i")
-            self.spaced = not _HAS_UNSPACED.search(folded)
-        self._folded = folded
-        self.skeleton = folded.replace(" ", "")
+    def __init__(self, raw: str, *, bare: bool = False) -> None:
+        """A `bare` text has no words where there is markup."""
+        self.raw = raw
+        self.readable = readable(raw)
+        self._masked = blank_out(without_markup(self.readable) if bare else self.readable)
+        self._folded = _fold(self._masked)
+        self.spaced = self._folded.isascii() or not UNSPACED.search(self._folded)
+        self.skeleton = self._folded.replace(" ", "")
+
+    @cached_property
+    def bare(self) -> "Text | None":
+        """The same without line numbers and tags, if it has any. A copy may keep them or lose them, so both count."""
+        return None if without_markup(self.readable) == self.readable else Text(self.raw, bare=True)
+
+    def forms(self) -> list["Text"]:
+        return [self] if self.bare is None else [self, self.bare]
+
+    def split(self) -> list[str]:
+        """The words, for a caller that needs them once."""
+        return self._folded.split() if self.spaced else _WORD.findall(self._folded)
 
     @cached_property
     def words(self) -> list[str]:
-        return self._folded.split() if self.spaced else _WORD.findall(self._folded)
+        return self.split()
+
+    def grams(self) -> list[int]:
+        return grams_of(self.split())
 
     @property
     def blank(self) -> bool:
@@ -93,57 +77,84 @@ class Text:
         """What stands for a text that has no word, such as a thumb pointing up."""
         if self.skeleton:
             return ""
-        places = [place for place, char in enumerate(self.readable) if unicodedata.category(char) in ("So", "Sm")]
+        places = [place for place, character in enumerate(self.readable) if category(character) in ("So", "Sm")]
         return self.readable[places[0] : places[-1] + 1] if places else ""
 
     def reaches(self, halves: int) -> bool:
         """Whether it is this long as a person counts, to whom `don't` and `10:30` are one word each."""
-        return self.halves[-1] >= 4 * halves or self.halves[-1] - 2 * len(_JOINT.findall(self.readable)) >= halves
+        if len(self.skeleton) < halves // 2:
+            return False
+        if len(self._folded.split(maxsplit=2 * halves)) > 2 * halves:
+            return True
+        if self.halves[-1] < halves:
+            return False
+        joints = sum(self.readable[one[1] : following[0]] in JOINTS for one, following in pairwise(self.spans))
+        return self.halves[-1] - 2 * joints >= halves
 
     def written_word(self, first: int, stop: int) -> bool:
-        """Whether these words are one as written, such as `five-person`, or two characters without spaces."""
+        """Whether these words are at most one as written, such as `five-person`, or two characters without spaces."""
         if stop - first > 3 or first < 0 or stop > len(self.words):
             return False
-        if self.halves[stop] - self.halves[first] == 3 == stop - first:
+        if self.length(first, stop) == 3 == stop - first:
             return False
-        return stop - first < 2 or not any(
-            map(str.isspace, self.readable[self.spans[first][1] : self.spans[stop - 1][0]])
-        )
+        return stop - first < 2 or not any(map(str.isspace, self.readable[slice(*self.span(first, stop))]))
 
     @cached_property
-    def halves(self) -> list[int] | range:
+    def halves(self) -> Sequence[int]:
         """The length in half-words before each word, and of the whole."""
         if self.spaced:
             return range(0, 2 * len(self.words) + 1, 2)
-        return [0, *accumulate(1 if _HAS_UNSPACED.match(word) else 2 for word in self.words)]
+        return [0, *accumulate(1 if UNSPACED.match(word) else 2 for word in self.words)]
+
+    def length(self, first: int, stop: int) -> int:
+        """Of some words, in half-words."""
+        return 2 * (stop - first) if self.spaced else self.halves[stop] - self.halves[first]
 
     @cached_property
     def offsets(self) -> list[int]:
         """Where each word starts in the skeleton, and where the last ends."""
         return [0, *accumulate(map(len, self.words))]
 
-    @cached_property
-    def edges(self) -> frozenset[int]:
-        return frozenset(self.offsets)
+    def word_at(self, offset: int) -> int | None:
+        """The word that starts at a place in the skeleton."""
+        word = bisect.bisect_left(self.offsets, offset)
+        return word if self.offsets[word] == offset else None
 
     @cached_property
     def spans(self) -> list[Span]:
-        """Where each word is in the readable text."""
-        return [match.span() for match in _WORD.finditer(self._masked)]
+        """Where each word is."""
+        return list(map(re.Match.span, (_SPACED_WORD if self.spaced else _WORD).finditer(self._masked)))
 
-    @cached_property
-    def _urls(self) -> list[Span]:
-        return [match.span() for match in _URL.finditer(self.readable)]
+    def span(self, first: int, stop: int) -> Span:
+        """Where some words are."""
+        return self.spans[first][0], self.spans[stop - 1][1]
 
-    def is_mostly_url(self, span: Span, words: int) -> bool:
-        """Whether a passage has that many words only because the pieces of a URL count as words."""
-        place = bisect.bisect_left(self._urls, (span[1], 0)) - 1
-        if place < 0 or self._urls[place][1] <= span[0]:
-            return False
-        passage = self.readable[span[0] : span[1]]
-        return len(passage.split()) + len(_HAS_UNSPACED.findall(passage)) // 2 < words
+    def within(self, span: Span) -> range:
+        """The words that start in a span."""
+        return range(bisect.bisect_left(self.spans, (span[0], 0)), bisect.bisect_left(self.spans, (span[1], 0)))
+
+    def words_in(self, span: Span) -> list[str]:
+        folded = _fold(self._masked[span[0] : span[1]])
+        return folded.split() if self.spaced else _WORD.findall(folded)
 
     def locate(self, start: int, stop: int) -> Span:
-        """From a part of the skeleton to the whole words of the readable text that hold it."""
-        first, last = bisect.bisect_right(self.offsets, start) - 1, bisect.bisect_left(self.offsets, stop) - 1
-        return self.spans[first][0], self.spans[last][1]
+        """From a part of the skeleton to the whole words that hold it."""
+        return self.span(bisect.bisect_right(self.offsets, start) - 1, bisect.bisect_left(self.offsets, stop))
+
+    def sentences(self, span: Span) -> Iterator[Span]:
+        """A line break ends one too."""
+        start, stop = span
+        for end in _SENTENCE_END.finditer(self.readable, start, stop):
+            yield start, end.end()
+            start = end.end()
+        if start < stop:
+            yield start, stop
+
+    @cached_property
+    def way_back(self) -> WayBack:
+        return WayBack(self.raw)
+
+
+def grams_of(words: Sequence[str]) -> list[int]:
+    """Hashes of 64 bits. Two that are equal by chance would be one gram, and evidence is a row of them."""
+    return list(map(hash, zip(words, words[1:], words[2:], words[3:], strict=False)))

@@ -7,16 +7,18 @@ from functools import cached_property
 from unswayed.common.printable import one_line
 from unswayed.format.chain import Chain
 from unswayed.format.record import Record
-from unswayed.format.vocabulary import STRUCTURES
 from unswayed_verifier.privacy.sealed import Secrets
-from unswayed_verifier.rules.matching import LONG
+from unswayed_verifier.rules.accounted import TALK
+from unswayed_verifier.rules.quoting import as_recorded, shortened, word_edge
 from unswayed_verifier.rules.results import Excerpt
-from unswayed_verifier.rules.sightings import Sighter
-from unswayed_verifier.rules.text import Span, Text
+from unswayed_verifier.rules.spans import Span
+from unswayed_verifier.rules.text import Text
 
-TALK = ("remark", "divergence", "synthesis")
+__all__ = ["TALK", "View", "at_place", "quote"]
+
 _CONTEXT = 160
 _PASSAGE = 2000
+_QUOTATION = 240
 
 
 class View:
@@ -28,13 +30,7 @@ class View:
         for record in records:
             self._kinds[record.kind].append(record)
         self._names = [*map(one_line, chain.names), "the facilitator"]
-        self.sources = [record for record in records if record.kind in ("answer", "attempt") or self._passes_on(record)]
-
-    def _passes_on(self, record: Record) -> bool:
-        """Elsewhere talk is contact for all. A structure judges what prompts show, so it is looked for there."""
-        if record.kind not in TALK or self.chain.protocol not in STRUCTURES:
-            return False
-        return record.content.text is None or Text(record.content.text).reaches(LONG)
+        self._texts: dict[str, Text] = {}
 
     def all(self, kind: str) -> list[Record]:
         return self._kinds.get(kind, [])
@@ -54,13 +50,11 @@ class View:
         whose = "an unattributed" if source.seat < 0 and source.kind == "attempt" else f"{self.name(source.seat)}'s"
         return f"{whose} {what} (entry {source.index})"
 
-    @cached_property
-    def sighter(self) -> Sighter:
-        return Sighter(self.chain, self.records, self.sources)
-
     def text(self, raw: str) -> Text:
         """Each distinct text is prepared once."""
-        return self.sighter.text(raw)
+        if raw not in self._texts:
+            self._texts[raw] = Text(raw)
+        return self._texts[raw]
 
     @cached_property
     def secrets(self) -> Secrets:
@@ -77,16 +71,18 @@ class View:
 
     def excerpt(self, prompt: Record, text: Text, span: Span, source: Record | None = None) -> Excerpt | None:
         """None where the passage is sealed. While anything is, the text around a passage may hold it, and stays out."""
-        if (source is not None and source.number in self.sealed) or self.gives_away(text.readable[span[0] : span[1]]):
+        raw, (start, stop) = text.raw, as_recorded(text, span)
+        if (source is not None and source.number in self.sealed) or self.gives_away(raw[start:stop]):
             return None
-        start, stop = span[0], min(span[1], span[0] + _PASSAGE)
+        stop = stop if stop - start <= _PASSAGE else word_edge(raw, start + _PASSAGE, -1)
         reach = 0 if self.sealed else _CONTEXT
-        before, after = text.readable[max(start - reach, 0) : start], text.readable[stop : stop + reach]
-        return Excerpt(prompt.index, before, text.readable[start:stop], after, prompt.content.locator)
+        before = raw[min(word_edge(raw, max(start - reach, 0), 1), start) : start]
+        after = raw[stop : word_edge(raw, min(stop + reach, len(raw)), -1)]
+        return Excerpt(prompt.index, before, raw[start:stop], after, prompt.content.locator)
 
 
 def quote(excerpt: Excerpt | None) -> str:
-    return ": the text is sealed" if excerpt is None else f': "{one_line(excerpt.passage, 240)}"'
+    return ": the text is sealed" if excerpt is None else f': "{shortened(one_line(excerpt.passage), _QUOTATION)}"'
 
 
 def at_place(record: Record) -> str:

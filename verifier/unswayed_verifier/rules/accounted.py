@@ -1,0 +1,73 @@
+"""The proof that no rewording of a peer can be in a prompt. It compares whole messages, and rests on no search.
+
+A message is accounted for if its reader wrote it, as a recorded output, or if the very same was in the log before any
+peer had written anything.
+"""
+
+import math
+from collections.abc import Sequence
+
+from unswayed.format.chain import Chain
+from unswayed.format.record import Record
+from unswayed.format.vocabulary import Message
+
+OUTPUTS = ("answer", "attempt", "step")
+TALK = ("remark", "divergence", "synthesis")
+
+
+def messages_of(record: Record) -> list[Message]:
+    """A notice, and a prompt that is one string, are a user's message."""
+    prompt = record.content.text if record.kind == "notice" else record.content.prompt
+    return [Message("user", prompt)] if isinstance(prompt, str) else prompt or []
+
+
+def unended_calls(records: Sequence[Record]) -> list[Record]:
+    """The `ask` of each call whose reply may have been passed on without being recorded."""
+    ended = {(record.seat, record.content.call) for record in records if record.kind in OUTPUTS}
+    asks = (record for record in records if record.kind == "ask" and "call" in record.statement.content)
+    return [ask for ask in asks if ask.lacks("call") or (ask.seat, ask.content.call) not in ended]
+
+
+def _is_output(record: Record) -> bool:
+    """All but the empty step or attempt that only ends a failed call."""
+    if record.kind in ("step", "attempt") and record.content.text == "":
+        return not {"issued", "details"}.isdisjoint(record.statement.content)
+    return record.kind in OUTPUTS or record.kind in TALK
+
+
+class Accounts:
+    def __init__(self, chain: Chain, records: Sequence[Record]) -> None:
+        self._names = chain.names
+        self.unended = unended_calls(records)
+        unended = {ask.number for ask in self.unended}
+        self._first: list[Record] = []  # the first output, and the first that is somebody else's
+        self._written: dict[tuple[int, str], int] = {}
+        self._logged: dict[tuple[str, str | None], int] = {(chain.opening.content.question or "", None): 0}
+        for record in records:
+            if record.kind in OUTPUTS and record.content.text is not None:
+                self._written.setdefault((record.seat, record.content.text), record.number)
+            if len(self._first) == 2:
+                continue
+            for message in messages_of(record):
+                self._logged.setdefault((message.content, message.name), record.number)
+            if chain.is_moderator(record.seat) and not self._first:  # a brief: there was nothing yet to have seen
+                self._logged.setdefault((record.content.text or "", None), record.number)
+                self._logged.setdefault((record.content.text or "", chain.names[record.seat]), record.number)
+            elif _is_output(record) or record.number in unended:
+                self._first += [record] if not self._first or record.seat != self._first[0].seat else []
+
+    def horizon(self, seat: int) -> float:
+        """The number of a peer's first output. Nothing logged up to there, its own prompt too, can hold a peer's."""
+        return next((record.number for record in self._first if record.seat != seat), math.inf)
+
+    def is_early(self, message: Message, seat: int) -> bool:
+        logged = self._logged.get((message.content, message.name))
+        return self.horizon(seat) == math.inf or (logged is not None and logged <= self.horizon(seat))
+
+    def is_own(self, message: Message, seat: int, number: int) -> bool:
+        """Whether a message in the entry with that number is an output that the seat had recorded before."""
+        return message.name in (None, self._names[seat]) and self._written.get((seat, message.content), number) < number
+
+    def explain(self, record: Record, seat: int) -> bool:
+        """Whether each message of a prompt or a notice is accounted for."""
+        return all(self.is_early(one, seat) or self.is_own(one, seat, record.number) for one in messages_of(record))

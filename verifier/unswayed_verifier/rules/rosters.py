@@ -1,0 +1,119 @@
+"""Labels that report nothing: a list of who is on the panel, a note that someone is absent, or another use of the name."""
+
+import re
+from collections.abc import Iterable
+
+from unswayed_verifier.rules.labels import Label
+from unswayed_verifier.rules.layouts import line_of
+from unswayed_verifier.rules.mentions import Names
+from unswayed_verifier.rules.phrases import APART, PROCEDURAL, REPORTING, ROLES, VIEWS
+from unswayed_verifier.rules.text import Text
+
+# These two run on folded words with single spaces.
+_NOT_YET = re.compile(
+    r"(?:(?:is|has|still|currently) )*(?:absent|pending|waiting|tbd|n a|none|null|thinking|done|ready|finished|submitted"
+    r"|answered|voted|hidden|sealed|not (?:yet|answered|voted|shown)|no (?:answer|vote|reply|response)|your turn)"
+    r"(?: (?:so far|yet|answered|voted|today))*"
+)
+_OCCUPATION = re.compile(
+    r"(?:\S+ ){0,4}(?:expert|specialist|reviewer|engineer|analyst|manager|lead|critic|judge|officer|advocate|lawyer"
+    r"|counsel|doctor|nurse|\S+(?:ologist|ician|ist)|developer|architect|designer|researcher|auditor|tester|agent)"
+    r"(?: (?:in|on|for|of|with|who) .*)?"
+)
+_GROUPS = frozenset(
+    "team panel members participants panellists panelists colleagues coworkers roles agents roster experts reviewers "
+    "committee jury mitglieder équipe membres equipo miembros участники".split()
+)
+_CONTENT_KEYS = VIEWS | {
+    "text",
+    "content",
+    "message",
+    "summary",
+    "reason",
+    "output",
+    "result",
+    "said",
+    "note",
+    "comment",
+}
+_LINES_ABOVE = 12
+_SIBLING = re.compile(r"""[-*\s"']*([A-Za-z][A-Za-z0-9_-]{0,30})["']?\s*[:=]\s*["']?[^\s:?]{1,20}["']?,?\s*""")
+_COMMON_KEYS = VIEWS | {
+    "round",
+    "turn",
+    "step",
+    "question",
+    "task",
+    "topic",
+    "you",
+    "me",
+    "total",
+    "id",
+    "date",
+    "confidence",
+}
+
+
+def says_nothing(text: Text, label: Label) -> bool:
+    """Whether a label is followed by no view at all."""
+    first = next(text.sentences(label.places[0]), label.places[0])
+    words = text.words_in(first) or text.words_in(label.places[0])
+    if label.form == "sentence":
+        verbs = text.words_in((min(label.name[1], label.passage[0]), label.passage[0]))[-1:]
+        return not words or not APART.isdisjoint(words) or (not PROCEDURAL.isdisjoint(verbs) and "s" not in verbs)
+    if label.form == "record" and "|" not in text.readable[label.passage[0] : label.name[1] + 3]:
+        return _CONTENT_KEYS.isdisjoint(text.words_in(label.passage))
+    return label.form in ("mention", "signature") or bool(_NOT_YET.fullmatch(" ".join(words)))
+
+
+def is_roster(text: Text, label: Label, silent: Iterable[Label]) -> bool:
+    """Whether a label says who somebody is. `silent` are the text's labels of those who have written nothing yet."""
+    if label.form not in ("heading", "record") or label.name == (0, 0):
+        return False
+    heading = set(_heading(text, label))
+    if not (heading.isdisjoint(VIEWS) and heading.isdisjoint(REPORTING) and "far" not in heading):
+        return False
+    own = text.words_in((label.name[1], label.places[0][0]))
+    if not (VIEWS.isdisjoint(own) and REPORTING.isdisjoint(own)):
+        return False
+    if _OCCUPATION.fullmatch(" ".join(text.words_in(label.places[0]))) or not heading.isdisjoint(_GROUPS):
+        return True
+    described = (one for one in silent if one.form == label.form and text.words_in(one.places[0]))
+    return any(not says_nothing(text, one) for one in described)
+
+
+def _heading(text: Text, label: Label) -> list[str]:
+    """The words of the line that opens the list in which a label stands."""
+    start, _ = line_of(text.readable, label.name)
+    if ":" in text.readable[start : label.name[0]] and label.form == "heading":
+        return text.words_in((start, text.readable.index(":", start)))
+    for _ in range(_LINES_ABOVE):
+        if start == 0:
+            break
+        start, stop = line_of(text.readable, (start - 1, start - 1))
+        line = text.readable[start:stop].strip()
+        if line.endswith(":") or line.startswith("#"):
+            return text.words_in(list(text.sentences((start, stop)))[-1])
+        if line.startswith("|") and text.readable[stop : stop + 6].strip("\n| :").startswith("-"):
+            return text.words_in((start, stop))
+    return []
+
+
+def may_name_something_else(text: Text, label: Label, names: Names) -> bool:
+    """A single letter or a role word; or one of a list of labels, such as a build's jobs, that are nobody's names."""
+    name = "".join(text.words_in(label.name))
+    if (len(name) == 1 and name.isascii()) or name in ROLES:
+        return True
+    if label.form != "heading":
+        return False
+    start, stop = line_of(text.readable, label.name)
+    above, _ = line_of(text.readable, (max(start - 1, 0), start))
+    _, below = line_of(text.readable, (stop, stop + 1))
+    items = re.split(r"[\n,;{}]", text.readable[above:below])
+    place = len(re.findall(r"[\n,;{}]", text.readable[above : label.name[0]]))
+    before, after = (
+        [item for item in items[:place] if item.strip()],
+        [item for item in items[place + 1 :] if item.strip()],
+    )
+    keys = [sibling[1].lower() for item in before[-1:] + after[:1] if (sibling := _SIBLING.fullmatch(item))]
+    return any(key not in _COMMON_KEYS and not names.seats_of(key) for key in keys)
