@@ -3,7 +3,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 TEST := $(BIN)/pytest
 
-.PHONY: demo test lint docs real-model faults stress witness installs bench accuracy
+.PHONY: demo test lint docs real-model frameworks faults stress witness installs bench accuracy
 
 $(BIN)/.product: pyproject.toml
 	$(PYTHON) -m venv .venv
@@ -32,6 +32,11 @@ docs: $(BIN)/.dev
 
 real-model: $(BIN)/.dev
 	$(TEST) -m slow -s tests/protocols/test_real_model.py
+
+# The frameworks' needs conflict, so uv gives each recipe an environment of its own, in uv's cache.
+frameworks: $(BIN)/.dev
+	$(BIN)/pip install --quiet uv
+	$(TEST) -v -m slow tests/frameworks
 
 faults: $(BIN)/.dev
 	$(TEST) -q -m slow -rP -n auto tests/faults
