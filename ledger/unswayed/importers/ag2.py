@@ -7,9 +7,10 @@ from msgspec import Struct
 
 from unswayed.capture.replies import said
 from unswayed.capture.shown import NO_PROMPT, Shown
+from unswayed.capture.values import fields, items
 from unswayed.drafting.events import Event
 from unswayed.importers.observed import Observed, Turn
-from unswayed.importers.shapes import fields, items, shaped
+from unswayed.importers.shapes import shaped
 from unswayed.importers.source import Source
 
 _HINT = "Give each agent's llm_config a base_url of `unswayed proxy` to record the prompts"

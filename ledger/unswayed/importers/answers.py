@@ -5,10 +5,9 @@ import logging
 from collections import defaultdict
 from collections.abc import Iterator
 
-from msgspec.structs import replace
-
 from unswayed.capture.requests import read_request
 from unswayed.capture.shown import NO_PROMPT, Shown
+from unswayed.capture.values import load_object
 from unswayed.common.spreadsheet import Row, Table
 from unswayed.drafting.events import Event
 from unswayed.format.errors import InputError
@@ -19,7 +18,6 @@ from unswayed.importers.columns import Columns
 from unswayed.importers.json_rows import JsonRow
 from unswayed.importers.observed import Observed, Turn
 from unswayed.importers.ordering import quoted_first
-from unswayed.importers.shapes import load_object
 from unswayed.importers.source import Source
 from unswayed.importers.unread_columns import doubt_unread
 
@@ -73,15 +71,20 @@ def _run(part: str, rows: list[Row], columns: Columns, when: dict[int, int], unr
     # What the question holds is excused, so where rows differ it is the shortest, and the others count as shown.
     question = min(filter(None, (answer_in(row, columns["question"]) for row in rows)), key=len, default="")
     stated = [when[row.line] / 1e6 for row in rows if row.line in when]
-    run = Observed(part, question, hint=_HINT, at=min(stated, default=None))
     turns = [_turn(row, columns, question, when.get(row.line)) for row in rows]
     from_zero = any(turn.round == 0 for turn in turns)
     spellings: dict[str, str] = {}
     for turn in turns:
-        turn.by = run.seat(spellings.setdefault(" ".join(turn.by.casefold().split()), turn.by))
+        turn.by = spellings.setdefault(" ".join(turn.by.casefold().split()), turn.by)
         if turn.round is not None:
             turn.round += from_zero
     doubt_unread(turns, rows, unread)
+    answered_again = len(turns) > len(spellings)
+    inferred = answered_again and any(turn.round is None for turn in turns)
+    at, truth = min(stated, default=None), _truth(rows, columns["truth"])
+    run = Observed(part, question, hint=_HINT, at=at, truth=truth, inferred_rounds=inferred)
+    for name in spellings.values():
+        run.seat(name)
     timed = len(stated) == len(rows)
     turns.sort(key=lambda turn: (turn.at if timed else 0, turn.round or 1))
     for _, moment in itertools.groupby(turns, key=lambda turn: turn.at if timed else 0):
@@ -90,10 +93,7 @@ def _run(part: str, rows: list[Row], columns: Columns, when: dict[int, int], unr
                 run.answer(turn)
             else:
                 run.absent(turn.by, "the row has no answer", turn.locator)
-    answered_again = len(turns) > len(spellings)
-    inferred = answered_again and any(turn.round is None for turn in turns)
-    opening, *rest = run.events()
-    return [replace(opening, truth=_truth(rows, columns["truth"]), inferred_rounds=inferred or None), *rest]
+    return run.events()
 
 
 def _truth(rows: list[Row], column: str) -> str | None:

@@ -8,9 +8,10 @@ from msgspec import Struct
 
 from unswayed.capture.replies import said
 from unswayed.capture.shown import Shown
+from unswayed.capture.values import fields, items
 from unswayed.drafting.events import Event, Notice
 from unswayed.importers.observed import Observed, Turn
-from unswayed.importers.shapes import fields, items, shaped
+from unswayed.importers.shapes import shaped
 from unswayed.importers.source import Source
 
 _HINT = "Check the JSON of `await team.save_state()` instead, or run the team through `unswayed proxy`"

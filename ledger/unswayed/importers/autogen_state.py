@@ -12,11 +12,12 @@ from typing import Any
 from msgspec import Struct
 
 from unswayed.capture.shown import Shown
+from unswayed.capture.values import fields, items
 from unswayed.drafting.events import Event
 from unswayed.importers.autogen_result import ChatMessage, split_task
 from unswayed.importers.observed import PROXY_HINT, Observed, Turn
 from unswayed.importers.ordering import quoted_first
-from unswayed.importers.shapes import fields, items, shaped
+from unswayed.importers.shapes import shaped
 from unswayed.importers.source import Source
 
 _CAVEAT = "AutoGen's saved state lacks each agent's system message, so a leak through that would not show"

@@ -5,13 +5,13 @@ from collections.abc import Iterator
 from typing import Any
 
 from msgspec import Struct
-from msgspec.structs import replace
 
 from unswayed.capture.shown import Shown
+from unswayed.capture.values import fields, items
 from unswayed.drafting.events import Event
 from unswayed.importers.observed import PROXY_HINT, Observed, Turn
 from unswayed.importers.ordering import quoted_first
-from unswayed.importers.shapes import fields, items, shaped
+from unswayed.importers.shapes import shaped
 from unswayed.importers.source import Source
 
 _FENCE = "```"
@@ -61,7 +61,7 @@ def _debate(part: str, key: str, truth: str | None, contexts: list[list[_Message
     agents = [_turns(f"agent-{n}", context, f"{path}[{n}]") for n, context in enumerate(contexts)]
     # One agent's first prompt may hold a leak, and what the question holds is excused. So all must share it.
     asked = {next((message.content for message in context if message.role == "user"), None) for context in contexts}
-    run = Observed(part, (asked.pop() if len(asked) == 1 else None) or key, hint=PROXY_HINT)
+    run = Observed(part, (asked.pop() if len(asked) == 1 else None) or key, hint=PROXY_HINT, truth=truth)
     for n, turns in enumerate(agents):
         run.seat(f"agent-{n}")
         if not turns:
@@ -74,8 +74,7 @@ def _debate(part: str, key: str, truth: str | None, contexts: list[list[_Message
     else:  # a first prompt quotes a later answer, so the agents did not keep in step
         for turn in ordered:
             run.answer(turn)
-    opening, *rest = run.events()
-    return [replace(opening, truth=truth), *rest]
+    return run.events()
 
 
 def _answer_in_rounds(run: Observed, first: list[Turn], later: list[list[Turn]]) -> None:

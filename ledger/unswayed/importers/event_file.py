@@ -6,9 +6,9 @@ from collections.abc import Iterator
 
 import msgspec
 
+from unswayed.capture.values import fields, items
 from unswayed.drafting.events import KINDS, Event, Open, parse_event, to_event
 from unswayed.format.errors import InputError
-from unswayed.importers.shapes import fields, items
 from unswayed.importers.source import Source
 
 _KIND = re.compile(rf'"event"\s*:\s*"({"|".join(KINDS.values())})"')

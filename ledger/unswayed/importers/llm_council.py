@@ -7,9 +7,10 @@ from typing import Any
 from msgspec import Struct
 
 from unswayed.capture.replies import said
+from unswayed.capture.values import fields, items
 from unswayed.drafting.events import Event, Synthesis
 from unswayed.importers.observed import Observed, Turn
-from unswayed.importers.shapes import fields, items, shaped
+from unswayed.importers.shapes import shaped
 from unswayed.importers.source import Source
 
 _HINT = "llm-council stores no prompts, and some versions add earlier turns. Call its models through `unswayed proxy`"

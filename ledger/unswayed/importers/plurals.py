@@ -6,10 +6,11 @@ from collections.abc import Iterator
 
 from msgspec import Struct
 
+from unswayed.capture.values import fields
 from unswayed.drafting.events import Event, Synthesis
 from unswayed.importers.observed import PROXY_HINT, Observed
 from unswayed.importers.plurals_calls import Call, answer_all
-from unswayed.importers.shapes import fields, shaped
+from unswayed.importers.shapes import shaped
 from unswayed.importers.source import Source
 
 _DEBATER = re.compile(r"^\[Debater [12]\] ")

@@ -1,5 +1,6 @@
 """A file's bytes as the formats' modules see them, with what the user said about it."""
 
+import contextlib
 import json
 import re
 from collections.abc import Mapping
@@ -7,10 +8,10 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Literal
 
+from unswayed.capture.values import load_json
 from unswayed.common.spreadsheet import decode
 from unswayed.common.workbook import Record, is_workbook, read_sheets
 from unswayed.format.errors import InputError
-from unswayed.importers.shapes import load_first, load_json
 
 DateOrder = Literal["dmy", "mdy"]
 
@@ -70,7 +71,9 @@ class Source:
         """The first JSON document, by which the format is recognised, or None. What follows it may be damaged."""
         if not self.is_json:
             return None
-        try:
+        with contextlib.suppress(InputError):
             return self.documents[0]
-        except InputError:
-            return load_first(self.text)
+        try:
+            return json.JSONDecoder().raw_decode(self.text.lstrip("\ufeff \t\r\n"))[0]
+        except ValueError:
+            return None

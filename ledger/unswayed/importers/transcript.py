@@ -26,6 +26,8 @@ from unswayed.importers import (
     autogen_state,
     du_debate,
     event_file,
+    inspect_log,
+    langfuse,
     llm_council,
     otel,
     plurals,
@@ -37,6 +39,8 @@ from unswayed.importers.source import Source, UnrecognisedError
 # They are tried in this order, the most distinctive first.
 FORMATS: dict[str, Importer] = {
     "events": event_file,
+    "inspect": inspect_log,
+    "langfuse": langfuse,
     "otel": otel,
     "autogen-state": autogen_state,
     "plurals": plurals,
@@ -49,7 +53,7 @@ FORMATS: dict[str, Importer] = {
     "csv": answers_csv,
     "xlsx": answers_xlsx,
 }
-_IN_ARCHIVES = ("xlsx",)
+_IN_ARCHIVES = ("inspect", "xlsx")
 _PART_CHARS = 100
 _NUMBERED = re.compile(r" #[0-9]+\Z")
 

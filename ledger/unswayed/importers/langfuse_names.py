@@ -1,0 +1,86 @@
+"""Which of a Langfuse trace's names are its agents'.
+
+Every observation has a name, often a function's. `panellist` may be three agents, and `draft` a stage of each. A name
+that is not plainly one agent's is left out, and its calls are then told apart by their conversations.
+"""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+from unswayed.importers.agents import agents_of
+from unswayed.importers.span_attributes import model_of, operation
+from unswayed.importers.span_content import shown_in
+from unswayed.importers.spans import Span
+
+_DEPTH = 1000
+_LEVELS = 3  # a call's own name, its parent's and its grandparent's
+_NAME = "agent.name"
+
+
+class _Start(NamedTuple):
+    """A call that begins a conversation."""
+
+    model: str | None
+    system: tuple[str, ...]
+    prompt: tuple[str, ...]
+
+
+def name_agents(spans: list[Span]) -> None:
+    """Sets or removes `agent.name` on the spans of one trace."""
+    by_id = {span.id: span for span in spans}
+    calls = sorted((span for span in spans if operation(span) == "call"), key=lambda span: span.start)
+    wrappers = {call.parent for call in calls}
+    lineages = {call: _lineage(call, by_id) for call in calls if call.id not in wrappers}
+    starts = {call: start for call in lineages if (start := _start(call))}
+    _drop_shared_names(lineages, starts)
+    if not any(agent.name for agent in agents_of(lineages).values()):
+        _name_by_level(lineages, starts)
+
+
+def _lineage(span: Span, by_id: Mapping[str, Span]) -> list[Span]:
+    lineage = [span]
+    while len(lineage) < _DEPTH and (parent := by_id.get(lineage[-1].parent or "")):
+        lineage.append(parent)
+    return lineage
+
+
+def _start(call: Span) -> _Start | None:
+    shown = shown_in(call)
+    if call.failed or shown is None or any(message.role == "assistant" for message in shown.messages):
+        return None
+    system = tuple(message.content for message in shown.messages if message.role in ("system", "developer"))
+    return _Start(model_of(call), system, tuple(message.content for message in shown.messages))
+
+
+def _may_be_one(starts: Sequence[_Start]) -> bool:
+    """One agent keeps its model and its system message, and is not asked the very same twice."""
+    return len({(start.model, start.system) for start in starts}) <= 1 and len(set(starts)) == len(starts)
+
+
+def _drop_shared_names(lineages: Mapping[Span, Sequence[Span]], starts: Mapping[Span, _Start]) -> None:
+    inside: dict[str, dict[Span, list[_Start]]] = defaultdict(lambda: defaultdict(list))  # by name, then by agent
+    for call, start in starts.items():
+        if agent := next((span for span in lineages[call] if _NAME in span.attributes), None):
+            inside[str(agent.attributes[_NAME])][agent].append(start)
+    for namesakes in inside.values():
+        # Within one agent's span the stages may differ, unless that is the only name and so the whole panel's.
+        compared = [start for found in namesakes.values() for start in (found if len(inside) == 1 else found[:1])]
+        if not _may_be_one(compared):
+            for agent in namesakes:
+                del agent.attributes[_NAME]
+
+
+def _name_by_level(lineages: Mapping[Span, Sequence[Span]], starts: Mapping[Span, _Start]) -> None:
+    fitting = []
+    for level in range(_LEVELS):
+        names = {call: lineage[min(level, len(lineage) - 1)].name for call, lineage in lineages.items()}
+        groups: dict[str, list[_Start]] = defaultdict(list)
+        for call, start in starts.items():
+            groups[names[call]].append(start)
+        # Nobody said that these are agents, so it takes a system message to tie two conversations together.
+        are_agents = all(_may_be_one(found) and (len(found) == 1 or found[0].system) for found in groups.values())
+        if are_agents and len(groups) > 1 and all(names.values()):
+            fitting.append(names)
+    for call, name in max(fitting, key=lambda names: len(set(names.values())), default={}).items():
+        call.attributes[_NAME] = name
