@@ -62,6 +62,7 @@ class Reply:
     model: str | None = None
     tokens_read: int = 0
     ids: list[str] = field(default_factory=list)  # by which a later request can have the provider bring it back
+    also_issued: list[str] = field(default_factory=list)  # hashes of what it gave out but does not hold
     sign: str | None = None
     broke_off: bool = False  # the stream stopped before its end, or the call failed
 
@@ -69,7 +70,7 @@ class Reply:
     def issued(self) -> list[str]:
         """The hashes of all that a later prompt may hand back in place of text."""
         given_out = [item.hash for choice in self.choices for item in choice.content.opaque]
-        return list(dict.fromkeys([*map(hash_of, self.ids), *given_out]))
+        return list(dict.fromkeys([*map(hash_of, self.ids), *given_out, *self.also_issued]))
 
     @property
     def gap(self) -> str | None:

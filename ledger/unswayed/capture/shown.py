@@ -26,8 +26,9 @@ _TOOL_TEXT = (
 _TOOL_STRUCTURE = words(
     "type function custom tools function_declarations cache_control allowed_callers environment provider_options"
 )
+_GIST_CHARS = 400
 _TOKENS_OF_A_TEMPLATE = 1000  # what a provider may add to any prompt
-_TOKENS_OF_A_MESSAGE = 10
+TOKENS_OF_A_MESSAGE = 10
 _TOKENS_OF_A_PROVIDER_DEFINED_TOOL = 5000
 
 
@@ -40,6 +41,9 @@ class Shown:
     emptied: bool = False  # a message holds nothing. On the wire that is so; in a log, it may have been dropped
     must_call: str | None = None  # the tool that it had to call in place of replying in words, or ANY_TOOL
     issued: list[str] = field(default_factory=list)  # hashes of the provider's stores that the reply will be added to
+    # For each opaque item in a model's turn, by its hash: the gist of the words or the call that it came with.
+    handed_back: dict[str, str] = field(default_factory=dict)
+    _unplaced: list[Opaque] = field(default_factory=list)  # those that wait for their turn's words
     _added_tokens: int = 0  # by tools whose descriptions the provider writes
 
     def add(self, role: str, content: Any, name: str | None = None) -> None:
@@ -62,9 +66,18 @@ class Shown:
         for part_role, parts in itertools.groupby(content.parts, lambda part: _role_of(part, role)):
             if text := "\n".join(filter(None, map(_text_of, parts))):
                 self.messages.append(Message(part_role, text, name))
+        if role in ("assistant", ""):
+            self._place(content)
         self.opaque += content.opaque
         self.emptied |= content.emptied
         self.add_tools(content.tools)
+
+    def _place(self, content: Content) -> None:
+        """Reasoning may be an item of its own, before the one with the words."""
+        self._unplaced += [item for item in content.opaque if not item.unknown]
+        if said := next((part for part in content.parts if part.kind in ("text", "call") and gist(part)), None):
+            self.handed_back |= dict.fromkeys((item.hash for item in self._unplaced), gist(said))
+            self._unplaced.clear()
 
     def add_tools(self, tools: Any) -> None:
         """Only what the model reads of each. The rest of a tool's entry may hold its credentials."""
@@ -93,6 +106,7 @@ class Shown:
         self.messages += more.messages
         self.opaque += more.opaque
         self.issued += more.issued
+        self.handed_back |= more.handed_back
         self.emptied |= more.emptied
         self.gap, self.caveat = self.gap or more.gap, self.caveat or more.caveat
         self.must_call = self.must_call or more.must_call
@@ -106,7 +120,7 @@ class Shown:
         if not all(item.unknown for item in self.opaque):  # a file or an earlier reply may be of any length
             return True
         # No token is shorter than a byte.
-        most = sum(len(message.content.encode()) + _TOKENS_OF_A_MESSAGE for message in self.messages)
+        most = sum(len(message.content.encode()) + TOKENS_OF_A_MESSAGE for message in self.messages)
         return tokens <= most + self._added_tokens + _TOKENS_OF_A_TEMPLATE
 
     def without_credentials(self, known: Collection[str] = ()) -> "Shown":
@@ -119,6 +133,11 @@ class Shown:
     @property
     def question(self) -> str:
         return next((message.content for message in self.messages if message.role == "user"), "")
+
+
+def gist(part: Part) -> str:
+    """The same for a reply and its copy in a prompt, whose JSON a client may have spaced anew."""
+    return "".join(_text_of(part)[:_GIST_CHARS].split())[: _GIST_CHARS // 2]
 
 
 def _role_of(part: Part, role: str) -> str:

@@ -148,7 +148,7 @@ class StreamedReply:
         if reply is not None:
             reply.broke_off = self.failed or not self._has_ended
             # Reasoning is encrypted anew for the last event, and a client may hand back either copy.
-            reply.choices[0].content.opaque += Choice.of(streamed_items).content.opaque
+            reply.also_issued += [item.hash for item in Choice.of(streamed_items).content.opaque]
         return reply
 
 

@@ -6,13 +6,14 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from unswayed.capture.replies import Reply
+from unswayed.capture.shown import Shown
 from unswayed.drafting.events import Event
 from unswayed.format.errors import InputError
 from unswayed.importers.agents import Agent, agents_of
 from unswayed.importers.calls import Call, events_of
 from unswayed.importers.source import Source
 from unswayed.importers.span_attributes import model_of, object_of, operation, text_of
-from unswayed.importers.span_content import shown_in, tool_result
+from unswayed.importers.span_content import add_tool_definitions, shown_in, tool_result
 from unswayed.importers.span_files import documents_among_lines, mentions_spans
 from unswayed.importers.span_replies import reply_in
 from unswayed.importers.spans import Span, is_trace, read_spans
@@ -99,7 +100,7 @@ class _Trace:
         return Call(
             by=agent.name,
             instance=agent.instance,
-            shown=next(filter(None, map(shown_in, layers)), None),
+            shown=self._shown(layers),
             reply=next(filter(_has_content, replies), None) or next(iter(replies), None),
             locator=span.path,
             start=span.start,
@@ -108,6 +109,13 @@ class _Trace:
             failed=span.failed,
             streamed=_is_streamed(span),
         )
+
+    def _shown(self, layers: list[Span]) -> Shown | None:
+        shown = next(filter(None, map(shown_in, layers)), None)
+        agent = next((span for span in self._lineages[layers[0]][1:] if self._kinds[span] == "agent"), None)
+        if shown and agent and all(message.role != "tools" for message in shown.messages):
+            add_tool_definitions(shown, agent)  # some frameworks list them only there
+        return shown
 
     def _finish_agents(self, calls: dict[Span, Call]) -> dict[Span, Call]:
         """Take what the agents' own spans add. Returns a call for each agent whose model's calls were not traced."""

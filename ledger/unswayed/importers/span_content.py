@@ -155,12 +155,16 @@ _READERS: tuple[Callable[[Span], Shown | None], ...] = (
 )  # fmt: skip
 
 
-def _add_settings(shown: Shown, span: Span) -> None:
-    """What has attributes of its own beside the messages."""
+def add_tool_definitions(shown: Shown, span: Span) -> None:
     try:
         shown.add_tools(decoded(span.attributes.get("gen_ai.tool.definitions")))
     except ValueError:
         shown.lacks(CUT_SHORT)
+
+
+def _add_settings(shown: Shown, span: Span) -> None:
+    """What has attributes of its own beside the messages."""
+    add_tool_definitions(shown, span)
     tools = [load_value(tool) for tool in items(load_value(span.attributes.get("ai.prompt.tools")))]
     if not all(tools):
         shown.lacks(CUT_SHORT)
