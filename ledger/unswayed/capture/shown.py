@@ -68,6 +68,8 @@ class Shown:
                 self.messages.append(Message(part_role, text, name))
         if role in ("assistant", ""):
             self._place(content)
+        else:
+            self._unplaced.clear()
         self.opaque += content.opaque
         self.emptied |= content.emptied
         self.add_tools(content.tools)
