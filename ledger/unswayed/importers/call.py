@@ -34,5 +34,9 @@ class Call:
         return self.reply.choices[0] if self.reply and self.reply.choices else Choice()
 
     @property
+    def has_content(self) -> bool:
+        return any(part.text or part.name for part in self.choice.content.parts)
+
+    @property
     def is_final(self) -> bool:
         return not self.failed and not self.choice.calls_tools

@@ -14,7 +14,7 @@ from unswayed.drafting.events import Event, Output
 from unswayed.importers.call import Call
 from unswayed.importers.naming import name_by_conversation, number_instances
 from unswayed.importers.observed import Observed, Turn
-from unswayed.importers.unlogged import doubt_hidden_continuations, trace_handed_back
+from unswayed.importers.unlogged import infer_unlogged
 
 __all__ = ["Call", "events_of"]
 
@@ -44,8 +44,8 @@ def events_of(part: str, calls: list[Call], *, hint: str, truth: str | None = No
     unnamed = [call for call in calls if not call.by]
     number_instances(calls)
     name_by_conversation(unnamed)
-    trace_handed_back(calls)
-    doubt_hidden_continuations(calls)
+    following = _following(calls)
+    infer_unlogged(calls, following)
     caveats = {_UNNAMED if unnamed else None, *(call.shown.caveat for call in calls if call.shown)}
     caveat = "; ".join(sorted(filter(None, caveats))) or None
     at = calls[0].start / 1e9
@@ -53,7 +53,6 @@ def events_of(part: str, calls: list[Call], *, hint: str, truth: str | None = No
     for call in calls:
         run.seat(call.by)
     run.note_unnamed({call.by for call in unnamed})
-    following = _following(calls)
     for moment in sorted(_moments(calls)):
         call, id = calls[moment.place], str(moment.place + 1)
         if call.failed and call.shown is None and call.reply is None:
@@ -98,8 +97,7 @@ def _moments(calls: list[Call]) -> list[_Moment]:
 def _end(run: Observed, call: Call, id: str, at: float, following: Call | None) -> None:
     if call.results.messages:
         run.ask(call.by, call.results, call.locator, at)
-    has_content = any(part.text or part.name for part in call.choice.content.parts)
-    if call.end is not None and call.is_final and not has_content and call.choice.ending == "complete":
+    if call.end is not None and call.is_final and not call.has_content and call.choice.ending == "complete":
         run.answer(Turn(call.by, None, call.locator, at=at, model=call.model), call=id)
         return
     outputs = _outputs(run.id, call, id)

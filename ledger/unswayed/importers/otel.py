@@ -80,6 +80,7 @@ class _Trace:
         layers = {span: self._layers(span) for span in self._of_kind("call")}
         wrappers = {wrapper for found in layers.values() for wrapper in found[1:]}
         calls = {span: self._call(found) for span, found in layers.items() if span not in wrappers}
+        calls = _without_twins(calls)
         untraced = self._finish_agents(calls)
         self._add_results(calls | untraced, untraced)
         return [*calls.values(), *untraced.values()]
@@ -128,9 +129,10 @@ class _Trace:
         for span in self._of_kind("agent"):
             agent, reply = self._agents[span], reply_in(span)
             own = [calls[inner] for inner in inside[span] if self._agents[inner].name == agent.name]
-            if not inside[span] and (reply or agent.name.replace("-", "_") not in traced):
+            has_reply = reply is not None and _has_content(reply)
+            if not inside[span] and (has_reply or agent.name.replace("-", "_") not in traced):
                 untraced[span] = self._call([span])
-            elif own and reply and _has_content(reply) and not span.failed and own[-1].choice.calls_tools:
+            elif own and has_reply and not span.failed and own[-1].choice.calls_tools:
                 own[-1].concludes = True
                 own[-1].reply = own[-1].reply if own[-1].choice.calls else reply
         return untraced
@@ -148,12 +150,29 @@ class _Trace:
                     call.results.add("tool", tool_result(tool))
 
 
+def _without_twins(calls: dict[Span, Call]) -> dict[Span, Call]:
+    """Anthropic's SDK traces itself without the messages, beside the span of any tracer that wraps it."""
+    kept: dict[Span, Call] = {}
+    by_reply: dict[tuple[str, str], Call] = {}
+    for span, call in sorted(calls.items(), key=lambda item: item[1].shown is None):
+        keys = [(call.by, id) for id in (call.reply.ids if call.reply else ())]
+        if not any(_is_twin(call, by_reply[key]) for key in keys if key in by_reply):
+            kept[span] = call
+            by_reply |= dict.fromkeys(keys, call)
+    return {span: call for span, call in calls.items() if span in kept}
+
+
+def _is_twin(call: Call, other: Call) -> bool:
+    overlap = call.start < (other.end or 0) and other.start < (call.end or 0)
+    return overlap and (call.shown is None or (call.messages, call.choice.text) == (other.messages, other.choice.text))
+
+
 def _end(span: Span) -> int:
     return span.end or span.start
 
 
 def _has_content(reply: Reply) -> bool:
-    return bool(reply.choices[0].content.parts)
+    return any(choice.content.parts for choice in reply.choices)
 
 
 def _is_streamed(span: Span) -> bool:

@@ -20,14 +20,13 @@ _TOKENS_READ = (
 def reply_in(span: Span) -> Reply | None:
     """None if the span says nothing of a reply. A choice has no content if the span holds only a piece of it."""
     reply = _from_output(span) or Reply(next(filter(None, (read(span) for read in _READERS)), []))
-    finish = _finish(span)
-    if not reply.choices and finish:
-        reply.choices = [Choice()]
-    if not reply.choices:
+    finish, id = _finish(span), text_of(span, "gen_ai.response.id", "ai.response.id")
+    if not (reply.choices or finish or id):
         return None
+    reply.choices = reply.choices or [Choice()]
     reply.choices[0].finish = reply.choices[0].finish or finish
     reply.model = reply.model or model_of(span)
-    reply.ids += filter(None, [text_of(span, "gen_ai.response.id", "ai.response.id")])
+    reply.ids += [id] if id else []
     if operation(span) == "call":  # an agent's span adds up its calls
         reply.tokens_read = reply.tokens_read or as_count(first_of(span, *_TOKENS_READ))
     return reply
