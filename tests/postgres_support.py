@@ -99,4 +99,6 @@ def postgres(cluster, monkeypatch):
     """An empty database, which is the test's ledger."""
     url = cluster.database()
     monkeypatch.setenv("UNSWAYED_LEDGER", url)
-    return url
+    yield url
+    # After a crash, PostgreSQL syncs every file of every database before it starts.
+    sql(cluster.url(), f"DROP DATABASE {url.rpartition('/')[2]} WITH (FORCE)")

@@ -19,7 +19,7 @@ from unswayed.format.record import Record, Signed
 from unswayed.format.signing import Signer
 from unswayed.format.statement import Entry, sign_statement
 from unswayed.recording.keyring import Keyring
-from unswayed.server.admission import submit
+from unswayed.server.admission import Authentic, admit
 from unswayed.store.reading import read
 from unswayed_verifier import verify
 
@@ -113,21 +113,26 @@ def test_keyholder_cannot_speak_for_a_participant_or_copy_a_commitment(ledger, h
         verify()
 
 
+def submit(ledger, signed):
+    with ledger._log.writer.transaction():
+        return admit(ledger._log.writer, Authentic("d", signed, {}))
+
+
 def test_statement_sent_twice_is_stored_once_and_fits_no_other_ledger(ledger, home):
     with Ledger.init(home / "other") as other:
         for each in (ledger, other):
             each.record(opening())
         signed = sign(Signer(), "answer", ledger._log.chain("d"), {"text": TEXTS["ana"]}, seat=0, round=1)
-        assert [submit(ledger._log.writer, signed).index for _ in range(2)] == [1, 1]
+        assert [submit(ledger, signed).index for _ in range(2)] == [1, 1]
         with pytest.raises(InputError):
-            submit(other._log.writer, signed)
+            submit(other, signed)
 
 
 def test_reveal_signed_before_the_lock_was_seen_attests_nothing(ledger):
     record(ledger, honest()[:7])
     early = sign(Keyring().named("cy"), "reveal", ledger._log.chain("d"), {}, seat=2)
     ledger.deliberation("d").lock()
-    submit(ledger._log.writer, early)
+    submit(ledger, early)
     assert verify().deliberations[0].gates["G2"] == "unproven"
 
 
@@ -135,7 +140,7 @@ def test_newer_format_says_to_upgrade(folder, home):
     cli("prove", "d", "-o", "bundle")
     cli("export", "export")
     with opened(folder) as database:
-        database.execute("PRAGMA user_version = 2")
+        database.execute("PRAGMA user_version = 3")
     for file, key in ((home / "bundle", "unswayed_bundle"), (home / "export/manifest.json", "unswayed_export")):
         file.write_text(json.dumps(json.loads(file.read_text()) | {key: 2, "novelty": True}))
     for where in (folder, "bundle", "export"):

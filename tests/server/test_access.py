@@ -200,7 +200,7 @@ def test_an_opening_is_refused_before_its_time_or_from_another_seat(server, refu
 
 def test_a_forged_or_replayed_statement_changes_nothing(server, refused, home):
     panel, _ = server.panel(), server.panel("other")
-    signer = server.facilitator()._log.facilitator(panel._chain())
+    signer = server.facilitator()._log.sender.signers.facilitator(panel._chain())
     signed = sign(signer, "notice", panel._chain(), {"text": "soon"})
     text = canonical_struct(signed.statement).decode()
     for reason, changes in [

@@ -222,6 +222,6 @@ def test_a_closed_ledger_stays_closed(ledger):
 
 def test_a_newer_format_says_to_upgrade(where, ledger):
     with contextlib.closing(database.connect(where, "write")) as store:
-        store.execute("UPDATE head SET format = 2" if database.is_postgres(where) else "PRAGMA user_version = 2")
+        store.execute("UPDATE head SET format = 3" if database.is_postgres(where) else "PRAGMA user_version = 3")
     for command in ("verify", "record"):
         assert "Upgrade" in cli("--ledger", where, command, status=2).stderr

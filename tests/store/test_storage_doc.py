@@ -53,8 +53,7 @@ def test_the_roles_do_their_work_and_cannot_change_entries(cluster, home):
 
     cli("--ledger", writer, "record", stdin=lines(honest()))
     with Ledger(writer) as ledger, ledger._log.writer.transaction():
-        store = ledger._log.writer.reader
-        writing.replace_content(store.database, *store.contents(0, 1)[0])  # as a remote reveal does
+        writing.add_openings(ledger._log.writer.reader.database, 0, {})  # as a remote reveal does
     for command in (["verify", "--strict"], ["show", "d"], ["export", "out"]):
         cli("--ledger", reader, *command, env={"UNSWAYED_KEYS": str(home / "no-keys")})
 

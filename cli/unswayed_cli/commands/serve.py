@@ -1,3 +1,4 @@
+import contextlib
 import sys
 
 import click
@@ -33,8 +34,7 @@ def command(where: str, host: str, port: int, show_token: bool) -> None:
         raise missing_extra("server") from None
     if is_server(where):
         raise InputError("`serve` needs a ledger's folder or a PostgreSQL URL, not another server. Check --ledger.")
-    with Ledger(where) as ledger:
-        service = Service(ledger._local("serve"))
+    with Ledger(where) as ledger, contextlib.closing(Service(ledger._local("serve"))) as service:
         if show_token:
             say(service.token)
             return

@@ -2,6 +2,8 @@
 
 ENTRY_BYTES = 65_535  # what a C2SP entry bundle can hold
 EVENT_BYTES = 16 * 2**20  # one line of events, and the content of one entry
+DELIBERATION_BYTES = 2**30  # its entries and their whole content, with each repeat counted
+ENDED_BYTES = DELIBERATION_BYTES + 2**27  # with the entries that end, review or erase a full one
 NAME_CHARS = 200  # an id, a participant or a voice
 PARTICIPANTS = 1_000
 CHOICES = 100  # the stances that a panel is offered

@@ -23,7 +23,7 @@ def anchor(
     from unswayed.anchors.clients import OvertakenError, gather
 
     def current() -> Checkpoint:
-        with writer.transaction(write=False):
+        with writer.reading():
             if id is not None and writer.chain(id) is None:
                 raise InputError(f"there is no deliberation {id!r}. See `unswayed list`.")
             writer.signer()  # without the key, a receipt could not be recorded
@@ -47,11 +47,12 @@ def anchor(
         return writer.add(sign(writer.signer(), "anchor", chain, {"receipt": receipt}, **fields)).index, failures
 
 
-def anchor_lock(writer: Writer, consistency: Callable[[int, int], list[bytes]], id: str) -> None:
-    """After a lock is durable. Whatever goes wrong here, the lock stands, and the user is told."""
+def anchor_lock(writer: Writer, consistency: Callable[[int, int], list[bytes]], id: str) -> int | None:
+    """After a lock is durable. Returns the receipt's entry. If that fails, the lock stands, and the user is told."""
+    entry = None
     try:
         anchors = load_anchors(writer.keyring, writer.keys.ledger)
-        failures = anchor(writer, consistency, anchors, id)[1] if anchors else []
+        entry, failures = anchor(writer, consistency, anchors, id) if anchors else (None, [])
     except UnavailableError as error:
         failures = [error]
     for failure in failures:
@@ -60,3 +61,4 @@ def anchor_lock(writer: Writer, consistency: Callable[[int, int], list[bytes]], 
             str(failure).rstrip("."),
             id,
         )
+    return entry

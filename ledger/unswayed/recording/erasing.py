@@ -2,36 +2,48 @@
 
 from unswayed.drafting.erasure import ErasurePlan
 from unswayed.drafting.statements import sign
-from unswayed.format.content import PERMANENT, pack
+from unswayed.format.content import PERMANENT
 from unswayed.format.errors import InputError
 from unswayed.recording.writer import Writer
-from unswayed.store import writing
+
+_FIELDS_EACH = 250_000  # in one record, whose content has a limit
 
 
 def erase(writer: Writer, plan: ErasurePlan, reason: str) -> int | None:
-    """Returns the record's entry, or None if nothing was left to erase. The caller must `scrub` afterwards."""
+    """Returns the record's entry, or None if nothing was left to erase. The caller must `scrub` afterwards.
+
+    The deliberation is never held whole, so it may be of any size.
+    """
     if not reason.strip():
         raise InputError("an erasure needs a reason, which stays on the record")
     with writer.transaction():
-        chain = writer.chain(plan.id)
-        if chain is None or chain.head != plan.head:
+        tracked = writer.writable(plan.id)
+        if tracked is None or tracked.chain.head != plan.head:
             raise InputError(f"{plan.id!r} has changed since the erasure was planned. Plan it again.")
-        records = writer.stored(plan.id)
         by_number: dict[int, set[str]] = {}
-        for _, number, _, field in plan.fields:
-            if field in PERMANENT or number >= len(records) or field not in records[number].statement.content:
-                raise InputError(f"{plan.id!r} has no {field!r} to erase in its entry number {number}")
-            by_number.setdefault(number, set()).add(field)
+        for planned in plan.fields:
+            by_number.setdefault(planned.number, set()).add(planned.field)
         if not by_number:
             return None
+        _require_erasable(writer, plan.id, by_number)
         erased = [(number, field) for number, fields in by_number.items() for field in sorted(fields)]
-        seat = None if plan.participant is None else chain.find(plan.participant)
-        record = writer.add(sign(writer.signer(), "erasure", chain, {"erased": erased, "reason": reason}, seat=seat))
-        for number, fields in by_number.items():
-            left = records[number].without(fields)
-            writing.replace_content(writer.reader.database, left.index, pack(left.openings))
-        writer.forget(plan.id)
-        return record.index
+        seat = None if plan.participant is None else tracked.chain.find(plan.participant)
+        entry = writer.tree.size
+        for start in range(0, len(erased), _FIELDS_EACH):
+            content = {"erased": erased[start : start + _FIELDS_EACH], "reason": reason}
+            writer.add(sign(writer.signer(), "erasure", tracked.chain, content, seat=seat))
+        writer.remove_fields(plan.id, by_number)
+        return entry
+
+
+def _require_erasable(writer: Writer, id: str, by_number: dict[int, set[str]]) -> None:
+    lacking = dict(by_number)
+    for record in writer.bare(id):
+        if fields := lacking.pop(record.number, set()) - (record.statement.content.keys() - PERMANENT):
+            lacking = {record.number: fields}
+            break
+    for number, fields in lacking.items():
+        raise InputError(f"{id!r} has no {min(fields)!r} to erase in its entry number {number}")
 
 
 def scrub(writer: Writer) -> str | None:

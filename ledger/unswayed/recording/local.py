@@ -8,13 +8,15 @@ from unswayed.drafting.events import Event, Lock
 from unswayed.drafting.statements import draft, sign_rotation
 from unswayed.format import merkle
 from unswayed.format.chain import Chain
-from unswayed.format.checkpoint import sign_checkpoint, write_proof
-from unswayed.format.errors import InputError, IntegrityError, UnavailableError
+from unswayed.format.checkpoint import sign_checkpoint
+from unswayed.format.errors import InputError, UnavailableError
 from unswayed.format.note import VerifierKey
 from unswayed.format.record import Record
 from unswayed.format.sealing import sealed
 from unswayed.format.signing import Signer
+from unswayed.recording import proving
 from unswayed.recording.anchoring import anchor_lock
+from unswayed.recording.grouping import Group
 from unswayed.recording.keyring import Keyring, KeyringError
 from unswayed.recording.log import Appended
 from unswayed.recording.writer import Writer
@@ -49,6 +51,7 @@ class LocalLog:
     def __init__(self, where: str | Path, keyring: Keyring) -> None:
         self.keyring = keyring
         self.writer = Writer(where, keyring)
+        self.group = Group(self.writer)
 
     # drafting.Signers
 
@@ -93,41 +96,46 @@ class LocalLog:
         return self.writer.keys.ledger
 
     def _append(self, events: Sequence[Event]) -> Appended:
+        return self.group.run(lambda: self._add_until_refused(events))
+
+    def _add_until_refused(self, events: Sequence[Event]) -> Appended:
         entries: list[int] = []
-        with self.writer.transaction():
-            for event in events:
-                try:
-                    signed = draft(event, self.writer.keys.ledger, self.writer.chain, self)
-                    entries.append(self.writer.add(signed).index)
-                except (InputError, KeyringError) as refusal:
-                    return Appended(entries, refusal)
+        for event in events:
+            try:
+                entries.append(self._add(event))
+            except (InputError, KeyringError) as refusal:
+                return Appended(entries, refusal)
         return Appended(entries)
 
+    def _add(self, event: Event) -> int:
+        writer = self.writer
+        writer.writable(event.id)  # before the event is held against a state that may be wrong
+        return writer.add(draft(event, writer.keys.ledger, writer.chain, self)).index
+
     def chain(self, id: str) -> Chain | None:
-        with self.writer.transaction(write=False):
+        with self.writer.reading():
             return self.writer.chain(id)
 
     def records(self, id: str, start: int = 0) -> list[Record]:
-        with self.writer.transaction(write=False):
+        with self.writer.reading():
             chain = self._existing(id)
             return [record.without(sealed(chain, record)) for record in self.writer.stored(id, start)]
 
     def retirements(self, id: str) -> list[Record]:
-        with self.writer.transaction(write=False):
+        with self.writer.reading():
             return list(map(Record.unverified, self.writer.reader.retirements(id)))
 
     def elsewhere(self, answer: Record) -> bool:
-        with self.writer.transaction(write=False):
+        with self.writer.reading():
             chain = self._existing(answer.statement.id or "")
-            (stored,) = self.writer.stored(chain.id, answer.number, answer.number + 1)
-            return stored.lacks("text") and (answer.number, "text") not in chain.erased
+            return "text" not in self.writer.held_fields(answer.index) and (answer.number, "text") not in chain.erased
 
     def verifier_key(self) -> str:
-        with self.writer.transaction(write=False):
+        with self.writer.reading():
             return str(self.writer.keys.current)
 
     def checkpoint(self) -> bytes:
-        with self.writer.transaction(write=False):
+        with self.writer.reading():
             return self.writer.checkpoint
 
     def close(self) -> None:
@@ -137,36 +145,17 @@ class LocalLog:
 
     def append_whole(self, events: Iterable[Event]) -> list[int]:
         """Append all of the events, or none."""
-        writer = self.writer
-        with writer.transaction():
-            return [writer.add(draft(event, writer.keys.ledger, writer.chain, self)).index for event in events]
+        with self.writer.transaction():
+            return list(map(self._add, events))
 
     def prove(self, index: int, size: int | None = None) -> bytes:
         """A tlog-proof file for an entry, under the current checkpoint or the one of an earlier size."""
-        writer = self.writer
-        with writer.transaction(write=False):
-            size = writer.tree.size if size is None else size
-            if not 0 <= index < size <= writer.tree.size:
-                raise InputError(f"the ledger has {writer.tree.size} entries, so there is no such proof")
-            checkpoint = writer.checkpoint
-            if size < writer.tree.size:
-                root = merkle.subtree_root(writer.node, 0, size)
-                # The stored hashes are believed only as far as they lead to the root that was checked.
-                path = merkle.prove_consistency(writer.node, size, writer.tree.size)
-                try:
-                    merkle.verify_consistency(size, writer.tree.size, path, root, writer.tree.root())
-                except ValueError as error:
-                    raise IntegrityError(f"the stored tree is damaged: {error}. Run `unswayed verify`.") from None
-                # Under the key of that time, a statement that is sent again after a rotation gets its first receipt.
-                key = writer.keys.at(size) if self.keyring.has(writer.keys.at(size).key) else writer.keys.current
-                checkpoint = sign_checkpoint(size, root, key, self.keyring.holding(key.key, "the ledger"))
-            return write_proof(index, merkle.prove_inclusion(writer.node, index, size), checkpoint)
+        with self.writer.reading():
+            return proving.prove(self.writer, index, size)
 
     def consistency(self, old: int, size: int) -> list[bytes]:
-        with self.writer.transaction(write=False):
-            if not 0 <= old <= size <= self.writer.tree.size:
-                raise InputError(f"the ledger has {self.writer.tree.size} entries, so there is no such proof")
-            return merkle.prove_consistency(self.writer.node, old, size)
+        with self.writer.reading():
+            return proving.consistency(self.writer, old, size)
 
     def rotate(self, name: str | None) -> str:
         """Replace the ledger's key, or the one kept for a name. Returns the new public half."""

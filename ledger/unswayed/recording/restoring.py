@@ -6,9 +6,8 @@ from unswayed.common.progress import Progress
 from unswayed.format.content import WITHHELD, unpack
 from unswayed.format.errors import InputError
 from unswayed.store import database, writing
+from unswayed.store.packing import Packer
 from unswayed.store.reading import Reader
-
-_PAGE = 1024
 
 
 def restore(where: str | Path, source: Reader, size: int, progress: Progress) -> None:
@@ -16,15 +15,16 @@ def restore(where: str | Path, source: Reader, size: int, progress: Progress) ->
 
     def fill(store: database.Database) -> None:
         writing.insert_head(store, source.head())
-        for start in range(0, size, _PAGE):
-            contents = source.contents(start, start + _PAGE)
+        packer = Packer(Reader(store))
+        for start, stop in source.spans(size):
+            contents = source.contents(start, stop)
             for index, packed in contents:
                 if WITHHELD in unpack(packed).values():
                     raise InputError(
                         f"the export leaves out text of entry {index}, which a ledger would need for its reveal. "
                         "Restore from one that was made with `unswayed export --with-sealed`."
                     )
-            writing.insert_entries(store, list(source.rows(start, start + _PAGE)), contents)
-            progress(min(start + _PAGE, size), size)
+            writing.insert_entries(store, list(source.rows(start, stop)), contents, packer)
+            progress(stop, size)
 
     database.create(where, fill)

@@ -1,193 +1,161 @@
-"""One connection to a store, and the state that appending to it needs: the tree's edge, the keys, the chains.
-
-That state is a cache. It is brought up to date under the store's write lock, and dropped when a transaction fails.
-"""
+"""Appending to a store, through one connection."""
 
 import contextlib
-import os
-import threading
+import logging
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Set
 from pathlib import Path
 
 from unswayed.drafting.sequencing import make_record, place
-from unswayed.format.chain import AFTER_CLOSE, Chain
-from unswayed.format.checkpoint import Checkpoint, sign_checkpoint
-from unswayed.format.content import pack
+from unswayed.format.content import Openings, pack
 from unswayed.format.encoding import unb64
-from unswayed.format.errors import InputError, IntegrityError, damaged
-from unswayed.format.merkle import Frontier
+from unswayed.format.errors import InputError
 from unswayed.format.record import Record, Signed
-from unswayed.format.rotation import KeyHistory
-from unswayed.format.signing import Signer
 from unswayed.recording.keyring import Keyring
+from unswayed.recording.room import require_room, worth_measuring
+from unswayed.recording.state import State
+from unswayed.recording.tracking import Tracked, from_later_release
 from unswayed.store import writing
-from unswayed.store.database import connect
-from unswayed.store.reading import Reader, Row
+from unswayed.store.packing import Packer
+from unswayed.store.reading import Row
 
-_CHAINS_KEPT = 4096
-_NODES_KEPT = 4096
+_WAITING_BYTES = 8 * 2**20
+_LATEST_KEPT = 8192
 
 
-class Writer:
-    """Every method but `transaction` and `close` must be called inside a transaction."""
-
-    keys: KeyHistory
-    tree: Frontier
+class Writer(State):
+    """Every method but `transaction`, `reading` and `close` must be called inside a transaction."""
 
     def __init__(self, where: str | Path, keyring: Keyring) -> None:
-        self.keyring = keyring
-        self.reader = Reader(connect(where, "write"))
-        self.checkpoint = b""
-        self.lock = threading.RLock()
-        self._where, self._process = where, os.getpid()
-        self._inherited: list[Reader] = []
-        self._seen = Frontier()  # the last tree known to be durable. It outlasts a failure, which a restore may follow
-        self._chains: dict[str, Chain] = {}
-        self._current: set[str] = set()  # chains that no other writer can have extended since they were read
-        self._own: tuple[int, str | None] = (0, None)  # how many entries are about the ledger, and the last's hash
-        self._nodes: dict[tuple[int, int], bytes] = {}
-        self._rows: list[Row] = []
+        super().__init__(where, keyring)
+        self.changes = 0  # it rises with each write, so a caller can tell whether a step that failed had made any
+        self._rows: list[Row] = []  # these wait to be sent to the store together
         self._contents: list[tuple[int, bytes]] = []
+        self._waiting_bytes = 0
+        self._latest: dict[int, bytes] = {}  # the tree's hashes that came with the latest entries, by index
+        self._unsigned = False  # whether the tree has grown since `checkpoint`
+        self._packer: Packer | None = None  # None until the store is known to have format 2
+        self._warned = False
 
     @contextlib.contextmanager
     def transaction(self, *, write: bool = True) -> Iterator[None]:
         """On leaving, the new entries, their content and a checkpoint over them are durable together."""
         with self.lock:
-            if self._process != os.getpid():
-                # A connection must not be used, or even closed, on the child's side of a fork.
-                self._inherited.append(self.reader)
-                self.reader, self._process = Reader(connect(self._where, "write")), os.getpid()
-            database = self.reader.database
-            size = None
+            changes = self.changes
             try:
-                database.begin(write=write)
-                self._catch_up()
+                self._begin(write=write)
                 size = self.tree.size
                 yield
                 if self.tree.size > size:
                     self._flush()
-                    self.checkpoint = self.sign_checkpoint(self.tree.size, self.tree.root())
-                    writing.update_checkpoint(database, self.checkpoint)
-                database.commit()
-                self._seen = Frontier(self.tree.size, self.tree.peaks)
+                    writing.update_checkpoint(self.reader.database, self.latest_checkpoint())
+                self._commit()
             except BaseException as error:
-                database.rollback()
-                if not (isinstance(error, InputError) and size is not None and size == self.tree.size):
-                    self.checkpoint = b""
-                    for state in (self._chains, self._nodes, self._rows, self._contents):
-                        state.clear()
+                self.reader.database.rollback()
+                if self.changes != changes or not isinstance(error, InputError):
+                    self._reset()
                 raise
 
-    def _catch_up(self) -> None:
-        head = self.reader.head()
-        if head.checkpoint == self.checkpoint:
-            return
-        self._current.clear()
-        try:
-            if not self.checkpoint:
-                self.keys, self._own = KeyHistory(head.vkey), (0, None)
-            for record in map(Record.unverified, self.reader.chain("", self._own[0])):
-                self.keys.apply(record)
-                self._own = (record.number + 1, record.hash)
-            # Signing on top of a doctored tree would give it this key's blessing.
-            checkpoint = Checkpoint.parse(head.checkpoint)
-            checkpoint.verify(self.keys.current)
-            # With remembered hashes among them, the right root also shows that the tree still holds those.
-            tree = Frontier.load(self.node, checkpoint.size)
-            if tree.root() != checkpoint.root:
-                raise ValueError("the stored tree does not have its root")
-            seen = self._seen
-            if tree.size < seen.size or Frontier.load(self.reader.node, seen.size).peaks != seen.peaks:
-                raise ValueError("it does not extend the one that this program saw before")
-        except ValueError as error:
-            raise IntegrityError(f"the ledger's checkpoint is damaged: {error}. Run `unswayed verify`.") from None
-        self.tree, self.checkpoint = tree, head.checkpoint
-
-    def node(self, level: int, position: int) -> bytes:
-        """A hash of the tree, for proofs. Those of the latest entries are asked for again and again."""
-        if (level, position) not in self._nodes:
-            if len(self._nodes) >= _NODES_KEPT:
-                self._nodes.clear()
-            self._nodes[level, position] = self.reader.node(level, position)
-        return self._nodes[level, position]
+    def _reset(self) -> None:
+        super()._reset()
+        self._rows, self._contents, self._waiting_bytes = [], [], 0
+        self._latest.clear()
+        self._unsigned, self._packer = False, None
 
     def _flush(self) -> None:
         if self._rows:
-            writing.insert_entries(self.reader.database, self._rows, self._contents)
-            self._rows, self._contents = [], []
+            writing.insert_entries(self.reader.database, self._rows, self._contents, self._upgraded())
+            self._rows, self._contents, self._waiting_bytes = [], [], 0
+            if len(self._latest) > _LATEST_KEPT:
+                self._latest.clear()
 
-    def signer(self) -> Signer:
-        return self.keyring.holding(self.keys.current.key, "the ledger")
+    def _upgraded(self) -> Packer | None:
+        """The first write raises a store to format 2, in its own transaction. None where the role may not."""
+        if self._packer is None and self.reader.database.upgrade():
+            self._packer = Packer(self.reader)
+        if self._packer is None and not self._warned:
+            self._warned = True
+            logging.getLogger("unswayed").warning(
+                "%s stays in format 1, which stores repeated text again. To let this role upgrade it, have the owner "
+                "run: GRANT UPDATE (format) ON head TO the role.",
+                self.reader.database.name,
+            )
+        return self._packer
 
-    def sign_checkpoint(self, size: int, root: bytes) -> bytes:
-        return sign_checkpoint(size, root, self.keys.current, self.signer())
+    def node(self, level: int, position: int) -> bytes:
+        if nodes := self._latest.get(((position + 1) << level) - 1):
+            return nodes[32 * level : 32 * (level + 1)]
+        return super().node(level, position)
 
-    def stored(self, id: str, start: int = 0, stop: int | None = None) -> list[Record]:
-        self._flush()
-        rows = self.reader.chain(id, start) if stop is None else self.reader.chain(id, start, stop)
-        return list(map(Record.unverified, rows))
+    def latest_checkpoint(self) -> bytes:
+        """It must not leave the program unless the transaction commits."""
+        if self._unsigned:
+            self.checkpoint, self._unsigned = self.sign_checkpoint(self.tree.size, self.tree.root()), False
+        return self.checkpoint
 
-    def chain(self, id: str) -> Chain | None:
-        chain = self._chains.get(id)
-        if chain is not None and id in self._current:
-            return chain
-        if len(self._chains) >= _CHAINS_KEPT:
-            self._flush()
-            self._chains.clear()
-            self._current.clear()
-        if chain is not None:
-            news = self.stored(id, chain.number + 1)
-            if any(record.kind == "erasure" for record in news):
-                chain = None  # it may have taken names
-            else:
-                for record in news:
-                    chain.apply(record)
-        chain = chain or self._load(id)
-        if chain is not None:
-            self._chains[id] = chain
-            self._current.add(id)
-        return chain
-
-    def _load(self, id: str) -> Chain | None:
-        # Entries not yet flushed belong to chains that are cached, so the store has all of this one.
-        for stored in self.reader.chain(id, 0, 1) if id else ():
-            try:
-                chain = Chain(Record.unverified(stored), self.keys.at(stored.entry).key)
-            except InputError as error:
-                raise damaged(stored.entry, str(error).rstrip(".")) from None
-            start = 1
-            if chain.stream:
-                # Of a stream only the end matters, so that a tick costs the same however long it has run.
-                start = max(self.reader.length(id) - 1, 1)
-                while start > 1 and self.stored(id, start, start + 1)[0].kind in AFTER_CLOSE:
-                    start -= 1
-            for record in self.stored(id, start):
-                chain.apply(record)
-            return chain
-        return None
-
-    def forget(self, id: str) -> None:
-        self._flush()
-        self._chains.pop(id, None)
+    def writable(self, id: str) -> Tracked | None:
+        """Raises InputError for a deliberation whose state this release cannot know."""
+        tracked = self.tracked(id)
+        if tracked is not None and tracked.has_unknown:
+            raise from_later_release(id)
+        return tracked
 
     def add(self, signed: Signed) -> Record:
-        """Append a statement whose signature and content are known to be right. Raises InputError."""
+        """Append a statement whose signature and content are known to be right. Raises InputError, changing nothing."""
         id, index, now = signed.statement.id, self.tree.size, time.time_ns() // 1000
+        packed = pack(signed.openings) or b""
         if id is None:
             record = make_record(signed, index, now, *self._own)
             self.keys.apply(record)
             self._own = (record.number + 1, record.hash)
         else:
-            record, self._chains[id] = place(signed, self.chain(id), index, now, self.keys.current.key)
-            self._current.add(id)
-        nodes = self.tree.append(unb64(record.hash))
+            record = self._place(signed, id, now, len(packed))
+        self.changes += 1
+        self._unsigned = True
+        self._latest[index] = nodes = self.tree.append(unb64(record.hash))
         self._rows.append(Row(index, id or "", record.number, record.kind, record.data, nodes))
-        if packed := pack(signed.openings):
+        if packed:
             self._contents.append((index, packed))
+        self._waiting_bytes += len(record.data) + len(packed)
+        if self._waiting_bytes > _WAITING_BYTES:
+            self._flush()
         return record
 
-    def close(self) -> None:
-        with self.lock:
-            if self._process == os.getpid():
-                self.reader.database.close()
+    def _place(self, signed: Signed, id: str, now: int, content_bytes: int) -> Record:
+        tracked = self.writable(id)
+        if tracked is not None:
+            self.require_room(tracked, signed.statement.kind, content_bytes)
+        record, chain = place(signed, tracked.chain if tracked else None, self.tree.size, now, self.keys.current.key)
+        if tracked is None:
+            self._track(tracked := Tracked(chain, size=0))
+        if tracked.size is not None:
+            tracked.size += len(record.data) + content_bytes
+        tracked.list_entry(record)
+        return record
+
+    def require_room(self, tracked: Tracked, kind: str, content_bytes: int) -> None:
+        id = tracked.chain.id
+        if tracked.size is None and worth_measuring(tracked.chain.number + 1, content_bytes):
+            self._flush()
+            tracked.size = self.reader.size(id)
+        if tracked.size is not None:
+            require_room(id, kind, tracked.size + content_bytes)
+
+    def held_fields(self, index: int) -> dict[str, int]:
+        """The length of each opening that the store has of an entry."""
+        if self._rows and index >= self._rows[0].entry:
+            self._flush()
+        return self.reader.fields(index)
+
+    def add_openings(self, tracked: Tracked, index: int, openings: Openings) -> None:
+        """Give an entry content that `held_fields` lacked, and that is known to be right."""
+        self.changes += 1
+        writing.add_openings(self.reader.database, index, openings)
+        if tracked.size is not None:
+            tracked.size += len(pack(openings) or b"")
+
+    def remove_fields(self, id: str, fields: Mapping[int, Set[str]]) -> None:
+        """Take out what an erasure that was just added lists, by the entries' numbers."""
+        self.changes += 1
+        self.forget(id)
+        writing.remove_fields(self.reader.database, id, fields, Packer() if self._upgraded() else None)

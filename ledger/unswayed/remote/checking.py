@@ -1,13 +1,15 @@
 """Believing a server only as far as its replies check out. Everything here raises ValueError."""
 
+import itertools
 from collections.abc import Sequence
 
 from unswayed.format import merkle
 from unswayed.format.chain import Chain
-from unswayed.format.checkpoint import Checkpoint, verify_proof
+from unswayed.format.checkpoint import Checkpoint, verify_proof, write_proof
 from unswayed.format.content import Openings, verify_content
+from unswayed.format.encoding import unb64
 from unswayed.format.note import VerifierKey
-from unswayed.format.record import Record
+from unswayed.format.record import Record, Signed
 from unswayed.format.rotation import KeyHistory
 from unswayed.format.statement import parse_entry, verify_statement
 from unswayed.remote import wire
@@ -19,6 +21,31 @@ def signed_record(entry: str, openings: Openings) -> Record:
     verify_statement(parsed.statement, parsed.signature)
     verify_content(parsed.statement, openings)
     return Record.of(parsed, entry.encode(), openings)
+
+
+def own_record(entry: str, signed: Signed, openings: Openings) -> Record:
+    """The entry that a receipt gives for a statement that we sent."""
+    parsed = parse_entry(entry.encode())
+    if parsed.statement != signed.statement:
+        raise ValueError("the receipt is for another statement")
+    if parsed.signature != signed.signature:  # it may be the first of two valid ones
+        verify_statement(parsed.statement, parsed.signature)
+    return Record.of(parsed, entry.encode(), openings)
+
+
+def included_record(
+    included: wire.Included, checkpoint: Checkpoint, signed: Signed, openings: Openings
+) -> tuple[Record, str]:
+    """The same for one of a batch, with its proof as a tlog-proof file."""
+    record = own_record(included.entry, signed, openings)
+    merkle.verify_inclusion(record.index, checkpoint.size, unb64(record.hash), included.path, checkpoint.root)
+    return record, write_proof(record.index, included.path, checkpoint.data).decode()
+
+
+def require_order(records: Sequence[Record]) -> None:
+    """The statements of a batch do not name each other, and their order may decide a verdict."""
+    if any(first.index >= second.index for first, second in itertools.pairwise(records)):
+        raise ValueError("it stored the statements in another order than they were sent in")
 
 
 def key_history(keys: wire.LedgerKeys) -> KeyHistory:

@@ -2,7 +2,7 @@
 
 import contextlib
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from hashlib import sha256
 
 from unswayed.format.checkpoint import Checkpoint
@@ -14,7 +14,7 @@ from unswayed.format.rotation import KeyHistory
 from unswayed.recording.keyring import Keyring
 from unswayed.remote import checking, tokens, wire
 from unswayed.remote.connection import Connection, NotFoundError
-from unswayed.remote.custody import Custody
+from unswayed.remote.custody import Acknowledged, Custody
 
 
 class Client:
@@ -109,16 +109,33 @@ class Client:
     def _since(self) -> int:
         return self.latest.size if self.latest else 0
 
-    def submit(self, event: bytes, signed: Signed, submission: wire.Submission) -> Record:
-        """Send a statement, then check and keep its receipt."""
+    def submit(self, signed: Signed, submission: wire.Submission) -> Acknowledged:
+        """Send a statement, and check its receipt."""
         receipt = self.connection.call("statements", wire.Receipt, submission, since=self._since())
         with self.checked():
-            record = checking.signed_record(receipt.entry, {})
-            if record.statement != signed.statement:
-                raise ValueError("the receipt is for another statement")
-            latest = self._accept(receipt, record)
-        self.custody.acknowledge(event, signed.statement.id or "", record.index, receipt, latest)
-        return Record.of(record.entry, record.data, submission.content)
+            record = checking.own_record(receipt.entry, signed, submission.content)
+            self._accept(receipt, record)
+        return Acknowledged(record, receipt.proof)
+
+    def submit_batch(
+        self, batch: Sequence[tuple[Signed, wire.Submission]]
+    ) -> tuple[list[Acknowledged], dict[str, int]]:
+        """Send statements, and check the receipts of those before the first that is refused.
+
+        Also returns how many entries their deliberations have.
+        """
+        body = wire.Batch([submission for _, submission in batch])
+        receipts = self.connection.call("batch", wire.Receipts, body, since=self._since())
+        with self.checked():
+            checkpoint = Checkpoint.parse(receipts.checkpoint.encode())
+            checkpoint.verify(self._key_for(checkpoint))
+            acknowledged = [
+                Acknowledged(*checking.included_record(included, checkpoint, signed, submission.content))
+                for included, (signed, submission) in zip(receipts.entries, batch, strict=False)
+            ]
+            checking.require_order([one.record for one in acknowledged])
+            self.latest = checking.connect(self.latest, checkpoint, receipts.consistency)
+        return acknowledged, receipts.lengths
 
     def page(self, id: str, start: int, stop: int | None = None) -> tuple[list[Record], int]:
         """Entries that are proven to be in the log, and how many the deliberation has."""

@@ -19,7 +19,7 @@ _Body = TypeVar("_Body")
 
 
 class NotFoundError(InputError):
-    """The server has no such deliberation."""
+    """The server has no such deliberation, or is too old to have the route."""
 
 
 class Connection:

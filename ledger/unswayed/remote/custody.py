@@ -9,30 +9,48 @@ A statement is durable here before it is sent, so that no crash can cost a salt 
 """
 
 import contextlib
-import sqlite3
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
+from typing import Any, NamedTuple
 
+import apsw
 import msgspec
 
 from unswayed.format.checkpoint import Checkpoint
 from unswayed.format.content import Openings, pack, unpack
 from unswayed.format.encoding import unb64
-from unswayed.format.record import Signed
+from unswayed.format.record import Record, Signed
 from unswayed.recording.keyring import Keyring, KeyringError
 from unswayed.remote.wire import Receipt
+from unswayed.store.sqlite import DURABLE
 
+_WAIT_SECONDS = 60
 _SCHEMA = (
     "pending (event BLOB PRIMARY KEY, signed BLOB NOT NULL)",
     "held (id TEXT, signature TEXT, openings BLOB NOT NULL, PRIMARY KEY (id, signature))",
     "receipts (id TEXT, idx INTEGER, entry TEXT NOT NULL, proof TEXT NOT NULL, PRIMARY KEY (id, idx))",
     "latest (one INTEGER PRIMARY KEY, size INTEGER NOT NULL, checkpoint BLOB NOT NULL)",
 )
+_SETTLE = "DELETE FROM pending WHERE event = ?"
+_RELEASE = "DELETE FROM held WHERE id = ? AND signature = ?"
 _ADVANCE = (
     "INSERT INTO latest VALUES (1, ?, ?) ON CONFLICT (one) DO UPDATE "
     "SET size = excluded.size, checkpoint = excluded.checkpoint WHERE excluded.size > size"
 )
+
+
+class Outgoing(NamedTuple):
+    """A statement to send, and the openings that stay here. `key` starts with the digest of its event."""
+
+    key: bytes
+    signed: Signed
+    held: Openings
+
+
+class Acknowledged(NamedTuple):
+    record: Record
+    proof: str
 
 
 class Custody:
@@ -42,70 +60,92 @@ class Custody:
             with contextlib.suppress(FileExistsError):
                 keyring.write(self.file, _empty_database())  # SQLite gives its side files the same mode
         with self._explained():
-            self._db = sqlite3.connect(self.file, 60, isolation_level="IMMEDIATE", check_same_thread=False)
-            self._db.executescript("PRAGMA synchronous = FULL; PRAGMA fullfsync = ON; PRAGMA secure_delete = ON")
+            self._db = apsw.Connection(str(self.file))
+            self._db.set_busy_timeout(_WAIT_SECONDS * 1000)
+            self._db.execute(DURABLE).fetchall()
 
     @contextlib.contextmanager
     def _explained(self) -> Iterator[None]:
         try:
             yield
-        except (sqlite3.Error, ValueError) as error:
+        except (apsw.Error, ValueError) as error:
             raise KeyringError(
                 f"cannot use {self.file}, which keeps receipts and unrevealed answers: {error}. "
                 "Check the disk and the file's permissions, or restore it from a backup."
             ) from None
 
-    def pending(self, event: bytes) -> Signed | None:
-        """The statement that was signed for the event with this digest, if its fate is unknown."""
+    def _rows(self, sql: str, *parameters: Any) -> list[Any]:
+        return self._db.execute(sql, parameters).fetchall()
+
+    def pending(self, digest: bytes) -> tuple[bytes, Signed] | None:
+        """The key and the statement that were made for the event with this digest, if its fate is unknown."""
+        sql = "SELECT event, signed FROM pending WHERE event BETWEEN ? AND ? ORDER BY event LIMIT 1"
         with self._explained():
-            row = self._db.execute("SELECT signed FROM pending WHERE event = ?", (event,)).fetchone()
-            return None if row is None else msgspec.msgpack.decode(row[0], type=Signed)
+            for key, signed in self._rows(sql, digest, digest + b"\xff" * 8):
+                return key, msgspec.msgpack.decode(signed, type=Signed)
+        return None
 
     def all_pending(self) -> dict[bytes, Signed]:
         with self._explained():
-            rows = self._db.execute("SELECT event, signed FROM pending")
-            return {event: msgspec.msgpack.decode(signed, type=Signed) for event, signed in rows}
+            rows = self._rows("SELECT event, signed FROM pending")
+            return {key: msgspec.msgpack.decode(signed, type=Signed) for key, signed in rows}
 
-    def prepare(self, event: bytes, signed: Signed, held: Openings) -> None:
+    def prepare(self, outgoing: Sequence[Outgoing]) -> None:
+        pending = [(key, msgspec.msgpack.encode(signed)) for key, signed, _ in outgoing]
+        held = [(signed.statement.id, signed.signature, pack(kept)) for _, signed, kept in outgoing if kept]
         with self._explained(), self._db:
-            self._db.execute("REPLACE INTO pending VALUES (?, ?)", (event, msgspec.msgpack.encode(signed)))
-            if held:
-                row = (signed.statement.id, signed.signature, pack(held))
-                self._db.execute("REPLACE INTO held VALUES (?, ?, ?)", row)
+            self._db.executemany("REPLACE INTO pending VALUES (?, ?)", pending)
+            self._db.executemany("REPLACE INTO held VALUES (?, ?, ?)", held)
 
-    def abandon(self, event: bytes) -> None:
+    def abandon(self, key: bytes) -> None:
         """Stop resending a statement. What it holds back stays, in case an earlier copy did arrive."""
-        with self._explained(), self._db:
-            self._db.execute("DELETE FROM pending WHERE event = ?", (event,))
+        with self._explained():
+            self._db.execute(_SETTLE, (key,))
 
-    def acknowledge(self, event: bytes, id: str, index: int, receipt: Receipt, latest: Checkpoint) -> None:
+    def conclude(
+        self,
+        keys: Sequence[bytes],
+        acknowledged: Sequence[Acknowledged],
+        released: Sequence[tuple[str, str]],
+        latest: Checkpoint | None,
+    ) -> None:
+        """Keep the receipts, stop resending these keys, and drop the openings with these ids and signatures."""
+        receipts = [(record.statement.id, record.index, record.data.decode(), proof) for record, proof in acknowledged]
         with self._explained(), self._db:
-            self._db.execute("DELETE FROM pending WHERE event = ?", (event,))
-            self._db.execute("REPLACE INTO receipts VALUES (?, ?, ?, ?)", (id, index, receipt.entry, receipt.proof))
-            self._db.execute(_ADVANCE, (latest.size, latest.data))
+            self._db.executemany(_SETTLE, [(key,) for key in keys])
+            self._db.executemany("REPLACE INTO receipts VALUES (?, ?, ?, ?)", receipts)
+            self._db.executemany(_RELEASE, released)
+            if latest is not None:
+                self._db.execute(_ADVANCE, (latest.size, latest.data))
 
     def held(self, id: str) -> dict[str, Openings]:
         """By the signature of the statement that commits to them."""
         with self._explained():
-            rows = self._db.execute("SELECT signature, openings FROM held WHERE id = ?", (id,)).fetchall()
+            rows = self._rows("SELECT signature, openings FROM held WHERE id = ?", id)
             return {signature: unpack(openings) for signature, openings in rows}
+
+    def held_for(self, record: Record) -> Openings:
+        sql = "SELECT openings FROM held WHERE id = ? AND signature = ?"
+        with self._explained():
+            rows = self._rows(sql, record.statement.id, record.entry.signature)
+            return unpack(rows[0][0]) if rows else {}
 
     def release(self, id: str, signatures: list[str]) -> None:
         with self._explained(), self._db:
-            self._db.executemany("DELETE FROM held WHERE id = ? AND signature = ?", [(id, s) for s in signatures])
+            self._db.executemany(_RELEASE, [(id, signature) for signature in signatures])
 
     def receipts(self, id: str) -> list[Receipt]:
         with self._explained():
-            rows = self._db.execute("SELECT entry, proof FROM receipts WHERE id = ? ORDER BY idx", (id,))
+            rows = self._rows("SELECT entry, proof FROM receipts WHERE id = ? ORDER BY idx", id)
             return [Receipt(*row) for row in rows]
 
     def latest(self) -> Checkpoint | None:
         with self._explained():
-            row = self._db.execute("SELECT checkpoint FROM latest").fetchone()
-            return None if row is None else Checkpoint.parse(row[0])
+            rows = self._rows("SELECT checkpoint FROM latest")
+            return Checkpoint.parse(rows[0][0]) if rows else None
 
     def advance(self, latest: Checkpoint) -> None:
-        with self._explained(), self._db:
+        with self._explained():
             self._db.execute(_ADVANCE, (latest.size, latest.data))
 
     def close(self) -> None:
@@ -114,8 +154,9 @@ class Custody:
 
 def _empty_database() -> bytes:
     """The whole file at once: clients that start together would otherwise contend to switch its journal."""
+    tables = "".join(f"CREATE TABLE {table};" for table in _SCHEMA)
     with tempfile.TemporaryDirectory() as folder:
         file = Path(folder, "empty.sqlite")
-        with contextlib.closing(sqlite3.connect(file)) as database:
-            database.executescript("".join(f"CREATE TABLE {table};" for table in _SCHEMA) + "PRAGMA journal_mode = WAL")
+        with contextlib.closing(apsw.Connection(str(file))) as database:
+            database.execute(f"PRAGMA synchronous = OFF; {tables} PRAGMA journal_mode = WAL").fetchall()
         return file.read_bytes()

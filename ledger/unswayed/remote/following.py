@@ -15,7 +15,8 @@ class Following:
     def __init__(self, client: Client) -> None:
         self._client = client
         self.chains: dict[str, Chain] = {}
-        self.held_back: dict[str, list[Record]] = {}  # of each chain, the entries whose authors may have kept content
+        # Of each chain, by seat, the entries whose authors may have kept content.
+        self.held_back: dict[str, dict[int, list[Record]]] = {}
 
     def read(self, id: str, start: int = 0) -> list[Record]:
         """A deliberation's entries from number `start` on. They extend its chain where they reach it."""
@@ -44,13 +45,13 @@ class Following:
                     if len(self.chains) >= _CHAINS_KEPT:
                         oldest = next(iter(self.chains))
                         del self.chains[oldest], self.held_back[oldest]
-                    self.chains[id], self.held_back[id] = Chain(record, ledger_key), []
+                    self.chains[id], self.held_back[id] = Chain(record, ledger_key), {}
                 elif chain is not None and record.number == chain.number + 1:
                     if record.entry.prev != chain.head:
                         raise ValueError(f"entry {record.index} does not follow the one before it in {id!r}")
                     chain.admit(record, ledger_key)
                     if held_back(chain, record):
-                        self.held_back[id].append(record.without(set(record.openings)))
+                        self.held_back[id].setdefault(record.seat, []).append(record.without(set(record.openings)))
             except InputError as error:
                 raise ValueError(f"entry {record.index} breaks the log's rules: {str(error).rstrip('.')}") from None
 

@@ -10,6 +10,7 @@ from pathlib import Path
 from unswayed.drafting import turns
 from unswayed.format.chain import Chain
 from unswayed.format.errors import InputError, UnavailableError
+from unswayed.format.vocabulary import Stances
 from unswayed.recording.deliberation import Answer, Deliberation, Prompt
 from unswayed.recording.keyring import Keyring
 from unswayed.remote import tokens
@@ -21,11 +22,13 @@ class Invitation(contextlib.AbstractContextManager["Invitation"]):
     """A participant's link, in use. The key, the receipts and the unrevealed answer stay in the folder `keys`.
 
     Everything can be done again after an interruption, from the same folder. `id` and `question` are the
-    deliberation's; `name` and the public `key` are the seat's.
+    deliberation's, as are the `stances` that it offers: choices, "number" or None. `name` and the public `key` are the
+    seat's.
     """
 
     id: str
     question: str | None
+    stances: Stances | None
     name: str
     key: str
 
@@ -45,6 +48,7 @@ class Invitation(contextlib.AbstractContextManager["Invitation"]):
             raise
         self.name = chain.names[invited.seat]
         self.question = chain.opening.content.question
+        self.stances = chain.opening.content.stances
 
     def _chain(self) -> Chain:
         return self._panel._chain()

@@ -10,6 +10,7 @@ from unswayed.format.statement import Index
 from unswayed.format.vocabulary import Name
 
 BODY_BYTES = 32 * 2**20  # the content of the largest entry in base64, and room to spare
+BATCH_STATEMENTS = 1000
 PROOF_HEADER = "Unswayed-Key-Proof"
 Earlier = Annotated[dict[Index, Openings], Meta(max_length=limits.PARTICIPANTS * 10)]
 
@@ -99,3 +100,30 @@ class Refusal(Struct):
 
     error: Literal["input", "unavailable", "integrity"]
     message: str
+
+
+class Batch(Struct, forbid_unknown_fields=True):
+    """Statements to append in this order, up to the first that is refused."""
+
+    statements: Annotated[list[Submission], Meta(min_length=1, max_length=BATCH_STATEMENTS)]
+
+
+class Included(Struct):
+    """An entry, and its RFC 6962 inclusion proof."""
+
+    entry: str
+    path: list[bytes]
+
+
+class Receipts(Struct):
+    """The entries of a batch's first statements, in one signed checkpoint. `refusal` is about the next statement.
+
+    `consistency` connects the checkpoint with the one of size `since`. `lengths` says how many entries each of their
+    deliberations has now.
+    """
+
+    entries: list[Included]
+    checkpoint: str
+    consistency: list[bytes]
+    lengths: dict[str, int]
+    refusal: Refusal | None

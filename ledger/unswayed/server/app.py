@@ -1,7 +1,6 @@
 """The HTTP side of the server. A request is identified, counted and bounded before its body is parsed."""
 
 import asyncio
-import contextlib
 import logging
 from collections.abc import Awaitable, Callable
 from typing import Any
@@ -100,8 +99,7 @@ class _Gate:
             call = Call(guest, msgspec.convert(query, route.query, strict=False), _parse(route, body))
         except (ValueError, RecursionError) as error:
             raise InputError(f"the request is malformed: {str(error)[:300]}. See /v1/openapi.json.") from None
-        with self._service.turn() if route.takes_turn else contextlib.nullcontext():
-            result = route.run(call)
+        result = route.run(call)
         return result if isinstance(route.returns, str) else msgspec.json.encode(result)
 
 

@@ -66,9 +66,9 @@ class Panels:
         # fmt: off
         return [
             Route("GET", "verdict", "member", "A deliberation's verdict. An invitation gets it after the close.",
-                  lambda call: self.verdict(call.guest, call.query.id), Verdicts, _One, takes_turn=False),
+                  lambda call: self.verdict(call.guest, call.query.id), Verdicts, _One),
             Route("GET", "panels", "facilitator", "Deliberations whose id, question and names hold each word sought.",
-                  lambda call: self.page(call.query.search, call.query.before), PanelList, _Wanted, takes_turn=False),
+                  lambda call: self.page(call.query.search, call.query.before), PanelList, _Wanted),
         ]
         # fmt: on
 

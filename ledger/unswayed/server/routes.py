@@ -68,7 +68,6 @@ class Route:
     returns: Any  # a type that is sent as JSON, or the media type of plain bytes
     query: type[Struct] = _Nothing
     body: Any = None
-    takes_turn: bool = True  # whether all of it runs in one turn at the server's connection to the ledger
 
 
 def routes(service: Service, documents: Documents) -> list[Route]:
@@ -77,8 +76,7 @@ def routes(service: Service, documents: Documents) -> list[Route]:
 
     def document(make: Callable[[str], Any]) -> Callable[[Call], Any]:
         def run(call: Call) -> Any:
-            with service.turn():
-                service.require(call.query.id)
+            service.require(call.query.id)
             with verifying:
                 return make(call.query.id)
 
@@ -99,7 +97,9 @@ def routes(service: Service, documents: Documents) -> list[Route]:
                                            call.query.since), wire.Page, _Range),
         Route("POST", "statements", "member", "Submit a signed statement. Sent again, it gets its first receipt.",
               lambda call: service.submit(call.guest, call.body, call.query.since), wire.Receipt, _Since,
-              wire.Submission, takes_turn=False),
+              wire.Submission),
+        Route("POST", "batch", "facilitator", f"Submit up to {wire.BATCH_STATEMENTS:,} statements, to commit together.",
+              lambda call: service.submit_batch(call.body, call.query.since), wire.Receipts, _Since, wire.Batch),
         Route("POST", "openings", "member", "Open commitments that are no longer sealed: a confidence, after the lock.",
               lambda call: service.supply(call.guest, call.body), dict[str, str], body=wire.Supply),
         Route("GET", "seat", "guest", "The seat that the invitation is for. It needs no key proof.",
@@ -115,8 +115,8 @@ def routes(service: Service, documents: Documents) -> list[Route]:
         Route("GET", "retirements", "facilitator", "The numbers of a stream's retirement entries.",
               lambda call: service.retirements(call.query.id), list[int], _Id),
         Route("GET", "bundle", "facilitator", "One deliberation as a bundle that verifies alone.",
-              document(documents.bundle), "application/octet-stream", _Id, takes_turn=False),
+              document(documents.bundle), "application/octet-stream", _Id),
         Route("GET", "report", "facilitator", "One deliberation's report.",
-              document(documents.report), "text/html; charset=utf-8", _Id, takes_turn=False),
+              document(documents.report), "text/html; charset=utf-8", _Id),
     ]
     # fmt: on

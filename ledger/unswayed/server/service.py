@@ -1,204 +1,145 @@
 """What each route does, without HTTP. All state is in the ledger, so a server can be killed or doubled at any time."""
 
-import contextlib
-from collections.abc import Iterator
+import msgspec
 
 from unswayed.drafting import events
 from unswayed.drafting.statements import draft
 from unswayed.format.chain import Chain
 from unswayed.format.encoding import canonical_struct
-from unswayed.format.errors import InputError, UnavailableError
-from unswayed.format.record import Record, Signed
-from unswayed.format.sealing import sealed
+from unswayed.format.errors import InputError
+from unswayed.format.record import Record
 from unswayed.format.signing import Signer
-from unswayed.format.statement import parse_statement
-from unswayed.recording.anchoring import anchor_lock
+from unswayed.recording import proving
 from unswayed.recording.local import LocalLog
 from unswayed.remote import tokens, wire
-from unswayed.server import access, admission
+from unswayed.server import access
 from unswayed.server.access import Guest, RefusedError
 from unswayed.server.admission import existing
+from unswayed.server.pool import ReadPool
+from unswayed.server.sequencer import Sequencer, open_to, receipt_for
 from unswayed.server.visibility import Visibility
 
 PAGE_ENTRIES = 500
 _PAGE_BYTES = 8 * 2**20
 _LISTED = 100
-_QUEUE_SECONDS = 10
 
 
 class Service:
-    """Call each method but `submit` inside `turn`."""
+    """Safe to call from several threads."""
 
     def __init__(self, log: LocalLog) -> None:
-        self._log, self._writer = log, log.writer
-        self._rotations: list[str] = []
-        with self._reading():
-            self.ledger = self._writer.keys.ledger
-            self._writer.signer()  # a server without the ledger's key should fail now, not at the first answer
+        with log.writer.reading():
+            self.ledger = log.writer.keys.ledger
+            log.writer.signer()  # a server without the ledger's key should fail now, not at the first answer
         self.token = access.facilitator_token(log.keyring, self.ledger)
+        self._sequencer = Sequencer(log)
+        self._pool = ReadPool(log.writer.where, log.keyring)
+        self._rotations: list[str] = []
 
-    @contextlib.contextmanager
-    def turn(self) -> Iterator[None]:
-        """One request at a time uses the connection. When the database stalls, the rest are sent away."""
-        if not self._writer.lock.acquire(timeout=_QUEUE_SECONDS):
-            raise UnavailableError(f"the ledger has been busy for {_QUEUE_SECONDS} s")
-        try:
-            yield
-        finally:
-            self._writer.lock.release()
-
-    def _reading(self) -> contextlib.AbstractContextManager[None]:
-        return self._writer.transaction(write=False)
-
-    def _admit(self, guest: Guest | None, id: str) -> Chain:
-        access.require_invited(guest, id)
-        chain = existing(self._writer, id)
-        if guest is not None and guest.seat in chain.keys:
-            access.require_key(guest, chain.keys[guest.seat])
-        return chain
+    def close(self) -> None:
+        self._pool.close()
 
     def require(self, id: str) -> None:
-        with self._reading():
-            existing(self._writer, id)
+        with self._pool.reading() as state:
+            existing(state, id)
 
     # The ledger
 
     def keys(self) -> wire.LedgerKeys:
-        with self._reading():
-            history = self._writer.keys.keys
-            # Anyone may ask, so the ledger's own entries, with all their anchors' receipts, are read once a rotation.
-            if len(self._rotations) != len(history) - 1:
+        with self._pool.reading() as state:
+            history, rotations = state.keys.keys, self._rotations
+            # Anyone may ask, so the ledger's own entries are read only once a rotation.
+            if len(rotations) != len(history) - 1:
                 retired = {key.key for key in history[:-1]}
-                own = (record for record in self._writer.stored("") if record.statement.author in retired)
-                self._rotations = [record.data.decode() for record in own if record.kind == "rotation"]
-        return wire.LedgerKeys(str(history[0]), self._rotations)
+                own = (record for record in state.bare("") if record.statement.author in retired)
+                self._rotations = rotations = [record.data.decode() for record in own if record.kind == "rotation"]
+            return wire.LedgerKeys(str(history[0]), rotations)
 
     def checkpoint(self) -> bytes:
-        return self._log.checkpoint()
+        with self._pool.reading() as state:
+            return state.checkpoint
 
     def consistency(self, since: int, size: int) -> wire.Consistency:
-        return wire.Consistency(self._log.consistency(since, size))
+        with self._pool.reading() as state:
+            return wire.Consistency(proving.consistency(state, since, size))
 
     def proof(self, index: int, size: int | None) -> bytes:
-        return self._log.prove(index, size)
-
-    def _receipt(self, record: Record, size: int | None, since: int) -> wire.Receipt:
-        proof = self._log.prove(record.index, size)
-        old, new = sorted((since, size or self._writer.tree.size))
-        # A caller that knows a larger tree than ours gets no proof, and so finds the rollback.
-        path = self._log.consistency(old, new) if 0 < old < new <= self._writer.tree.size else []
-        return wire.Receipt(record.data.decode(), proof.decode(), path)
+        with self._pool.reading() as state:
+            return proving.prove(state, index, size)
 
     # Reading
 
     def deliberations(self) -> list[wire.Summary]:
         sql = "SELECT deliberation FROM entries WHERE kind = 'open' ORDER BY idx DESC LIMIT ?"
-        with self._reading():
-            ids = [id for (id,) in self._writer.reader.database.execute(sql, (_LISTED,))]
-            return [wire.Summary(id, self._writer.stored(id, 0, 1)[0].content.question) for id in ids]
+        with self._pool.reading() as state:
+            ids = [id for (id,) in state.reader.database.execute(sql, (_LISTED,))]
+            return [wire.Summary(id, state.stored(id, 0, 1)[0].content.question) for id in ids]
 
     def entries(self, guest: Guest | None, id: str, start: int, stop: int, since: int) -> wire.Page:
-        with self._reading():
-            chain = self._admit(guest, id)
-            length = chain.number + 1
+        with self._pool.reading() as state:
+            tracked = open_to(state, guest, id)
+            chain, length = tracked.chain, tracked.chain.number + 1
             stop = min(stop, length, start + PAGE_ENTRIES)
             if start >= stop:
                 return wire.Page(length, [], None)
-            whole = self._writer.stored(id) if chain.blind or guest else []
-            records = whole[start:stop] or self._writer.stored(id, start, stop)
-        visibility = Visibility(chain, whole, guest.seat if guest else None)
-        items, room = [], _PAGE_BYTES
-        for record in map(visibility.shown, records):
-            items.append(wire.Item(record.data.decode(), record.openings))
-            if (room := room - sum(map(len, record.openings.values()))) < 0:
-                break
-        return wire.Page(length, items, self._receipt(records[len(items) - 1], None, since))
+            whole = state.listing(tracked).records if chain.blind or guest else []
+            visibility = Visibility(chain, whole, guest.seat if guest else None)
+            items, room = [], _PAGE_BYTES
+            for stored in state.reader.scan(id, start, stop):
+                record = visibility.shown(Record.unverified(stored))
+                items.append(wire.Item(record.data.decode(), record.openings))
+                if (room := room - sum(map(len, record.openings.values()))) < 0:
+                    break
+            return wire.Page(length, items, receipt_for(state, record, state.tree.size, since))
 
     def retirements(self, id: str) -> list[int]:
-        self.require(id)
-        return [record.number for record in self._log.retirements(id)]
+        with self._pool.reading() as state:
+            existing(state, id)
+            return [Record.unverified(stored).number for stored in state.reader.retirements(id)]
 
     # Seats
 
     def invitations(self, id: str) -> dict[str, str]:
-        with self._reading():
-            chain = existing(self._writer, id)
-        if chain.stream or chain.imported:
-            raise InputError(f"{id!r} is a stream of voices or an import, so it has no seat that someone could take")
-        return {
-            name: tokens.sign_invitation(self.token, tokens.Invited(id, seat, self.ledger))
-            for seat, name in enumerate(chain.names)
-        }
+        with self._pool.reading() as state:
+            chain = existing(state, id).chain
+            if chain.stream or chain.imported:
+                raise InputError(
+                    f"{id!r} is a stream of voices or an import, so it has no seat that someone could take"
+                )
+            return {
+                name: tokens.sign_invitation(self.token, tokens.Invited(id, seat, self.ledger))
+                for seat, name in enumerate(chain.names)
+            }
 
     def seat(self, guest: Guest) -> wire.InvitedSeat:
-        with self._reading():
-            chain = existing(self._writer, guest.id)
-        if guest.seat >= len(chain.seats):
-            raise RefusedError(404, f"{guest.id!r} has no such seat. Ask the facilitator for a new invitation.")
-        return wire.InvitedSeat(guest.id, guest.seat, chain.names[guest.seat], chain.keys.get(guest.seat))
+        with self._pool.reading() as state:
+            chain = existing(state, guest.id).chain
+            if guest.seat >= len(chain.seats):
+                raise RefusedError(404, f"{guest.id!r} has no such seat. Ask the facilitator for a new invitation.")
+            return wire.InvitedSeat(guest.id, guest.seat, chain.names[guest.seat], chain.keys.get(guest.seat))
 
     def bind(self, guest: Guest, binding: wire.Binding) -> wire.InvitedSeat:
         access.require_key(guest, binding.key)
-        seat, refusal = self.seat(guest), None
-        if seat.key is None:
-            refusal = self._log.append([events.Join(id=guest.id, name=seat.name, key=binding.key)]).refusal
-            seat = self.seat(guest)  # another server may have been first
-        if seat.key is None:
-            raise refusal or UnavailableError("the key was not bound")
-        access.require_key(guest, seat.key)
-        return seat
+        seat = self.seat(guest)
+        key = seat.key or self._sequencer.bind(guest, binding.key)
+        access.require_key(guest, key)
+        return msgspec.structs.replace(seat, key=key)
 
     # Writing
 
     def submit(self, guest: Guest | None, submission: wire.Submission, since: int) -> wire.Receipt:
-        """Takes its own turn, and gives it up while the anchors are asked: they may be slow, and they need proofs."""
-        try:
-            statement = parse_statement(submission.statement.encode())
-        except (ValueError, RecursionError) as error:
-            raise InputError(f"the statement is refused: {error}") from None
-        access.require_invited(guest, statement.id)
-        if submission.earlier and statement.kind != "reveal":
-            raise InputError("only a reveal carries `earlier`. Send other openings to /v1/openings.")
-        id, signed = statement.id or "", Signed(statement, submission.signature, submission.content)
-        with self.turn():
-            if guest is not None or submission.earlier:
-                with self._reading():
-                    chain = self._admit(guest, id)
-                    if guest is not None:
-                        access.require_own(guest, chain, statement)
-                    self._earlier(chain, submission.earlier, statement.seat)
-            record = admission.submit(self._writer, signed, submission.earlier)
-            receipt = self._receipt(record, record.index + 1, since)
-            unanchored = record.kind == "lock" and self._awaits_anchors(id)
-        if unanchored:
-            anchor_lock(self._writer, self._log.consistency, id)
-        return receipt
+        return self._sequencer.submit(guest, submission, since)
 
-    def _awaits_anchors(self, id: str) -> bool:
-        """True also of a lock that is sent again, because the server that stored it died before it could ask."""
-        with self._reading():
-            chain = existing(self._writer, id)
-            return not (chain.anchors or chain.revealed or chain.closed)
+    def submit_batch(self, batch: wire.Batch, since: int) -> wire.Receipts:
+        return self._sequencer.submit_batch(batch, since)
 
     def supply(self, guest: Guest | None, supply: wire.Supply) -> dict[str, str]:
-        with self._reading():
-            chain = self._admit(guest, supply.id)
-            records = self._earlier(chain, supply.earlier, guest.seat if guest else None)
-        for record in records if guest or not chain.closed else ():
-            for field in sealed(chain, record) & supply.earlier[record.number].keys():
-                raise InputError(f"the {field} of entry {record.index} is still sealed. Keep it until its time.")
-        admission.supply(self._writer, supply.id, supply.earlier)
+        self._sequencer.supply(guest, supply)
         return {}
 
-    def _earlier(self, chain: Chain, earlier: wire.Earlier, seat: int | None) -> list[Record]:
-        records = [record for number in earlier for record in self._writer.stored(chain.id, number, number + 1)]
-        if seat is not None and any(record.seat != seat for record in records):
-            raise RefusedError(403, "a seat opens only its own commitments")
-        return records
-
     def draft(self, event: events.Event) -> wire.Submission:
-        with self._reading():
-            signed = draft(event, self.ledger, self._writer.chain, _LedgerKeyAlone(self._writer.signer()))
+        with self._pool.reading() as state:
+            signed = draft(event, self.ledger, state.chain, _LedgerKeyAlone(state.signer()))
         return wire.Submission(canonical_struct(signed.statement).decode(), signed.signature, signed.openings)
 
 

@@ -1,1 +1,1 @@
-"""Where entries are kept. `reading` and `writing` hold the SQL; `sqlite` and `postgres` connect it to a database."""
+"""Where entries are kept. `tables` and `writing` hold the SQL; `sqlite` and `postgres` connect it to a database."""

@@ -4,7 +4,7 @@ Both hold the same three tables, which docs/format.md describes:
 
     head(vkey, checkpoint)                                  one row
     entries(idx, deliberation, number, kind, data, nodes)   never updated
-    contents(idx, data)                                     updated by an erasure, or when sealed text arrives
+    contents(idx, data)                                     replaced by an erasure, or when sealed text arrives
 """
 
 import importlib
@@ -54,6 +54,9 @@ class Database(Protocol):
 
     def rollback(self) -> None:
         """End the transaction, if there is one. Never raises."""
+
+    def upgrade(self) -> bool:
+        """In a writing transaction, raise the store to this release's format. False if the role may not."""
 
     def scrub(self) -> str | None:
         """Clear deleted content from the database's files. Returns what to tell the user of copies that remain."""

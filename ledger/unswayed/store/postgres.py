@@ -25,6 +25,7 @@ _SCHEMA = f"""
         kind text NOT NULL, data bytea NOT NULL, nodes bytea NOT NULL);
     CREATE UNIQUE INDEX chains ON entries (deliberation, number);
     CREATE INDEX retirements ON entries (deliberation, number) WHERE kind = 'retirement';
+    CREATE INDEX opens ON entries (idx) WHERE kind = 'open';
     CREATE TABLE contents (idx bigint PRIMARY KEY, data bytea NOT NULL);
     -- The planner's samples would be copies of the text that no erasure reaches.
     ALTER TABLE contents ALTER data SET STATISTICS 0;
@@ -58,6 +59,14 @@ _STILL_SEEN = """
 """
 _DAMAGE = (errors.IntegrityError, errors.DataCorrupted, errors.IndexCorrupted, errors.UndefinedTable,
            errors.UndefinedColumn, errors.UndefinedFunction)  # fmt: skip
+
+
+class _UnfinishedError(UnavailableError):
+    def __init__(self, cause: str, when: str) -> None:
+        super().__init__(
+            f"the erasure is recorded, but {cause}, so the table's old pages may still hold the text. "
+            f"Run the same command again {when}. {_COPIES}"
+        )
 
 
 class Postgres:
@@ -149,27 +158,35 @@ class Postgres:
         except psycopg.Error:
             self._db.close()
 
-    def scrub(self) -> str | None:
-        def unfinished(cause: str, when: str) -> UnavailableError:
-            return UnavailableError(
-                f"the erasure is recorded, but {cause}, so the table's old pages may still hold the text. "
-                f"Run the same command again {when}. {_COPIES}"
-            )
+    def upgrade(self) -> bool:
+        sql = "SELECT format, has_column_privilege('head', 'format', 'UPDATE') FROM head"
+        ((version, allowed),) = self.execute(sql)
+        if version > VERSION:
+            raise too_new(f"the ledger at {self.name}", version)
+        if version < VERSION and allowed:
+            self.execute("UPDATE head SET format = ?", (VERSION,))
+        return bool(version == VERSION or allowed)
 
+    def scrub(self) -> str | None:
+        try:
+            self._vacuum()
+        except _UnfinishedError:
+            raise
+        except UnavailableError as error:
+            raise _UnfinishedError(f"the vacuum failed ({error})", "then") from None
+        return _COPIES
+
+    def _vacuum(self) -> None:
         ((now, file),) = self.execute("SELECT pg_current_xact_id()::text, pg_relation_filenode('contents')")
         deadline = time.monotonic() + _WAIT_SECONDS
         while self.execute(_STILL_SEEN, (now,))[0][0]:
             if time.monotonic() > deadline:
-                raise unfinished(f"an older transaction is still open on {self.name}", "when that has ended")
+                raise _UnfinishedError(f"an older transaction is still open on {self.name}", "when that has ended")
             time.sleep(0.05)
-        try:
-            self._run("VACUUM FULL contents")  # a plain vacuum marks the space as free, and leaves the bytes in it
-        except UnavailableError as error:
-            raise unfinished(f"the vacuum failed ({error})", "then") from None
+        self._run("VACUUM FULL contents")  # a plain vacuum marks the space as free, and leaves the bytes in it
         # A role that may not vacuum gets only a warning.
         if self.execute("SELECT pg_relation_filenode('contents')") == [(file,)]:
-            raise unfinished(f"this role may not vacuum {self.name}", "as the ledger's owner")
-        return _COPIES
+            raise _UnfinishedError(f"this role may not vacuum {self.name}", "as the ledger's owner")
 
     def stamp(self) -> str | None:
         return None
@@ -212,7 +229,7 @@ def create(where: str, fill: Callable[[Database], None]) -> None:
         ((encoding, taken),) = database.execute(
             "SELECT current_setting('server_encoding'), array(SELECT relname::text FROM pg_class"
             " WHERE relnamespace = (SELECT oid FROM pg_namespace WHERE nspname = current_schema())"
-            " AND relname IN ('head', 'entries', 'contents', 'chains', 'retirements'))"
+            " AND relname IN ('head', 'entries', 'contents', 'chains', 'retirements', 'opens'))"
         )
         if taken:
             what = "a ledger" if {"head", "entries"} <= set(taken) else f"a table named {taken[0]}"

@@ -1,35 +1,45 @@
-"""A ledger as one SQLite file in a folder: write-ahead log, `synchronous=FULL`."""
+"""A ledger as one SQLite file in a folder: write-ahead log, `synchronous=FULL`.
+
+The engine is APSW's. The one that Python links to may be 3.51.2 or older, which can lose a commit when one connection
+writes while another checkpoints (sqlite.org/wal.html#walresetbug).
+"""
 
 import contextlib
 import os
 import shutil
-import sqlite3
 import tempfile
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
+
+import apsw
 
 from unswayed.format.errors import InputError, IntegrityError, UnavailableError, UnswayedError, too_new
+from unswayed.store.database import Database, Mode
+from unswayed.store.presence import Presence
 from unswayed.store.versions import VERSION
 
-if TYPE_CHECKING:
-    from unswayed.store.database import Database, Mode
-
 FILE = "ledger.sqlite"
+_STAGING = ".init-"
 _WAIT_SECONDS = 20
 _LOG_HEADER_BYTES = 32
-_SCHEMA = (
-    f"PRAGMA user_version = {VERSION}",
-    "CREATE TABLE head (vkey TEXT NOT NULL, checkpoint BLOB NOT NULL)",
-    "CREATE TABLE entries (idx INTEGER PRIMARY KEY, deliberation TEXT NOT NULL, number INTEGER NOT NULL,"
-    " kind TEXT NOT NULL, data BLOB NOT NULL, nodes BLOB NOT NULL)",
-    "CREATE UNIQUE INDEX chains ON entries (deliberation, number)",
-    "CREATE INDEX retirements ON entries (deliberation, number) WHERE kind = 'retirement'",
-    "CREATE TABLE contents (idx INTEGER PRIMARY KEY, data BLOB NOT NULL)",
-)
+_FORMAT_1 = """
+    CREATE TABLE head (vkey TEXT NOT NULL, checkpoint BLOB NOT NULL);
+    CREATE TABLE entries (idx INTEGER PRIMARY KEY, deliberation TEXT NOT NULL, number INTEGER NOT NULL,
+        kind TEXT NOT NULL, data BLOB NOT NULL, nodes BLOB NOT NULL);
+    CREATE UNIQUE INDEX chains ON entries (deliberation, number);
+    CREATE INDEX retirements ON entries (deliberation, number) WHERE kind = 'retirement';
+    CREATE TABLE contents (idx INTEGER PRIMARY KEY, data BLOB NOT NULL);
+"""
+_UPGRADE = f"CREATE INDEX IF NOT EXISTS opens ON entries (idx) WHERE kind = 'open'; PRAGMA user_version = {VERSION}"
+# On macOS a plain fsync does not reach the disk. A short log is soon written over, which syncs faster than growing it.
+DURABLE = """
+    PRAGMA synchronous = FULL; PRAGMA fullfsync = ON; PRAGMA secure_delete = ON;
+    PRAGMA wal_autocheckpoint = 128; PRAGMA journal_size_limit = 1048576
+"""
 _PASSING = (
-    sqlite3.SQLITE_IOERR, sqlite3.SQLITE_FULL, sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_READONLY, sqlite3.SQLITE_PERM,
-    sqlite3.SQLITE_NOMEM, sqlite3.SQLITE_PROTOCOL,
+    apsw.IOError, apsw.FullError, apsw.CantOpenError, apsw.ReadOnlyError, apsw.PermissionsError, apsw.NoMemError,
+    apsw.ProtocolError,
 )  # fmt: skip
 
 
@@ -38,40 +48,41 @@ class Sqlite:
         self.name = str(folder)
         self.copy: tempfile.TemporaryDirectory[str] | None = None
         self._file = folder / FILE
+        self._presence: Presence | None = None
         uri = f"{file.as_uri()}?{options}" if file else ""
         try:
-            self._db = sqlite3.connect(
-                uri, timeout=_WAIT_SECONDS, uri=True, isolation_level=None, check_same_thread=False
-            )
-        except sqlite3.Error as error:
+            self._db = apsw.Connection(uri, apsw.SQLITE_OPEN_URI | apsw.SQLITE_OPEN_READWRITE | apsw.SQLITE_OPEN_CREATE)
+            self._db.set_busy_timeout(_WAIT_SECONDS * 1000)
+        except apsw.Error as error:
             raise self._explain(error) from None
+        if file == self._file and "immutable" not in options:
+            self._presence = Presence(self._file)
 
     def _explain(self, error: Exception) -> UnswayedError:
-        code = getattr(error, "sqlite_errorcode", 0) & 0xFF
-        if code in (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_LOCKED):
+        if isinstance(error, apsw.BusyError | apsw.LockedError):
             return UnavailableError(
                 f"the ledger at {self.name} stayed locked by another program for {_WAIT_SECONDS} s. "
                 "Let that program finish, then try again."
             )
-        if code in _PASSING:
+        if isinstance(error, _PASSING):
             return UnavailableError(
                 f"the ledger at {self.name} could not be read or written: {error}. What was acknowledged is kept. "
                 "Check the disk, its free space and the folder's permissions, then try again."
             )
-        if isinstance(error, sqlite3.ProgrammingError):
-            return InputError(f"the ledger at {self.name} cannot be used: {error} Open it again.")
+        if isinstance(error, apsw.ConnectionClosedError):
+            return InputError(f"the ledger at {self.name} was closed. Open it again.")
         return IntegrityError(f"the ledger at {self.name} is damaged: {error}. Compare it with a backup.")
 
     def execute(self, sql: str, parameters: Sequence[Any] = ()) -> list[tuple[Any, ...]]:
         try:
             return self._db.execute(sql, parameters).fetchall()
-        except (sqlite3.Error, UnicodeDecodeError) as error:
+        except (apsw.Error, UnicodeDecodeError) as error:
             raise self._explain(error) from None
 
     def execute_many(self, sql: str, rows: Iterable[Sequence[Any]]) -> None:
         try:
             self._db.executemany(sql, rows)
-        except sqlite3.Error as error:
+        except apsw.Error as error:
             raise self._explain(error) from None
 
     def begin(self, *, write: bool) -> None:
@@ -81,16 +92,43 @@ class Sqlite:
         self.execute("COMMIT")
 
     def rollback(self) -> None:
-        with contextlib.suppress(sqlite3.Error):
-            self._db.rollback()
+        with contextlib.suppress(apsw.Error):
+            self._db.execute("ROLLBACK")
+
+    def require_known_format(self) -> int:
+        ((version,),) = self.execute("PRAGMA user_version")
+        if version > VERSION:
+            raise too_new(f"the ledger at {self.name}", version)
+        if self._presence is not None:
+            self._presence.show()
+        return int(version)
+
+    def upgrade(self) -> bool:
+        if self.require_known_format() < VERSION:
+            self.execute(_UPGRADE)
+        return True
 
     def scrub(self) -> str | None:
-        self.execute("VACUUM")
-        if self.execute("PRAGMA wal_checkpoint(TRUNCATE)")[0][0]:
-            raise UnavailableError(
-                f"the erasure is recorded, but another program is reading {self.name}, so old pages may still hold "
-                "the text. Run the same command again when it has finished."
+        def unfinished(cause: str, when: str) -> UnavailableError:
+            return UnavailableError(
+                f"the erasure is recorded, but {cause}, so old pages may still hold the text. "
+                f"Run the same command again {when}."
             )
+
+        try:
+            _remove_staging(self._file.parent)
+            # The first checkpoint writes the zeroed pages over the text, even if there is no room for a vacuum.
+            self._db.execute("PRAGMA wal_checkpoint(PASSIVE); VACUUM").fetchall()
+            ((held_up, _, _),) = self._db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchall()
+        except (apsw.BusyError, apsw.LockedError):
+            held_up = True
+        except (OSError, *_PASSING) as error:
+            room = "when its disk and the temporary folder each have room for a copy of the ledger"
+            raise unfinished(f"{self.name} could not be vacuumed ({error})", room) from None
+        except apsw.Error as error:
+            raise IntegrityError(f"the erasure is recorded, but {self._explain(error)}") from None
+        if held_up:
+            raise unfinished(f"another program is using {self.name}", "when it has finished")
         return None
 
     def stamp(self) -> str | None:
@@ -100,12 +138,29 @@ class Sqlite:
         return f"{status.st_size}:{status.st_mtime_ns}"
 
     def close(self) -> None:
-        self._db.close()
+        presence, self._presence = self._presence, None
+        with presence.ending() if presence else contextlib.nullcontext():
+            self._db.close(force=True)
         if self.copy is not None:
             self.copy.cleanup()
 
+    def __del__(self) -> None:
+        # A program that never closes its ledger still leaves one file, and no log.
+        if getattr(self, "_presence", None) is not None:
+            self.close()
 
-def connect(where: str, mode: "Mode") -> "Database":
+
+class _Scratch(Sqlite):
+    def _explain(self, error: Exception) -> UnswayedError:
+        if isinstance(error, _PASSING):
+            return UnavailableError(
+                f"the temporary folder cannot hold a copy of the log of {self.name}: {error}. "
+                "Free some space there, or point TMPDIR at a larger folder."
+            )
+        return super()._explain(error)
+
+
+def connect(where: str, mode: Mode) -> Database:
     folder = Path(where).resolve()
     file = folder / FILE
     if not file.is_file():
@@ -114,20 +169,16 @@ def connect(where: str, mode: "Mode") -> "Database":
         )
     database = Sqlite(folder, file, "mode=rw") if mode == "write" else _for_reading(folder, file, mode)
     try:
-        ((version,),) = database.execute("PRAGMA user_version")
-        if version > VERSION:
-            raise too_new(f"the ledger at {where}", version)
+        database.require_known_format()
         if mode == "write":
-            database.execute("PRAGMA synchronous = FULL")
-            database.execute("PRAGMA fullfsync = ON")  # macOS: a plain fsync does not reach the disk
-            database.execute("PRAGMA secure_delete = ON")
+            database.execute(DURABLE)
     except BaseException:
         database.close()
         raise
     return database
 
 
-def _for_reading(folder: Path, file: Path, mode: "Mode") -> Sqlite:
+def _for_reading(folder: Path, file: Path, mode: Mode) -> Sqlite:
     """Even a read-only connection makes and updates files beside the database, unless it is told not to."""
     if mode == "live":
         return Sqlite(folder, file, "mode=ro")
@@ -151,38 +202,50 @@ def _for_reading(folder: Path, file: Path, mode: "Mode") -> Sqlite:
     return database
 
 
-def scratch(name: str) -> "Database":
+def scratch(name: str) -> Database:
     """Empty tables in a file without a name, which is gone when it is closed, or the program is killed."""
-    database = Sqlite(Path(name), None, "")
+    database = _Scratch(Path(name), None, "")
     database.name = name
-    for statement in _SCHEMA:
-        database.execute(statement)
+    database.execute(_FORMAT_1)
     return database
 
 
-def create(where: str, fill: Callable[["Database"], None]) -> None:
+def create(where: str, fill: Callable[[Database], None]) -> None:
     folder = Path(where).resolve()
     exists = InputError(f"there is already a ledger at {where}. Use it, or name another folder with --ledger.")
     if (folder / FILE).exists():
         raise exists
     try:
-        folder.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(prefix=".init-", dir=folder) as staging:
-            with contextlib.closing(Sqlite(folder, Path(staging, FILE), "mode=rwc")) as database:
-                database.begin(write=True)
-                for statement in _SCHEMA:
-                    database.execute(statement)
-                fill(database)
-                database.commit()
-                database.execute("PRAGMA journal_mode = WAL")
-            try:
-                os.link(Path(staging, FILE), folder / FILE)  # unlike a rename, this cannot replace a rival's ledger
-            except FileExistsError:
+        try:
+            _stage_and_link(folder, fill)
+        except (OSError, UnswayedError):
+            if (folder / FILE).exists():  # a rival was first, and may have taken our staging folder away
                 raise exists from None
+            raise
+        with contextlib.suppress(OSError):  # the ledger is made, and an erasure will try again
+            _remove_staging(folder)
         sync_folder(folder)
         sync_folder(folder.parent)
     except OSError as error:
         raise UnavailableError(f"cannot create a ledger at {where}: {error.strerror}. Choose another folder.") from None
+
+
+def _stage_and_link(folder: Path, fill: Callable[[Database], None]) -> None:
+    folder.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(prefix=_STAGING, dir=folder, ignore_cleanup_errors=True) as staging:
+        with contextlib.closing(Sqlite(folder, Path(staging, FILE), "mode=rwc")) as database:
+            database.begin(write=True)
+            database.execute(_FORMAT_1 + _UPGRADE)
+            fill(database)
+            database.commit()
+            database.execute("PRAGMA journal_mode = WAL")
+        os.link(Path(staging, FILE), folder / FILE)  # unlike a rename, this cannot replace a rival's ledger
+
+
+def _remove_staging(folder: Path) -> None:
+    """A killed `restore` leaves a copy of the text. Once the folder has its ledger, no such copy can be finished."""
+    for staging in folder.glob(f"{_STAGING}*"):
+        shutil.rmtree(staging)
 
 
 def sync_folder(folder: Path) -> None:
