@@ -21,7 +21,8 @@ def call_details(seat: int) -> dict[str, Any]:
 def called_seat(record: Record) -> int | None:
     """The seat that an entry calls on, if it is a call."""
     details = record.content.details or {}
-    is_call = record.kind == "notice" and record.content.text == CALL
+    # While an answer is sealed, a server of format 1 keeps back the words of every notice.
+    is_call = record.kind == "notice" and record.content.text in (CALL, None)
     if is_call and details.keys() == {"turn"} and type(details["turn"]) is int:
         return int(details["turn"])
     return None
