@@ -10,7 +10,7 @@ from typing import Any, Literal, NamedTuple, TypeAlias
 
 from unswayed.capture.credentials import names_credential
 from unswayed.capture.opaque import EARLIER_REPLY, not_understood, opaque
-from unswayed.capture.values import as_text, fields, is_empty, items, snake_case, words
+from unswayed.capture.values import as_text, fields, is_empty, items, load_object, snake_case, words
 from unswayed.format.vocabulary import Opaque
 
 # A `foreign` part is of no type that we know. Among them are the calls and results of tools that a provider runs.
@@ -157,9 +157,10 @@ class Content:
             if isinstance(part.get(wrapper), dict):
                 part |= part.pop(wrapper)
         arguments = [part.pop(key) for key in _ARGUMENTS if key in part]
-        name = part.get("name") or part.get("tool_name") or type_
-        text = "\n".join(as_text(value) for value in arguments if value is not None)
-        self.parts.append(Part("call", text, as_text(name)))
+        name = as_text(part.get("name") or part.get("tool_name") or type_)
+        # Spaced one way, since a client may hand a call back in its own. With no arguments, the name says it all.
+        text = "\n".join(_spaced(value) for value in arguments if value)
+        self.parts.append(Part("call", name if text.strip() in ("", "{}") else text, name))
 
     def _take_result(self, part: dict[str, Any]) -> None:
         """Removes from the part what it has read."""
@@ -176,6 +177,10 @@ class Content:
         self.opaque.append(opaque(payload, "an image, a recording or a file"))
         # Two files whose bytes a logger left out would pass for the same one.
         self.emptied |= not payload or any(_LEFT_OUT.search(piece[:80] + piece[-80:]) for piece in payload)
+
+
+def _spaced(arguments: Any) -> str:
+    return as_text((load_object(arguments) if isinstance(arguments, str) else None) or arguments)
 
 
 def _is_part(value: Any) -> bool:

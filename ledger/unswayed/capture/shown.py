@@ -1,7 +1,7 @@
 """What a model was shown: text that can be searched, opaque items, and the reason why that may not be all."""
 
 import itertools
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -26,7 +26,6 @@ _TOOL_TEXT = (
 _TOOL_STRUCTURE = words(
     "type function custom tools function_declarations cache_control allowed_callers environment provider_options"
 )
-_GIST_CHARS = 400
 _TOKENS_OF_A_TEMPLATE = 1000  # what a provider may add to any prompt
 TOKENS_OF_A_MESSAGE = 10
 _TOKENS_OF_A_PROVIDER_DEFINED_TOOL = 5000
@@ -41,7 +40,7 @@ class Shown:
     emptied: bool = False  # a message holds nothing. On the wire that is so; in a log, it may have been dropped
     must_call: str | None = None  # the tool that it had to call in place of replying in words, or ANY_TOOL
     issued: list[str] = field(default_factory=list)  # hashes of the provider's stores that the reply will be added to
-    # For each opaque item in a model's turn, by its hash: the gist of the words or the call that it came with.
+    # For each opaque item in a model's turn, by its hash: the words or the call that it came with.
     handed_back: dict[str, str] = field(default_factory=dict)
     _unplaced: list[Opaque] = field(default_factory=list)  # those that wait for their turn's words
     _added_tokens: int = 0  # by tools whose descriptions the provider writes
@@ -63,9 +62,7 @@ class Shown:
             self._add(role, content, name if role and isinstance(name, str) else None)
 
     def _add(self, role: str, content: Content, name: str | None) -> None:
-        for part_role, parts in itertools.groupby(content.parts, lambda part: _role_of(part, role)):
-            if text := "\n".join(filter(None, map(_text_of, parts))):
-                self.messages.append(Message(part_role, text, name))
+        self.messages += [Message(part_role, text, name) for part_role, text in _passages(content.parts, role)]
         if role in ("assistant", ""):
             self._place(content)
         else:
@@ -77,8 +74,8 @@ class Shown:
     def _place(self, content: Content) -> None:
         """Reasoning may be an item of its own, before the one with the words."""
         self._unplaced += [item for item in content.opaque if not item.unknown]
-        if said := next((part for part in content.parts if part.kind in ("text", "call") and gist(part)), None):
-            self.handed_back |= dict.fromkeys((item.hash for item in self._unplaced), gist(said))
+        if said := next((part for part in content.parts if part.kind in ("text", "call") and part.text.strip()), None):
+            self.handed_back |= dict.fromkeys((item.hash for item in self._unplaced), said.text)
             self._unplaced.clear()
 
     def add_tools(self, tools: Any) -> None:
@@ -137,11 +134,6 @@ class Shown:
         return next((message.content for message in self.messages if message.role == "user"), "")
 
 
-def gist(part: Part) -> str:
-    """The same for a reply and its copy in a prompt, whose JSON a client may have spaced anew."""
-    return "".join(_text_of(part)[:_GIST_CHARS].split())[: _GIST_CHARS // 2]
-
-
 def _role_of(part: Part, role: str) -> str:
     """Providers put a tool's result in a user's turn, or in an item that has no role."""
     if part.kind == "result":
@@ -151,5 +143,14 @@ def _role_of(part: Part, role: str) -> str:
     return {"text": "user", "foreign": "tool"}.get(part.kind, "assistant")
 
 
-def _text_of(part: Part) -> str:
-    return f"{part.name}\n{part.text}".strip() if part.kind == "call" else part.text
+def _passages(parts: list[Part], role: str) -> Iterator[tuple[str, str]]:
+    """Each with its role. A model's turn is split as its reply was, so that the verifier knows it for its own."""
+    for (part_role, kind), group in itertools.groupby(parts, lambda part: (_role_of(part, role), part.kind)):
+        texts = [part.text for part in group if part.text]
+        for text in texts if kind in ("call", "reasoning") else ["\n".join(texts)]:
+            # A ReAct loop appends the tool's result to the model's own turn.
+            action, mark, result = text.partition("\nObservation:")
+            if part_role == "assistant" and kind == "text" and mark and "Action" in action:
+                yield from ((part_role, action), ("tool", mark.lstrip() + result))
+            elif text:
+                yield part_role, text

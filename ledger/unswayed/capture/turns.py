@@ -47,7 +47,7 @@ class Pending:
 
     def answer(self, id: str, by: str) -> Answer:
         last = self._outputs[-1]
-        text = "\n".join(map(_text_of, self._outputs))
+        text = "\n".join(output.text or "" for output in self._outputs)
         caveat = self._reason and f"no answer followed, so this stands for it ({self._reason})"
         return Answer(id=id, by=by, text=text, model=last.model, call=last.call, caveat=caveat)
 
@@ -64,12 +64,6 @@ def _stands(output: Output | Content) -> bool:
     if output.call is None and output.run is None:
         return bool(output.text) and _reason_of(output) in _STOOD_IN_FORMAT_1
     return bool((output.run or {}).get(STANDS))
-
-
-def _text_of(output: Output | Content) -> str:
-    """A call with no arguments says all in its name."""
-    text = output.text or ""
-    return str((output.run or {}).get("tool", text)) if text.strip() in ("", "{}") else text
 
 
 class Turns:

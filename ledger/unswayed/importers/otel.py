@@ -13,7 +13,7 @@ from unswayed.importers.agents import Agent, agents_of
 from unswayed.importers.calls import Call, events_of
 from unswayed.importers.source import Source
 from unswayed.importers.span_attributes import model_of, object_of, operation, text_of
-from unswayed.importers.span_content import add_tool_definitions, shown_in, tool_result
+from unswayed.importers.span_content import add_from_agent, shown_in, tool_result
 from unswayed.importers.span_files import documents_among_lines, mentions_spans
 from unswayed.importers.span_replies import reply_in
 from unswayed.importers.spans import Span, is_trace, read_spans
@@ -114,8 +114,8 @@ class _Trace:
     def _shown(self, layers: list[Span]) -> Shown | None:
         shown = next(filter(None, map(shown_in, layers)), None)
         agent = next((span for span in self._lineages[layers[0]][1:] if self._kinds[span] == "agent"), None)
-        if shown and agent and all(message.role != "tools" for message in shown.messages):
-            add_tool_definitions(shown, agent)  # some frameworks list them only there
+        if shown and agent:
+            add_from_agent(shown, agent, layers[0])
         return shown
 
     def _finish_agents(self, calls: dict[Span, Call]) -> dict[Span, Call]:

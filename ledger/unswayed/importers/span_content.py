@@ -6,7 +6,7 @@ from typing import Any
 from unswayed.capture import langchain
 from unswayed.capture.opaque import EARLIER_REPLY, opaque
 from unswayed.capture.requests import add_store, read_request
-from unswayed.capture.shown import INSTRUCTING, NO_PROMPT, Shown
+from unswayed.capture.shown import ANY_TOOL, INSTRUCTING, NO_PROMPT, Shown
 from unswayed.capture.values import as_text, fields, items, load_value, words
 from unswayed.importers.clipping import CUT_SHORT, add_attribute, decoded, is_clipped
 from unswayed.importers.span_attributes import Numbered, first_of, message_of, numbered, object_of, text_of
@@ -155,16 +155,20 @@ _READERS: tuple[Callable[[Span], Shown | None], ...] = (
 )  # fmt: skip
 
 
-def add_tool_definitions(shown: Shown, span: Span) -> None:
+def _add_tool_definitions(shown: Shown, span: Span) -> None:
     try:
-        shown.add_tools(decoded(span.attributes.get("gen_ai.tool.definitions")))
+        tools = decoded(span.attributes.get("gen_ai.tool.definitions"))
     except ValueError:
         shown.lacks(CUT_SHORT)
+        return
+    shown.add_tools(tools)
+    if len(items(tools)) == 1:  # the conventions do not log `tool_choice`, and structured output offers one tool
+        shown.must_call = shown.must_call or ANY_TOOL
 
 
 def _add_settings(shown: Shown, span: Span) -> None:
     """What has attributes of its own beside the messages."""
-    add_tool_definitions(shown, span)
+    _add_tool_definitions(shown, span)
     tools = [load_value(tool) for tool in items(load_value(span.attributes.get("ai.prompt.tools")))]
     if not all(tools):
         shown.lacks(CUT_SHORT)
@@ -174,7 +178,19 @@ def _add_settings(shown: Shown, span: Span) -> None:
     for key in span.attributes:
         if key.endswith((".previous_response_id", ".previous_response.id")) and text_of(span, key):
             shown.opaque.append(opaque(span.attributes[key], EARLIER_REPLY))
-    # Most frameworks number conversations for themselves. The provider's ids are known by how they begin.
+    _add_conversation(shown, span)
+
+
+def add_from_agent(shown: Shown, agent: Span, call: Span) -> None:
+    """What some frameworks note only on the span of the agent that made a call."""
+    if all(message.role != "tools" for message in shown.messages):
+        _add_tool_definitions(shown, agent)
+    if "gen_ai.conversation.id" not in call.attributes:
+        _add_conversation(shown, agent)
+
+
+def _add_conversation(shown: Shown, span: Span) -> None:
+    """Most frameworks number conversations for themselves. The provider's ids are known by how they begin."""
     conversation = text_of(span, "gen_ai.conversation.id") or ""
     if conversation.startswith("resp_"):
         shown.opaque.append(opaque(conversation, EARLIER_REPLY))

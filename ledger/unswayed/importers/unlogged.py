@@ -4,7 +4,7 @@ from collections import defaultdict
 
 from unswayed.capture.parts import Content, Part
 from unswayed.capture.replies import Choice, Reply
-from unswayed.capture.shown import TOKENS_OF_A_MESSAGE, gist
+from unswayed.capture.shown import TOKENS_OF_A_MESSAGE
 from unswayed.importers.call import Call
 
 _RESPONSE = "resp_"  # how the ids of OpenAI's Responses API begin
@@ -45,7 +45,7 @@ def _trace_handed_back(calls: list[Call]) -> None:
     Each is put down to the reply whose words or call it stands beside, where it is first handed back.
     """
     traced = {hash for call in calls if call.reply for hash in call.reply.issued}
-    authors: dict[str, dict[str, Call]] = defaultdict(dict)  # by the gist of what was said, then by name
+    authors: dict[str, dict[str, Call]] = defaultdict(dict)  # by what was said, then by name
     for call in calls:
         for hash, beside in call.shown.handed_back.items() if call.shown else ():
             candidates = authors.get(beside, {})
@@ -54,7 +54,7 @@ def _trace_handed_back(calls: list[Call]) -> None:
                 issuer.reply.also_issued.append(hash)
                 traced.add(hash)
         for part in call.choice.content.parts if not call.choice.content.opaque else ():
-            authors[gist(part)][call.by] = call
+            authors[part.text][call.by] = call
 
 
 def _doubt_hidden_continuations(calls: list[Call]) -> None:
