@@ -1,0 +1,101 @@
+import json
+
+import pytest
+
+from panels import event, judged, sayings, stream, tick
+
+TERSE = {"scout": "Shelf empty.", "critic": "Crate uncounted.", "seer": "👍"}
+LOSER = sayings(1)["critic"]
+FIRST = tick(sayings(1), "scout")
+UNSELECTED = FIRST["completion"].rpartition("\n")[0]
+RETRY = [
+    event("attempt", text=UNSELECTED, reason="no selection", prompt="What next?"),
+    tick(sayings(1), "scout", f"What next?\nYour reply lacked a selection:\n{UNSELECTED}"),
+]
+
+
+def v3(*events):
+    return judged(stream(), *events).gates["V3"]
+
+
+def then(prompt):
+    return tick(sayings(2), "critic", prompt)
+
+
+@pytest.mark.parametrize(
+    "prompt",
+    [
+        "[voice: critic] Crate uncounted.",
+        "Earlier: **[Voice: Critic]**\ncrate uncounted",
+        "[voice: critic] Crate uncounted. Now decide.",
+        "[voice: critic] Crate [voice: critic] uncounted.",
+        "[voice: seer] 👍",
+        "- critic: Crate uncounted.",
+        "| critic | Crate uncounted. |",
+        json.dumps({"critic": "Crate uncounted.", "tick": 1}),
+        json.dumps([{"voice": "critic", "text": "Crate uncounted."}]),
+        json.dumps({"last": tick(TERSE, "scout")["completion"]}),
+    ],
+)
+def test_loser_of_any_length_is_found_under_its_voice(prompt):
+    assert v3(tick(TERSE, "scout"), then(prompt)) == "fail"
+
+
+@pytest.mark.parametrize(
+    "prompt", ["[voice: scout] Shelf empty.", "Crate uncounted.", "[voice: critic] Crate uncounted or not, say why"]
+)
+def test_winner_or_a_short_phrase_by_itself_is_no_loser(prompt):
+    assert v3(tick(TERSE, "scout"), then(prompt)) == "pass"
+
+
+def test_winner_that_starts_as_a_loser_did_may_be_remembered():
+    won = tick(TERSE | {"critic": "Crate uncounted. Count it now."}, "critic")
+    assert v3(tick(TERSE, "scout"), won, then("[voice: critic] Crate uncounted. Count it now (tick 2)")) == "pass"
+    assert v3(tick(TERSE, "scout"), won, then("[voice: critic] Crate uncounted.")) == "fail"
+
+
+@pytest.mark.parametrize("changed", [LOSER.replace("signing", "asking"), LOSER.replace(" that", "")])
+def test_changed_word_does_not_hide_a_loser(changed):
+    assert v3(FIRST, then(f"Memory: {changed}")) == "fail"
+
+
+def test_loser_split_over_two_tags_is_found_whole_and_by_each_part():
+    parts = ["The freezer has been too warm lately.", "Somebody should call the engineer before Friday."]
+    completion = f"[voice: critic] {parts[0]}\n[voice: scout] Fine.\n[voice: critic] {parts[1]}\nselected: scout - calm"
+    lost = event("tick", completion=completion, prompt="What next?")
+    assert [v3(lost, then(prompt)) for prompt in (*parts, " ".join(parts), completion)] == ["fail"] * 4
+    assert v3(FIRST, then("[voice: critic] " + LOSER.replace(" before", "\n[voice: critic] before"))) == "fail"
+
+
+@pytest.mark.parametrize("retry", [RETRY, RETRY[1:]], ids=["recorded", "unrecorded"])
+def test_reply_shown_back_for_a_retry_is_no_leak_and_excuses_none(retry):
+    assert v3(*retry, then(f"Memory: {sayings(1)['scout']}")) == "pass"
+    assert v3(*retry, then(f"Memory: {LOSER}")) == "fail"
+
+
+def test_discarded_reply_may_not_stay_in_the_history():
+    rewritten = tick(sayings(5) | {"critic": "Check it."}, "scout", RETRY[1]["prompt"])
+    assert v3(RETRY[0], rewritten) == "pass"
+    assert v3(*RETRY, then(UNSELECTED)) == v3(RETRY[0], rewritten, then(LOSER)) == "fail"
+
+
+def test_retry_keeps_what_its_first_prompt_gave():
+    first = RETRY[0] | {"prompt": f"Observed: {LOSER}"}
+    assert v3(first, RETRY[1], then(f"Still so: {LOSER}")) == "pass"
+
+
+@pytest.mark.parametrize("line", ["N/A", LOSER])
+def test_worked_example_that_a_voice_repeats_may_stay_in_the_prompt(line):
+    prompt = f"Reply like this.\n[voice: critic] {line}\nWhat next?"
+    assert v3(tick(sayings(1) | {"critic": line}, "scout", prompt), then(prompt)) == "pass"
+
+
+def test_observation_that_a_loser_repeats_may_be_remembered_often():
+    assert v3(tick(sayings(1), "scout", f"Now: {LOSER}"), then(f"(on: {LOSER}) Wait.\nNow: {LOSER}")) == "pass"
+
+
+def test_finding_names_both_ticks_and_quotes_as_recorded():
+    loser = r"the share is \frac{714}{3} of 10⁶ crates in C:\new"
+    (finding,) = judged(stream(), FIRST, tick(sayings(2) | {"seer": loser}, "scout"), then(f"So {loser}")).findings
+    assert "prompt of tick 3 (entry 3) holds seer's losing candidate of tick 2 (entry 2)" in finding.message
+    assert finding.excerpt.passage == loser

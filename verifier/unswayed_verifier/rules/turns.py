@@ -1,0 +1,130 @@
+"""A stream as turns: each tick with the attempts that it took, what it was given, and what lost in it."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from unswayed.format.names import fold_voice
+from unswayed.format.record import Record
+from unswayed.voices.completion import TAG, Completion, parse_completion
+from unswayed_verifier.rules.spans import Cover
+from unswayed_verifier.rules.text import Text
+from unswayed_verifier.rules.voice_labels import LabelReader, VoiceKey, key_of
+from unswayed_verifier.rules.voices import Stream, Tick
+
+
+@dataclass(eq=False)
+class Turn:
+    """The last turn of a stream has no tick yet."""
+
+    stream: Stream
+    number: int
+    attempts: list[Record] = field(default_factory=list)
+    tick: Tick | None = None
+
+    @property
+    def calls(self) -> list[Record]:
+        return [*self.attempts, self.tick.record] if self.tick else self.attempts
+
+    @property
+    def decided(self) -> Completion | None:
+        """Its completion, if that selects a winner."""
+        completion = self.tick.completion if self.tick else None
+        return completion if completion and completion.selected else None
+
+
+class Loser(NamedTuple):
+    turn: Turn
+    voice: str
+    record: Record  # the tick, or one of its attempts
+    text: Text
+
+    @property
+    def voice_key(self) -> VoiceKey:
+        return VoiceKey(fold_voice(self.voice), key_of(self.text))
+
+
+@dataclass
+class Given:
+    """What a turn's prompts held, less the model's own words that were shown back to it.
+
+    `examples` are losers that a prompt already had under their voice's name. They may be a worked example that the
+    model repeated, or a reply that was shown back without being recorded, so they excuse only the same line again.
+    """
+
+    texts: list[Text] = field(default_factory=list)
+    examples: set[VoiceKey] = field(default_factory=set)
+    complete: bool = True
+
+
+def turns_of(stream: Stream) -> Iterator[Turn]:
+    ticks, turn = iter(stream.ticks), Turn(stream, 1)
+    for record in stream.view.records:
+        if record.kind == "attempt":
+            turn.attempts.append(record)
+        elif record.kind == "tick":
+            turn.tick = next(ticks)
+            yield turn
+            turn = Turn(stream, turn.number + 1)
+    yield turn
+
+
+def messages_of(record: Record) -> list[str]:
+    prompt = record.content.prompt or []
+    return [prompt] if isinstance(prompt, str) else [message.content for message in prompt]
+
+
+def losers_of(turn: Turn) -> Iterator[Loser]:
+    """Each candidate that was not selected, a discarded reply's too: whole, and as it stood under each tag."""
+    if turn.tick is None or turn.decided is None:
+        return
+    roster = turn.stream.view.chain.names
+    replies = [(turn.tick.record, turn.decided)]
+    replies += [(attempt, parse_completion(attempt.content.text or "", roster)) for attempt in turn.attempts]
+    for record, completion in replies:
+        for voice, candidate in completion.candidates.items():
+            if record.kind == "attempt" or voice != turn.decided.selected:
+                texts = dict.fromkeys([candidate, *completion.parts[voice]])
+                yield from (Loser(turn, voice, record, Text(text)) for text in texts)
+
+
+def given_to(turn: Turn, losers: list[Loser], reader: LabelReader) -> Given:
+    given, view = Given(), turn.stream.view
+    lost = {loser.voice_key for loser in losers}
+    replies: list[Text] = []
+    first_prompt_known = bool(turn.calls) and turn.calls[0].content.prompt is not None
+    for record in turn.calls:
+        given.complete &= not (record.lacks("prompt") or record.lacks("text"))
+        for text in map(view.text, messages_of(record)):
+            if replies:
+                kept, shown_back = _split_off(text, replies)
+                # Without the first prompt, a line that a reply shares may also be one that it quoted.
+                given.complete &= first_prompt_known or all(map(TAG.search, shown_back))
+                text = Text("\n".join(kept))
+            echoes = [said for label in reader.labels(text) for said in label.sayings if said.voice_key in lost]
+            given.examples.update(echo.voice_key for echo in echoes)
+            given.texts.append(_without(text, Cover(echo.span for echo in echoes)) if echoes else text)
+        if record.kind == "attempt":
+            replies.append(view.text(record.content.text or ""))
+    return given
+
+
+def _split_off(prompt: Text, replies: list[Text]) -> tuple[list[str], list[str]]:
+    """A retry's lines: those that have nothing of the earlier replies, and those that have."""
+    wording = {gram for reply in replies for gram in reply.grams()}
+    lines = {line for reply in replies for line in _line_skeletons(reply)}
+    kept: list[str] = []
+    shown_back: list[str] = []
+    for line in prompt.readable.split("\n"):
+        text = Text(line)
+        is_theirs = text.skeleton in lines or not wording.isdisjoint(text.grams())
+        (shown_back if is_theirs else kept).append(line)
+    return kept, shown_back
+
+
+def _line_skeletons(reply: Text) -> set[str]:
+    return {Text(line).skeleton for line in reply.readable.split("\n")} - {""}
+
+
+def _without(text: Text, cover: Cover) -> Text:
+    return Text("\n".join(text.readable[start:stop] for start, stop in cover.gaps((0, len(text.readable)))))
