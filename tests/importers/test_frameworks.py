@@ -7,7 +7,7 @@ from unswayed.drafting.events import Expose, Synthesis
 from unswayed.importers import read_transcript
 
 Q = "Which database should we use?"
-ANA = "Postgres, because orders need transactions and several writers."
+ANA = "Postgres, because orders need transactions and we will have several writers at once."
 BO = "SQLite is plenty for forty orders an hour."
 
 

@@ -257,3 +257,15 @@ def test_a_form_of_many_people_gets_one_line(saved):
     form = "participant,text\n" + "".join(f"R_{n},Answer {n}\n" for n in range(300))
     shown = cli("check", saved(form), status=4).stdout
     assert len(shown.splitlines()) < 6 and "300" in shown
+
+
+@pytest.mark.parametrize(
+    "leak",
+    ["Someone noted that we have several writers at once, and orders need transactions.", "ana leans to the big one."],
+)
+def test_the_top_row_is_not_above_suspicion(statuses, leak):
+    persona = {"prompt": f"You are a backend engineer with many years of work on large shops behind you. {Q}"}
+    assert statuses([ROWS[0] | {"prompt": f"{Q} {leak}"}, ROWS[1] | persona])["bo"] != "independent"
+    debate = [[{"role": "user", "content": asked}, {"role": "assistant", "content": said}]
+              for asked, said in [(f"{Q} {leak.replace('ana', 'agent-1')}", "SQLite"), (Q, ANA)]]  # fmt: skip
+    assert statuses({Q: debate})["agent-0"] != "independent"

@@ -15,6 +15,7 @@ from unswayed.importers import advice
 from unswayed.importers.cells import answer_in, count, fault, has_value, times, value_in
 from unswayed.importers.clipping import add_attribute
 from unswayed.importers.columns import Columns
+from unswayed.importers.first_turns import plainest_first
 from unswayed.importers.json_rows import JsonRow
 from unswayed.importers.observed import Observed, Turn
 from unswayed.importers.ordering import quoted_first
@@ -88,7 +89,7 @@ def _run(part: str, rows: list[Row], columns: Columns, when: dict[int, int], unr
     timed = len(stated) == len(rows)
     turns.sort(key=lambda turn: (turn.at if timed else 0, turn.round or 1))
     for _, moment in itertools.groupby(turns, key=lambda turn: turn.at if timed else 0):
-        for turn in quoted_first(list(moment)):
+        for turn in quoted_first(plainest_first(list(moment))):
             if turn.text or turn.stance:
                 run.answer(turn)
             else:

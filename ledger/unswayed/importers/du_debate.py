@@ -9,6 +9,7 @@ from msgspec import Struct
 from unswayed.capture.shown import Shown
 from unswayed.capture.values import fields, items
 from unswayed.drafting.events import Event
+from unswayed.importers.first_turns import plainest_first
 from unswayed.importers.observed import PROXY_HINT, Observed, Turn
 from unswayed.importers.ordering import quoted_first
 from unswayed.importers.shapes import shaped
@@ -67,7 +68,7 @@ def _debate(part: str, key: str, truth: str | None, contexts: list[list[_Message
         if not turns:
             run.absent(f"agent-{n}", "its context holds no answer", f"{path}[{n}]")
     rounds = [[turn for turn in turns if turn] for turns in itertools.zip_longest(*agents)]
-    ordered = quoted_first(list(itertools.chain(*rounds)))
+    ordered = quoted_first(plainest_first(list(itertools.chain(*rounds))))
     first = ordered[: len(rounds[0])] if rounds else []
     if all(turn.round == 1 for turn in first):
         _answer_in_rounds(run, first, rounds[1:])
