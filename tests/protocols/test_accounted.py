@@ -17,7 +17,9 @@ def members(cy=None):
     """Each has a prompt of its own, and all but the last write something before their answer."""
     return [
         Agent("ana", persona="A careful engineer.", model=Scripted("No JSON."), best_of=2),
-        Agent("bo", interview="a nurse", model=Scripted("I work nights.", Reply(position("b"), reasoning="Let me see."))),
+        Agent(
+            "bo", interview="a nurse", model=Scripted("I work nights.", Reply(position("b"), reasoning="Let me see."))
+        ),
         Agent("cy", persona="A hasty founder.", model=cy or Scripted()),
     ]
 

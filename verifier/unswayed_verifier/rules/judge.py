@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 from unswayed.format.errors import InputError
 from unswayed.format.vocabulary import STRUCTURES
-from unswayed_verifier.rules import cautions, silent_start
+from unswayed_verifier.rules import cautions, silent_start, stages
 from unswayed_verifier.rules.attendance import awaited_answers, was_captured
 from unswayed_verifier.rules.divergence import divergence_surfaced
 from unswayed_verifier.rules.exposure import Assessed, Exposures
@@ -125,10 +125,14 @@ def _panel(case: Case, judged: Judged | None) -> None:
         _blind_round(case)
     elif chain.protocol == "observed":
         _observed(case, judged)
+        if judged is None and stages.rounds_were_inferred(view):
+            case.findings += stages.unclear_stages(view, exposures)
     if "G1" in case.awaited:
         case.findings += [*independence(view, case.blind), *phrasing(view, case.blind, view.all("remark"))]
     if chain.protocol in STRUCTURES:
         _structure(case, exposures)
+    else:
+        case.findings += stages.own_round(view, case.assessed, case.blind)
     case.findings += [*exposures.warnings, *cautions.procedure(view)]
 
 

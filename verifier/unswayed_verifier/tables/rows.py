@@ -151,7 +151,7 @@ def _add_panel(rows: Rows, case: Case, shown: list[Record]) -> None:
                 confidence=content.confidence,
                 text=content.text,
                 saw=status.saw,
-                doubt=one.doubt.evidence if one.doubt else None,
+                doubt=f"{one.doubt.evidence}. {one.doubt.remedy}" if one.doubt else None,
                 sealed=answer.number in view.sealed,
                 reveal_entry=reveal.index if reveal else None,
                 revealed=_time(reveal),
