@@ -13,18 +13,19 @@ import click
 
 from unswayed import Ledger, UnswayedError
 from unswayed.store.reading import LEDGER_FILE
-from unswayed_cli.demo import panel, stream
+from unswayed_cli.demo import panel, quiz, stream
 from unswayed_cli.terminal import DAMAGED, GATE_FAILED, say
 
 _PAGES = {"report.html": "cascade", "silent-start.html": "silent-start", "voices.html": "voices", "summary.html": None}
 _BUNDLE = "silent-start.bundle.json"
+_QUIZ = "quiz.jsonl"
 _FOLDERS = ("ledger", "tampered", "keys", "cache")
 _SQL = "SELECT deliberation, participant, status, stance, saw FROM answers ORDER BY entry"
 
 
 def free_folder(folder: Path) -> Path:
     """The folder itself or, if it holds anything under one of the demo's names, a new one inside it."""
-    if not any(os.path.lexists(folder / name) for name in (*_PAGES, _BUNDLE, *_FOLDERS)):
+    if not any(os.path.lexists(folder / name) for name in (*_PAGES, _BUNDLE, _QUIZ, *_FOLDERS)):
         return folder
     return next(inner for run in itertools.count(2) if not os.path.lexists(inner := folder / f"run-{run}"))
 
@@ -81,7 +82,10 @@ def _steps(main: click.Command) -> None:
     _heading('6. In a tampered copy, "forty orders" becomes "fifty orders", and the verifier catches it')
     _tamper(Path("ledger"), Path("tampered"), b"forty orders", b"fifty orders")
     run("verify", "tampered", "--key", key, expected=DAMAGED)
-    _heading("7. Reports for people")
+    _heading("7. What a panel is worth: five agents take a quiz, in which one copies and one gives way")
+    Path(_QUIZ).write_text(quiz.transcript(), encoding="utf-8")
+    run("analyze", _QUIZ)
+    _heading("8. Reports for people")
     for page, id in _PAGES.items():
         run("report", *([id] if id else []), "-o", page, "--key", key)
 
