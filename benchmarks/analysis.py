@@ -15,6 +15,8 @@ from pathlib import Path
 from measuring import command, peak_memory
 from workload import Event, prose, write
 
+from unswayed_verifier import query
+
 DELIBERATIONS = 100_000
 _NAMES = [f"agent-{seat}" for seat in range(7)]
 _CHOICES = "ABCD"
@@ -27,12 +29,13 @@ def _truth(number: int) -> str:
 def _debate(number: int) -> Iterator[Event]:
     """Two rounds. As in a captured run, the answers have no stance, so `analyze` must read every text."""
     chance, id = random.Random(number), f"debate-{number}"
-    members = [{"name": name} for name in _NAMES]
-    yield {"event": "open", "id": id, "protocol": "observed", "question": prose(chance, 17), "participants": members}
+    question, members = prose(chance, 17), [{"name": name} for name in _NAMES]
+    yield {"event": "open", "id": id, "protocol": "observed", "question": question, "participants": members}
     skill = chance.random()
     blind = [_truth(number) if chance.random() < skill else chance.choice(_CHOICES) for _ in _NAMES]
     for name, letter in zip(_NAMES, blind, strict=True):
-        yield {"event": "answer", "id": id, "by": name, "text": f"{prose(chance, 17)} The answer is ({letter})."}
+        text = f"{prose(chance, 17)} The answer is ({letter})."
+        yield {"event": "answer", "id": id, "by": name, "prompt": question, "text": text}
     for name in _NAMES:
         yield {"event": "expose", "id": id, "to": name, "of": [peer for peer in _NAMES if peer != name]}
     for name, own in zip(_NAMES, blind, strict=True):
@@ -54,7 +57,9 @@ def measure(folder: Path) -> None:
     ledger, truth = folder / "ledger", folder / "truth.csv"
     if not truth.exists():
         _record(ledger, truth)
-    command(ledger, "query", "SELECT 1")
+    blind = query("SELECT count(*) AS n FROM answers WHERE status = 'independent'", ledger)["n"][0].as_py()
+    if blind < 0.99 * DELIBERATIONS * len(_NAMES):
+        sys.exit(f"only {blind:,} answers are independent, so there is too little to measure")
     memory, elapsed = peak_memory(ledger, "analyze", "--stance", "letter", "--truth", truth, "-o", folder / "page.html")
     met = "yes" if elapsed < 10 and memory < 1024 else "**no**"
     work = f"`analyze` of {DELIBERATIONS:,} deliberations of seven, with `--stance` and `--truth`"

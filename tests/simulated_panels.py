@@ -69,7 +69,11 @@ def events(runs, prefix="q", stances=True, **opening):
             for name in names if round == 2 else ():
                 yield {"event": "expose", "id": id, "to": name, "of": [peer for peer in names if peer != name]}
             for name, stance in held.items():
-                said = {"text": f"My answer is ({stance}).", **({"stance": stance} if stances and stance else {})}
+                said = {
+                    "prompt": fields["question"],
+                    "text": f"My answer is ({stance}).",
+                    **({"stance": stance} if stances and stance else {}),
+                }
                 yield {"event": "answer", "id": id, "by": name, "round": round, **said}
         yield {"event": "close", "id": id}
 

@@ -107,12 +107,17 @@ def test_named_queries_take_two_spellings_for_one_stance(ledger, spellings):
 @pytest.mark.skipif(not Path("/proc/self/stat").exists(), reason="it reads the command's CPU time from /proc")
 @pytest.mark.parametrize(
     "sql",
-    ["SELECT sum(hash(range)) FROM range(10000000000000)", "SELECT levenshtein(repeat('a', 900000), repeat('b', 900000))"],
+    [
+        "SELECT sum(hash(range)) FROM range(10000000000000)",
+        "SELECT levenshtein(repeat('a', 900000), repeat('b', 900000))",
+    ],
 )
 def test_ctrl_c_stops_a_slow_query(ledger, sql):
     query("SELECT 1")
     with subprocess.Popen(
-        [UNSWAYED, "query", sql], stderr=subprocess.PIPE, preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)
+        [UNSWAYED, "query", sql],
+        stderr=subprocess.PIPE,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
     ) as process:
         try:
             while process.poll() is None and cpu_seconds(process.pid) < 1.5:  # well past start-up

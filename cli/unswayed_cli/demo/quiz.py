@@ -26,15 +26,17 @@ def _question(number: int, chance: random.Random) -> Iterator[dict[str, Any]]:
     second = dict(blind)
     if chance.random() < _GIVES_WAY:
         second[_FOLLOWER] = mode(stance for name, stance in blind.items() if name != _FOLLOWER)
-    about = {"question": f"Question {number}", "truth": truth, "participants": [{"name": name} for name in blind]}
+    question = f"Question {number}"
+    about = {"question": question, "truth": truth, "participants": [{"name": name} for name in blind]}
     yield {"event": "open", "id": id, "protocol": "observed", **about}
-    yield from _answers(id, 1, blind)
+    yield from _answers(id, 1, question, blind)
     for name in blind:
         yield {"event": "expose", "id": id, "to": name, "of": [peer for peer in blind if peer != name]}
-    yield from _answers(id, 2, second)
+    yield from _answers(id, 2, "Answer again.", second)
     yield {"event": "close", "id": id}
 
 
-def _answers(id: str, round: int, stances: dict[str, str]) -> Iterator[dict[str, Any]]:
+def _answers(id: str, round: int, prompt: str, stances: dict[str, str]) -> Iterator[dict[str, Any]]:
     for name, stance in stances.items():
-        yield {"event": "answer", "id": id, "by": name, "round": round, "text": f"({stance})", "stance": stance}
+        said = {"prompt": prompt, "text": f"({stance})", "stance": stance}
+        yield {"event": "answer", "id": id, "by": name, "round": round, **said}

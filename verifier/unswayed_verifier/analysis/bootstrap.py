@@ -58,19 +58,10 @@ class Sums:
         return min(self.total(name), round(np.count_nonzero(self._columns[name]) * self._batch_size))
 
     def draws(self, name: str) -> Draws:
-        return _resampled(self)[name]
-
-    def by_batch(self) -> dict[str, NDArray[Any]]:
-        batch = self._columns["batch"]
-        return {name: np.bincount(batch, column, self._batches) for name, column in self._columns.items()}
-
-
-@functools.lru_cache(maxsize=4)
-def _resampled(sums: Sums) -> dict[str, Draws]:
-    """All columns in one product, which costs little more than one. They are wanted for only a few `Sums` at a time."""
-    columns = sums.by_batch()
-    matrix = np.array(list(columns.values()), dtype=np.float64)
-    return dict(zip(columns, matrix @ _weights(matrix.shape[1]).T, strict=True))
+        by_batch = np.bincount(self._columns["batch"], self._columns[name], self._batches)
+        # Not `@`, whose threads cost more than so small a product.
+        result: Draws = np.einsum("rb,b->r", _weights(self._batches), by_batch)
+        return result
 
 
 def ratio(above: Draws, below: Draws) -> Draws:

@@ -44,13 +44,12 @@ WITH seen AS (
     SELECT p.question, p.seat, unnest(a.saw) AS name
     FROM answers a JOIN positions p ON p.second_entry = a.entry
     WHERE p.blind IS NOT NULL
+), peers AS MATERIALIZED (
+    SELECT question, name, opening FROM positions JOIN asked USING (question) JOIN members USING (panel, seat)
+    WHERE opening IS NOT NULL
 ), camps AS (
-    SELECT seen.question, seen.seat, peer.opening AS stance, count(*) AS holders
-    FROM seen
-    JOIN asked USING (question)
-    JOIN members m ON m.panel = asked.panel AND m.name = seen.name
-    JOIN positions peer ON peer.question = seen.question AND peer.seat = m.seat
-    WHERE peer.opening IS NOT NULL AND peer.seat <> seen.seat
+    SELECT question, seat, opening AS stance, count(*) AS holders
+    FROM seen JOIN peers USING (question, name)
     GROUP BY ALL
 ), pulls AS (
     SELECT question, seat, sole_commonest(stance, holders) AS commonest FROM camps GROUP BY question, seat
