@@ -24,7 +24,7 @@ _TAIL = 0.025
 _DIGITS = 6
 
 # What never happened in the sample never happens in a resample, so 0 of 12 would get the interval 0 to 0. Each resample
-# therefore gets a random part of a case of each outcome, half on average (Jeffreys's prior). The observed sums get none.
+# thus gets a random part of a case of each outcome, half on average (Jeffreys's prior). The observed sums get none.
 UNSEEN: Draws = np.insert(np.random.default_rng(_SEED).gamma(0.5, size=(4, _RESAMPLES)), 0, 0, axis=1)
 
 

@@ -53,6 +53,10 @@ class Sample(Struct, frozen=True):
     text: str
     stance: str | None
 
+    def line(self) -> str:
+        stance = one_line(self.stance or "(nothing)", 20)
+        return f'  {stance:<9} from {one_line(self.participant, 30)}: "{one_line(self.text)}"'
+
 
 class Extraction(Struct, frozen=True):
     """Of the answers with a text and no stance: how many gave one, how many gave nothing, and a few of each."""
@@ -69,10 +73,7 @@ class Extraction(Struct, frozen=True):
             f"--stance {one_line(self.how, 60)} read a stance from {self.extracted:,} answers, and {self.nothing:,} "
             "gave nothing. This is your interpretation, not evidence."
         )
-        return [summary] + [
-            f'  {one_line(one.stance or "(nothing)", 20):<9} from {one_line(one.participant, 30)}: "{one_line(one.text)}"'
-            for one in self.samples
-        ]
+        return [summary, *(sample.line() for sample in self.samples)]
 
 
 def _last(pattern: str, group: int = 1, text: str = "reply") -> str:
