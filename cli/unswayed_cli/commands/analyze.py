@@ -34,6 +34,7 @@ _BUNDLE_MARK = b'"unswayed_bundle"'
 @click.pass_obj
 def command(
     ledger: str,
+    /,
     files: tuple[str, ...],
     truth: Path | None,
     stance: str | None,

@@ -86,10 +86,10 @@ def table(panel: Panel) -> list[list[str]]:
             "member": short(member.name),
             "blind": f"{member.blind_answers:,}",
             "agrees": percent(sum(own) / len(own)) if own else None,
-            "right blind": member.accuracy and _ranged(member.accuracy),
-            "right last": member.last_accuracy and percent(member.last_accuracy.value),
-            "mean error": member.mean_error and _ranged(member.mean_error, _number),
-            "conforms": conformity and f"{_ranged(conformity)} of {conformity.n:,}",
+            "right blind": _ranged(member.accuracy) if member.accuracy else None,
+            "right last": percent(member.last_accuracy.value) if member.last_accuracy else None,
+            "mean error": _ranged(member.mean_error, _number) if member.mean_error else None,
+            "conforms": f"{_ranged(conformity)} of {conformity.n:,}" if conformity else None,
         }
 
     rows = list(map(cells, panel.members))
