@@ -17,6 +17,7 @@ from unswayed.format.signing import Signer, key_bytes, key_text, verify_signatur
 
 LOG = 0x01  # Ed25519 over the text
 WITNESS = 0x04  # Ed25519 over "cosignature/v1", a time and the text
+_ML_DSA = re.compile(r"[^+]+\+[0-9a-f]{8}\+B[g-v][A-Za-z0-9+/]{1749}=")  # type 0x06, and 1,312 bytes
 MAX_BYTES = 1_000_000
 _MAX_SIGNATURES = 100
 _NAME = r"[^\s+\x00-\x1f]+"
@@ -36,6 +37,8 @@ class VerifierKey:
 
     @classmethod
     def parse(cls, vkey: str, expected: int = LOG) -> "VerifierKey":
+        if _ML_DSA.fullmatch(vkey):
+            raise ValueError("an ML-DSA-44 key, which is not supported. Ask its holder for their Ed25519 key")
         # The text is never repeated in the error: people paste private keys by mistake.
         try:
             name, key_id, encoded = vkey.split("+", 2)

@@ -106,18 +106,18 @@ class Sender:
         if (unacknowledged := self._client.custody.pending(digest)) is not None:
             self._following.catch_up(event.id)
             return self.send_signed(*unacknowledged)
-        known = self._following.chains.get(event.id)
         if self._needs_news(event):
             self._following.catch_up(event.id)
-        elif known is not None:
-            head = known.head
-            try:
-                return self.send_signed(digest, self._sign(event))
-            except InputError:
-                # What others recorded meanwhile may make the event right, or give the true reason why it is not.
-                self._following.catch_up(event.id)
-                if known.head == head:
-                    raise
+            return self.send_signed(digest, self._sign(event))
+        known = self._following.chains.get(event.id)
+        head = known and known.head
+        try:
+            return self.send_signed(digest, self._sign(event))
+        except InputError:
+            # What others recorded meanwhile may make the event right, or give the true reason why it is not.
+            known = self._following.catch_up(event.id)
+            if (known and known.head) == head:
+                raise
         return self.send_signed(digest, self._sign(event))
 
     def send_signed(self, key: bytes, signed: Signed) -> int:
