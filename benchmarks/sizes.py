@@ -21,7 +21,10 @@ def debate(rounds: int = 200) -> Iterator[tuple[Event, str]]:
     chance, sides = random.Random(1), ["pro", "con"]
     history = question = prose(chance, 17)
     participants = [{"name": name} for name in sides]
-    yield {"event": "open", "id": "d", "protocol": "debate", "question": question, "participants": participants}, question
+    yield (
+        {"event": "open", "id": "d", "protocol": "debate", "question": question, "participants": participants},
+        question,
+    )
     for round in range(1, rounds + 1):
         for name in sides:
             text = prose(chance, 100)

@@ -1,11 +1,9 @@
 import contextlib
-import os
-import subprocess
 
 import httpx
 import pytest
 
-from support import UNSWAYED
+from forking import Forked
 from unswayed import Ledger, Participant
 from unswayed.remote import Invitation
 
@@ -21,21 +19,12 @@ class Server:
         self.start(0)
 
     def start(self, port):
-        with self.log.open("a") as log:
-            self.process = subprocess.Popen(
-                [UNSWAYED, "serve", "--port", str(port)],
-                stdout=subprocess.PIPE,
-                stderr=log,
-                text=True,
-                env=os.environ | {"UNSWAYED_TOKEN": TOKEN},
-            )
-        with self.process.stdout:
-            self.url = self.process.stdout.readline().strip()
+        self.process = Forked("serve", "--port", port, env={"UNSWAYED_TOKEN": TOKEN}, log=self.log)
+        self.url = self.process.first_line
         assert self.url, self.log.read_text()
 
     def stop(self):
         self.process.kill()
-        self.process.wait()
 
     def resume(self):
         self.start(httpx.URL(self.url).port)

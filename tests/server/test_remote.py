@@ -281,7 +281,7 @@ def test_what_others_recorded_meanwhile_is_no_ground_for_refusal(server):
     mine.ask("ana", "Well?")
     mine.close()
     with pytest.raises(InputError, match="closed"):
-        mine.close()
+        mine.notice("too late")
 
 
 def test_a_long_stream_is_read_whole_and_joined_at_its_end(server):

@@ -38,7 +38,7 @@ class VerifierKey:
     @classmethod
     def parse(cls, vkey: str, expected: int = LOG) -> "VerifierKey":
         if _ML_DSA.fullmatch(vkey):
-            raise ValueError("an ML-DSA-44 key, which is not supported. Ask its holder for their Ed25519 key")
+            raise ValueError("an ML-DSA-44 key, which is unsupported. Ask its holder for their Ed25519 key")
         # The text is never repeated in the error: people paste private keys by mistake.
         try:
             name, key_id, encoded = vkey.split("+", 2)

@@ -14,10 +14,10 @@ _READ_BYTES = 2**20
 
 
 def _waiting_lines(stream: Any) -> Iterator[list[bytes]]:
-    """The whole lines of each read. `read1` returns what is there, and blocks only when nothing is."""
-    partial = bytearray()
-    while chunk := stream.read1(_READ_BYTES):
-        *lines, rest = chunk.split(b"\n")
+    """The whole lines of each read. `readinto1` gives what is there, and blocks only when nothing is."""
+    partial, buffer = bytearray(), memoryview(bytearray(_READ_BYTES))
+    while length := stream.readinto1(buffer):
+        *lines, rest = bytes(buffer[:length]).split(b"\n")
         if lines:
             lines[0] = bytes(partial) + lines[0]
             partial.clear()

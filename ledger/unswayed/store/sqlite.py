@@ -35,7 +35,7 @@ _UPGRADE = f"CREATE INDEX IF NOT EXISTS opens ON entries (idx) WHERE kind = 'ope
 # On macOS a plain fsync does not reach the disk. A short log is soon written over, which syncs faster than growing it.
 DURABLE = """
     PRAGMA synchronous = FULL; PRAGMA fullfsync = ON; PRAGMA secure_delete = ON;
-    PRAGMA wal_autocheckpoint = 128; PRAGMA journal_size_limit = 1048576
+    PRAGMA wal_autocheckpoint = 256; PRAGMA journal_size_limit = 2097152
 """
 _PASSING = (
     apsw.IOError, apsw.FullError, apsw.CantOpenError, apsw.ReadOnlyError, apsw.PermissionsError, apsw.NoMemError,
