@@ -1,17 +1,13 @@
 """What a ledger takes on disk where each prompt repeats all that came before."""
 
 import random
-import sys
 from collections.abc import Iterator
 from pathlib import Path
 
 from workload import Event, prose
 
-from unswayed import Ledger
-
-sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "tests"))
-
 from postgres_support import sql
+from unswayed import Ledger
 
 _TABLES = "SELECT pg_total_relation_size('entries') + pg_total_relation_size('contents')"
 

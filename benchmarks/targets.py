@@ -1,6 +1,6 @@
 """Measures each speed target beside its baseline, and prints the table of docs/performance.md. Linux only.
 
-usage: python benchmarks/targets.py [append] [verify] [scaling] [transcripts] [large] [servers]
+usage: python benchmarks/targets.py [append] [verify] [scaling] [transcripts] [large] [size] [writers] [servers]
 
 It works in the folder for temporary files, where `large` needs about 5 GB.
 """
@@ -13,6 +13,8 @@ import sys
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
+
+sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "tests"))
 
 import debates
 import workload
@@ -213,6 +215,45 @@ def large() -> None:
         )
 
 
+def size() -> None:
+    import sizes
+
+    from postgres_support import running_cluster
+
+    with running_cluster() as cluster:
+        for work, run in (("a debate of 200 rounds", sizes.debate), ("an agent of 200 turns", sizes.agent)):
+            for engine, where in (("SQLite", str(fresh())), ("PostgreSQL", cluster.database())):
+                stored, distinct = sizes.on_disk(where, run())
+                figures = (f"{stored / 1e3:,.0f} kB", f"its distinct text: {distinct / 1e3:,.0f} kB")
+                row(f"{work}, in {engine}", *figures, f"{stored / distinct:.1f}×", "≤ 8", stored <= 8 * distinct)
+
+
+def writers() -> None:
+    from writers import FORMAT_1, OURS, first_release, from_clients, from_threads, panel_cpu, through_a_pipe
+
+    from postgres_support import running_cluster
+
+    events = list(panels(3000))
+    piped, threaded, peer = medians(
+        lambda: through_a_pipe(new_ledger(), events),
+        lambda: from_threads(new_ledger()),
+        lambda: Peer(fresh()).appends(events[:1000]),
+        rounds=5,
+    )
+    rate("one line at a time through `record`", piped, "the peer", peer, 4)
+    rate("32 threads, each with one durable append at a time", threaded, "the peer", peer, 10)
+    with first_release() as released, running_cluster() as cluster:
+        for engine, place in (("SQLite", lambda: str(fresh())), ("PostgreSQL", cluster.database)):
+            mine, theirs = medians(
+                *(lambda one=one, place=place: from_clients(one, place()) for one in (OURS, released))
+            )
+            rate(f"eight `record` clients of one server, on {engine}", mine, FORMAT_1, theirs, 4)
+    keys = fresh()
+    panel_cpu(1000, keys)  # a participant's key is made once, and not by each run
+    times = medians(*(lambda members=members: panel_cpu(members, keys) for members in (2, 100, 1000)))
+    _tenfold("the CPU for panels of 1,000 through a server, against 100", *times)
+
+
 def servers() -> None:
     from servers import measure
 
@@ -222,7 +263,9 @@ def servers() -> None:
 
 
 if __name__ == "__main__":
-    measures = {measure.__name__: measure for measure in (append, verify, scaling, transcripts, large, servers)}
+    measures = {
+        measure.__name__: measure for measure in (append, verify, scaling, transcripts, large, size, writers, servers)
+    }
     if not set(sys.argv[1:]) <= measures.keys():
         sys.exit(__doc__)
     print("| work | Unswayed | baseline | result | target | met |\n|---|---|---|---|---|---|")
