@@ -22,6 +22,7 @@ def every_kind(ledger, anchors=None):
         event("join", name="ana"),
         *(event("ask", to=name, prompt=[{"role": "user", "content": QUESTION}]) for name in TEXTS),
         event("notice", text="Two minutes left."),
+        event("step", by="cy", kind="reasoning", text="Does anyone know the numbers?"),
         event("attempt", by="bo", text="Uh", reason="no stance"),
         *(answer(name, prompt=None, model="small") for name in TEXTS),
         event("absent", by="di", reason="On leave."),

@@ -5,36 +5,33 @@ import copy
 from unswayed.drafting.sequencing import place
 from unswayed.drafting.statements import sign
 from unswayed.format.record import Record
-from unswayed.format.rotation import KeyHistory
 from unswayed.format.signing import Signer
 from unswayed.server.verdicts import Ground, Verdict, Verdicts
 from unswayed.store.reading import Reader
-from unswayed_verifier.core.integrity import check_chain, without
+from unswayed_verifier.core.evidence import Wanted
+from unswayed_verifier.core.steps import verify_head
+from unswayed_verifier.core.trust import Trust
+from unswayed_verifier.examining.batches import verify_one
+from unswayed_verifier.examining.judging import judge_verified, lacking
+from unswayed_verifier.privacy.sealed import Secrets
 from unswayed_verifier.rules.judge import judge
+from unswayed_verifier.rules.results import Judgement
 from unswayed_verifier.rules.view import View
+from unswayed_verifier.sources.ledger import LedgerEvidence
 
 
 def judge_stored(reader: Reader, id: str, *, read_sealed: bool) -> Verdicts:
     """Checks the deliberation's signatures, links and content. That it is in the signed tree is left to a bundle."""
-    keys = KeyHistory(reader.head().vkey)
-    for stored in reader.chain(""):
-        keys.apply(Record.unverified(stored))
-
-    def checked(id: str) -> View:
-        return check_chain(id, reader.chain(id), keys, may_withhold=False)
-
-    view = checked(id)
+    length = reader.length(id)
+    first, last = (Record.unverified(reader.chain(id, number, number + 1)[0]) for number in (0, length - 1))
+    verified = verify_one(verify_head(LedgerEvidence(reader), Trust()), Wanted(id, last.hash, first.index))
     if not read_sealed:
-        view = without(view, {(number, field) for number, fields in view.sealed.items() for field in fields})
-    opening = view.chain.opening.statement
-    previous = None if opening.continues is None else _until(checked(opening.continues), opening.continues_head)
-    undecided = view.chain.lock is not None and not view.chain.closed
-    return Verdicts(len(view.records), _verdict(view, previous), _verdict(_concluded(view)) if undecided else None)
-
-
-def _until(view: View, head: str | None) -> View:
-    length = next((record.number + 1 for record in view.records if record.hash == head), None)
-    return View(view.chain, view.records[:length])
+        sealed = Secrets(verified.chain, verified.records).sealed
+        verified = lacking(verified, [(number, field) for number, fields in sealed.items() for field in fields])
+    case, chain = judge_verified(verified, excerpt=False), verified.chain
+    undecided = chain.lock is not None and not chain.closed and chain.unknown is None
+    concluded = _verdict(case.view, judge(_concluded(case.view)).judgement) if undecided else None
+    return Verdicts(length, _verdict(case.view, case.judgement), concluded)
 
 
 def _concluded(view: View) -> View:
@@ -48,8 +45,7 @@ def _concluded(view: View) -> View:
     return View(chain, records)
 
 
-def _verdict(view: View, previous: View | None = None) -> Verdict:
-    judgement = judge(view, previous).judgement
+def _verdict(view: View, judgement: Judgement) -> Verdict:
     grounds = [
         Ground(found.rule, found.severity, found.code, view.chain.find(found.participant or ""))
         for found in judgement.findings

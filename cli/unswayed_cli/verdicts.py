@@ -22,7 +22,9 @@ if TYPE_CHECKING:
 
 
 def verdict_options(command: Command) -> Command:
-    command = click.option("--strict", is_flag=True, help="Also fail on warnings, and on anything pending.")(command)
+    command = click.option("--strict", is_flag=True, help="Also fail on warnings, anything pending, and stale tables.")(
+        command
+    )
     command = click.option("--junit", type=OUTPUT, help="Also write the result as JUnit XML.")(command)
     return click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")(command)
 
@@ -75,6 +77,8 @@ def _summary(verification: "Verification") -> Iterator[str]:
                 yield f"The first {anchor.size} entries were {kind} at {iso(time)}."
     counts = Counter(judgement.verdict for judgement in verification.deliberations)
     verdicts = ", ".join(f"{counts[v]} {v}" for v in ("pass", "pending", "unproven", "fail") if counts[v])
+    if verification.tables_message:
+        yield verification.tables_message
     intact = f"Integrity: pass (log of {verification.size} entries). " if verification.verifier_key else ""
     yield f"{intact}Deliberations: {verdicts or 'none, so nothing was checked'}. Rules: version {RULES}."
 
@@ -97,6 +101,8 @@ def finish(
                 f"Signed by {verification.verifier_key}\nPass that as --key only if the ledger's owner gave it to you."
             )
     left_out(verification.left_out)
+    if strict and verification.tables == "stale":
+        return GATE_FAILED
     return exit_status(judgements, strict=strict, require=require)
 
 

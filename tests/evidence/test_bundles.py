@@ -6,7 +6,7 @@ import pytest
 from panels import TEXTS, event, honest, leaky, record, sayings, stream, tick, with_id
 from support import cli
 from unswayed_verifier import prove, verify
-from unswayed_verifier.sources.bundle import MAX_BYTES
+from unswayed_verifier.core.bundle import MAX_BYTES
 
 
 def judged(bundle):

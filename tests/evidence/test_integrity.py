@@ -142,7 +142,7 @@ def test_newer_format_says_to_upgrade(folder, home):
     with opened(folder) as database:
         database.execute("PRAGMA user_version = 3")
     for file, key in ((home / "bundle", "unswayed_bundle"), (home / "export/manifest.json", "unswayed_export")):
-        file.write_text(json.dumps(json.loads(file.read_text()) | {key: 2, "novelty": True}))
+        file.write_text(json.dumps(json.loads(file.read_text()) | {key: 99, "novelty": True}))
     for where in (folder, "bundle", "export"):
         assert "Upgrade" in cli("verify", where, status=2).stderr
 

@@ -10,7 +10,7 @@ from unswayed.drafting.events import to_event
 from unswayed.drafting.scratch import Scratch
 from unswayed.format.content import PERMANENT
 from unswayed_verifier import export, prove, query, verify
-from unswayed_verifier.core.integrity import without
+from unswayed_verifier.core.chains import without
 from unswayed_verifier.rules.judge import judge
 from unswayed_verifier.rules.view import View
 from unswayed_verifier.tables import parts
@@ -39,7 +39,7 @@ def test_removing_evidence_earns_no_pass_and_makes_no_accusation(share):
         before = judge(view).judgement.gates
         for count in (1, 1, 1, 2, 5, len(fields)):
             gone = set(chance.sample(fields, count))
-            after = judge(without(view, gone)).judgement.gates
+            after = judge(View(*without(view.chain, records, gone))).judgement.gates
             assert all(after[gate] in (before[gate], "unproven") for gate in before), (seed, gone, before, after)
             removals += after != before
     assert removals > 100

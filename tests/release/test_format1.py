@@ -8,7 +8,7 @@ import pytest
 from panels import honest, record
 from support import ROOT, cli
 from unswayed import Ledger
-from unswayed.format import statement
+from unswayed.format import shapes
 from unswayed_verifier import Trust, query, verify
 
 FROZEN = ROOT / "tests/release/format1"
@@ -32,7 +32,7 @@ def verdicts(where):
 def test_frozen_ledger_and_export_keep_their_verdicts(form):
     assert verdicts(FROZEN / form) == VERDICTS
     kinds = query("SELECT DISTINCT kind, deliberation IS NULL FROM entries", FROZEN / form)
-    assert len(kinds) == len(statement._SHAPES) + len(statement._LEDGER_SHAPES)
+    assert len(kinds) == sum(version == 1 for version, _ in (*shapes.IN_A_DELIBERATION, *shapes.ABOUT_THE_LEDGER))
 
 
 @pytest.mark.parametrize("id", ["full", "second", "erased"])

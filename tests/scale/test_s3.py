@@ -17,7 +17,7 @@ from postgres_support import free_port
 from support import ROOT, cli, program
 from unswayed import InputError, IntegrityError, UnavailableError, UnswayedError
 from unswayed_verifier import export, query, verify
-from unswayed_verifier.sources.places import Bucket
+from unswayed_verifier.sources.bucket import Bucket
 from unswayed_verifier.tables import parts
 
 KEY, SECRET = "tester", "Qz1/hush+Qz2"

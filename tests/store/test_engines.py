@@ -16,7 +16,7 @@ from unswayed.store import database
 from unswayed.store.reading import read
 from unswayed_verifier import export, plan_erasure, prove, query, verify
 from unswayed_verifier.sources.opening import with_evidence
-from unswayed_verifier.tables.cache import Cache
+from unswayed_verifier.tables.refreshing import Need, refreshed
 
 ODD_ID = "naïve 議論 ?%s'"
 
@@ -164,8 +164,8 @@ def test_a_reader_that_was_overtaken_at_the_cache_reports_no_rollback(where, led
         if rivals:
             record(ledger, honest(rivals.pop()))
             query("SELECT 1", where)
-        Cache(evidence).refresh()
-        return evidence.checkpoint.size
+        refreshed(evidence, Need.VERDICTS)
+        return evidence.unverified_checkpoint.size
 
     assert with_evidence(where, refresh) == 3 * len(honest())
 

@@ -29,25 +29,25 @@ if TYPE_CHECKING:
     from unswayed_verifier.analysis.analyzing import analyze
     from unswayed_verifier.analysis.results import Analysis
     from unswayed_verifier.auditing.filters import Filter
-    from unswayed_verifier.auditing.grants import AnchorReceipt
     from unswayed_verifier.auditing.proving import plan_erasure, prove
     from unswayed_verifier.auditing.querying import query
-    from unswayed_verifier.auditing.trust import Trust
     from unswayed_verifier.auditing.verifying import Verification, check, verify
+    from unswayed_verifier.core.checkpoints import AnchorReceipt
+    from unswayed_verifier.core.trust import Trust
     from unswayed_verifier.exports.writing import export
     from unswayed_verifier.reports import report
     from unswayed_verifier.rules.results import AnswerStatus, Excerpt, Finding, Judgement
 else:
     _HOMES = {
         "Analysis": "analysis.results",
-        "AnchorReceipt": "auditing.grants",
+        "AnchorReceipt": "core.checkpoints",
         "AnswerStatus": "rules.results",
         "ErasurePlan": "auditing.proving",
         "Excerpt": "rules.results",
         "Filter": "auditing.filters",
         "Finding": "rules.results",
         "Judgement": "rules.results",
-        "Trust": "auditing.trust",
+        "Trust": "core.trust",
         "Verification": "auditing.verifying",
         "analyze": "analysis.analyzing",
         "check": "auditing.verifying",

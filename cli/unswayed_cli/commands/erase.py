@@ -21,8 +21,7 @@ def command(where: str, id: str, participant: str | None, reason: str, dry_run: 
     All proofs still hold afterwards, but a gate that rested on the text can no longer pass.
     """
     from unswayed_verifier import plan_erasure
-    from unswayed_verifier.sources.opening import with_evidence
-    from unswayed_verifier.tables.cache import forget
+    from unswayed_verifier.auditing.proving import clear_cache
 
     plan = plan_erasure(id, where, participant=participant)
     for fate, fields in (("erase", plan.fields), ("keep, as another's own words, though it quotes them:", plan.quoted)):
@@ -38,10 +37,10 @@ def command(where: str, id: str, participant: str | None, reason: str, dry_run: 
         click.echo(f"Erase these {len(plan.fields)} fields for good? [y/N] ", nl=False, err=True)
         if sys.stdin.readline().strip().lower() not in ("y", "yes"):
             raise InputError("nothing was erased. Answer y, or pass --yes.")
-    with Ledger(where) as ledger:
-        try:
+    try:
+        with Ledger(where) as ledger:
             entry = ledger.erase(plan, reason)
-        finally:
-            with_evidence(where, forget)
+    finally:
+        clear_cache(where)
     if entry is not None:
         remark(f"Erased, under entry {entry}. Bundles, exports and backups made before keep their copies.")

@@ -11,14 +11,14 @@ from unswayed_cli.terminal import remark
 def command(where: str, export: str) -> None:
     """Rebuild a ledger from an export, with the same root.
 
-    The export is verified first. The new ledger is the one that --ledger names, which must not exist yet.
+    It reads only the export's log, and verifies that first. The new ledger is the one that --ledger names, which
+    must not exist yet.
     """
     from unswayed.recording.keyring import Keyring
     from unswayed.recording.local import require_keys_outside
     from unswayed.recording.restoring import restore
     from unswayed.store.database import is_server
-    from unswayed_verifier.auditing.examining import own_anchors
-    from unswayed_verifier.sources.export import open_export
+    from unswayed_verifier.auditing.backups import verified_backup
     from unswayed_verifier.sources.opening import is_export
 
     if is_server(where) or is_export(where):
@@ -28,11 +28,9 @@ def command(where: str, export: str) -> None:
         raise InputError(
             "there is no export at the place that you named. Make one with `unswayed export --with-sealed`."
         )
-    with open_export(export) as evidence, progress("Restoring") as report:
-        evidence.sweep()
-        own_anchors(evidence)
-        restore(where, evidence.reader, evidence.checkpoint.size, report)
+    with progress("Restoring") as report, verified_backup(export, report) as (source, size):
+        restore(where, source, size, report)
     remark(
-        f"Restored {evidence.checkpoint.size} entries. Writing needs the ledger's private key. If the original had "
+        f"Restored {size} entries. Writing needs the ledger's private key. If the original had "
         "later entries, do not write to this copy: the key would sign a fork."
     )

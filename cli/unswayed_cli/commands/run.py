@@ -1,4 +1,3 @@
-import dataclasses
 import sys
 import textwrap
 from collections.abc import Iterator
@@ -18,7 +17,7 @@ from unswayed_cli.verdicts import finish, verdict_options
 if TYPE_CHECKING:
     from unswayed.protocols import Result, Winner
     from unswayed_verifier import Verification
-    from unswayed_verifier.sources.evidence import Evidence
+    from unswayed_verifier.core.evidence import Evidence
 
 
 @click.command("run")
@@ -80,16 +79,18 @@ def _verify(where: str, id: str, last: str) -> "Verification":
     `last` is the hash of the last entry that the run saw.
     """
     from unswayed_verifier import Verification
-    from unswayed_verifier.auditing.accounts import examine_one
+    from unswayed_verifier.auditing.finding import find
+    from unswayed_verifier.examining.batches import verify_one
+    from unswayed_verifier.examining.judging import judge_verified
     from unswayed_verifier.sources.opening import with_evidence
 
     def work(evidence: "Evidence") -> Verification:
-        examined = examine_one(evidence, id, None, report)
-        case, view = examined.case, examined.case.view
+        log, wanted = find(evidence, id, None, report)
+        verified = verify_one(log, wanted)
         # A stranger cannot tell whether a server's bundle of an open stream was cut short, but this run can.
-        if examined.excerpt and not view.chain.closed and any(record.hash == last for record in view.records):
-            case = dataclasses.replace(examined, excerpt=False).rejudge(view, examined.previous)
-        return Verification(evidence.checkpoint.size, [case.judgement], verifier_key=str(evidence.keys.current))
+        is_whole = evidence.kind != "bundle" or any(record.hash == last for record in verified.records)
+        judgement = judge_verified(verified, excerpt=not is_whole).judgement
+        return Verification(log.checkpoint.size, [judgement], verifier_key=str(log.keys.current))
 
     with as_evidence(where, id) as place, progress("Verifying") as report:
         return with_evidence(place, work)

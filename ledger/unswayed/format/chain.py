@@ -13,7 +13,7 @@ from unswayed.format.errors import InputError
 from unswayed.format.names import fold_voice
 from unswayed.format.record import Record
 from unswayed.format.signing import key_bytes
-from unswayed.format.statement import Statement
+from unswayed.format.statement import UNKNOWN, Statement
 from unswayed.format.vocabulary import STRUCTURES
 
 AFTER_CLOSE = ("review", "erasure", "anchor")
@@ -25,15 +25,18 @@ class Chain:
     """The state of one deliberation, as far as admitting its next entry needs it."""
 
     def __init__(self, opening: Record, ledger_key: str) -> None:
-        statement, roster = opening.statement, opening.content.roster
-        if opening.kind != "open" or statement.id is None or roster is None:
+        statement, understood = opening.statement, opening.kind != UNKNOWN
+        roster = opening.content.roster if understood else Roster([])
+        if opening.kind not in ("open", UNKNOWN) or statement.id is None or roster is None:
             raise InputError("a deliberation starts with an `open` and its roster")
-        _check_opening(statement, roster, opening.content)
+        if understood:
+            _check_opening(statement, roster, opening.content)
+        self.unknown = None if understood else opening.index  # the first entry that only a later release can read
         self.id = statement.id
         self.opening = opening
-        self.protocol = statement.protocol or ""
+        self.protocol = statement.protocol or UNKNOWN
         self.stream = self.protocol == "parallel-voice"
-        self.blind = self.protocol == "silent-start" or bool(statement.blind_first)
+        self.blind = self.protocol in ("silent-start", UNKNOWN) or bool(statement.blind_first)
         self.imported = statement.capture == "import"
         # None: whichever key the ledger has at the time, so that a rotation does not strand open deliberations.
         self.facilitator = None if statement.author == ledger_key else statement.author
@@ -83,6 +86,8 @@ class Chain:
 
     def require_kind(self, kind: str) -> None:
         """Refuse a kind of entry that the deliberation cannot take now, whatever its fields."""
+        if self.unknown is not None or kind == UNKNOWN:
+            raise InputError(f"{self.id!r} holds an entry that a later release wrote. Upgrade Unswayed to go on.")
         if kind == "open":
             raise InputError(f"{self.id!r} is already open. Choose another id.")
         if self.closed and kind not in AFTER_CLOSE:
@@ -118,6 +123,10 @@ class Chain:
         """Take an entry that was admitted before."""
         statement, kind, seat = record.statement, record.kind, record.seat
         self.head, self.number = record.hash, record.number
+        if kind == UNKNOWN and self.unknown is None:
+            self.unknown = record.index
+        if self.unknown is not None:
+            return
         if self.signs_as_participant(kind, statement.seat) and seat not in self.keys:
             self._bind(seat, statement.author)
         if kind == "answer":

@@ -2,13 +2,13 @@
 
 from typing import NamedTuple
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from unswayed.format.content import Content, Openings, decode_content, unpack
 from unswayed.format.encoding import b64
 from unswayed.format.errors import damaged
 from unswayed.format.merkle import leaf_hash
-from unswayed.format.statement import Entry, Statement, parse_entry
+from unswayed.format.statement import UNKNOWN, Entry, Statement, parse_entry
 
 
 class Stored(NamedTuple):
@@ -40,7 +40,9 @@ class Record(Struct, gc=False):
 
     @classmethod
     def of(cls, entry: Entry, data: bytes, openings: Openings, content: Content | None = None) -> "Record":
-        statement, content = entry.statement, content or decode_content(openings)
+        statement = entry.statement
+        if content is None:
+            content = Content() if statement.kind == UNKNOWN else decode_content(openings)
         leaf = b64(leaf_hash(data))
         return cls(entry.index, entry.number, statement.kind, leaf, entry, statement, content, openings, data)
 
@@ -51,6 +53,12 @@ class Record(Struct, gc=False):
             return cls.of(parse_entry(stored.data), stored.data, unpack(stored.packed))
         except (ValueError, TypeError) as error:
             raise damaged(stored.entry, str(error)) from None
+
+    def as_unknown(self) -> "Record":
+        """What follows an entry that is not understood may rest on it, so it is not read either."""
+        read = self.statement
+        envelope = Statement(v=read.v, kind=UNKNOWN, author=read.author, id=read.id, content=read.content)
+        return Record.of(structs.replace(self.entry, statement=envelope), self.data, self.openings)
 
     def lacks(self, field: str) -> bool:
         """Whether the entry commits to a field that is not at hand: erased, withheld or sealed elsewhere."""

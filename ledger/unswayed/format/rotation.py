@@ -13,7 +13,7 @@ from unswayed.format.encoding import unb64
 from unswayed.format.note import VerifierKey
 from unswayed.format.record import Record
 from unswayed.format.signing import verify_signature
-from unswayed.format.statement import ledger_id
+from unswayed.format.statement import UNKNOWN, ledger_id
 
 
 def consent_text(ledger: str, old: str) -> bytes:
@@ -41,6 +41,8 @@ class KeyHistory:
         statement = record.statement
         if statement.ledger != self.ledger:
             raise ValueError("it was signed for another ledger")
+        if record.kind == UNKNOWN:
+            return
         own = statement.author == self.current.key
         if statement.key is None:
             if not own:

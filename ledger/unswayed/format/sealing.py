@@ -2,6 +2,7 @@
 
 from unswayed.format.chain import Chain
 from unswayed.format.record import Record
+from unswayed.format.statement import UNKNOWN
 
 _NONE: frozenset[str] = frozenset()
 _BEFORE_AN_ANSWER = ("attempt", "step")
@@ -23,6 +24,9 @@ def held_back(chain: Chain, record: Record) -> frozenset[str]:
 
 def sealed(chain: Chain, record: Record) -> frozenset[str]:
     """The fields that nothing may show now."""
+    if record.kind == UNKNOWN:  # it could be anyone's answer
+        all_revealed = chain.lock is not None and chain.answered.keys() <= chain.revealed
+        return frozenset(record.statement.content) if chain.blind and not all_revealed else _NONE
     if not held_back(chain, record):
         return _NONE
     # Someone who never answered has no reveal to wait for, and a reviewer needs their attempts to search the prompts.

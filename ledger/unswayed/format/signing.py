@@ -11,7 +11,7 @@ from nacl import bindings, exceptions
 
 from unswayed.format.encoding import b64, unb64
 
-_PREFIX = "ed25519:"
+KEY_PREFIX = "ed25519:"
 
 
 class Signer:
@@ -30,17 +30,17 @@ class Signer:
 
 
 def key_text(raw: bytes) -> str:
-    return _PREFIX + b64(raw)
+    return KEY_PREFIX + b64(raw)
 
 
 @functools.lru_cache(maxsize=4096)
 def key_bytes(key: str) -> bytes:
     """The 32 bytes of a public key. Raises ValueError, without repeating the text, which may be a secret."""
     try:
-        raw = unb64(key.removeprefix(_PREFIX), 32)
+        raw = unb64(key.removeprefix(KEY_PREFIX), 32)
     except ValueError:
         raw = b""
-    if not (key.startswith(_PREFIX) and raw and bindings.crypto_core_ed25519_is_valid_point(raw)):
+    if not (key.startswith(KEY_PREFIX) and raw and bindings.crypto_core_ed25519_is_valid_point(raw)):
         raise ValueError("not a usable public key: expected `ed25519:` and base64, as `unswayed keys public` prints")
     return raw
 

@@ -9,28 +9,29 @@ A statement holds numbers, hashes, keys and fixed words, and its deliberation's 
     {"index":7,"number":7,"prev":"x3Jm…","signature":"Yk9p…","statement":{"after":6,"author":"ed25519:Q2…",
      "id":"db","kind":"lock","open":"b1Zs…","seen":"x3Jm…","v":1},"time":1772357400000000}
 
-The parsers accept only the one canonical spelling, and raise ValueError.
+The parsers accept only the one canonical spelling, and raise ValueError. Of an entry that a later release wrote, only
+the envelope is read, and its kind is UNKNOWN.
 """
 
 import functools
-import re
 from collections.abc import Callable
 from hashlib import sha256
 from operator import attrgetter
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal, get_args
 
 import msgspec
 from msgspec import Meta, Struct
 
 from unswayed.format import limits
-from unswayed.format.encoding import b64, canonical_struct, unb64
-from unswayed.format.errors import UnknownError, too_new
+from unswayed.format.encoding import b64, canonical, canonical_struct, unb64
+from unswayed.format.errors import UnknownError
 from unswayed.format.shapes import ABOUT_THE_LEDGER, IN_A_DELIBERATION, Shape
-from unswayed.format.signing import Signer, verify_signature
-from unswayed.format.vocabulary import Count, Decision, LastN, Name, Order, Protocol
+from unswayed.format.signing import KEY_PREFIX, Signer, verify_signature
+from unswayed.format.vocabulary import Capture, Count, Decision, LastN, Name, Order, Protocol
 
 VERSION = 2
 OPENED_UNDER = 1  # `rules` in every `open`. It decides nothing: the reader's newest rules judge
+UNKNOWN = "unknown"
 _DOMAIN = b"unswayed statement v1\n"
 Index = Annotated[int, Meta(ge=0, le=limits.INTEGER)]
 Micros = Annotated[int, Meta(ge=-limits.INTEGER, le=limits.INTEGER)]
@@ -56,7 +57,7 @@ class Statement(Struct, kw_only=True, omit_defaults=True, forbid_unknown_fields=
     consent: str | None = None
     rules: Count | None = None
     protocol: Protocol | None = None
-    capture: Literal["live", "import"] | None = None
+    capture: Capture | None = None
     order: Order | None = None
     last_n: LastN | None = None
     blind_first: Literal[1] | None = None
@@ -75,6 +76,21 @@ class Entry(Struct, kw_only=True, omit_defaults=True, forbid_unknown_fields=True
     statement: Statement
 
 
+class _Envelope(Struct, kw_only=True):
+    """What a statement of any version has."""
+
+    v: Count
+    kind: str
+    author: str
+    id: Name | None = None
+    ledger: str | None = None
+    open: str | None = None
+    seen: str | None = None
+    after: Index | None = None
+    content: dict[str, str] = {}
+
+
+_FIXED_WORDS = {"protocol": Protocol, "capture": Capture, "order": Order, "decision": Decision}
 _ENTRY = msgspec.json.Decoder(Entry)
 _STATEMENT = msgspec.json.Decoder(Statement)
 
@@ -136,13 +152,43 @@ def parse_entry(data: bytes) -> Entry:
     try:
         entry = _ENTRY.decode(data)
     except msgspec.ValidationError:
-        if newer := re.search(rb'"v":([2-9]|[1-9][0-9]{1,5})[,}]', data):
-            raise too_new("an entry", newer[1].decode()) from None
-        raise
+        if not _is_newer(_loosely(data).get("statement")):
+            raise
+        return _unknown_entry(data)
     if canonical_struct(entry) != data:
         raise ValueError("it is not canonical JSON")
-    _require_shape(entry.statement)
+    try:
+        _require_shape(entry.statement)
+    except UnknownError:
+        return _unknown_entry(data)
     return entry
+
+
+def _loosely(data: bytes) -> dict[str, Any]:
+    try:
+        entry = msgspec.json.decode(data, type=dict[str, Any])
+        if canonical(entry) != data:
+            raise ValueError("it is not canonical JSON")
+    except RecursionError:
+        raise ValueError("it is nested too deeply") from None
+    return entry
+
+
+def _is_newer(statement: object) -> bool:
+    """Whether it has a version, a kind, a field or a fixed word that this release does not."""
+    if not isinstance(statement, dict) or not isinstance(statement.get("v"), int):
+        return False
+    if statement["v"] > VERSION or not statement.keys() <= set(Statement.__struct_fields__):
+        return True
+    words = {field: get_args(vocabulary) for field, vocabulary in _FIXED_WORDS.items()}
+    words["kind"] = tuple(kind for _, kind in (*IN_A_DELIBERATION, *ABOUT_THE_LEDGER))
+    return any(isinstance(statement.get(field), str) and statement[field] not in words[field] for field in words)
+
+
+def _unknown_entry(data: bytes) -> Entry:
+    entry = _loosely(data)
+    envelope = msgspec.structs.asdict(msgspec.convert(entry["statement"], _Envelope))
+    return msgspec.convert(entry | {"statement": envelope | {"kind": UNKNOWN}}, Entry)
 
 
 def sign_statement(statement: Statement, signer: Signer) -> str:
@@ -151,3 +197,12 @@ def sign_statement(statement: Statement, signer: Signer) -> str:
 
 def verify_statement(statement: Statement, signature: str) -> None:
     verify_signature(statement.author, _DOMAIN + canonical_struct(statement), unb64(signature))
+
+
+def verify_entry(entry: Entry, data: bytes) -> None:
+    """Check the signature over the statement as it stands in the entry's bytes, whether or not it is understood."""
+    author = entry.statement.author
+    if entry.statement.v > VERSION and not author.startswith(KEY_PREFIX):
+        return  # a later algorithm. The entry is UNKNOWN, so nothing will rest on it
+    signed = data.partition(b',"statement":')[2].rpartition(b',"time":')[0]
+    verify_signature(author, _DOMAIN + signed, unb64(entry.signature))

@@ -11,14 +11,14 @@ from unswayed.format.encoding import unb64
 from unswayed.format.note import VerifierKey
 from unswayed.format.record import Record, Signed
 from unswayed.format.rotation import KeyHistory
-from unswayed.format.statement import parse_entry, verify_statement
+from unswayed.format.statement import parse_entry, verify_entry
 from unswayed.remote import wire
 
 
 def signed_record(entry: str, openings: Openings) -> Record:
     """An entry whose author signed it, with content that it commits to."""
     parsed = parse_entry(entry.encode())
-    verify_statement(parsed.statement, parsed.signature)
+    verify_entry(parsed, entry.encode())
     verify_content(parsed.statement, openings)
     return Record.of(parsed, entry.encode(), openings)
 

@@ -8,15 +8,17 @@ from msgspec import Struct
 
 from unswayed.common.progress import Progress
 from unswayed.common.times import to_micros
-from unswayed.format.errors import InputError
-from unswayed_verifier.auditing.examining import Examined, examine, own_anchors, wanted_of
 from unswayed_verifier.auditing.filters import Filter
-from unswayed_verifier.auditing.grants import AnchorReceipt
-from unswayed_verifier.auditing.trust import Trust
-from unswayed_verifier.auditing.verifying import require_trusted
-from unswayed_verifier.rules.results import Judgement
+from unswayed_verifier.auditing.finding import find
+from unswayed_verifier.core.checkpoints import AnchorReceipt
+from unswayed_verifier.core.evidence import Evidence
+from unswayed_verifier.core.steps import verify_head
+from unswayed_verifier.core.trust import Trust
+from unswayed_verifier.core.verified import VerifiedDeliberation, VerifiedLog
+from unswayed_verifier.examining.batches import verify_one
+from unswayed_verifier.examining.judging import examine
+from unswayed_verifier.rules.results import Judged, Judgement
 from unswayed_verifier.rules.view import View
-from unswayed_verifier.sources.evidence import Evidence
 from unswayed_verifier.sources.opening import Where, with_evidence
 from unswayed_verifier.tables.rows import rows_of
 from unswayed_verifier.tables.schema import Rows
@@ -63,31 +65,9 @@ class Overview(Struct):
     tables: Rows
 
 
-def _source(evidence: Evidence, trust: Trust | None) -> Source:
-    require_trusted(evidence, trust)
-    key, checkpoint = str(evidence.keys.current), evidence.checkpoint
-    return Source(evidence.kind, key, bool(trust and trust.ledger_keys), checkpoint.size, checkpoint.data.decode())
-
-
-def examine_one(evidence: Evidence, id: str, trust: Trust | None, progress: Progress | None) -> Examined:
-    """Verify one deliberation again from its signed bytes. The cache tells where it ends, so that no tail is hidden."""
-    if evidence.excerpt:
-        wanted = [one for one in wanted_of(evidence.sweep()) if one.id == id]
-    else:
-        from unswayed_verifier.tables.cache import Cache
-        from unswayed_verifier.tables.parts import part_of
-        from unswayed_verifier.tables.refreshing import cached_in
-
-        cache = Cache(evidence)
-        cache.refresh(progress)
-        evidence.sweep(evidence.checkpoint)
-        opened = evidence.opened(id)
-        known = None if opened is None else cached_in(cache, part_of(opened)).get(id)
-        wanted = [known.wanted] if known else []
-    if not wanted:
-        raise InputError(f"{evidence.name} has no deliberation {id!r}. See `unswayed list`.")
-    (examined,) = examine(evidence, wanted, lambda examined: examined, trust)
-    return examined
+def _source(log: VerifiedLog) -> Source:
+    checkpoint, trusted = log.checkpoint, bool(log.trust.ledger_keys)
+    return Source(log.evidence.kind, str(log.keys.current), trusted, checkpoint.size, checkpoint.data.decode())
 
 
 def _terms(view: View) -> Terms:
@@ -108,14 +88,25 @@ def _missing(view: View) -> dict[int, dict[str, str]]:
     return missing
 
 
-def account(id: str, where: Where = None, *, trust: Trust | None = None, progress: Progress | None = None) -> Account:
+def account_of(log: VerifiedLog, verified: VerifiedDeliberation, judge: Judged | None) -> Account:
+    case, last = examine(log, verified, judge), verified.records[-1].index
+    later = [record for record in log.own if record.kind == "anchor" and record.index > last]
+    covering = [receipt for receipt in map(log.verify_receipt, later[:1]) if receipt.size > last]
+    receipts = [*verified.anchor_receipts, *covering]
+    return Account(_source(log), case.judgement, receipts, _terms(case.view), _missing(case.view), rows_of(case))
+
+
+def account(
+    id: str,
+    where: Where = None,
+    *,
+    trust: Trust | None = None,
+    judge: Judged | None = None,
+    progress: Progress | None = None,
+) -> Account:
     def work(evidence: Evidence) -> Account:
-        examined = examine_one(evidence, id, trust, progress)
-        view = examined.case.view
-        last = view.records[-1].index
-        covering = [anchor for anchor in own_anchors(evidence, trust, since=last, most=1) if anchor.size > last]
-        case, anchors = examined.case, [*examined.anchors, *covering]
-        return Account(_source(evidence, trust), case.judgement, anchors, _terms(view), _missing(view), rows_of(case))
+        log, wanted = find(evidence, id, trust, progress)
+        return account_of(log, verify_one(log, wanted), judge)
 
     return with_evidence(where, work)
 
@@ -126,13 +117,14 @@ def overview(
     tables: tuple[str, ...] = (),
     only: Filter | None = None,
     trust: Trust | None = None,
+    judge: Judged | None = None,
     progress: Progress | None = None,
 ) -> Overview:
     """`deliberations` is always filled; `tables` names the others to fill."""
     from unswayed_verifier.tables.sql import connect
 
     def work(evidence: Evidence) -> Overview:
-        with connect(evidence, progress, ("deliberations", *tables)) as connection:
+        with connect(evidence, progress, ("deliberations", *tables), judge) as connection:
 
             def fetch(table: str) -> list[dict[str, Any]]:
                 names = [column[0] for column in connection.execute(f"FROM {table} ORDER BY entry").description]
@@ -146,9 +138,7 @@ def overview(
             rows = {table: [row for row in fetch(table) if row["deliberation"] in ids] for table in tables}
         for row in (*kept, *(row for table in rows.values() for row in table)):
             row.update({name: value.replace(tzinfo=UTC) for name, value in row.items() if isinstance(value, datetime)})
-        if not evidence.excerpt:
-            evidence.sweep(evidence.checkpoint)
         found = msgspec.convert({"deliberations": kept, **rows}, Rows)
-        return Overview(_source(evidence, trust), len(every) - len(kept), found)
+        return Overview(_source(verify_head(evidence, trust or Trust())), len(every) - len(kept), found)
 
     return with_evidence(where, work)

@@ -1,24 +1,52 @@
 """Making a bundle, and planning an erasure: both choose fields of one verified deliberation."""
 
+import contextlib
 from collections.abc import Sequence
 
 from unswayed.common.progress import Progress
 from unswayed.drafting.erasure import ErasurePlan, PlannedField
-from unswayed.format.errors import InputError
-from unswayed_verifier.auditing.accounts import examine_one
+from unswayed.format.chain import Chain
+from unswayed.format.content import SALT_BYTES
+from unswayed.format.errors import InputError, UnswayedError
+from unswayed.format.record import Record
+from unswayed_verifier.auditing.bundling import write_bundle
+from unswayed_verifier.auditing.finding import find
 from unswayed_verifier.auditing.verifying import parse_checkpoint
+from unswayed_verifier.core.evidence import Evidence
+from unswayed_verifier.examining.batches import verify_one
 from unswayed_verifier.privacy.copies import Field
 from unswayed_verifier.privacy.erasure import all_fields, fields_of
-from unswayed_verifier.rules.view import View
-from unswayed_verifier.sources.bundle import write_bundle
-from unswayed_verifier.sources.evidence import Evidence, LedgerEvidence
+from unswayed_verifier.privacy.sealed import Secrets
+from unswayed_verifier.sources.ledger import LedgerEvidence
 from unswayed_verifier.sources.opening import Where, with_evidence
+from unswayed_verifier.tables.cache import forget
+from unswayed_verifier.tables.refreshing import Need, refreshed
+
+# A runner keeps the settings and personas that prompts are made from in `run`; in format 1, in `details`.
+_PROMPTS = frozenset({"prompt", "details", "run"})
 
 
-def _participant(view: View, name: str) -> int:
-    if view.chain.stream:
+def _participant(chain: Chain, name: str) -> int:
+    if chain.stream:
         raise InputError("the voices of a stream share each completion, so none can be taken out alone")
-    return view.chain.seat_of(name)
+    _require_understood(chain)
+    return chain.seat_of(name)
+
+
+def _require_understood(chain: Chain) -> None:
+    if chain.unknown is not None:
+        raise InputError(f"{chain.id!r} holds an entry that a later release wrote. Upgrade Unswayed to take text out.")
+
+
+def _for_a_bundle(record: Record, out: set[Field], withhold_prompts: bool) -> Record:
+    fields = {field for field in record.openings if (record.number, field) in out}
+    if record.kind == "unknown":  # any of it may be a prompt, and a bundle holds only text
+        fields |= {field for field, opening in record.openings.items() if withhold_prompts or not _is_text(opening)}
+    return record.without(fields | _PROMPTS if withhold_prompts else fields)
+
+
+def _is_text(opening: bytes) -> bool:
+    return opening[SALT_BYTES:].decode(errors="ignore").encode() == opening[SALT_BYTES:]
 
 
 def prove(
@@ -38,22 +66,20 @@ def prove(
     earlier = None if extends is None else parse_checkpoint(extends)
 
     def work(evidence: Evidence) -> bytes:
-        examined = examine_one(evidence, id, None, progress)
-        view = examined.case.view
+        log, wanted = find(evidence, id, None, progress)
+        chain, records, previous, _ = verify_one(log, wanted)
         if earlier is not None:
-            evidence.require_extension(earlier, "the checkpoint that you gave")
-        out = set(view.secrets.fields)
+            log.require_extension(earlier, "the checkpoint that you gave")
+        out = set(Secrets(chain, records).fields)
         for name in [withhold] if isinstance(withhold, str) else withhold:
-            fields = fields_of(view.chain, view.records, _participant(view, name)).passed_on
+            fields = fields_of(chain, records, _participant(chain, name)).passed_on
             out |= {(number, field) for number, field in fields if not field.startswith("name")}
-        # A runner keeps the settings and personas that prompts are made from in `run`; in format 1, in `details`.
-        prompts = {"prompt", "details", "run"} if withhold_prompts else set()
-        records = [
-            record.without({field for field in record.openings if (record.number, field) in out} | prompts)
-            for record in view.records
-        ]
-        previous = [record.without(prompts) for record in examined.previous.records] if examined.previous else []
-        return write_bundle(evidence, records, previous, [earlier.size] if earlier else [])
+        return write_bundle(
+            log,
+            [_for_a_bundle(record, out, withhold_prompts) for record in records],
+            [_for_a_bundle(record, set(), withhold_prompts) for record in previous.records] if previous else [],
+            [earlier.size] if earlier else [],
+        )
 
     return with_evidence(where, work)
 
@@ -62,21 +88,36 @@ def plan_erasure(id: str, where: Where = None, *, participant: str | None = None
     """What erasing a deliberation, or one participant's part in it, would remove. `Ledger.erase` carries it out."""
 
     def work(evidence: Evidence) -> ErasurePlan:
-        if not isinstance(evidence, LedgerEvidence) or evidence.kind != "ledger":
+        if not isinstance(evidence, LedgerEvidence):
             raise InputError(f"{evidence.name} is a copy. Erase in the ledger, and make the {evidence.kind} again.")
-        view = examine_one(evidence, id, None, None).case.view
-        if participant is not None and view.chain.find(participant) is None and view.chain.nameless:
+        chain, records, _, _ = verify_one(*find(evidence, id, None, None))
+        _require_understood(chain)
+        if participant is None:
+            fields, quoted = all_fields(records), set[Field]()
+        elif chain.find(participant) is None and chain.nameless:
             # Their name may be one that is already erased, by a run that was cut off before it cleared the files.
-            return ErasurePlan(id, participant, view.chain.head, (), ())
-        fields, quoted = all_fields(view.records), set[Field]()
-        if participant is not None:
-            fields, quoted = fields_of(view.chain, view.records, _participant(view, participant))
+            fields, quoted = set(), set()
+        else:
+            fields, quoted = fields_of(chain, records, _participant(chain, participant))
 
         def described(found: set[Field]) -> tuple[PlannedField, ...]:
-            return tuple(
-                PlannedField(view.records[n].index, n, view.records[n].kind, field) for n, field in sorted(found)
-            )
+            return tuple(PlannedField(records[n].index, n, records[n].kind, field) for n, field in sorted(found))
 
-        return ErasurePlan(id, participant, view.chain.head, described(fields - view.chain.erased), described(quoted))
+        return ErasurePlan(id, participant, chain.head, described(fields - chain.erased), described(quoted))
 
     return with_evidence(where, work)
+
+
+def clear_cache(where: Where) -> None:
+    """After an erasure: take what it erased out of this ledger's cache, and remove the caches of its copies."""
+
+    def work(evidence: Evidence) -> None:
+        kept = None
+        try:
+            if isinstance(evidence, LedgerEvidence):
+                with contextlib.suppress(UnswayedError):  # then all of it goes
+                    kept = refreshed(evidence, Need.ENDS).folder
+        finally:
+            forget(evidence, but=kept)
+
+    with_evidence(where, work)

@@ -1,8 +1,7 @@
 """`verify`, which rereads everything, and `check`, which judges events without a ledger."""
 
-import functools
-from collections.abc import Iterable, Mapping
-from typing import Any
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from typing import Any, Literal
 
 from msgspec import Struct
 
@@ -10,15 +9,19 @@ from unswayed.common.progress import Progress
 from unswayed.drafting.events import Event, to_event
 from unswayed.drafting.scratch import Scratch
 from unswayed.format.checkpoint import Checkpoint
-from unswayed.format.errors import InputError, IntegrityError
-from unswayed_verifier.auditing.examining import Examined, examine, own_anchors, wanted_of
+from unswayed.format.errors import InputError
 from unswayed_verifier.auditing.filters import Filter
-from unswayed_verifier.auditing.grants import AnchorReceipt
-from unswayed_verifier.auditing.trust import Trust
+from unswayed_verifier.core import steps
+from unswayed_verifier.core.checkpoints import AnchorReceipt
+from unswayed_verifier.core.evidence import Evidence
+from unswayed_verifier.core.trust import Trust
+from unswayed_verifier.core.verified import VerifiedDeliberation, VerifiedLog
+from unswayed_verifier.examining.batches import verify_each
+from unswayed_verifier.examining.judging import examine
 from unswayed_verifier.rules import judge as judging
 from unswayed_verifier.rules.results import Judged, Judgement
 from unswayed_verifier.rules.view import View
-from unswayed_verifier.sources.evidence import Evidence
+from unswayed_verifier.sources.export import ExportEvidence
 from unswayed_verifier.sources.opening import Where, with_evidence
 
 
@@ -26,6 +29,7 @@ class Verification(Struct):
     """What intact evidence shows. `left_out` counts the deliberations that the filter did not keep.
 
     `verifier_key` signed the checkpoint, and is as found in the evidence. `anchor_receipts` are for the whole ledger.
+    `tables` is "stale" for an export whose tables another release judged otherwise; `tables_message` then says how.
     """
 
     size: int
@@ -33,15 +37,8 @@ class Verification(Struct):
     left_out: int = 0
     verifier_key: str | None = None
     anchor_receipts: list[AnchorReceipt] = []
-
-
-def require_trusted(evidence: Evidence, trust: Trust | None) -> None:
-    """A key that the ledger has rotated away from still counts, since it signed the handover."""
-    if trust and trust.ledger_keys and set(trust._ledger_keys()).isdisjoint(evidence.keys.keys):
-        raise IntegrityError(
-            f"the checkpoint is signed by {evidence.keys.current}, not by a key that you gave. "
-            "This is another ledger, or it was rewritten under a new key, or it was made before a rotation to yours."
-        )
+    tables: Literal["stale"] | None = None
+    tables_message: str | None = None
 
 
 def parse_checkpoint(checkpoint: str | bytes) -> Checkpoint:
@@ -58,19 +55,45 @@ def parse_checkpoint(checkpoint: str | bytes) -> Checkpoint:
 
 def current_checkpoint(where: Where) -> bytes:
     """The checkpoint, once its signature and the tree's root have been checked."""
-
-    def work(evidence: Evidence) -> bytes:
-        evidence.sweep(evidence.checkpoint)
-        return evidence.checkpoint.data
-
-    return with_evidence(where, work)
+    return with_evidence(where, lambda evidence: steps.verify_head(evidence, Trust()).checkpoint.data)
 
 
-def _kept(only: Filter | None, examined: Examined) -> Judgement | None:
-    chain = examined.case.view.chain
-    if only is None or only._keeps(chain.id, chain.opening.content.labels or {}, chain.opening.when):
-        return examined.case.judgement
-    return None
+def _is_kept(only: Filter | None, verified: VerifiedDeliberation) -> bool:
+    opening = verified.chain.opening
+    return only is None or only._keeps(verified.chain.id, opening.content.labels or {}, opening.when)
+
+
+def _judged(
+    log: VerifiedLog, only: Filter | None, judged: Judged | None, progress: Progress | None
+) -> Iterator[Judgement | None]:
+    """Each deliberation is verified. One that the filter leaves out need not be judged."""
+
+    def keep(verified: VerifiedDeliberation) -> Judgement | None:
+        return examine(log, verified, judged).judgement if _is_kept(only, verified) else None
+
+    return verify_each(log, log.wanted(), keep, progress)
+
+
+def _judged_and_compared(
+    export: ExportEvidence,
+    log: VerifiedLog,
+    only: Filter | None,
+    judged: Judged | None,
+    progress: Progress | None,
+    on_stale: Callable[[str], None],
+) -> Iterator[Judgement | None]:
+    from unswayed_verifier.tables.comparing import Expected, compared, expected_of  # it loads pyarrow
+
+    def keep(verified: VerifiedDeliberation) -> tuple[Expected, Judgement | None]:
+        case = examine(log, verified)  # as the tables were
+        if not _is_kept(only, verified):
+            return expected_of(case, export.manifest.tables), None
+        return expected_of(case, export.manifest.tables), (
+            case if judged is None else examine(log, verified, judged)
+        ).judgement
+
+    results = compared(export, log, verify_each(log, log.wanted(), keep, progress), on_stale)
+    return (judgement for _, judgement in results)
 
 
 def verify(
@@ -91,18 +114,27 @@ def verify(
     earlier = None if extends is None else parse_checkpoint(extends)
 
     def work(evidence: Evidence) -> Verification:
-        runs = evidence.sweep()
-        require_trusted(evidence, trust)
+        log = steps.verify(evidence, trust or Trust())
         if earlier is not None:
-            evidence.require_extension(earlier, "the checkpoint that you gave")
-        anchors = own_anchors(evidence, trust)
-        results = examine(evidence, wanted_of(runs), functools.partial(_kept, only), trust, progress, judge)
+            log.require_extension(earlier, "the checkpoint that you gave")
+        stale: list[str] = []
+        if isinstance(evidence, ExportEvidence):
+            results = _judged_and_compared(evidence, log, only, judge, progress, stale.append)
+        else:
+            results = _judged(log, only, judge, progress)
         judgements = [judgement for judgement in results if judgement is not None]
-        missing = [id for id in (only.ids if only else ()) if id not in runs]
+        missing = [id for id in (only.ids if only else ()) if id not in log.runs]
         if missing and judgements:  # with nothing at all to report, the result already says that nothing was checked
             raise InputError(f"{evidence.name} has no deliberation {missing[0]!r}. See `unswayed list`.")
-        left_out = len(runs) - len(judgements)
-        return Verification(evidence.checkpoint.size, judgements, left_out, str(evidence.keys.current), anchors)
+        return Verification(
+            size=log.checkpoint.size,
+            deliberations=judgements,
+            left_out=len(log.runs) - len(judgements),
+            verifier_key=str(log.keys.current),
+            anchor_receipts=log.anchor_receipts,
+            tables="stale" if stale else None,
+            tables_message=stale[0] if stale else None,
+        )
 
     return with_evidence(where, work)
 

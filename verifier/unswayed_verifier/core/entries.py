@@ -1,74 +1,72 @@
-"""The checks that every entry gets, about a deliberation or the ledger itself: steps 1, 2 and 4 of integrity.py."""
+"""The checks of steps 3 and 4 that any chain of entries gets, about a deliberation or the ledger itself."""
 
-import os
-from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable, Iterable, Sequence
+from typing import TypeAlias
 
 from unswayed.format.content import WITHHELD, unpack, verify_content
 from unswayed.format.errors import damaged
-from unswayed.format.record import Record, Stored
-from unswayed.format.rotation import KeyHistory
-from unswayed.format.statement import parse_entry, verify_statement
+from unswayed.format.record import Record
+from unswayed.format.statement import parse_entry, verify_entry
+from unswayed_verifier.core.evidence import Raw, Tip, Withheld
 
-_SHARE = 512  # entries from which one deliberation's signatures are worth spreading over the cores
-
-
-def open_entry(stored: Stored, may_withhold: bool, withheld: set[tuple[int, str]]) -> Record:
-    try:
-        entry = parse_entry(stored.data)  # 1
-        if entry.index != stored.entry:
-            raise ValueError(f"it says that it is entry {entry.index}")
-        openings = unpack(stored.packed)
-        if may_withhold and WITHHELD in openings.values():
-            for field in [field for field, opening in openings.items() if opening == WITHHELD]:
-                if field in entry.statement.content:
-                    withheld.add((entry.number, field))
-                    del openings[field]
-        if openings:
-            verify_content(entry.statement, openings)  # 4
-        return Record.of(entry, stored.data, openings)
-    except (ValueError, TypeError) as error:
-        raise damaged(stored.entry, str(error)) from None
+# Calls a check on all the records, in as many shares and on as many threads as it likes.
+Spread: TypeAlias = Callable[[Callable[[Sequence[Record]], None], Sequence[Record]], None]
 
 
-def _verify_each(records: Sequence[Record]) -> None:
-    for record in records:
+def open_entries(entries: Iterable[Raw], withheld: Withheld) -> list[Record]:
+    """Each is canonical, has the fields of its kind and sits where it says, and its content is what it commits to."""
+    records = []
+    for index, data, packed in entries:
         try:
-            verify_statement(record.statement, record.entry.signature)  # 2
-        except ValueError as error:
-            raise damaged(record.index, str(error)) from None
+            entry = parse_entry(data)
+            if entry.index != index:
+                raise ValueError(f"it says that it is entry {entry.index}")
+            openings = unpack(packed)
+            for field in withheld.get(index, ()):
+                if field in entry.statement.content and openings.get(field) == WITHHELD:
+                    del openings[field]
+            if openings:
+                verify_content(entry.statement, openings)
+            records.append(Record.of(entry, data, openings))
+        except (ValueError, TypeError) as error:
+            raise damaged(index, str(error)) from None
+    return records
 
 
 def verify_signatures(records: Sequence[Record]) -> None:
-    if len(records) < 2 * _SHARE:
-        _verify_each(records)
-        return
-    with ThreadPoolExecutor(os.cpu_count()) as pool:  # libsodium works outside the interpreter's lock
-        list(pool.map(_verify_each, (records[at : at + _SHARE] for at in range(0, len(records), _SHARE))))
-
-
-def require_link(record: Record, before: Record | None) -> None:
-    number, prev = (0, None) if before is None else (before.number + 1, before.hash)
-    if record.number != number:
-        raise damaged(record.index, f"it is number {record.number} of its chain, where number {number} should be")
-    if record.entry.prev != prev or (before is not None and before.index >= record.index):
-        place = "nothing" if before is None else f"entry {before.index}"
-        raise damaged(record.index, f"it does not follow {place}, so one of the two was altered")
-
-
-def check_own(entries: Sequence[Stored], keys: KeyHistory, *, whole: bool) -> list[Record]:
-    """Check the statements about the ledger itself, and apply them to `keys`. A bundle holds only some of them."""
-    records = [open_entry(stored, False, set()) for stored in entries]
-    verify_signatures(records)
-    for before, record in zip([None, *records], records, strict=False):
-        if whole:
-            require_link(record, before)
+    for record in records:
         try:
-            if record.statement.id is not None or (before is not None and before.index >= record.index):
-                raise ValueError("it is out of place among the statements about the ledger")
-            if record.openings.keys() != record.statement.content.keys():
-                raise ValueError("its content is missing")
-            keys.apply(record)
+            verify_entry(record.entry, record.data)
         except ValueError as error:
             raise damaged(record.index, str(error)) from None
-    return records
+
+
+def require_links(records: Iterable[Record], before: Tip | None = None) -> None:
+    """Numbers count up, from 0 or on from `before`; indexes rise; and each names the hash of the one before it."""
+    number, prev = (0, None) if before is None else (before.number + 1, before.hash)
+    index = -1
+    for record in records:
+        if record.number != number:
+            raise damaged(record.index, f"it is number {record.number} of its chain, where number {number} should be")
+        if record.entry.prev != prev or record.index <= index:
+            place = f"entry {index}" if index >= 0 else "nothing" if before is None else "what was verified before"
+            raise damaged(record.index, f"it does not follow {place}, so one of the two was altered")
+        number, prev, index = number + 1, record.hash, record.index
+
+
+def require_seen(records: Iterable[Record], start: Tip) -> None:
+    """What each author had seen is `start` or a later entry before theirs, and no statement appears twice.
+
+    Otherwise the log could repeat an answer, and so accuse its author of answering twice. A statement from before
+    `start` cannot be repeated here, since it had seen something earlier still.
+    """
+    hashes = {start.number: start.hash}
+    signatures = set()
+    for record in records:
+        after, seen = record.statement.after, record.statement.seen
+        if after not in hashes or hashes[after] != seen:
+            raise damaged(record.index, "its author had seen an entry that does not come before it")
+        if record.entry.signature in signatures:
+            raise damaged(record.index, "it repeats an earlier statement")
+        signatures.add(record.entry.signature)
+        hashes[record.number] = record.hash

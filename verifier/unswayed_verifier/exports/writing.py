@@ -1,9 +1,8 @@
 """Writing an export, or bringing an earlier one up to date."""
 
 import functools
-import itertools
+from collections.abc import Iterable
 from pathlib import Path
-from typing import NamedTuple
 
 import msgspec
 
@@ -12,131 +11,127 @@ from unswayed.format.checkpoint import Checkpoint
 from unswayed.format.content import WITHHELD, pack
 from unswayed.format.errors import InputError, IntegrityError
 from unswayed.format.record import Record
-from unswayed_verifier.auditing.examining import Examined, examine, own_anchors, wanted_of
-from unswayed_verifier.core.integrity import without
-from unswayed_verifier.sources.evidence import Evidence, Run
-from unswayed_verifier.sources.layout import (
-    FOLDERS,
-    LOG,
-    MANIFEST,
-    VERSION,
-    LogRow,
-    Manifest,
-    encode_manifest,
-    files_of,
-    parse_manifest,
-)
+from unswayed_verifier.core.evidence import Evidence
+from unswayed_verifier.core.steps import verify
+from unswayed_verifier.core.trust import Trust
+from unswayed_verifier.core.verified import VerifiedDeliberation, VerifiedLog
+from unswayed_verifier.examining.batches import verify_each
+from unswayed_verifier.examining.judging import examine, lacking
+from unswayed_verifier.exports.pieces import Exported, in_pieces, write_piece
+from unswayed_verifier.privacy.sealed import Secrets
+from unswayed_verifier.sources import layout
+from unswayed_verifier.sources.layout import HEAD_KEY, LOG, MANIFEST, OWN, ExportHead, LogRow, Manifest, part_of_path
+from unswayed_verifier.sources.ledger import LedgerEvidence, StoredLog
 from unswayed_verifier.sources.opening import Where, with_evidence
 from unswayed_verifier.sources.places import Place, place_at
 from unswayed_verifier.tables import schema
+from unswayed_verifier.tables.parts import part_of
 from unswayed_verifier.tables.rows import own_rows, rows_of
+from unswayed_verifier.tables.stamp import own_stamp
 
-
-class _Exported(NamedTuple):
-    rows: schema.Rows
-    log: list[LogRow]
-    awaiting: bool = False
-
-
-def _log_row(record: Record, withheld: set[str]) -> LogRow:
-    content = pack(record.openings | dict.fromkeys(sorted(withheld), WITHHELD))
-    return LogRow(record.index, record.statement.id or "", record.number, record.kind, record.data, content)
-
-
-def _keep(with_sealed: bool, from_copy: bool, examined: Examined) -> _Exported:
-    """The tables must be what a reader of the export will compute, so they are judged without what stays out."""
-    case, whole = examined.case, examined.case.view
-    if whole.sealed and not with_sealed:
-        case = examined.rejudge(without(whole, whole.secrets.fields), examined.previous)
-    log = []
-    for before, record in zip(whole.records, case.view.records, strict=True):
-        had = record.statement.content if from_copy else before.openings
-        gone = {
-            field for field in had.keys() - record.openings.keys() if (record.number, field) not in whole.chain.erased
-        }
-        log.append(_log_row(record, gone))
-    return _Exported(rows_of(case), log, whole.secrets.awaits_content)
-
-
-def _earlier(place: Place, evidence: Evidence) -> tuple[Manifest | None, dict[str, int]]:
-    """The manifest of the export that is there, if any, and the files' sizes."""
-    sizes = {path: size for path, (size, _) in place.listing().items()}
-    if not sizes:
-        return None, sizes
-    if MANIFEST not in sizes:
-        raise InputError(f"{place.name} holds other files. Export to a new or empty folder.")
-    manifest = parse_manifest(place.manifest(), place.name)
-    if manifest.vkey != evidence.head.vkey:
-        raise InputError(f"{place.name} holds an export of another ledger. Export to a new folder.")
-    try:
-        evidence.require_extension(Checkpoint.parse(manifest.checkpoint.encode()), f"the export at {place.name}")
-    except ValueError as error:
-        raise IntegrityError(f"the manifest of {place.name} is damaged: {error}. Export to a new folder.") from None
-    return manifest, sizes
-
-
-def _unchanged(earlier: Manifest | None, sizes: dict[str, int], runs: dict[str, Run], with_sealed: bool) -> set[str]:
-    """The parts that can stay as they are."""
-    from unswayed_verifier.tables.parts import part_of
-
-    if (
-        earlier is None
-        or earlier.files is None
-        or (earlier.with_sealed, earlier.tables) != (with_sealed, schema.VERSION)
-    ):
-        return set()
-    size = Checkpoint.parse(earlier.checkpoint.encode()).size
-    changed = [run for run in runs.values() if run.last >= size]
-    if any(run.erases for run in changed):  # it may change the verdict of a stream in another part
-        return set()
-    harmed = {Path(path).stem for path, length in earlier.files.items() if sizes.get(path) != length}
-    stale = {*(part_of(run.first) for run in changed), *harmed, *earlier.awaiting}
-    return {part_of(run.first) for run in runs.values()} - stale
+_FOLDERS = (LOG, *schema.TABLES, "losers")
 
 
 def export(to: str | Path, where: Where = None, *, with_sealed: bool = False, progress: Progress | None = None) -> int:
     """Write the whole ledger to a folder or an `s3://` URI, as Parquet that verifies alone. Returns its size.
 
-    Exporting to the same place again rewrites only what changed. Sealed text stays out unless `with_sealed`.
+    Exporting to the same place again rewrites only what changed. Sealed text stays out unless `with_sealed`. While
+    one export to a place is under way, another raises UnavailableError.
     """
-    from unswayed_verifier.tables.parts import OWN, part_of, to_arrow, write_part
-
     place = place_at(str(to))
 
     def work(evidence: Evidence) -> int:
-        if evidence.excerpt:
+        if not isinstance(evidence, StoredLog):
             raise InputError("a bundle holds one deliberation, and an export needs the whole ledger")
         if evidence.name == place.name or Path(place.name).is_relative_to(evidence.name):
             raise InputError(f"{place.name} is within what is being read. Export to another folder.")
-        runs = evidence.sweep()
-        own_anchors(evidence)
-        earlier, sizes = _earlier(place, evidence)
-        stay = _unchanged(earlier, sizes, runs, with_sealed)
-        listed = earlier.files if earlier else None
-        files = {path: size for path, size in (listed or {}).items() if Path(path).stem in stay}
-        others = [path for path in sizes if path != MANIFEST and path.partition("/")[0] not in FOLDERS]
-        wanted = [one for one in wanted_of(runs) if part_of(one.entry) not in stay]
-        results = examine(
-            evidence, wanted, functools.partial(_keep, with_sealed, evidence.may_withhold), None, progress
-        )
-        own = _Exported(own_rows(evidence.own), [_log_row(record, set()) for record in evidence.own])
-        awaiting = []
-        with place.staging() as staged:
-            parts = itertools.groupby(results, lambda result: part_of(result.log[0].entry))
-            for part, group in itertools.chain(parts, [(OWN, iter([own]))]):
-                batch = list(group)
-                if any(result.awaiting for result in batch):
-                    awaiting.append(part)
-                tables = files_of(part, [result.rows for result in batch])
-                tables[f"{LOG}/{part}.parquet"] = to_arrow(LogRow, (row for result in batch for row in result.log))
-                for path, table in tables.items():
-                    write_part(table, staged / path)
-                    files[path] = (staged / path).stat().st_size
-            checkpoint = evidence.checkpoint.data.decode()
-            manifest = Manifest(VERSION, schema.VERSION, evidence.head.vkey, checkpoint, with_sealed, awaiting, files)
-            (staged / MANIFEST).write_bytes(encode_manifest(manifest))
-            keep = [*others, *(path for path in files if Path(path).stem in stay)]
-            place.publish(staged, keep, encode_manifest(msgspec.structs.replace(manifest, files=None)))
-        return evidence.checkpoint.size
+        with place.exclusively():
+            log = verify(evidence, Trust())
+            _write(place, log, with_sealed, progress)
+        return log.checkpoint.size
 
     return with_evidence(where, work)
+
+
+def _write(place: Place, log: VerifiedLog, with_sealed: bool, progress: Progress | None) -> None:
+    sizes = {path: size for path, (size, _) in place.listing().items()}
+    earlier = _earlier(place, log) if sizes else None
+    stay = _unchanged(earlier, sizes, log, with_sealed) if earlier else set()
+    listed = earlier.files if earlier and earlier.files else {}
+    kept = {path: size for path, size in listed.items() if part_of_path(path) in stay}
+    wanted = [one for one in log.wanted() if part_of(one.entry) not in stay]
+    deliberations = verify_each(log, wanted, functools.partial(_exported, log, with_sealed), progress)
+    head = ExportHead(layout.VERSION, log.evidence.vkey, log.checkpoint.data.decode())
+    files, awaiting = dict(kept), set()
+    with place.staging() as staged:
+        for piece, batch in in_pieces(deliberations):
+            files |= write_piece(staged, piece, batch, {})
+            if any(one.awaiting for one in batch):
+                awaiting.add(part_of_path(piece))
+            batch.clear()
+            place.keep_exclusive()
+        own = Exported(own_rows(log.own), [_log_row(record, ()) for record in log.own])
+        files |= write_piece(staged, OWN, [own], {HEAD_KEY: msgspec.json.encode(head)})
+        manifest = Manifest(
+            **msgspec.structs.asdict(head),
+            tables=schema.VERSION,
+            with_sealed=with_sealed,
+            awaiting=sorted(awaiting),
+            files=files,
+            stamp=own_stamp(),
+        )
+        (staged / MANIFEST).write_bytes(layout.encode_manifest(manifest))
+        others = [path for path in sizes if path != MANIFEST and not _is_ours(path)]
+        place.publish(staged, [*others, *kept], layout.encode_manifest(msgspec.structs.replace(manifest, files=None)))
+
+
+def _is_ours(path: str) -> bool:
+    return path.partition("/")[0] in _FOLDERS
+
+
+def _exported(log: VerifiedLog, with_sealed: bool, whole: VerifiedDeliberation) -> Exported:
+    """The tables must be what a reader of the export will compute, so they are judged without what stays out."""
+    secrets = Secrets(whole.chain, whole.records)
+    shown = whole if with_sealed else lacking(whole, secrets.fields)
+    rows = []
+    for before, record in zip(whole.records, shown.records, strict=True):
+        # What a copy lacks was withheld from it. What a ledger lacks, it never had.
+        had = before.openings if isinstance(log.evidence, LedgerEvidence) else record.statement.content
+        gone = had.keys() - record.openings.keys()
+        rows.append(_log_row(record, (field for field in gone if (record.number, field) not in whole.chain.erased)))
+    return Exported(rows_of(examine(log, shown)), rows, secrets.awaits_content)
+
+
+def _log_row(record: Record, withheld: Iterable[str]) -> LogRow:
+    content = pack(record.openings | dict.fromkeys(sorted(withheld), WITHHELD))
+    # An entry that is not understood is filed under the kind that it really has.
+    kind = msgspec.json.decode(record.data)["statement"]["kind"] if record.kind == "unknown" else record.kind
+    return LogRow(record.index, record.statement.id or "", record.number, kind, record.data, content)
+
+
+def _earlier(place: Place, log: VerifiedLog) -> Manifest:
+    """The manifest of the export that is there, which the log must extend."""
+    if MANIFEST not in place.listing():
+        raise InputError(f"{place.name} holds other files. Export to a new or empty folder.")
+    manifest = layout.parse_manifest(place.manifest(), place.name)
+    if manifest.vkey != log.evidence.vkey:
+        raise InputError(f"{place.name} holds an export of another ledger. Export to a new folder.")
+    try:
+        checkpoint = Checkpoint.parse(manifest.checkpoint.encode())
+    except ValueError as error:
+        raise IntegrityError(f"the manifest of {place.name} is damaged: {error}. Export to a new folder.") from None
+    log.require_extension(checkpoint, f"the export at {place.name}")
+    return manifest
+
+
+def _unchanged(earlier: Manifest, sizes: dict[str, int], log: VerifiedLog, with_sealed: bool) -> set[str]:
+    """The parts that can stay as they are."""
+    if earlier.files is None or (earlier.with_sealed, earlier.stamp) != (with_sealed, own_stamp()):
+        return set()
+    size = Checkpoint.parse(earlier.checkpoint.encode()).size
+    changed = [run for run in log.runs.values() if run.last >= size]
+    if any(run.erases for run in changed):  # it may change the verdict of a stream in another part
+        return set()
+    harmed = {part_of_path(path) for path, length in earlier.files.items() if sizes.get(path) != length}
+    stale = {*(part_of(run.first) for run in changed), *harmed, *earlier.awaiting}
+    return {part_of(run.first) for run in log.runs.values()} - stale

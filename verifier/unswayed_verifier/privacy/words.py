@@ -9,6 +9,8 @@ import re
 
 import unicodedata2
 
+from unswayed.format.names import fold_case
+
 _ESCAPE = re.compile(r"\\+(?:u([0-9a-fA-F]{4})|[nrt])")
 _INVISIBLE = re.compile("[\u00ad\u200b-\u200f\u202a-\u202e\u2060-\u2069\ufe00-\ufe0f\ufeff]")
 _TAG = re.compile(r"</?(?:b|i|u|em|strong|span|code|p|br|li|div) ?/?>")
@@ -27,7 +29,7 @@ def lines_of(text: str) -> list[str]:
     if not text.isascii():
         paired = text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")  # JSON escapes an emoji in halves
         text = unicodedata2.normalize("NFKC", _INVISIBLE.sub("", paired))
-    text = _LINE_NUMBER.sub("", _TAG.sub(" ", text.casefold()))
+    text = _LINE_NUMBER.sub("", _TAG.sub(" ", fold_case(text)))
     return [line for line in map(str.strip, text.split("\n")) if line]
 
 

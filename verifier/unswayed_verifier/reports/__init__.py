@@ -10,7 +10,7 @@ from unswayed.format.errors import InputError
 from unswayed.store.reading import locate
 from unswayed_verifier.auditing.accounts import account, overview
 from unswayed_verifier.auditing.filters import Filter
-from unswayed_verifier.auditing.trust import Trust
+from unswayed_verifier.core.trust import Trust
 from unswayed_verifier.sources.opening import Where
 
 Format = Literal["text", "md", "html", "json"]

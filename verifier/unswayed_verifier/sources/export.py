@@ -1,115 +1,148 @@
-"""An export as evidence. Its log is verified like a ledger's, and its tables are recomputed and compared."""
+"""An export as evidence. The evidence is its log alone, which is verified like a ledger's.
+
+pyarrow is imported where it is used, so that reading a ledger or a cache does not wait for it.
+"""
 
 import contextlib
 import functools
-import itertools
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from hashlib import sha256
 from typing import Any
 
-from unswayed.format.checkpoint import Checkpoint
+from unswayed.format.content import WITHHELD, unpack
 from unswayed.format.errors import InputError, IntegrityError
+from unswayed.format.record import Stored
 from unswayed.store.reading import Head, Reader, Row, gather
-from unswayed_verifier.auditing.examining import examine, wanted_of
-from unswayed_verifier.sources.evidence import Evidence, LedgerEvidence, Run
-from unswayed_verifier.sources.layout import FOLDERS, LOG, MANIFEST, LogRow, files_of, parse_manifest
+from unswayed_verifier.core.evidence import Withheld
+from unswayed_verifier.sources import layout
+from unswayed_verifier.sources.layout import HEAD_FILE, HEAD_KEY, LOG, MANIFEST, ExportHead, LogRow, Manifest
+from unswayed_verifier.sources.ledger import StoredLog
 from unswayed_verifier.sources.places import Place, place_at
-from unswayed_verifier.tables.rows import examined_rows, own_rows
+
+_LOG_TYPES = ["int64", "string", "int64", "string", "binary", "binary"]
+_EMPTY_BYTES = b"\xc4\x00"  # in MessagePack
 
 
-class ExportEvidence(LedgerEvidence):
+class ExportLog(StoredLog):
+    """What is in `log/`. In format 1, the key and the checkpoint are in the manifest only."""
+
     kind = "export"
-    may_withhold = True
-    grows = False
 
     def __init__(self, place: Place, resources: contextlib.ExitStack) -> None:
-        self._place, self._resources = place, resources
+        self.place, self._resources = place, resources
         # Other programs leave files such as _SUCCESS and .DS_Store, which no reader of Parquet takes for data.
-        self._files = {
+        self.files = {
             path: status
             for path, status in place.listing().items()
             if path.endswith(".parquet") or not path.rpartition("/")[2].startswith((".", "_"))
         }
-        if MANIFEST not in self._files:
-            if not any(path.startswith(f"{LOG}/") and path.endswith(".parquet") for path in self._files):
-                raise InputError(f"there is no ledger or export at {place.name}. Check the place.")
-            raise self._doctored(MANIFEST, "is missing")
-        manifest = parse_manifest(place.manifest(), place.name)
-        if manifest.files is None:
-            raise InputError(f"the export to {place.name} is under way, or was cut off. Run `unswayed export` again.")
-        Evidence.__init__(self, place.name, Head(manifest.vkey, manifest.checkpoint.encode()))
+        self.log_files = sorted(path for path in self.files if path.startswith(f"{LOG}/"))
+        if MANIFEST not in self.files and not any(path.endswith(".parquet") for path in self.log_files):
+            raise InputError(f"there is no ledger or export at {place.name}. Check the place.")
+        self._pieces: dict[str, str] = {}
+        head = self._read_head()
+        super().__init__(place.name, head.vkey, head.checkpoint.encode())
 
-    def _doctored(self, path: str, cause: str) -> IntegrityError:
-        return IntegrityError(f"{path} in the export at {self._place.name} {cause}. Ask for the export again.")
+    def _read_head(self) -> ExportHead:
+        return self._logs_head() or self._read_manifest()
+
+    def _logs_head(self) -> ExportHead | None:
+        with self.parquet(HEAD_FILE) as parquet:
+            data = (parquet.metadata.metadata or {}).get(HEAD_KEY)
+        return None if data is None else layout.parse_head(data, self.place.name)
+
+    def _read_manifest(self) -> Manifest:
+        if MANIFEST not in self.files:
+            raise self.doctored(MANIFEST, "is missing")
+        manifest = layout.parse_manifest(self.place.manifest(), self.place.name)
+        if manifest.files is None:
+            name = self.place.name
+            raise InputError(f"the export to {name} is under way, or was cut off. Run `unswayed export` again.")
+        return manifest
+
+    def doctored(self, path: str, cause: str) -> IntegrityError:
+        return layout.doctored(self.place.name, path, cause)
 
     def stamp(self) -> str:
-        return sha256(repr((self.head, sorted(self._files.items()))).encode()).hexdigest()
+        return sha256(repr((self.unverified_checkpoint.data, sorted(self.files.items()))).encode()).hexdigest()
 
-    def _read(self, path: str, schema: Any) -> Any:
+    @contextlib.contextmanager
+    def parquet(self, path: str) -> Iterator[Any]:
+        """One of its files. Whatever pyarrow cannot read of it is damage."""
         import pyarrow as pa
+        import pyarrow.parquet as pq
 
-        from unswayed_verifier.tables.parts import read_part
-
-        if path not in self._files:
-            raise self._doctored(path, "is missing")
-        with self._place.fetch(path) as file:
+        if path not in self.files:
+            raise self.doctored(path, "is missing")
+        with self.place.fetch(path) as file:
             try:
-                table = read_part(file)
-                table.validate(full=True)
-                if table.schema.types != schema.types or table.schema.names != schema.names:
-                    raise ValueError("its columns are not those of the table")
+                with pq.ParquetFile(file, page_checksum_verification=True) as parquet:
+                    yield parquet
+            except MemoryError:
+                raise
             except (pa.ArrowException, OSError, ValueError) as error:
-                raise self._doctored(path, f"is damaged: {str(error).splitlines()[0]}") from None
-        return table
+                raise self.doctored(path, f"is damaged: {str(error).splitlines()[0]}") from None
 
-    @property
-    def _log(self) -> list[str]:
-        return sorted(path for path in self._files if path.startswith(f"{LOG}/"))
+    def _row_groups(self, path: str) -> Iterator[list[tuple[Any, ...]]]:
+        with self.parquet(path) as parquet:
+            schema = parquet.schema_arrow
+            if schema.names != list(LogRow.__struct_fields__) or list(map(str, schema.types)) != _LOG_TYPES:
+                raise ValueError("its columns are not those of the table")
+            for group in range(parquet.num_row_groups):
+                table = parquet.read_row_group(group, use_threads=False)
+                table.validate(full=True)
+                yield list(zip(*table.to_pydict().values(), strict=True))
 
     def _batches(self) -> Iterator[tuple[list[Row], list[tuple[int, bytes]]]]:
-        from unswayed_verifier.tables.parts import schema_of
-
-        for path in self._log:
-            rows = list(zip(*self._read(path, schema_of(LogRow)).to_pydict().values(), strict=True))
-            if any(None in row[:5] for row in rows):
-                raise self._doctored(path, "has an empty cell")
-            yield [Row._make((*row[:5], b"")) for row in rows], [(row[0], row[5]) for row in rows if row[5] is not None]
+        for path in self.log_files:
+            for rows in self._row_groups(path):
+                if any(None in row[:5] for row in rows):
+                    raise self.doctored(path, "has an empty cell")
+                self._pieces |= {id: layout.piece_of(path) for _, id, number, *_ in rows if number == 0}
+                contents = [(row[0], row[5]) for row in rows if row[5] is not None]
+                yield [Row._make((*row[:5], b"")) for row in rows], contents
 
     @functools.cached_property
-    def reader(self) -> Reader:
-        return self._resources.enter_context(gather(self.name, self.head, self._batches()))
+    def store(self) -> Reader:
+        head = Head(self.vkey, self.unverified_checkpoint.data)
+        return self._resources.enter_context(gather(self.name, head, self._batches()))
 
-    def sweep(self, since: Checkpoint | None = None) -> dict[str, Run]:
-        runs = super().sweep(since)
-        if since is None:
-            self._compare_tables(runs)
-        return runs
+    def piece_of(self, id: str) -> str:
+        """Where the rows of a deliberation that has been read are."""
+        return self._pieces[id]
 
-    def _compare_tables(self, runs: dict[str, Run]) -> None:
-        from unswayed_verifier.tables.parts import OWN, by_part
-
-        unexplained = {path for path in self._files if path.endswith(".parquet") or path.partition("/")[0] in FOLDERS}
-        parts = by_part(examine(self, wanted_of(runs), examined_rows))
-        for part, batch in itertools.chain(parts, [(OWN, [own_rows(self.own)])]):
-            for path, table in files_of(part, batch).items():
-                expected, found = table.sort_by("entry"), self._read(path, table.schema)
-                if not found.cast(expected.schema).equals(expected):
-                    raise self._doctored(path, f"is not what the signed entries give{_difference(expected, found)}")
-                unexplained.discard(path)
-        for path in sorted(unexplained.difference(self._log)):
-            raise self._doctored(path, "is no part of it, yet would be read with its tables")
+    def withheld(self, entries: Sequence[Stored]) -> Withheld:
+        declared = {}
+        for index, _, packed in entries:
+            if packed is not None and _EMPTY_BYTES in packed:
+                with contextlib.suppress(ValueError):  # the steps will say what is wrong with it
+                    declared[index] = frozenset(field for field, value in unpack(packed).items() if value == WITHHELD)
+        return declared
 
 
-def _difference(expected: Any, found: Any) -> str:
-    for row in range(min(len(expected), len(found))):
-        ours, theirs = expected.slice(row, 1), found.slice(row, 1).cast(expected.schema)
-        for column in expected.schema.names if not ours.equals(theirs) else ():
-            if not ours[column].equals(theirs[column]):
-                return f": `{column}` differs in the row of entry {ours['entry'][0]}"
-    return f": it has {len(found)} rows, not {len(expected)}"
+class ExportEvidence(ExportLog):
+    """A whole export, whose tables a reader must compare with the log (tables/comparing.py)."""
+
+    manifest: Manifest
+
+    def _read_head(self) -> ExportHead:
+        self.manifest = self._read_manifest()
+        return self.manifest
+
+    def require_one_head(self) -> None:
+        """`restore` goes by the head in the log, so a backup is good only if that is the one that was verified."""
+        head = self._logs_head()
+        if head is not None and (head.vkey, head.checkpoint) != (self.manifest.vkey, self.manifest.checkpoint):
+            raise self.doctored(HEAD_FILE, "has another key or checkpoint than the manifest")
 
 
 @contextlib.contextmanager
 def open_export(where: str) -> Iterator[ExportEvidence]:
     with contextlib.ExitStack() as resources:
         yield ExportEvidence(place_at(where), resources)
+
+
+@contextlib.contextmanager
+def open_export_log(where: str) -> Iterator[ExportLog]:
+    with contextlib.ExitStack() as resources:
+        yield ExportLog(place_at(where), resources)

@@ -7,9 +7,12 @@ from typing import TypeVar
 
 from unswayed.format.errors import InputError, IntegrityError, UnavailableError
 from unswayed.store.reading import LEDGER_FILE, is_postgres, is_server, locate, read
-from unswayed_verifier.sources.bundle import BundleEvidence
-from unswayed_verifier.sources.evidence import Evidence, LedgerEvidence, RollbackError
+from unswayed_verifier.core.checkpoints import RollbackError
+from unswayed_verifier.core.evidence import Evidence
+from unswayed_verifier.sources.export import open_export
+from unswayed_verifier.sources.files import load_bundle
 from unswayed_verifier.sources.layout import LOG, MANIFEST
+from unswayed_verifier.sources.ledger import LedgerEvidence
 
 T = TypeVar("T")
 Where = str | Path | None
@@ -35,12 +38,10 @@ def with_evidence(where: Where, work: Callable[[Evidence], T]) -> T:
     if Path(where).name in (LEDGER_FILE, MANIFEST) and Path(where).is_file():
         where = str(Path(where).parent)
     if is_export(where):
-        from unswayed_verifier.sources.export import open_export
-
         with open_export(where) as evidence:
             return work(evidence)
     if Path(where).is_file() or Path(where).is_fifo():
-        return work(BundleEvidence.load(Path(where)))
+        return work(load_bundle(Path(where)))
     before = _stamp(where)
     try:
         with read(where) as reader:
@@ -62,7 +63,7 @@ def _live(where: str, work: Callable[[Evidence], T], looks: int = _LOOKS) -> T:
             return work(evidence)
         except RollbackError:
             reader.database.rollback()
-            if looks == 1 or reader.head() == evidence.head:
+            if looks == 1 or reader.head().checkpoint == evidence.unverified_checkpoint.data:
                 raise
     return _live(where, work, looks - 1)
 

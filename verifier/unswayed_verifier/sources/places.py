@@ -1,24 +1,17 @@
-"""Where an export can live: a folder, or an S3 bucket through pyarrow's file system."""
+"""Where an export can live: a folder, or an S3 bucket."""
 
 import contextlib
 import os
-import re
 import shutil
-import tempfile
 from collections.abc import Collection, Iterator
 from pathlib import Path
 from typing import Protocol
 
+from unswayed.common.syncing import sync_folder
 from unswayed.format.errors import InputError, UnavailableError
 from unswayed.store.reading import is_address
+from unswayed_verifier.sources.bucket import Bucket
 from unswayed_verifier.sources.layout import MANIFEST, MANIFEST_BYTES
-
-# Credentials may stand before an @. After a stray @, / or ?, the rest of a secret would pass for a bucket or a path.
-_URI = re.compile(r"s3://(?:[^@/?#]*@)?(?P<path>[^@:/?#]+(?:/[^@?#]*)?)(?:\?[^@]*)?")
-_MALFORMED = (
-    "the S3 URI is malformed, or has an unknown option. Write it as s3://BUCKET/FOLDER?OPTION=VALUE, and give "
-    "credentials in AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY."
-)
 
 
 class Place(Protocol):
@@ -31,6 +24,12 @@ class Place(Protocol):
 
     def fetch(self, path: str) -> contextlib.AbstractContextManager[Path]:
         """A file, on this machine."""
+
+    def exclusively(self) -> contextlib.AbstractContextManager[None]:
+        """Keep other exports out. Raises UnavailableError while one is under way."""
+
+    def keep_exclusive(self) -> None:
+        """To be called now and then during long work."""
 
     def staging(self) -> contextlib.AbstractContextManager[Path]:
         """An empty folder to write new files in."""
@@ -59,15 +58,27 @@ class Folder:
         return contextlib.nullcontext(self._root / path)
 
     def _beside(self, purpose: str) -> Path:
-        """A hidden neighbour. Its name is fixed, so that the next run clears what a killed one left."""
-        folder = self._root.with_name(f".{self._root.name}.{purpose}")
-        shutil.rmtree(folder, ignore_errors=True)
-        return folder
+        """A hidden neighbour. Its name is fixed, so that the next run finds what a killed one left."""
+        return self._root.with_name(f".{self._root.name}.{purpose}")
+
+    @contextlib.contextmanager
+    def exclusively(self) -> Iterator[None]:
+        self._root.parent.mkdir(parents=True, exist_ok=True)
+        with _locked(self._beside("lock"), self.name):
+            old = self._beside("old")
+            if old.exists() and not self._root.exists():  # a run was killed between its two renames
+                old.rename(self._root)
+            for purpose in ("old", "partial"):
+                shutil.rmtree(self._beside(purpose), ignore_errors=True)
+            yield
+
+    def keep_exclusive(self) -> None:
+        """The system holds the lock for as long as this process lives."""
 
     @contextlib.contextmanager
     def staging(self) -> Iterator[Path]:
         staged = self._beside("partial")
-        staged.mkdir(parents=True)
+        staged.mkdir()
         try:
             yield staged
         finally:
@@ -80,76 +91,36 @@ class Folder:
         for path in keep:
             (staged / path).parent.mkdir(parents=True, exist_ok=True)
             (staged / path).hardlink_to(self._root / path)
+        for folder in (staged, *filter(Path.is_dir, staged.iterdir())):
+            sync_folder(folder)
         old = self._beside("old")
         if self._root.exists():
             shutil.copymode(self._root, staged)
             self._root.rename(old)
         staged.rename(self._root)
+        sync_folder(self._root.parent)
         shutil.rmtree(old, ignore_errors=True)
 
 
-class Bucket:
-    def __init__(self, where: str) -> None:
-        from pyarrow import fs
+@contextlib.contextmanager
+def _locked(file: Path, name: str) -> Iterator[None]:
+    """The file is removed afterwards, so a lock counts only if the file that was there before it still is."""
+    import filelock  # slow to load, and only a writer needs it
 
-        parts = _URI.fullmatch(where)
-        if parts is None:
-            raise InputError(_MALFORMED)
-        self.name = f"s3://{parts['path'].rstrip('/')}"
-        with self._errors():
-            self._fs, root = fs.FileSystem.from_uri(where)
-        self._root = root.rstrip("/")
-
-    @contextlib.contextmanager
-    def _errors(self) -> Iterator[None]:
+    busy = UnavailableError(f"another export to {name} is under way. Try again when it has ended.")
+    with contextlib.ExitStack() as stack:
+        before = stack.enter_context(file.open("ab"))
+        try:
+            stack.enter_context(filelock.FileLock(file).acquire(blocking=False))
+            if not os.path.samestat(os.fstat(before.fileno()), file.stat()):
+                raise busy
+        except (filelock.Timeout, FileNotFoundError):
+            raise busy from None
         try:
             yield
-        except OSError as error:
-            raise UnavailableError(
-                f"cannot use {self.name}: {str(error).rstrip('.')}. "
-                "Check the bucket, the endpoint, the region and the credentials, then try again."
-            ) from None
-        except ValueError:  # its text repeats the URI
-            raise InputError(_MALFORMED) from None
-
-    def listing(self) -> dict[str, tuple[int, int]]:
-        from pyarrow import fs
-
-        with self._errors():
-            found = self._fs.get_file_info(fs.FileSelector(self._root, allow_not_found=True, recursive=True))
-        return {info.path[len(self._root) + 1 :]: (info.size, info.mtime_ns) for info in found if info.is_file}
-
-    def manifest(self) -> bytes:
-        with self._errors(), self._fs.open_input_stream(f"{self._root}/{MANIFEST}") as stream:
-            return bytes(stream.read(MANIFEST_BYTES))
-
-    @contextlib.contextmanager
-    def fetch(self, path: str) -> Iterator[Path]:
-        with self.staging() as folder:
-            copy = folder / "part"
-            with self._errors(), self._fs.open_input_stream(f"{self._root}/{path}") as source, copy.open("wb") as out:
-                shutil.copyfileobj(source, out, 2**23)
-            yield copy
-
-    @contextlib.contextmanager
-    def staging(self) -> Iterator[Path]:
-        with tempfile.TemporaryDirectory() as folder:
-            yield Path(folder)
-
-    def _put(self, path: str, data: bytes) -> None:
-        with self._fs.open_output_stream(f"{self._root}/{path}") as stream:
-            stream.write(data)
-
-    def publish(self, staged: Path, keep: Collection[str], under_way: bytes) -> None:
-        new = {file.relative_to(staged).as_posix() for file in staged.glob("*/*")}
-        stale = self.listing().keys() - {*new, *keep, MANIFEST}
-        with self._errors():
-            self._put(MANIFEST, under_way)
-            for path in new:
-                self._put(path, (staged / path).read_bytes())
-            for path in stale:
-                self._fs.delete_file(f"{self._root}/{path}")
-            self._put(MANIFEST, (staged / MANIFEST).read_bytes())
+        finally:
+            with contextlib.suppress(OSError):  # Windows removes no open file
+                file.unlink()
 
 
 def place_at(where: str) -> Place:

@@ -13,11 +13,11 @@ from typing import Any
 
 import msgspec
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from unswayed_verifier.tables.schema import ROW_TYPES, TABLES, Rows, column_types
 
-OWN = "ledger"  # the part for statements about the ledger itself; every table has it, so that none is without a file
 PART_ENTRIES = 8192
 _TYPES = {
     str: pa.string(),
@@ -53,6 +53,12 @@ def tables_of(batch: Sequence[Rows]) -> dict[str, Any]:
         name: to_arrow(ROW_TYPES[name], itertools.chain.from_iterable(getattr(rows, name) for rows in batch))
         for name in TABLES
     }
+
+
+def exported_tables(batch: Sequence[Rows]) -> dict[str, Any]:
+    """With `losers`, which an export holds as files too."""
+    tables = tables_of(batch)
+    return tables | {"losers": tables["candidates"].filter(pc.invert(tables["candidates"]["selected"]))}
 
 
 def by_part(stream: Iterable[Rows]) -> Iterator[tuple[str, list[Rows]]]:

@@ -1,105 +1,95 @@
-"""Replacing the cached rows of the deliberations that changed."""
+"""Bringing the cache up to the evidence's checkpoint, with no more work than its reader needs.
 
-from typing import Any, NamedTuple
+New entries are always checked against the signed tree. Their deliberations are verified and judged only once someone
+needs their rows, so one that is huge or damaged does not hold up a reader of another.
+"""
 
-import pyarrow as pa
-import pyarrow.compute as pc
+import enum
 
 from unswayed.common.progress import Progress
 from unswayed.format.checkpoint import Checkpoint
-from unswayed.format.encoding import b64
-from unswayed.format.errors import damaged
-from unswayed_verifier.auditing.examining import Examined, Wanted, examine, own_anchors
-from unswayed_verifier.sources.evidence import Run
-from unswayed_verifier.tables.cache import Cache
-from unswayed_verifier.tables.parts import OWN, by_part, part_of, read_part, tables_of, write_part
-from unswayed_verifier.tables.rows import own_rows, rows_of
-from unswayed_verifier.tables.schema import Rows
+from unswayed.format.errors import IntegrityError
+from unswayed_verifier.core.steps import verify, verify_head
+from unswayed_verifier.core.trust import Trust
+from unswayed_verifier.sources.ledger import LedgerEvidence, StoredLog
+from unswayed_verifier.tables.cache import Cache, Manifest, blank_manifest
+
+TICK_TABLES = ("candidates", "entries")
 
 
-class Cached(NamedTuple):
-    """How far a deliberation was verified."""
-
-    wanted: Wanted
-    entries: int
-    continues: str | None
+class Need(enum.Enum):
+    ENDS = enum.auto()  # where each deliberation ends
+    TICKS = enum.auto()  # TICK_TABLES, and what `open` fixed. A long stream need not be judged again for a new tick
+    VERDICTS = enum.auto()  # all the tables
 
 
-def cached_in(cache: Cache, part: str) -> dict[str, Cached]:
-    file = cache.path("deliberations", part)
-    if file is None:
-        return {}
-    columns = read_part(file, ["id", "head", "entry", "entries", "continues"]).to_pydict().values()
-    return {row[0]: Cached(Wanted(*row[:3]), *row[3:]) for row in zip(*columns, strict=True)}
+def refreshed(evidence: StoredLog, need: Need, progress: Progress | None = None) -> Cache:
+    cache = Cache(evidence)
+    grows = isinstance(evidence, LedgerEvidence)
+    if not grows:
+        need = Need.VERDICTS  # an export's tables are compared with its log, all at once
+    known = cache.load()
+    if known is not None and _is_current(cache, known, need):
+        cache.manifest = known
+        if grows:
+            verify_head(evidence, Trust())
+        return cache
+    with cache.changing():
+        _update(cache, need, progress)
+    return cache
 
 
-def _keep(examined: Examined) -> tuple[Rows, bool]:
-    return rows_of(examined.case), examined.case.view.secrets.awaits_content
+def _is_current(cache: Cache, known: Manifest, need: Need) -> bool:
+    if known.checkpoint != cache.evidence.unverified_checkpoint.data or not _is_usable(cache, known):
+        return False
+    if need is Need.VERDICTS and known.unjudged:
+        return False
+    if need is Need.TICKS and any(one.tabled != one.end for one in known.unjudged.values()):
+        return False
+    return not cache.supplied(known)
 
 
-def _changed(cache: Cache, runs: dict[str, Run]) -> tuple[list[Wanted], dict[str, Cached]]:
-    """What to judge again, in the order of opening; and how far those that are not new were verified before."""
-    wanted: dict[str, Wanted] = {}
-    before: dict[str, Cached] = {}
-    parts: dict[str, dict[str, Cached]] = {}
-    for id in [*runs, *cache.supplied(cache.manifest)]:
-        run = runs.get(id)
-        if run is not None and run.number == 0:
-            wanted[id] = Wanted(id, b64(run.head), run.first)
-            continue
-        part = part_of(cache.evidence.opened(id) or 0)
-        if part not in parts:
-            parts[part] = cached_in(cache, part)
-        known = parts[part].get(id)
-        if known is None or (run is not None and run.number != known.entries):
-            raise damaged(run.first if run else 0, "it does not go on from the entries that were verified before")
-        before[id] = known
-        wanted[id] = known.wanted._replace(head=b64(run.head)) if run else known.wanted
-    # An erasure in a stream also changes the verdict of the one that continues it.
-    if erased := {id for id, run in runs.items() if run.erases}:
-        for part in cache.manifest.files["deliberations"]:
-            for id, known in cached_in(cache, part).items():
-                if known.continues in erased:
-                    wanted.setdefault(id, known.wanted)
-    return sorted(wanted.values(), key=lambda one: one.entry), before
+def _is_usable(cache: Cache, known: Manifest) -> bool:
+    if not cache.is_intact(known):
+        return False
+    evidence, stamp = cache.evidence, cache.evidence.stamp()
+    if not isinstance(evidence, LedgerEvidence):
+        return stamp == known.stamp
+    # A file that changed while its checkpoint did not has been edited, so what was verified of it no longer counts.
+    grown = known.checkpoint != evidence.unverified_checkpoint.data
+    return grown or None in (stamp, known.stamp) or stamp == known.stamp
 
 
-def apply_changes(cache: Cache, runs: dict[str, Run], progress: Progress | None) -> None:
-    evidence, manifest = cache.evidence, cache.manifest
-    wanted, before = _changed(cache, runs)
+def _update(cache: Cache, need: Need, progress: Progress | None) -> None:
+    # These load pyarrow and the rules, which a query of current tables should not wait for.
+    from unswayed_verifier.tables import changes, tabling
 
-    def checked(result: tuple[Rows, bool]) -> Rows:
-        rows, awaiting = result
-        id = rows.deliberations[0].id
-        known = before.get(id)
-        if known and rows.entries[known.entries - 1].hash != known.wanted.head:
-            raise damaged(rows.entries[known.entries - 1].entry, "it is not the entry that was verified before")
-        if awaiting and evidence.grows:
-            manifest.awaiting[id] = cache.content_size(id)
-        else:
-            manifest.awaiting.pop(id, None)
-        return rows
-
-    for part, batch in by_part(map(checked, examine(evidence, wanted, _keep, None, progress))):
-        ids = pa.array([rows.deliberations[0].id for rows in batch], pa.string())
-        for name, table in tables_of(batch).items():
-            _merge(cache, name, part, table, ids)
-    size = Checkpoint.parse(manifest.checkpoint).size if manifest.checkpoint else 0
-    if not manifest.checkpoint or (evidence.own and evidence.own[-1].index >= size):
-        own_anchors(evidence, since=size)
-        for name, table in tables_of([own_rows(evidence.own)]).items():
-            with cache.writing(name, OWN) as file:
-                write_part(table, file)
+    evidence, stamp, known = cache.evidence, cache.evidence.stamp(), cache.load()
+    earlier = Checkpoint.parse(known.checkpoint) if known else None
+    if known is not None and _is_usable(cache, known):
+        cache.manifest = known
+        if not isinstance(evidence, LedgerEvidence):
+            return  # another reader has just done it
+        _require_extension(cache, earlier)
+        log = verify(evidence, Trust(), earlier)
+    else:
+        cache.manifest = blank_manifest()
+        log = verify(evidence, Trust())
+        _require_extension(cache, earlier if isinstance(evidence, LedgerEvidence) else None)
+    changes.note(cache, log)
+    tabling.table_own(cache, log)
+    if need is not Need.ENDS:
+        ticked = tabling.append_ticks(cache, log) if need is Need.TICKS else set()
+        tabling.judge(cache, log, cache.manifest.unjudged.keys() - ticked, progress)
+    cache.manifest.checkpoint, cache.manifest.stamp = log.checkpoint.data, stamp
 
 
-def _merge(cache: Cache, name: str, part: str, table: Any, ids: Any) -> None:
-    if (old_file := cache.path(name, part)) is not None:
-        old = read_part(old_file).cast(table.schema)
-        kept = old.filter(pc.invert(pc.is_in(old["id" if name == "deliberations" else "deliberation"], ids)))
-        if len(kept) == len(old) and not len(table):
-            return
-        table = pa.concat_tables([kept, table])
-    elif not len(table):
+def _require_extension(cache: Cache, earlier: Checkpoint | None) -> None:
+    if earlier is None:
         return
-    with cache.writing(name, part) as file:
-        write_part(table, file)
+    head = verify_head(cache.evidence, Trust())
+    try:
+        head.require_extension(earlier, "the checkpoint that you verified before")
+    except IntegrityError as error:
+        advice = f"If you put an older copy here on purpose, delete {cache.folder} and try again."
+        raise type(error)(f"{error}\n{advice}", error.entry) from None

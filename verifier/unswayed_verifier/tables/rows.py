@@ -1,18 +1,18 @@
 """From a judged deliberation to its rows. Pure. Nothing that is sealed gets past here."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from datetime import datetime
 
 from unswayed.common.times import from_micros
 from unswayed.format.content import Content
 from unswayed.format.record import Record
-from unswayed_verifier.auditing.examining import Examined
+from unswayed.voices.completion import parse_completion
 from unswayed_verifier.rules.judge import Case, source_name
 from unswayed_verifier.rules.view import View
 from unswayed_verifier.rules.voices import Stream
 from unswayed_verifier.tables import schema
 from unswayed_verifier.tables.schema import Rows
-from unswayed_verifier.tables.stream_rows import add_stream
+from unswayed_verifier.tables.stream_rows import add_stream, candidate_rows
 from unswayed_verifier.tables.timing import timed
 
 
@@ -32,8 +32,14 @@ def own_rows(records: Iterable[Record]) -> Rows:
     return Rows(entries=[_entry(record, None) for record in records])
 
 
-def examined_rows(examined: Examined) -> Rows:
-    return rows_of(examined.case)
+def tick_rows(ticks: Iterable[Record], first: int, voices: Sequence[str]) -> Rows:
+    """The rows of later ticks of a stream that need no judgement. `first` is the first one's number in the stream."""
+    rows = Rows()
+    for number, tick in enumerate(ticks, first):
+        rows.entries.append(_entry(tick, None))
+        if tick.content.completion is not None:
+            rows.candidates += candidate_rows(tick, number, parse_completion(tick.content.completion, voices))
+    return rows
 
 
 def rows_of(case: Case, version: int = schema.VERSION) -> Rows:

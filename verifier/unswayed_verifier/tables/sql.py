@@ -9,15 +9,20 @@ import duckdb
 
 from unswayed.common.progress import Progress
 from unswayed.format.errors import InputError, UnavailableError
-from unswayed_verifier.sources.evidence import Evidence
+from unswayed_verifier.core.evidence import Evidence
+from unswayed_verifier.core.steps import verify
+from unswayed_verifier.core.trust import Trust
+from unswayed_verifier.rules.results import Judged
+from unswayed_verifier.sources.ledger import StoredLog
 from unswayed_verifier.sources.opening import Where, with_evidence
 from unswayed_verifier.tables import named
-from unswayed_verifier.tables.cache import Cache
+from unswayed_verifier.tables.refreshing import TICK_TABLES, Need, refreshed
 from unswayed_verifier.tables.schema import TABLES
 
 T = TypeVar("T")
 Connection = duckdb.DuckDBPyConnection
 _SQL_CHARS = 2**20
+_OPENINGS = "openings"  # of `deliberations`, only the columns by which a named query chooses among them
 _ONLY_TABLES = "A query can only read the tables, which `unswayed query --tables` lists."
 _CONFIG: dict[str, Any] = {
     "autoinstall_known_extensions": False,
@@ -30,26 +35,29 @@ _CONFIG: dict[str, Any] = {
 
 
 @contextlib.contextmanager
-def connect(evidence: Evidence, progress: Progress | None, tables: tuple[str, ...] = TABLES) -> Iterator[Connection]:
-    """Verify what is new, and open a locked-down connection with a view for each table."""
+def connect(
+    evidence: Evidence, progress: Progress | None, tables: tuple[str, ...] = TABLES, judged: Judged | None = None
+) -> Iterator[Connection]:
+    """Verify what is new, and open a locked-down connection with a view for each of the tables."""
     files: dict[str, list[str]] = {}
     arrow: dict[str, Any] = {}
-    if evidence.excerpt:  # a bundle is small, and leaves nothing in the cache
-        from unswayed_verifier.auditing.examining import examine, wanted_of
-        from unswayed_verifier.tables.parts import tables_of
-        from unswayed_verifier.tables.rows import examined_rows, own_rows
-
-        arrow = tables_of([*examine(evidence, wanted_of(evidence.sweep()), examined_rows), own_rows(evidence.own)])
+    columns = dict.fromkeys(TABLES, "*")
+    if not isinstance(evidence, StoredLog) or judged is not None:  # a bundle, or verdicts that the cache does not keep
+        arrow = _in_memory(evidence, judged, progress)
+    elif set(tables) <= {*TICK_TABLES, _OPENINGS}:
+        cache = refreshed(evidence, Need.TICKS, progress)
+        files = {table: cache.paths(table) for table in (*TICK_TABLES, "deliberations")}
+        columns["deliberations"] = "id, entry, labels, opened"
     else:
-        cache = Cache(evidence)
-        cache.refresh(progress)
+        cache = refreshed(evidence, Need.VERDICTS, progress)
         files = {table: cache.paths(table) for table in tables}
     with duckdb.connect(config=_CONFIG) as connection:
         for table, rows in arrow.items():
             connection.register(table, rows)
         # Written out, since binding any parameter makes DuckDB import pandas where that is installed.
         views = (
-            f"CREATE VIEW {table} AS FROM read_parquet({_list(paths)}, hive_partitioning = false);"
+            f"CREATE VIEW {table} AS SELECT {columns[table]} "
+            f"FROM read_parquet({_list(paths)}, hive_partitioning = false);"
             for table, paths in files.items()
         )
         connection.execute(
@@ -60,6 +68,23 @@ def connect(evidence: Evidence, progress: Progress | None, tables: tuple[str, ..
             + "SET enable_external_access = false; SET lock_configuration = true;"
         )
         yield connection
+
+
+def _in_memory(evidence: Evidence, judged: Judged | None, progress: Progress | None) -> dict[str, Any]:
+    # These load pyarrow and the rules, which a query of cached tables should not wait for.
+    from unswayed_verifier.examining.batches import verify_each
+    from unswayed_verifier.examining.judging import examine
+    from unswayed_verifier.tables.parts import tables_of
+    from unswayed_verifier.tables.rows import own_rows, rows_of
+
+    log = verify(evidence, Trust())
+    rows = verify_each(log, log.wanted(), lambda verified: rows_of(examine(log, verified, judged)), progress)
+    return tables_of([*rows, own_rows(log.own)])
+
+
+def _tables_in(sql: str) -> tuple[str, ...]:
+    words = set(re.findall(r"\w+", sql.lower()))
+    return tuple(table for table in TABLES if table in words or (table == "candidates" and "losers" in words))
 
 
 def _list(texts: list[str]) -> str:
@@ -73,7 +98,7 @@ def _prepare(sql_or_name: str, params: Mapping[str, Any]) -> tuple[str, dict[str
     name = named.spelled(sql_or_name)
     if name in named.names():
         sql = named.sql(name, params)
-        return sql, {}, tuple(table for table in TABLES if re.search(rf"\b{table}\b", sql))
+        return sql, {}, ("candidates", _OPENINGS) if name == "losers" else _tables_in(sql)
     if re.fullmatch(r"[\w-]*", name):
         raise InputError(f"there is no named query {sql_or_name!r}. Write SQL, or use: {', '.join(named.names())}.")
     if len(sql_or_name) > _SQL_CHARS:
@@ -89,7 +114,8 @@ def _prepare(sql_or_name: str, params: Mapping[str, Any]) -> tuple[str, dict[str
         raise InputError(f"the query needs a value for ${missing}. Pass it as --param {missing}=VALUE.")
     for unused in sorted(set(map(str.lower, params)) - takes):
         raise InputError(f"the query has no parameter ${unused}. Use it in the SQL, or leave it out.")
-    return sql_or_name, dict(params), TABLES
+    tables = _tables_in(sql_or_name)
+    return sql_or_name, dict(params), tables if tables and set(tables) <= set(TICK_TABLES) else TABLES
 
 
 @contextlib.contextmanager

@@ -1,56 +1,9 @@
 """Which trust a deliberation earns against the reader's keys and roots. Pure."""
 
-import contextlib
-from datetime import datetime
-
-from msgspec import Struct
-
-from unswayed.common.times import from_micros
-from unswayed.format.checkpoint import Checkpoint
-from unswayed.format.errors import damaged
-from unswayed.format.record import Record
 from unswayed.format.rotation import KeyHistory
-from unswayed_verifier.auditing.trust import Trust
+from unswayed_verifier.core.checkpoints import AnchorReceipt
+from unswayed_verifier.core.trust import Trust
 from unswayed_verifier.rules.view import View
-
-
-class AnchorReceipt(Struct, frozen=True):
-    """A receipt in `entry` for the first `size` entries. A time is None unless the reader's own anchors gave it."""
-
-    entry: int
-    size: int
-    timestamped: datetime | None
-    witnessed: datetime | None
-
-
-def read_anchor(record: Record, keys: KeyHistory, trust: Trust) -> tuple[AnchorReceipt, Checkpoint]:
-    """Raises IntegrityError for a receipt that is forged or is for another checkpoint than the one that it holds.
-
-    The caller must still check that the log extends that checkpoint.
-    """
-    receipt = record.content.receipt
-    stamps: list[datetime] = []
-    try:
-        if receipt is None:
-            raise ValueError("it is missing")
-        checkpoint = Checkpoint.parse(receipt.checkpoint.encode())
-        if checkpoint.size > record.index:
-            raise ValueError("its checkpoint is later than the entry that holds it")
-        checkpoint.verify(keys.at(checkpoint.size))
-        witnesses = trust._witnesses()
-        seconds = sorted(checkpoint.note.verify(key) for key in witnesses if checkpoint.note.names(key))
-        for reply in receipt.timestamps:
-            from unswayed.format.timestamps import read_timestamp, verify_timestamp
-
-            read_timestamp(reply, checkpoint.note.text)
-            if trust.timestamp_roots:
-                with contextlib.suppress(ValueError):  # an authority that the reader does not know is no damage
-                    stamps.append(verify_timestamp(reply, checkpoint.note.text, trust._roots()))
-        quorum = trust.witness_quorum or len(witnesses)
-        witnessed = from_micros(seconds[quorum - 1] * 10**6) if 0 < quorum <= len(seconds) else None
-    except (ValueError, OverflowError) as error:
-        raise damaged(record.index, f"its receipt does not hold: {error}") from None
-    return AnchorReceipt(record.index, checkpoint.size, min(stamps, default=None), witnessed), checkpoint
 
 
 def grant(view: View, anchors: list[AnchorReceipt], keys: KeyHistory, trust: Trust) -> tuple[list[str], dict[str, str]]:

@@ -1,0 +1,131 @@
+"""A bundle: one deliberation in one JSON file that verifies alone. docs/format.md gives its layout."""
+
+from collections.abc import Sequence
+
+import msgspec
+from msgspec import Struct
+
+from unswayed.format import merkle
+from unswayed.format.content import SALT_BYTES, WITHHELD, pack
+from unswayed.format.encoding import unb64
+from unswayed.format.errors import InputError, IntegrityError, damaged, too_new
+from unswayed.format.record import Stored
+from unswayed.format.statement import Index
+from unswayed_verifier.core.evidence import Evidence, Run, Withheld
+
+VERSION = 1  # of the bundle's own layout, which holds entries of any format
+MAX_BYTES = 2**29
+
+
+class Opening(Struct, forbid_unknown_fields=True):
+    salt: str
+    value: str
+
+
+class Item(Struct, forbid_unknown_fields=True, omit_defaults=True):
+    index: Index
+    entry: str
+    proof: list[str]
+    content: dict[str, Opening] = {}
+    withheld: list[str] = []
+
+
+class _Version(Struct):
+    unswayed_bundle: int
+
+
+class BundleFile(_Version, forbid_unknown_fields=True):
+    id: str
+    vkey: str
+    checkpoint: str
+    entries: list[Item]
+    previous: list[Item]  # the stream that it continues
+    ledger: list[Item]  # rotations, and a receipt for the whole ledger
+    consistency: dict[Index, tuple[str, list[str]]]  # an earlier size: its root, and the proof from there
+
+
+class Bundle(Evidence):
+    """It does not show that nothing follows the deliberation's last entry."""
+
+    kind = "bundle"
+
+    def __init__(self, name: str, data: bytes) -> None:
+        self._file = file = _parse(name, data)
+        super().__init__(name, file.vkey, file.checkpoint.encode())
+        self._items = {item.index: item for item in (*file.ledger, *file.previous, *file.entries)}
+
+    def verify_entries(self, since: int) -> dict[str, Run]:
+        file = self._file
+        for item in (*file.entries, *file.previous, *file.ledger):
+            self._root_through(item)
+        for size in file.consistency:
+            self.root_at(size)
+        if not file.entries or not file.id:
+            raise IntegrityError(f"the bundle {self.name} holds no entry. Ask for it again.")
+        first, last = file.entries[0], file.entries[-1]
+        if file.previous and '"continues":' not in first.entry:
+            raise damaged(first.index, "it continues no stream, yet the bundle holds one")
+        return {
+            file.id: Run(first.index, 0, None, len(file.entries), last.index, merkle.leaf_hash(last.entry.encode()))
+        }
+
+    def _root_through(self, item: Item) -> bytes:
+        """Check an inclusion proof. It also gives the root of the tree that ends with that entry."""
+        checkpoint = self.unverified_checkpoint
+        try:
+            leaf, path = merkle.leaf_hash(item.entry.encode()), [unb64(node, 32) for node in item.proof]
+            return merkle.verify_inclusion(item.index, checkpoint.size, leaf, path, checkpoint.root)
+        except ValueError as error:
+            raise damaged(item.index, str(error)) from None
+
+    def root_at(self, size: int) -> bytes | None:
+        checkpoint = self.unverified_checkpoint
+        if size in self._file.consistency:
+            try:
+                root = unb64(self._file.consistency[size][0], 32)
+                merkle.verify_consistency(size, checkpoint.size, self.consistency(size), root, checkpoint.root)
+            except ValueError as error:
+                raise IntegrityError(f"the bundle's proof from size {size} is altered: {error}.") from None
+            return root
+        if size - 1 in self._items:
+            return self._root_through(self._items[size - 1])
+        return {0: merkle.EMPTY_ROOT, checkpoint.size: checkpoint.root}.get(size)
+
+    def chain(self, id: str) -> list[Stored]:
+        file = self._file
+        items = file.entries if id == file.id else file.previous if id else file.ledger
+        return list(map(_stored, items))
+
+    def withheld(self, entries: Sequence[Stored]) -> Withheld:
+        items = (*self._file.previous, *self._file.entries)
+        return {item.index: frozenset(item.withheld) for item in items if item.withheld}
+
+    def inclusion(self, index: int) -> list[bytes]:
+        return list(map(unb64, self._items[index].proof))
+
+    def consistency(self, size: int) -> list[bytes]:
+        if size in self._file.consistency:
+            return list(map(unb64, self._file.consistency[size][1]))
+        if size != self.unverified_checkpoint.size:
+            raise InputError(f"the bundle holds no proof from size {size}. Make the new one from the ledger.")
+        return []
+
+
+def _parse(name: str, data: bytes) -> BundleFile:
+    try:
+        version = msgspec.json.decode(data, type=_Version).unswayed_bundle
+        if version > VERSION:
+            raise too_new(f"the bundle {name}", version)
+        if version != VERSION:
+            raise ValueError(f"there is no format {version}")
+        return msgspec.json.decode(data, type=BundleFile)
+    except (ValueError, RecursionError) as error:
+        raise IntegrityError(f"the bundle {name} is cut short or altered: {error}. Ask for it again.") from None
+
+
+def _stored(item: Item) -> Stored:
+    try:
+        content = {field: unb64(one.salt, SALT_BYTES) + one.value.encode() for field, one in item.content.items()}
+    except ValueError as error:
+        raise damaged(item.index, str(error)) from None
+    return Stored(item.index, item.entry.encode(), pack(dict.fromkeys(item.withheld, WITHHELD) | content))

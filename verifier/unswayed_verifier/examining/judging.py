@@ -1,0 +1,56 @@
+"""From a verified deliberation to its judgement, with the trust that it earns. Pure."""
+
+from collections.abc import Iterable
+
+from msgspec import structs
+
+from unswayed_verifier.core.bundle import Bundle
+from unswayed_verifier.core.chains import without
+from unswayed_verifier.core.verified import VerifiedDeliberation, VerifiedLog, mark_verified
+from unswayed_verifier.examining.grants import grant
+from unswayed_verifier.rules.judge import Case, judge
+from unswayed_verifier.rules.results import Finding, Judged
+from unswayed_verifier.rules.view import View
+
+_UPGRADE = "this entry is of a kind, a field or a version that this release does not know. Upgrade Unswayed"
+
+
+def examine(log: VerifiedLog, verified: VerifiedDeliberation, judged: Judged | None = None) -> Case:
+    case = judge_verified(verified, excerpt=isinstance(log.evidence, Bundle), judged=judged)
+    if verified.chain.unknown is None:
+        case.judgement.trust, case.judgement.untrusted = grant(case.view, verified.anchor_receipts, log.keys, log.trust)
+    elif log.trust.ledger_keys:
+        case.judgement.trust = ["ledger-key"]
+    return case
+
+
+def judge_verified(verified: VerifiedDeliberation, *, excerpt: bool, judged: Judged | None = None) -> Case:
+    """An `excerpt` does not show that nothing follows its last entry."""
+    previous = verified.previous
+    unknown = verified.chain.unknown
+    if previous is not None and previous.chain.unknown is not None and previous.records[-1].kind == "unknown":
+        unknown, previous = previous.chain.unknown, None
+    view = View(verified.chain, verified.records)
+    case = judge(view, View(*previous) if previous else None, excerpt=excerpt, judged=judged)
+    if unknown is not None:
+        _leave_unproven(case, unknown)
+    return case
+
+
+def lacking(verified: VerifiedDeliberation, fields: Iterable[tuple[int, str]]) -> VerifiedDeliberation:
+    """The same deliberation, as it looks to someone who lacks these fields."""
+    chain, records = without(verified.chain, verified.records, fields)
+    return verified._replace(chain=chain, records=mark_verified(records))
+
+
+def _leave_unproven(case: Case, entry: int) -> None:
+    """An entry that we cannot read could change the meaning of any other, so nothing passes and nobody is accused."""
+    judgement = case.judgement
+    judgement.gates = dict.fromkeys(judgement.gates, "unproven")
+    judgement.verdict = "unproven"
+    judgement.answers = [
+        structs.replace(answer, status="unknown", basis=None, accounted=False) for answer in judgement.answers
+    ]
+    doubts = [structs.replace(one, severity="unproven") for one in judgement.findings if one.severity == "fail"]
+    upgrade = [Finding(gate, "unproven", entry, _UPGRADE, "unknown-entry") for gate in judgement.gates]
+    judgement.findings = case.findings = [*upgrade, *doubts]
