@@ -2,6 +2,8 @@
 
 import contextlib
 import sqlite3
+import subprocess
+import sys
 
 import apsw
 import pytest
@@ -30,6 +32,12 @@ def test_a_look_through_pythons_own_sqlite_costs_no_entry(ledger, home):
     record(ledger, honest("after"))
     assert installed("checkpoint").stdout == ledger.checkpoint()
     ledger.close()
+    assert [file.name for file in (home / "ledger").iterdir()] == ["ledger.sqlite"]
+
+
+def test_a_program_that_never_closes_its_ledger_leaves_one_file_and_no_noise(home):
+    program = "import unswayed; ledger = unswayed.Ledger.init(); ledger.open('d', 'Why?', ['ana'])"
+    assert subprocess.run([sys.executable, "-c", program], capture_output=True, check=True).stderr == b""
     assert [file.name for file in (home / "ledger").iterdir()] == ["ledger.sqlite"]
 
 

@@ -4,6 +4,7 @@ import logging
 import random
 import time
 from typing import Any, TypeVar
+from urllib.parse import urlencode
 
 import httpx
 import msgspec
@@ -15,6 +16,7 @@ from unswayed.remote import wire
 RETRY_SECONDS = 30.0
 _FIRST_CONTACT_SECONDS = 3.0  # a mistyped address should not look like a hang
 _PASSING = (408, 429, 502, 503, 504)
+_HEADERS = {"Content-Type": "application/json", "Accept-Encoding": "gzip", "User-Agent": "unswayed"}
 _Body = TypeVar("_Body")
 
 
@@ -36,7 +38,6 @@ class Connection:
         try:
             # On loopback the environment's proxies are passed by, but its certificate authorities still count.
             self._http = httpx.Client(
-                base_url=f"{url}v1/",
                 timeout=httpx.Timeout(60, connect=10),
                 verify=httpx.create_ssl_context(),
                 trust_env=not loopback,
@@ -59,12 +60,13 @@ class Connection:
         content = None if body is None else msgspec.json.encode(body)
         if content is not None and len(content) > wire.BODY_BYTES:
             raise InputError(f"the request would be over the limit of {wire.BODY_BYTES >> 20} MiB. Shorten its text.")
-        request = self._http.build_request(
+        given = urlencode({name: value for name, value in query.items() if value is not None})
+        # The client's own `build_request` parses the URL three times, which costs as much as sending it.
+        request = httpx.Request(
             "GET" if content is None else "POST",
-            route,
-            params={name: value for name, value in query.items() if value is not None},
+            f"{self.url}v1/{route}?{given}".removesuffix("?"),
             content=content,
-            headers=self.headers | {"Content-Type": "application/json"},
+            headers=_HEADERS | self.headers,
         )
         started, pause = time.monotonic(), 0.05
         while True:

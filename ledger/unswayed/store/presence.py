@@ -15,6 +15,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
+if sys.platform == "linux":
+    import fcntl
+
 # By the suffix of the file, the start and the length of the lock (sqlite.org/walformat.html, section 2.3).
 _IN_USE = {"": (0x40000002, 510), "-shm": (128, 1)}
 
@@ -77,8 +80,6 @@ class Presence:
                     os.close(descriptor)
 
     def _lock(self, suffix: str, *, held: bool) -> None:
-        import fcntl
-
         kind = fcntl.F_RDLCK if held else fcntl.F_UNLCK
         flock = struct.pack("hhqqi4x", kind, os.SEEK_SET, *_IN_USE[suffix], 0)
         fcntl.fcntl(self._holders.descriptors[suffix], fcntl.F_OFD_SETLK, flock)
