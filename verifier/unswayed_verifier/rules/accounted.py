@@ -35,38 +35,47 @@ def _is_output(record: Record) -> bool:
     return record.kind in OUTPUTS or record.kind in TALK
 
 
+def _identity(message: Message) -> tuple[str, str | None, str]:
+    """Instructions count alike in any of their roles. Other roles matter: an assistant's turn may be a draft."""
+    return message.content, message.name, "user" if message.role in ("system", "developer") else message.role
+
+
 class Accounts:
     def __init__(self, chain: Chain, records: Sequence[Record]) -> None:
-        self._names = chain.names
+        self._chain = chain
         self.unended = unended_calls(records)
-        unended = {ask.number for ask in self.unended}
         self._first: list[Record] = []  # the first output, and the first that is somebody else's
-        self._written: dict[tuple[int, str], int] = {}
-        self._logged: dict[tuple[str, str | None], int] = {(chain.opening.content.question or "", None): 0}
+        self._logged = {_identity(Message("user", chain.opening.content.question or "")): 0}  # and since which entry
+        self._written: dict[tuple[int, str], int] = {}  # by seat and text, the same
+        unended = {ask.number for ask in self.unended}
         for record in records:
             if record.kind in OUTPUTS and record.content.text is not None:
                 self._written.setdefault((record.seat, record.content.text), record.number)
-            if len(self._first) == 2:
-                continue
-            for message in messages_of(record):
-                self._logged.setdefault((message.content, message.name), record.number)
-            if chain.is_moderator(record.seat) and not self._first:  # a brief: there was nothing yet to have seen
-                self._logged.setdefault((record.content.text or "", None), record.number)
-                self._logged.setdefault((record.content.text or "", chain.names[record.seat]), record.number)
-            elif _is_output(record) or record.number in unended:
-                self._first += [record] if not self._first or record.seat != self._first[0].seat else []
+            if len(self._first) < 2:
+                self._log(record, _is_output(record) or record.number in unended)
+
+    def _log(self, record: Record, is_output: bool) -> None:
+        messages = list(messages_of(record))
+        if is_output and self._chain.is_moderator(record.seat) and not self._first:
+            # A brief: there was nothing yet that it could pass on.
+            text, names = record.content.text or "", (None, self._chain.names[record.seat])
+            messages += [Message(role, text, name) for role in ("user", "assistant") for name in names]
+        elif is_output and all(record.seat != first.seat for first in self._first):
+            self._first.append(record)
+        for message in messages:
+            self._logged.setdefault(_identity(message), record.number)
 
     def horizon(self, seat: int) -> float:
         """The number of a peer's first output. Nothing logged up to there, its own prompt too, can hold a peer's."""
         return next((record.number for record in self._first if record.seat != seat), math.inf)
 
     def is_early(self, message: Message, seat: int) -> bool:
-        logged = self._logged.get((message.content, message.name))
-        return self.horizon(seat) == math.inf or (logged is not None and logged <= self.horizon(seat))
+        return self._logged.get(_identity(message), math.inf) <= self.horizon(seat)
 
     def is_own(self, message: Message, seat: int, number: int) -> bool:
         """Whether a message in the entry with that number is an output that the seat had recorded before."""
-        return message.name in (None, self._names[seat]) and self._written.get((seat, message.content), number) < number
+        is_unsigned = message.name in (None, self._chain.names[seat])
+        return is_unsigned and self._written.get((seat, message.content), number) < number
 
     def explain(self, record: Record, seat: int) -> bool:
         """Whether each message of a prompt or a notice is accounted for."""

@@ -14,7 +14,7 @@ FACILITATOR = -1  # the source of a divergence or synthesis that names nobody el
 
 @dataclass(frozen=True)
 class Exposure:
-    """The first evidence that someone saw `source`, or may have. `how` is prompt, inherited, gap, or a kind of entry."""
+    """The first evidence that someone saw `source`, or may have. `how` is prompt, inherited, gap or an entry's kind."""
 
     source: int
     how: str

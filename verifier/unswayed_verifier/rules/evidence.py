@@ -1,16 +1,21 @@
 """A sighting in words: what happened, through which channel, and what to do about it."""
 
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from unswayed.format.record import Record
-from unswayed_verifier.rules.named import LOGGED_FIRST
 from unswayed_verifier.rules.outputs import Output
 from unswayed_verifier.rules.results import Excerpt
-from unswayed_verifier.rules.sightings import Sighting
+from unswayed_verifier.rules.sightings import LOGGED_FIRST, Sighting
+from unswayed_verifier.rules.spans import Span
 from unswayed_verifier.rules.stretches import Channel
+from unswayed_verifier.rules.text import Text
 from unswayed_verifier.rules.view import View, at_place, quote
 
-LOG_FIRST = "To rule this out, log every prompt with `ask` before the first call"
+CAPTURE_HINT = "Log it with `ask` before the call, or capture it with `unswayed proxy`"
+WHOLE_HINT = "Record the prompt whole, or capture it with `unswayed proxy`"
+LOST_HINT = "Verify a copy that has the text, if there is one"
+_LOG_FIRST = "To rule this out, log every prompt with `ask` before the first call"
 _THROUGH: dict[Channel, str] = {
     "user": ", in a user's message,",
     "system": ", in a system message,",
@@ -45,6 +50,18 @@ class Evidence(NamedTuple):
     excerpt: Excerpt | None = None
 
 
+@dataclass
+class Reading:
+    """One prompt or notice, as one participant got it."""
+
+    record: Record
+    viewer: int
+    sightings: list[Sighting] = field(default_factory=list)
+    hole: Evidence | None = None  # why it may show more than was found
+    new: list[tuple[Text, Span]] = field(default_factory=list)
+    accounted: bool = True
+
+
 def describe(view: View, output: Output) -> str:
     if output.kind == "draft":
         return f"{view.name(output.author)}'s draft (a turn in the prompt of entry {output.record.index})"
@@ -57,22 +74,21 @@ def evidence_of(view: View, record: Record, sighting: Sighting) -> Evidence:
     """`record` has the prompt, or is the notice or the output, that was read."""
     source, stretch = sighting.source, sighting.stretch
     what = sighting.what.format(describe(view, source), author=view.name(source.author))
-    doubt = f"; but {sighting.doubt}" if sighting.doubt and sighting.sign in ("named", "copied", "value") else ""
-    doubt = doubt or (f"; {sighting.doubt}" if sighting.doubt else "")
+    doubt = f"; {sighting.doubt}" if sighting.doubt else ""
     if stretch is None:
-        remedy = "Continue only one's own replies: give each participant a conversation of their own"
+        remedy = "Give each participant a conversation of their own"
         return Evidence(f"the prompt ({at_place(record)}) holds {what}{doubt}", remedy)
-    channel = stretch.channel
-    holder = {"notice": "a notice", "output": f"the {record.kind} itself"}.get(channel, "the prompt")
     # A tally or a summary gives away what is sealed without repeating it.
     is_hidden = bool(view.sealed) and sighting.sign in ("reported", "hearsay", "wording")
     excerpt = None if is_hidden else view.excerpt(record, stretch.text, sighting.span, source.record)
+    holder = {"notice": "a notice", "output": f"the {record.kind} itself"}.get(stretch.channel, "the prompt")
+    told = f"{holder} ({at_place(record)}) holds{_THROUGH[stretch.channel]} {what}{quote(excerpt)}{doubt}"
+    return Evidence(told, _remedy(sighting, stretch.channel), excerpt)
+
+
+def _remedy(sighting: Sighting, channel: Channel) -> str:
     if sighting.certain:
-        remedy = _CURES[channel]
-    elif sighting.doubt == LOGGED_FIRST:
-        remedy = "Log each entry when it happens; if the prompt did come first, give its text to everyone"
-    else:
-        remedy = _TO_SETTLE.get(channel, LOG_FIRST)
-    return Evidence(
-        f"{holder} ({at_place(record)}) holds{_THROUGH[channel]} {what}{quote(excerpt)}{doubt}", remedy, excerpt
-    )
+        return _CURES[channel]
+    if sighting.doubt == LOGGED_FIRST:
+        return "Log each entry when it happens; if the prompt did come first, give that text to everyone"
+    return _TO_SETTLE.get(channel, _LOG_FIRST)

@@ -5,11 +5,10 @@ from dataclasses import dataclass, field
 from unswayed.format.record import Record
 from unswayed_verifier.rules.accounted import OUTPUTS, TALK
 from unswayed_verifier.rules.assessed import FACILITATOR, Assessed, Exposure, NewText
-from unswayed_verifier.rules.evidence import evidence_of
-from unswayed_verifier.rules.named import LOGGED_FIRST
-from unswayed_verifier.rules.prompts import LOST_HINT, READS, Prompts, Reading
+from unswayed_verifier.rules.evidence import LOST_HINT, Reading, evidence_of
+from unswayed_verifier.rules.prompts import READS, Prompts
 from unswayed_verifier.rules.results import Basis, Finding, Status, warning
-from unswayed_verifier.rules.sightings import Sighting
+from unswayed_verifier.rules.sightings import LOGGED_FIRST, Sighting
 from unswayed_verifier.rules.view import View, at_place
 
 __all__ = ["FACILITATOR", "Assessed", "Exposure", "Exposures"]
@@ -26,6 +25,7 @@ class _Mind:
     doubt: Exposure | None = None
     heard: int = 0  # how many of the public exposures
     accounted: bool = True
+    turn: list[Record] = field(default_factory=list)  # their entries since their previous answer
     shown: dict[int, Record] = field(default_factory=dict)  # since their previous answer, by entry number
 
 
@@ -39,6 +39,7 @@ class Exposures:
         self._knew: dict[int, frozenset[int]] = {}  # by entry number: whom the author had seen by then
         self._doubted: set[int] = set()  # the entries of moderators who may have seen someone
         self._latest: dict[int, Record] = {}
+        self._turns: dict[int, list[Record]] = {}  # by an answer's number: its author's entries that led to it
         self._briefs: dict[int, Finding] = {}
         self.assessed: list[Assessed] = []  # moderators left out
         self.readings: dict[int, list[Reading]] = {}  # by the number of the entry at which they were taken in
@@ -49,12 +50,11 @@ class Exposures:
 
     @property
     def warnings(self) -> list[Finding]:
-        return [*self._briefs.values(), *self.prompts.warnings.values()]
+        return [*self._briefs.values(), *self.prompts.opaques.warnings.values()]
 
-    def recalls(self, first: Record, later: Record) -> bool:
-        """Whether the prompts between two answers of one author hold anything of the first."""
-        between = self._view.records[first.number + 1 : later.number + 1]
-        return any(self.prompts.recalls(record, first) for record in between if record.seat == first.seat)
+    def recalls(self, earlier: Record, later: Record) -> bool:
+        """Whether the prompts of an answer, since its author's previous one, hold anything of an earlier answer."""
+        return any(self.prompts.recalls(record, earlier) for record in self._turns[later.number])
 
     def is_brief(self, output: Record) -> bool:
         """A moderator's output from before it saw any panellist. It counts like a notice."""
@@ -67,13 +67,15 @@ class Exposures:
             self._read(record, reading)
         if (kind in READS or kind in TALK) and seat >= 0:
             mind = self._catch_up(seat)
-            if kind in OUTPUTS and not mind.seen and (reading_of_output := self.prompts.quoting(record)):
-                self._read(record, reading_of_output)
+            mind.turn.append(record)
+            if kind in OUTPUTS and not (mind.seen or mind.doubt) and (quoting := self.prompts.quoting(record)):
+                self._read(record, quoting)
             self._knew[record.number] = frozenset(mind.seen)
             if mind.doubt is not None and self.prompts.follows_a_peer(record):
                 self._doubted.add(record.number)
         if kind == "answer":
             self._latest[seat] = record
+            self._turns[record.number], self._minds[seat].turn = self._minds[seat].turn, []
             if not view.chain.is_moderator(seat):
                 self.assessed.append(self._assess(record))
         elif kind == "expose":
@@ -132,8 +134,8 @@ class Exposures:
         view = self._view
         if not view.chain.is_moderator(viewer):
             message = (
-                f"{view.name(viewer)} was shown {view.describe(brief)}. The moderator had seen no panellist, so it counts "
-                "like a notice; check that it does not steer the answers"
+                f"{view.name(viewer)} was shown {view.describe(brief)}. The moderator had seen no panellist, "
+                "so it counts like a notice; check that it does not steer the answers"
             )
             self._briefs.setdefault(brief.number, warning("brief", brief.index, message, view.participant(brief)))
 
@@ -209,7 +211,7 @@ class Exposures:
         return "independent" if doubt is None else "unknown"
 
     def _basis(self, answer: Record) -> Basis:
-        prompted = self.prompts.last_prompt.get(answer.seat)
+        prompted = self.prompts.calls.last_prompt.get(answer.seat)
         if prompted is None:
             return "order"
         return "prompt-first" if prompted < self._view.all("answer")[0].number else "prompt"

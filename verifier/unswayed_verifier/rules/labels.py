@@ -19,7 +19,7 @@ from unswayed_verifier.rules.phrases import (
     UNREAL,
     VIEWS,
 )
-from unswayed_verifier.rules.spans import Span
+from unswayed_verifier.rules.spans import Span, overlap
 from unswayed_verifier.rules.text import Text
 
 _WORDS_TO_COLON = 8
@@ -50,6 +50,20 @@ class Label:
     places: list[Span]
     passage: Span
 
+    @classmethod
+    def of_message(cls, seat: int, text: Text) -> "Label":
+        """A message's own name is a heading of no length."""
+        everything = (0, len(text.readable))
+        return cls(seat, (0, 0), "heading", [everything], everything)
+
+    @property
+    def is_written(self) -> bool:
+        """Whether the name is in the text, and not on its message."""
+        return self.name[1] > 0
+
+    def with_name(self, span: Span) -> Span:
+        return (min(self.name[0], span[0]), max(self.name[1], span[1])) if self.is_written else span
+
 
 def labels_of(text: Text, mentions: list[Mention]) -> list[Label]:
     opening = (mention for mention in mentions if not text.readable.endswith("</", 0, mention.span[0]))
@@ -79,26 +93,35 @@ def _label(text: Text, mention: Mention, mentions: list[Mention]) -> Label:
         return Label(seat, name, "record", [line], line)
     if record := layouts.record_of(readable, name):
         return Label(seat, name, "record", [record], record)
+    asides = [aside.span()] if (aside := _ASIDE.match(readable, name[1])) else []
     if (start := _after_heading(text, name, line)) is not None:
-        stop = min(start + layouts.REACH, len(readable))
-        return Label(seat, name, "heading", [_first_lines(text, (start, stop))], (start, stop))
-    sentence = next(one for one in text.sentences(line) if one[1] > name[0])
+        passage = (start, min(start + layouts.REACH, len(readable)))
+        return Label(seat, name, "heading", [_first_lines(text, passage), *asides], passage)
+    sentence = _sentence_around(text, name, line)
     if (start := _after_verb(text, name, sentence)) is not None:
         return Label(seat, name, "sentence", [(start, sentence[1])], (start, line[1]))
     if _SIGNED.search(readable, max(name[0] - 8, line[0]), name[0]):
         return Label(seat, name, "signature", [(line[0], name[0])], (line[0], name[0]))
-    if aside := _ASIDE.match(readable, name[1]):
-        return Label(seat, name, "signature", [aside.span()], aside.span())
-    return Label(seat, name, "mention", [sentence], sentence)
+    return (
+        Label(seat, name, "signature", asides, asides[0])
+        if asides
+        else Label(seat, name, "mention", [sentence], sentence)
+    )
+
+
+def _sentence_around(text: Text, name: Span, line: Span) -> Span:
+    """A name may have a full stop of its own."""
+    sentences = [sentence for sentence in text.sentences(line) if overlap(sentence, name)]
+    return sentences[0][0], sentences[-1][1]
 
 
 def _column(text: Text, mention: Mention, separator: str, mentions: list[Mention]) -> list[Span]:
     """The cells below a name, if its row is one of names."""
     start, stop = layouts.line_of(text.readable, mention.span)
-    beside = (other for other in mentions if start <= other.span[0] < stop and other.span != mention.span)
-    is_header = text.readable[stop : stop + 6].strip("\n| :").startswith("-") or any(
-        layouts.separator_of(text.readable, other.span) for other in beside
-    )
+    first, last = (bisect.bisect_left(mentions, place, key=lambda other: other.span[0]) for place in (start, stop))
+    beside = (other for other in mentions[first:last] if other.span != mention.span)
+    has_names = any(layouts.separator_of(text.readable, other.span) for other in beside)
+    is_header = has_names or layouts.is_ruled_off(text.readable, stop)
     return layouts.column_of(text.readable, mention.span, separator) if is_header else []
 
 
@@ -113,25 +136,31 @@ def _after_heading(text: Text, name: Span, line: Span) -> int | None:
     for opener, closer in ("[]", "<>", "【】"):
         if before.rfind(opener) > before.rfind(closer) and readable[place : place + 3].lstrip("\"'").startswith(closer):
             return readable.index(closer, place) + 1
-    near_start, strange = len(text.words_in((line[0], name[0]))) <= 2, 0
-    for count, word in enumerate([*text.within((place, line[1]))[:_WORDS_TO_COLON], None]):
-        gap_end = line[1] if word is None else text.spans[word][0]
-        if mark := (_COLON if count else _MARK).search(readable, place, min(gap_end + 1, line[1])):
-            return mark.end()
-        if word is None or _BREAK.search(readable, place, gap_end):
-            break
-        said, place = text.words[word], text.spans[word][1]
-        strange += not (said in FILLERS or said in VIEWS or said in REPORTING or said.isascii() and said.isdigit())
-        if strange > _STRANGE_WORDS * near_start or said in ("and", "or") or said in UNREAL:
+    words_before = text.words_in((line[0], name[0]))
+    between: list[str] = []
+    for word in text.within((place, line[1]))[:_WORDS_TO_COLON]:
+        start, stop = text.spans[word]
+        if mark := (_COLON if between else _MARK).search(readable, place, start):
+            return mark.end() if _may_link(between, words_before) else None
+        if _BREAK.search(readable, place, start):
             return None
-    is_alone = not strange and not text.words_in((place, line[1])) and not _BREAK.search(readable, place, line[1])
-    return line[1] if is_alone and near_start and _is_title(text, (line[0], name[0])) else None
+        between.append(text.words[word])
+        place = stop
+    if text.words_in((place, line[1])) or not _may_link(between, words_before):
+        return None
+    if mark := (_COLON if between else _MARK).search(readable, place, line[1]):
+        return mark.end()
+    is_title = words_before[-1:] in ([], ["from"], ["by"], ["of"], ["agent"]) or before.startswith("#")
+    is_bare = all(word == "s" or word in VIEWS or word in REPORTING for word in between)
+    return line[1] if is_title and is_bare and not readable[place : line[1]].strip().endswith((".", "?", "!")) else None
 
 
-def _is_title(text: Text, before: Span) -> bool:
-    """Whether what precedes a name that ends its line leaves it a heading: nothing, or "Answer from"."""
-    words = text.words_in(before)
-    return not words or words[-1] in ("from", "by", "of", "agent") or text.readable.startswith("#", before[0])
+def _may_link(between: list[str], words_before: list[str]) -> bool:
+    """Whether these words between a name and a colon leave it a heading. At a line's start a few may be unknown."""
+    if not UNREAL.isdisjoint(between) or "and" in between or "or" in between:
+        return False
+    known = (word in FILLERS or word in VIEWS or word in REPORTING or word[0] in "0123456789" for word in between)
+    return len(between) - sum(known) <= (_STRANGE_WORDS if len(words_before) <= 2 else 0)
 
 
 def _first_lines(text: Text, passage: Span) -> Span:
@@ -158,7 +187,7 @@ def _after_verb(text: Text, name: Span, sentence: Span) -> int | None:
     before = text.words_in((max(sentence[0], text.readable.rfind(",", 0, name[0])), name[0]))
     if not BANS.isdisjoint(before):
         return None
-    if not BEFORE_A_NAME.isdisjoint(before[-2:]) and before[-1] != "from" or not REPORTING.isdisjoint(before[-1:]):
+    if not (BEFORE_A_NAME.isdisjoint(before[-2:]) and REPORTING.isdisjoint(before[-1:])):
         return sentence[0]
     following = text.within((name[1], sentence[1]))[:_WORDS_TO_VERB]
     several = "and" in [text.words[word] for word in following[:3]] + before[-1:]

@@ -7,13 +7,14 @@ from unswayed_verifier.rules.spans import Span
 REACH = 2000  # characters on each side of a name that may belong to it
 _AUTHOR_KEY = re.compile(
     r"""(?:name|by|author|agent|speaker|source|from|sender|participant|panell?ist|voter|member|reviewer|judge|expert|who
-    |id|role|model|user|assistant|persona|juror|forecaster) ["'*]{0,2} \s* [:=>] [*\s]* ["']? $""",
+    |id|td|role|model|user|assistant|persona|juror|forecaster) ["'*]{0,2} \s* [:=>] [*\s]* ["']? $""",
     re.VERBOSE | re.IGNORECASE | re.ASCII,
 )
 _END_OF_FIELD = re.compile(r"""["']?[ \t]*(?:[,;|}>)<\r\n]|$|[a-z_]+=)""")
+_REST_OF_PAIR = re.compile(r"""["'], ?[^()\[\]\n]{1,2000}""")  # ("ana", "hold")
 _BRACKET = re.compile(r"[{}()]")
 _TAG = re.compile(r"<(/?)[A-Za-z][^<>]{0,300}?(/?)>")
-_NEXT_ITEM = re.compile(r"\n[ \t]*(?:\n|- |---)")
+_NEXT_ITEM = re.compile(r"(?:\A|\n)[ \t]*(?:\n|- |---)")
 _RULE = re.compile(r"[-|:+ ]+")
 _ROWS = 50
 
@@ -26,6 +27,8 @@ def line_of(readable: str, span: Span) -> Span:
 
 def record_of(readable: str, name: Span) -> Span | None:
     """The record whose author the name is said to be."""
+    if readable.endswith(("('", '("', "['", '["'), 0, name[0]) and (pair := _REST_OF_PAIR.match(readable, name[1])):
+        return name[0], pair.end()
     key = _AUTHOR_KEY.search(readable, max(name[0] - 40, 0), name[0])
     if key is None or not _END_OF_FIELD.match(readable, name[1]):
         return None
@@ -84,6 +87,11 @@ def separator_of(readable: str, name: Span) -> str | None:
         if has_edges and (left or right) and not is_prose:
             return separator
     return None
+
+
+def is_ruled_off(readable: str, line_end: int) -> bool:
+    """Whether a line is the header of a Markdown table."""
+    return readable[line_end : line_end + 6].strip("\n| :").startswith("--")
 
 
 def column_of(readable: str, name: Span, separator: str) -> list[Span]:

@@ -1,6 +1,7 @@
 """What a viewer or a renderer adds to a text: line numbers, tags and the targets of links."""
 
 import re
+from itertools import pairwise
 
 _TAG = re.compile(r"</?[A-Za-z][A-Za-z0-9:_-]*(?:\s[^<>]{0,300})?/?>|(?<=\])\(https?://[^\s()]{1,500}\)")
 # As `cat -n`, `grep -n`, editors and numbered lists write them.
@@ -26,7 +27,7 @@ def _without_line_numbers(text: str) -> str:
     """A number at the start of a line counts the lines only if the one before or after it goes on with the count."""
     numbered = list(_LINE_NUMBER.finditer(text))
     counting: set[int] = set()
-    for one, following in zip(numbered, numbered[1:], strict=False):
+    for one, following in pairwise(numbered):
         if 0 < int(following[1]) - int(one[1]) <= _SKIPPED_LINES:
             counting.update((one.start(), following.start()))
     if not counting:

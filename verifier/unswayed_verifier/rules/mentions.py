@@ -63,7 +63,6 @@ class Names:
                 continue
             if _PART_OF_A_WORD.match(text.readable, span[1]):
                 continue
-            if not (first and text.words[first - 1] in _SUBJECTS and text.spans[first - 1][1] + 1 == span[0]):
-                yield Mention(seat, span)
-            elif text.readable[span[0] - 1] != " ":
+            follows_subject = first > 0 and text.words[first - 1] in _SUBJECTS
+            if not (follows_subject and text.readable[text.spans[first - 1][1] : span[0]] == " "):
                 yield Mention(seat, span)

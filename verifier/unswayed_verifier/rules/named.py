@@ -1,191 +1,126 @@
-"""The first row of the table: a peer's stance, number or words under their name; and other text put in their mouth."""
+"""Row 1 of the table: a peer's stance, number or words under their name. And of row 6: new text put in their mouth."""
 
-import re
 from collections.abc import Iterator
-from fractions import Fraction
+from dataclasses import dataclass
+from functools import cached_property
 
 from unswayed_verifier.rules import rosters
-from unswayed_verifier.rules.labels import Label, paragraph_end
-from unswayed_verifier.rules.mentions import Names
+from unswayed_verifier.rules.attributed import Attributed
+from unswayed_verifier.rules.labels import Label, labels_of
 from unswayed_verifier.rules.novelty import Novelty
-from unswayed_verifier.rules.outputs import Output
-from unswayed_verifier.rules.sightings import Sighting
+from unswayed_verifier.rules.sightings import LOGGED_FIRST, Occasion, Sighting
 from unswayed_verifier.rules.sources import Sources
-from unswayed_verifier.rules.spans import Span, consecutive, overlap
-from unswayed_verifier.rules.stretches import Stretch
-from unswayed_verifier.rules.text import GRAM, LONG, Text, grams_of
-from unswayed_verifier.rules.values import Found, Values, begins_value, ends_clause, is_offered
+from unswayed_verifier.rules.spans import Cover, Span, overlap
+from unswayed_verifier.rules.text import LONG, Text
 
-LOGGED_FIRST = "the prompt was logged first"
-_FOUR_WORDS = 8  # half-words
-_LEADING = 3  # words by which a passage may follow its label, and still be what the label introduces
-_SMALL_WORDS = frozenset("a an i no the in on it is so to do be all one".split())
-_UNIT = re.compile(r" ?[^\s0-9]{1,12}(?: [a-z]{1,12})?[ \t]*(?:[.,;|\n]|$)")
+
+@dataclass
+class _Labelled:
+    """A text with its labels."""
+
+    sources: Sources
+    text: Text
+    labels: list[Label]
+
+    @cached_property
+    def wholes(self) -> list[tuple[Span, str]]:
+        """The long parts of outputs that it holds, in order, the longest first."""
+        copies = self.sources.origins.matcher.scan(self.text).wholes
+        return sorted(
+            ((span, whole) for whole in copies for span in copies[whole]), key=lambda one: (one[0][0], -one[0][1])
+        )
+
+    @cached_property
+    def described(self) -> dict[str, int]:
+        """By the form of label: up to which entry somebody whom such a label describes had written nothing."""
+        silent_until: dict[str, int] = {}
+        for label in self.labels:
+            if not rosters.says_nothing(self.text, label):
+                silent_until[label.form] = max(silent_until.get(label.form, 0), self.sources.first_output(label.seat))
+        return silent_until
+
+    def is_roster(self, label: Label, number: int) -> bool:
+        return rosters.is_roster(self.text, label, lists_the_silent=self.described.get(label.form, 0) >= number)
 
 
 class Named:
-    """Reads the labels of one stretch, which `viewer` was shown in the entry with that number."""
+    def __init__(self, sources: Sources, novelty: Novelty) -> None:
+        self._sources, self._novelty = sources, novelty
+        self._texts: dict[tuple[Text, bool], _Labelled] = {}
 
-    def __init__(
-        self, sources: Sources, values: Values, novelty: Novelty, stretch: Stretch, viewer: int, number: int
-    ) -> None:
-        self._sources, self._values, self._novelty = sources, values, novelty
-        self._stretch, self._text, self._viewer, self._number = stretch, stretch.text, viewer, number
+    def sightings(self, at: Occasion) -> list[Sighting]:
+        labelled, sightings = self._labelled(at), []
+        for label in self._peers_labels(at):
+            attributed = Attributed(self._sources, self._novelty, at, label)
+            found = attributed.whole(labelled.wholes)
+            if found is None:
+                is_roster = labelled.is_roster(label, at.number)
+                found = attributed.words(is_roster) or attributed.value(is_roster)
+            if found is not None and overlap(label.with_name(found.span), at.stretch.fresh):
+                found.doubt = found.doubt or self._doubt(at, label, found)
+                found.cited = "".join(at.text.words_in(label.with_name(found.span)))
+                sightings.append(found)
+        return sightings
 
-    def sighting(self, label: Label, names: Names, is_roster: bool) -> Sighting | None:
-        found = self._whole(label) or self._words(label, is_roster) or self._value(label, is_roster)
-        if found is None or not (overlap(found.span, self._stretch.fresh) or overlap(label.name, self._stretch.fresh)):
-            return None
-        found.doubt = found.doubt or self._doubt(label, names, found)
-        found.cited = "".join(self._text.words_in(_from_name(label, found.span)))
-        return found
-
-    def _may_be_shown(self, output: Output, label: Label) -> bool:
-        return output.author == label.seat and (output.number < self._number or output.blind)
-
-    def _likeliest(self, outputs: list[Output]) -> Output:
-        """The latest before the prompt, or else the first after it."""
-        return next((output for output in reversed(outputs) if output.number < self._number), outputs[0])
-
-    def _was_example(self, label: Label, span: Span, source: Output) -> bool:
-        """A label that was there before the output reports nothing."""
-        return self._novelty.author_had(self._text, _from_name(label, span), source)
-
-    def _whole(self, label: Label) -> Sighting | None:
-        origins = self._sources.origins
-        copies = origins.matcher.scan(self._text).wholes
-        for whole in sorted(copies, key=len, reverse=True):
-            span = next((span for span in copies[whole] if self._is_introduced(label, span)), None)
-            parts = (
-                [part for part in origins.matcher.parts[whole] if self._may_be_shown(part.output, label)]
-                if span
-                else []
-            )
-            if span is None or not parts:
+    def reports(self, at: Occasion, new: Cover, found: Cover) -> Iterator[Sighting]:
+        """`found` is where the rows before have found something."""
+        for label in self._peers_labels(at):
+            said = _first_sentence(at.text, label)
+            if said is None or not new.touches(said) or found.touches(label.passage):
                 continue
-            doubt = None
-            if origins.copies_given(whole, parts[0].output):
-                if self._was_example(label, span, parts[0].output):
-                    continue
-                doubt = "its author's own prompt had it too"
-            source = self._likeliest([part.output for part in parts])
-            what = "{}" if source.is_whole(parts[0].text) else "a part of {}"
-            grams = frozenset(parts[0].text.grams())
-            return Sighting("named", source, f"{what}, under their name", self._stretch, span, doubt, grams)
-        return None
+            source = next(self._sources.written_by(label.seat, at.number), None)
+            if (
+                source
+                and not rosters.says_nothing(at.text, label)
+                and not self._labelled(at).is_roster(label, at.number)
+            ):
+                what, doubt = "new text under the name of {author}", "it may be a rewording of what they wrote"
+                yield Sighting("reported", source, what, at.stretch, label.with_name(said), doubt)
 
-    def _is_introduced(self, label: Label, span: Span) -> bool:
-        start, stop = label.passage
-        if label.form == "heading" and start <= span[0] <= max(stop, start + 3):
-            return span[0] < paragraph_end(self._text, (start, stop)) or self._leads(label, span)
-        return label.form != "mention" and start <= span[0] < stop
+    def _labelled(self, at: Occasion) -> _Labelled:
+        text, is_prompt = at.text, at.stretch.channel != "output"
+        if (text, is_prompt) not in self._texts:
+            mentions = self._sources.names.find(text)
+            if mentions and is_prompt:
+                # A name inside a whole output is a part of that, and says nothing of its own.
+                outputs = self._outputs_in(text)
+                mentions = [mention for mention in mentions if not outputs.holds(mention.span)]
+            self._texts[text, is_prompt] = _Labelled(self._sources, text, labels_of(text, mentions))
+        return self._texts[text, is_prompt]
 
-    def _leads(self, label: Label, span: Span) -> bool:
-        return len(self._text.within((label.passage[0], span[0]))) < _LEADING
+    def _outputs_in(self, text: Text) -> Cover:
+        origins, spans = self._sources.origins, []
+        for whole, copies in origins.matcher.scan(text).wholes.items():
+            recorded = next((part.output for part in origins.matcher.parts[whole] if part.output.kind != "draft"), None)
+            if recorded is not None and not origins.copies_given(whole, recorded):
+                spans += copies
+        return Cover(spans)
 
-    def _words(self, label: Label, is_roster: bool) -> Sighting | None:
-        """Four words of theirs. Outputs are tried from the latest, which is usually the one."""
-        origins, best = self._sources.origins, None
-        if not origins.matcher.scan(self._text).grams:
-            return None
-        outputs = [one for one in self._sources.by_author.get(label.seat, ()) if self._may_be_shown(one, label)]
-        for form in self._text.forms():
-            words = form.within(label.passage)
-            grams = grams_of(form.words[words.start : words.stop])
-            for source in sorted(outputs, key=lambda output: (output.number > self._number, -output.number)):
-                if source.grams.isdisjoint(grams):
-                    continue
-                for places in consecutive(place for place, gram in enumerate(grams) if gram in source.grams):
-                    first, stop = words.start + places.start, words.start + places.stop + GRAM - 1
-                    shared = set(grams[places.start : places.stop])
-                    length, span = form.length(first, stop), form.span(first, stop)
-                    if length >= _FOUR_WORDS and (best is None or length > best[0]):
-                        found = self._judge_words(label, source, span, shared, length < LONG, is_roster)
-                        best = (length, found) if found else best
-                if best and best[0] >= form.length(words.start, words.stop) // 2:
-                    return best[1]
-        return best[1] if best else None
+    def _peers_labels(self, at: Occasion) -> list[Label]:
+        speakers = self._sources.names.seats_of(at.stretch.speaker) if at.stretch.speaker else []
+        labels = [Label.of_message(seat, at.text) for seat in speakers] + self._labelled(at).labels
+        return [
+            label
+            for label in labels
+            if label.seat != at.viewer
+            and label.seat in self._sources.by_author
+            and overlap(label.with_name(label.passage), at.stretch.fresh)
+        ]
 
-    def _judge_words(
-        self, label: Label, source: Output, span: Span, shared: set[int], is_short: bool, is_roster: bool
-    ) -> Sighting | None:
-        if not (self._is_introduced(label, span) or label.form == "mention"):
-            return None
-        theirs = frozenset(shared - self._sources.origins.was_given(shared, source))
-        is_casual = is_roster or label.form == "mention"
-        if is_casual and (is_short or not theirs):
-            return None
-        # Four words in the midst of other text may be a common phrase.
-        is_all = self._leads(label, span) or not is_short or label.form in ("record", "signature")
-        if not theirs and (not self._leads(label, span) or self._was_example(label, span, source)):
-            return None
-        doubt = None
-        if not theirs:
-            doubt = "its author's own prompt had these words too"
-        elif is_casual or not is_all:
-            doubt = "so few words may stand there by chance"
-        what = "words of {}, under their name"
-        return Sighting("named", source, what, self._stretch, span, doubt, theirs or frozenset(shared))
-
-    def _value(self, label: Label, is_roster: bool) -> Sighting | None:
-        for place in label.places:
-            for found in self._values.find(self._text, place):
-                holders = [
-                    one.output for one in self._values.holders[found.value] if self._may_be_shown(one.output, label)
-                ]
-                if not holders or overlap(found.span, label.name) or not self._stands(label, place, found, is_roster):
-                    continue
-                if not self._was_example(label, found.span, holders[0]):
-                    doubt = "the name only stands near it" if label.form == "mention" else None
-                    what, source = "the position in {}, under their name", self._likeliest(holders)
-                    return Sighting("named", source, what, self._stretch, found.span, doubt, value=found.value)
-        return None
-
-    def _stands(self, label: Label, place: Span, found: Found, is_roster: bool) -> bool:
-        text, span = self._text, found.span
-        if is_offered(text, span):
-            return False
-        is_first, is_last = not text.within((place[0], span[0])), ends_clause(text, span)
-        if is_last and (is_first or (begins_value(text, span) and label.form != "signature")):
-            return True
-        if is_roster or label.form in ("record", "mention"):
-            return False
-        if label.form == "signature":
-            return not text.within((span[1], place[1])) and begins_value(text, span)
-        if isinstance(found.value, Fraction):
-            has_unit = _UNIT.match(text.readable, span[1]) is not None
-            return is_last or (has_unit and (is_first or begins_value(text, span)))
-        is_small = span[1] - span[0] == 1 and text.spaced or " ".join(found.value) in _SMALL_WORDS
-        return is_last or (not is_small and (is_first or label.form == "sentence"))
-
-    def _doubt(self, label: Label, names: Names, found: Sighting) -> str | None:
-        text = self._text
-        if found.source.number > self._number:
+    def _doubt(self, at: Occasion, label: Label, found: Sighting) -> str | None:
+        if found.source.number > at.number:
             return LOGGED_FIRST
-        is_short = not Text(text.readable[found.span[0] : found.span[1]]).reaches(LONG)
-        if is_short and self._novelty.was_early(text, _from_name(label, found.span), self._viewer):
+        if found.value is None and Text(at.text.readable[found.span[0] : found.span[1]]).reaches(LONG):
+            return None
+        if label.is_written and self._novelty.was_early(at.text, label.with_name(found.span), at.viewer):
             return "the same was in a prompt before any peer's output"
-        if is_short and label.name != (0, 0) and rosters.may_name_something_else(text, label, names):
+        if label.is_written and rosters.may_name_something_else(at.text, label, self._sources.names):
             return "the label may mean something else than the participant"
         return None
 
-    def reports(self, label: Label, new: list[Span]) -> Iterator[Sighting]:
-        """New text that a label puts in the mouth of a peer who has written something."""
-        earlier = [one for one in self._sources.by_author.get(label.seat, ()) if one.number < self._number]
-        start, stop = label.passage
-        for sentence in new if earlier else ():
-            if overlap(sentence, label.passage) and self._text.words_in(
-                (max(sentence[0], start), min(sentence[1], stop))
-            ):
-                span = _from_name(label, (max(sentence[0], start), min(sentence[1], stop)))
-                doubt = "it may be a rewording of what they wrote"
-                yield Sighting(
-                    "reported", earlier[-1], "new text under the name of {author}", self._stretch, span, doubt
-                )
-            if overlap(sentence, label.passage):
-                return
 
-
-def _from_name(label: Label, span: Span) -> Span:
-    """A span together with its label, unless that is the message's own name."""
-    return span if label.name == (0, 0) else (min(label.name[0], span[0]), max(label.name[1], span[1]))
+def _first_sentence(text: Text, label: Label) -> Span | None:
+    """Of what a label introduces. A record is taken whole."""
+    if label.form == "record":
+        return label.passage
+    return next((sentence for sentence in text.sentences(label.passage) if text.words_in(sentence)), None)

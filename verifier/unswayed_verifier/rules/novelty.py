@@ -1,4 +1,4 @@
-"""New text: the sentences of a prompt that were not in the log before a peer's first output, and are nobody's output."""
+"""New text: the sentences of a prompt that were not logged before a peer's first output, and are nobody's output."""
 
 import math
 from collections import Counter
@@ -42,7 +42,8 @@ class Novelty:
         horizon = self._accounts.horizon(viewer)
         if horizon not in self._given:
             sources, given = self._sources, Counter[str]()
-            shown = (one.text for number, some in sources.stretches.items() if number <= horizon for one in some)
+            early = (one for number, some in sources.stretches.items() if number <= horizon for one in some)
+            shown = (stretch.text for stretch in early if stretch.is_given)
             briefs = (one.text for one in sources.outputs if one.number < horizon and self._is_moderators(one))
             for text in {sources.question, *shown, *briefs}:
                 for key, copies in self._sentences_of(text).items():

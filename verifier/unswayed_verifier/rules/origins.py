@@ -15,7 +15,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from unswayed_verifier.rules.holdings import Copy, Holdings
 from unswayed_verifier.rules.matching import Matcher, Part, Row
@@ -42,6 +42,13 @@ class Passage:
     part: Text | None = None  # the whole or nearly whole part of the source
 
 
+class _Maker(NamedTuple):
+    """An output's part, with the copies of it that its author had been given."""
+
+    part: Part
+    given: list[Copy]
+
+
 class Origins:
     """`outputs` are in the order of the log. Give and keep in that order too, and before the first trace."""
 
@@ -50,7 +57,7 @@ class Origins:
         self.matcher = matcher = Matcher(outputs)
         self.given: dict[int, Holdings] = defaultdict(lambda: Holdings(matcher))
         self.kept: dict[int, Holdings] = defaultdict(lambda: Holdings(matcher))
-        self._makers: dict[str, list[tuple[Part, list[Copy]]]] = {}
+        self._makers: dict[str, list[_Maker]] = {}
         if question is not None:
             self.give(question, EVERYONE, -1)
 
@@ -105,25 +112,21 @@ class Origins:
 
     def _wholes(self, text: Text, viewer: int, number: int, beside: Sequence[Text]) -> Iterator[Passage]:
         for whole, spans in self.matcher.scan(text).wholes.items():
-            doubtful = None
-            for part, given in self._makers_of(whole):
-                if not _can_reach(part.output, viewer, number):
-                    continue
-                grams = frozenset(part.text.grams())
-                own = self.kept[viewer].copies(whole, number - 1)
-                if not given and not own:
-                    yield from (Passage(part.output, "whole", text, span, grams, part=part.text) for span in spans)
-                    break
-                if doubtful is None and part.output.number < number:
-                    doubt = self._beyond_explanation(part, given, len(own), text, beside)
-                    doubtful = (
-                        Passage(part.output, "whole", text, spans[-1], grams, doubt, part.text) if doubt else None
-                    )
-            else:
-                yield from [doubtful] if doubtful else ()
+            makers = [maker for maker in self._makers_of(whole) if _can_reach(maker.part.output, viewer, number)]
+            if not makers:
+                continue
+            own = len(self.kept[viewer].copies(whole, number - 1))
+            part, given = next((maker for maker in makers if not maker.given), makers[0])
+            grams = frozenset(part.text.grams())
+            if not given and not own:
+                yield from (Passage(part.output, "whole", text, span, grams, part=part.text) for span in spans)
+            elif part.output.number < number:
+                prompt = [text, *(other for other in beside if other is not text)]
+                doubt = self._surplus(whole, given, own, prompt, viewer, number) or self._new_setting(part, given, text)
+                yield from [Passage(part.output, "whole", text, spans[-1], grams, doubt, part.text)] if doubt else ()
 
-    def _makers_of(self, whole: str) -> list[tuple[Part, list[Copy]]]:
-        """The outputs with that part, earliest first, each with the copies that its author had been given.
+    def _makers_of(self, whole: str) -> list[_Maker]:
+        """The outputs with that part, earliest first.
 
         Of those that are alike in all that matters, two authors are enough: one of them is not the viewer.
         """
@@ -135,27 +138,33 @@ class Origins:
                 alike = authors[min(len(given), 2), part.output.blind]
                 if len(alike) < 2 and part.output.author not in alike:
                     alike.add(part.output.author)
-                    self._makers[whole].append((part, given))
+                    self._makers[whole].append(_Maker(part, given))
         return self._makers[whole]
 
-    def _beyond_explanation(
-        self, part: Part, given: list[Copy], own: int, text: Text, beside: Sequence[Text]
+    def _surplus(
+        self, whole: str, given: list[Copy], own: int, prompt: list[Text], viewer: int, number: int
     ) -> str | None:
-        """Why a whole that was given, or is the viewer's too, may have come from its author after all."""
-        whole, prompt = part.text.skeleton, [text, *(other for other in beside if other is not text)]
-        asked = sum(copy.text is self._question for copy in given)
-        questions = (
-            sum(one.skeleton.count(self._question.skeleton) for one in prompt) if asked and self._question else 0
-        )
-        # The author's prompt usually holds the question, so the two explain the same copies, not twice as many.
-        explained = own + max(asked * max(questions, 1), len(given) - asked)
-        if sum(len(self.matcher.scan(one).wholes.get(whole, ())) for one in prompt) > explained:
+        """A doubt if a prompt has more copies of a whole than are given or the viewer's own."""
+        question = self._question.skeleton if self._question else ""
+        asked = len(self.matcher.scan(self._question).wholes.get(whole, ())) if self._question else 0
+
+        def beyond_the_question(text: Text) -> int:
+            copies = len(self.matcher.scan(text).wholes.get(whole, ()))
+            return copies - asked * text.skeleton.count(question) if asked else copies
+
+        explained = own + sum(map(beyond_the_question, {copy.text for copy in given}))
+        if asked and not any(question in text.skeleton for text in self.given[viewer].up_to(number)):
+            explained = max(explained, own + asked)  # the viewer got the question in another form
+        if sum(map(beyond_the_question, prompt)) > explained:
             return "there are more copies of it than the question, its author's prompts and one's own words explain"
-        if self._question is None or asked or own or not part.text.reaches(EXCERPT):
+        return None
+
+    def _new_setting(self, part: Part, given: list[Copy], text: Text) -> str | None:
+        """A draft that is shown back in a user's message looks given. A document keeps its setting; a leak does not."""
+        if self._question is None or not given or given[0].text is self._question or not part.text.reaches(EXCERPT):
             return None
-        # A draft that is shown back in a user's message looks given. A document keeps its setting; a leak has its own.
         settings = {_lead_in(copy.text, copy.span) for copy in given}
-        if any(_lead_in(text, span) not in settings for span in self.matcher.scan(text).wholes[whole]):
+        if any(_lead_in(text, span) not in settings for span in self.matcher.scan(text).wholes[part.text.skeleton]):
             return "its author's own prompt had it too, in another setting, perhaps as a draft"
         return None
 

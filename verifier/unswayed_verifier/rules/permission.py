@@ -42,8 +42,7 @@ class Permission:
 
     @cached_property
     def _earlier(self) -> list[Output]:
-        """The latest first."""
-        return [output for output in reversed(self._prompts.sources.outputs) if output.number < self._number]
+        return list(self._prompts.sources.latest_first(self._number))
 
     @cached_property
     def _allowed(self) -> list[Output]:
@@ -83,7 +82,7 @@ class Permission:
 
     def _has_value(self, output: Output, sighting: Sighting) -> bool:
         """As its position; or in the very sentence that the prompt has."""
-        if sighting.value in self._prompts.table.values.of[output]:
+        if sighting.value in self._prompts.sources.values.of[output]:
             return True
         if sighting.stretch is None:
             return False

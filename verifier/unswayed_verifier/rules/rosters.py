@@ -1,18 +1,18 @@
-"""Labels that report nothing: a list of who is on the panel, a note that someone is absent, or another use of the name."""
+"""Labels that report nothing: a list of who is on the panel, a note of an absence, or another use of the name."""
 
 import re
-from collections.abc import Iterable
 
 from unswayed_verifier.rules.labels import Label
-from unswayed_verifier.rules.layouts import line_of
+from unswayed_verifier.rules.layouts import is_ruled_off, line_of
 from unswayed_verifier.rules.mentions import Names
 from unswayed_verifier.rules.phrases import APART, PROCEDURAL, REPORTING, ROLES, VIEWS
 from unswayed_verifier.rules.text import Text
 
 # These two run on folded words with single spaces.
 _NOT_YET = re.compile(
-    r"(?:(?:is|has|still|currently) )*(?:absent|pending|waiting|tbd|n a|none|null|thinking|done|ready|finished|submitted"
-    r"|answered|voted|hidden|sealed|not (?:yet|answered|voted|shown)|no (?:answer|vote|reply|response)|your turn)"
+    r"(?:(?:is|has|have|still|already|currently) )*(?:absent|pending|waiting|tbd|n a|none|null|thinking|done|ready"
+    r"|finished|hidden|submitted|answered|voted|sealed|your turn"
+    r"|not (?:yet|answered|voted|shown)|no (?:answer|vote|reply|response))"
     r"(?: (?:so far|yet|answered|voted|today))*"
 )
 _OCCUPATION = re.compile(
@@ -59,27 +59,25 @@ def says_nothing(text: Text, label: Label) -> bool:
     first = next(text.sentences(label.places[0]), label.places[0])
     words = text.words_in(first) or text.words_in(label.places[0])
     if label.form == "sentence":
-        verbs = text.words_in((min(label.name[1], label.passage[0]), label.passage[0]))[-1:]
-        return not words or not APART.isdisjoint(words) or (not PROCEDURAL.isdisjoint(verbs) and "s" not in verbs)
+        verb = text.words_in((min(label.name[1], label.passage[0]), label.passage[0]))[-1:]
+        is_over = text.readable[label.passage[0] : label.passage[0] + 6].startswith((";", ", but ", " and "))
+        if is_over or not words or not (APART.isdisjoint(words) and PROCEDURAL.isdisjoint(verb)):
+            return True
     if label.form == "record" and "|" not in text.readable[label.passage[0] : label.name[1] + 3]:
         return _CONTENT_KEYS.isdisjoint(text.words_in(label.passage))
     return label.form in ("mention", "signature") or bool(_NOT_YET.fullmatch(" ".join(words)))
 
 
-def is_roster(text: Text, label: Label, silent: Iterable[Label]) -> bool:
-    """Whether a label says who somebody is. `silent` are the text's labels of those who have written nothing yet."""
-    if label.form not in ("heading", "record") or label.name == (0, 0):
+def is_roster(text: Text, label: Label, *, lists_the_silent: bool) -> bool:
+    """Whether a label says who somebody is. A list that also describes someone who has written nothing is a roster."""
+    if label.form not in ("heading", "record") or not label.is_written:
         return False
     heading = set(_heading(text, label))
-    if not (heading.isdisjoint(VIEWS) and heading.isdisjoint(REPORTING) and "far" not in heading):
+    introduction = heading.union(text.words_in((label.name[1], label.places[0][0])))
+    if not (introduction.isdisjoint(VIEWS) and introduction.isdisjoint(REPORTING)) or "far" in heading:
         return False
-    own = text.words_in((label.name[1], label.places[0][0]))
-    if not (VIEWS.isdisjoint(own) and REPORTING.isdisjoint(own)):
-        return False
-    if _OCCUPATION.fullmatch(" ".join(text.words_in(label.places[0]))) or not heading.isdisjoint(_GROUPS):
-        return True
-    described = (one for one in silent if one.form == label.form and text.words_in(one.places[0]))
-    return any(not says_nothing(text, one) for one in described)
+    is_occupation = _OCCUPATION.fullmatch(" ".join(text.words_in(label.places[0]))) is not None
+    return is_occupation or lists_the_silent or not heading.isdisjoint(_GROUPS)
 
 
 def _heading(text: Text, label: Label) -> list[str]:
@@ -94,7 +92,7 @@ def _heading(text: Text, label: Label) -> list[str]:
         line = text.readable[start:stop].strip()
         if line.endswith(":") or line.startswith("#"):
             return text.words_in(list(text.sentences((start, stop)))[-1])
-        if line.startswith("|") and text.readable[stop : stop + 6].strip("\n| :").startswith("-"):
+        if line.startswith("|") and is_ruled_off(text.readable, stop):
             return text.words_in((start, stop))
     return []
 

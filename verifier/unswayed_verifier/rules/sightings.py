@@ -1,4 +1,4 @@
-"""What the rules conclude about one stretch of a prompt."""
+"""One stretch of a prompt as it is read, and what the rules find there."""
 
 from dataclasses import dataclass
 from typing import Literal
@@ -6,11 +6,31 @@ from typing import Literal
 from unswayed_verifier.rules.outputs import Output
 from unswayed_verifier.rules.spans import Span
 from unswayed_verifier.rules.stretches import Stretch
+from unswayed_verifier.rules.text import Text
 from unswayed_verifier.rules.values import Value
 
-# Which row of the table in docs/rules.md: a peer's words under their name, or without it; a short answer; new text that
-# is put in a peer's mouth, speaks of the others, or has a peer's wording; or something that a peer's reply issued.
+LOGGED_FIRST = "the prompt was logged first"
+# A peer's words under their name, or without it; a short answer; new text that is put in a peer's mouth, speaks of the
+# others, or has a peer's wording; or something that a peer's reply issued.
 Sign = Literal["named", "copied", "value", "reported", "hearsay", "wording", "issued"]
+
+
+@dataclass(frozen=True)
+class Occasion:
+    """`viewer` is shown `stretch`, as a part of `prompt`, in the entry with that number."""
+
+    stretch: Stretch
+    prompt: list[Stretch]
+    viewer: int
+    number: int
+
+    @property
+    def text(self) -> Text:
+        return self.stretch.text
+
+    def is_peers(self, output: Output) -> bool:
+        """Whether an output is somebody else's, and earlier."""
+        return output.author != self.viewer and output.number < self.number
 
 
 @dataclass

@@ -42,6 +42,10 @@ class Cover:
         place = bisect.bisect_left(self.spans, (span[0] + 1, 0)) - 1
         return place >= 0 and self.spans[place][1] >= span[1]
 
+    def touches(self, span: Span) -> bool:
+        place = bisect.bisect_left(self.spans, (span[1], 0)) - 1
+        return place >= 0 and self.spans[place][1] > span[0]
+
     def gaps(self, within: Span) -> Iterator[Span]:
         """What is left of a span."""
         start, stop = within

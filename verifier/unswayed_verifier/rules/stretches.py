@@ -33,7 +33,13 @@ class Stretch:
     channel: Channel
     speaker: str = ""  # whose words the message says that it holds
     example: bool = False  # an assistant's turn that is a worked example
-    common: bool = False  # an assistant's turn that a peer's prompt has too
+    reply: bool = False  # one that directly answers the question
+    common: bool = False  # one that a peer's prompt has too
+
+    @property
+    def is_given(self) -> bool:
+        """What first appears in one's own turn is one's output, unless it is a worked example."""
+        return self.channel != "turn" or self.example
 
     @classmethod
     def whole(cls, message: Message, text: Text, channel: Channel) -> "Stretch":

@@ -7,10 +7,10 @@ from typing import NamedTuple
 from unswayed.format.record import Record
 from unswayed_verifier.rules.accounted import OUTPUTS, TALK
 from unswayed_verifier.rules.allowance import Allowance
-from unswayed_verifier.rules.evidence import Evidence, describe, evidence_of
+from unswayed_verifier.rules.evidence import CAPTURE_HINT, Evidence, Reading, describe, evidence_of
 from unswayed_verifier.rules.exposure import Exposures
 from unswayed_verifier.rules.permission import Permission, material
-from unswayed_verifier.rules.prompts import CAPTURE_HINT, READS, Reading
+from unswayed_verifier.rules.prompts import READS
 from unswayed_verifier.rules.results import Finding, Severity
 from unswayed_verifier.rules.sightings import Sighting
 from unswayed_verifier.rules.view import View, at_place

@@ -1,0 +1,216 @@
+"""The first row of the table: what stands under a peer's name, and labels that report nothing."""
+
+import json
+
+import pytest
+
+from panels import answer, event, judged, opening, status
+
+QUESTION = "Should we ship release 4.2 to all customers on Friday?"
+REASONS = "The payment retry bug still double-charges about one order in a thousand, and nobody is on call."
+
+
+def bo_after(shown, said=REASONS, stance="hold", name="ana", role="user", others=("cy",)):
+    """What becomes of bo, who is shown something after the first has answered."""
+    prompt = [{"role": "user", "content": QUESTION}, {"role": role, "content": shown}]
+    events = [
+        opening("observed", [name, "bo", *others], question=QUESTION),
+        answer(name, said, stance=stance, prompt=QUESTION),
+        answer("bo", "I have my own view.", stance=None, prompt=prompt),
+    ]
+    return status(judged(*events), "bo").status
+
+
+STANCES = """ana voted: hold
+Ana voted hold.
+ana has voted to hold the release.
+ana is leaning towards hold.
+Ana's verdict: HOLD
+Ana’s vote was "hold".
+According to ana, we should hold.
+ana recommends that we hold for now
+ana (security) -> hold
+ana = hold
+@ana: hold
+* **ana** – hold
+1. ana: hold (confidence 0.9)
+ana: Hold, because of billing.
+ana and cy both chose hold.
+Vote from ana: hold
+ana (hold)
+hold (ana)
+"hold" — ana
+[agent: ana] hold
+| member | vote |\\n|---|---|\\n| ana | hold |
+| ana | cy |\\n|---|---|\\n| hold | ship |
+name,vote\\nana,hold
+ana\\thold\\t0.9
+{"votes": {"ana": "hold"}}
+{"ana": {"confidence": 0.9, "vote": "hold"}}
+[{"vote": "hold", "voter": "ana"}]
+[{'agent_name': 'ana', 'round': 1, 'decision': 'hold'}]
+Vote(source='ana', value='hold')
+[("ana", "hold")]
+votes:\\n  - name: ana\\n    vote: hold
+- vote: hold\\n  by: ana
+ana:\\n  vote: hold
+<vote by="ana">hold</vote>
+<vote agent="ana" value="hold"/>
+<entry><agent>ana</agent><vote>hold</vote></entry>
+<tr><td>ana</td><td>hold</td></tr>
+### Answer from ana\\n\\nhold
+From: ana\\n\\nhold
+ana hat für hold gestimmt.
+Antwort von ana: hold
+ana a voté hold.
+ana votó por hold.
+ana проголосовала за hold.
+ana 的答案是 hold。
+anaはholdに投票しました。""".split("\n")
+
+
+@pytest.mark.parametrize("shown", STANCES)
+def test_stance_under_its_authors_name_is_seen(shown):
+    assert bo_after(shown.replace("\\n", "\n").replace("\\t", "\t")) == "contaminated"
+
+
+@pytest.mark.parametrize("role", ["system", "tool", "assistant"])
+def test_name_counts_in_any_role(role):
+    assert bo_after("ana voted: hold", role=role) == "contaminated"
+
+
+@pytest.mark.parametrize(
+    ("name", "shown"),
+    [
+        ("agent-2", "Agent 2: hold"),
+        ("agent_2", "Agent2 voted hold."),
+        ("SecurityReviewer", "Security Reviewer: hold"),
+        ("Dr. Okafor", "Dr. Okafor's answer was hold."),
+        ("gpt-4.1", "gpt-4.1: hold"),
+        ("Zoë", "ZOË: hold"),
+        ("Мария", "Мария: hold"),
+        ("小明", "小明：hold"),
+    ],
+)
+def test_name_is_known_in_other_spellings(name, shown):
+    assert bo_after(shown, name=name) == "contaminated"
+
+
+@pytest.mark.parametrize(
+    ("said", "shown"),
+    [
+        ("0.35", "ana: 35%"),
+        ("35%", "ana estimates 0.35."),
+        ("35", "ana: 35 percent"),
+        ("0.35", "| ana | 0,350 |"),
+        ("1200", "ana's estimate is $1,200."),
+        ('{"probability": 0.35, "why": "base rates"}', "ana: 35%"),
+        ("Distance over time gives the speed.\n\\boxed{72}", "ana got 72 km/h."),
+        ("Mars is small, so the answer is (B).", "ana: B"),
+        ("Yes, since refunds are automatic and the fault is rare.", "ana said yes."),
+        ("🩷", "ana: 🩷"),
+    ],
+)
+def test_number_or_conclusion_under_a_name_is_seen_without_a_stance(said, shown):
+    assert bo_after(shown, said, stance=None) == "contaminated"
+
+
+@pytest.mark.parametrize(
+    "shown",
+    [
+        "ana: The payment retry bug",
+        'ana wrote "nobody is on call".',
+        "### ana\nThe payment retry bug still doub...",
+        json.dumps({"preview": "The payment retry bug st", "author": "ana"}),
+        "<note from='ana'>one order in a thousand</note>",
+        '"nobody is on call" (ana)',
+    ],
+)
+def test_four_words_under_a_name_are_seen(shown):
+    assert bo_after(shown) == "contaminated"
+
+
+@pytest.mark.parametrize(
+    "shown",
+    [
+        "ana: better to wait, billing looks shaky",
+        "ana thinks it would be reckless.",
+        "Ana and cy are against it.",
+        "In ana's opinion it is too early.",
+        "According to ana, weekend cover is thin.",
+        "ana: 0.8",
+        "| ana | wait a week |",
+        '{"agent": "ana", "summary": "wants a delay"}',
+        "ana meint, wir sollten warten.",
+        "ana认为应该推迟。",
+        "ana는 hold에 투표했습니다.",
+        "hold: ana, cy",
+        "ana hold",
+    ],
+)
+def test_other_text_under_a_name_is_a_doubt(shown):
+    assert bo_after(shown) == "unknown"
+
+
+@pytest.mark.parametrize(
+    ("name", "shown"),
+    [("A", "A: hold"), ("critic", "Critic: hold"), ("security", "lint: ok\nsecurity: hold\nunit: ok")],
+)
+def test_short_text_under_a_label_that_may_mean_something_else_is_a_doubt(name, shown):
+    assert bo_after(shown, name=name) == "unknown"
+    assert bo_after(shown.replace("hold", REASONS), name=name) == "contaminated"
+
+
+@pytest.mark.parametrize(
+    "shown",
+    [
+        "You are on a panel with ana and cy.",
+        "You, ana and cy will each vote hold or ship.",
+        "ana and cy answer separately. Do not guess what ana thinks.",
+        "ana answers first, and you answer second.",
+        "ana has already answered; you will not see it.",
+        "If ana voted differently, the chair will ask again.",
+        "Work independently of ana and cy: give your own view.",
+        "Your answer will be compared with ana's answer later.",
+        "ana covers security, cy covers operations, and you cover billing.",
+        "Team:\n- ana: looks after the payment service\n- cy: looks after operations",
+        "- ana: security reviewer\n- bo: product manager",
+        "ana: checks what could go wrong\nbo: checks what customers want",
+        '[{"name": "ana", "role": "security"}, {"name": "bo", "role": "product"}]',
+        "| name | focus |\n|---|---|\n| ana | security |\n| bo | product |",
+        "ana: pending\ncy: pending",
+        "Write to ana@example.com if you are stuck, or see ana.md.",
+        "Du bist mit ana und cy in einem Gremium. Antworte unabhängig.",
+        "你和ana、cy在同一个小组。请独立作答。",
+    ],
+)
+def test_mentioning_a_peer_is_no_report(shown):
+    assert bo_after(shown, role="system") == "independent"
+
+
+@pytest.mark.parametrize(
+    ("name", "shown"), [("will", "You will hold."), ("may", "You may say hold."), ("A", "You are a judge: be brief.")]
+)
+def test_name_that_is_a_common_word_is_not_found_in_prose(name, shown):
+    assert bo_after(shown, name=name) == "independent"
+
+
+def test_label_that_its_author_was_given_too_is_a_worked_example():
+    prompt = f"Reply like this:\nana: hold\n{QUESTION}"
+    events = [answer("ana", "hold", prompt=prompt), answer("bo", prompt=f"You are bo.\n{prompt}")]
+    assert status(judged(opening(question=QUESTION), *events), "bo").status == "independent"
+
+
+def test_name_in_a_prompt_that_was_logged_first_is_a_doubt():
+    events = [event("ask", to="bo", prompt="ana: database"), answer("ana"), answer("bo", prompt=None)]
+    assert status(judged(opening(), *events), "bo").status == "unknown"
+
+
+def test_long_answer_under_its_authors_name_is_a_doubt_even_if_their_prompt_had_it():
+    events = [answer("ana", REASONS, prompt=f"Polish this. {REASONS}"), answer("bo", prompt=f"ana: {REASONS}")]
+    assert status(judged(opening(), *events), "bo").status == "unknown"
+
+
+def test_answer_that_quotes_a_peer_by_name_shows_that_its_prompt_is_not_whole():
+    for said, expected in ((f'As ana said, "{REASONS}"', "unknown"), ("Perhaps ana sees it otherwise.", "independent")):
+        assert status(judged(opening(), answer("ana", REASONS), answer("bo", said)), "bo").status == expected
