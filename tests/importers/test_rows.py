@@ -178,10 +178,19 @@ def test_the_truth_is_recorded(saved):
         ({Q: [debate, "Twice 9 is 18.\n#### 18"]}, "18"),
         ({Q: [debate, "D"]}, "D"),
         ({Q: debate * 2}, None),
+        ([ROWS[0] | {"truth": "A"}, ROWS[1] | {"truth": "B"}], None),
     ]:
         assert events(saved(content), "open")[0].get("truth") == truth
-    with pytest.raises(InputError, match=r"\$\[1\], column 'truth'"):
-        read_transcript(saved([ROWS[0] | {"truth": "A"}, ROWS[1] | {"truth": "B"}]))
+
+
+def test_one_question_or_truth_typed_in_two_ways_is_one(saved):
+    typed = [{"question": "Which café?", "truth": "Rex"}, {"question": "which  cafe\u0301", "truth": "rex."}]
+    path = saved([row | spelling for row, spelling in zip(ROWS, typed, strict=True)])
+    assert (verdicts(path), events(path, "open")[0]["truth"]) == (["fail"], "Rex")
+
+
+def test_a_formulas_error_is_no_prompt(statuses):
+    assert statuses([BLIND[0] | {"prompt": "#REF!"}, BLIND[1]])["bo"] == "unknown"
 
 
 NAMES = ["StartDate", "ResponseId", "Q1"]

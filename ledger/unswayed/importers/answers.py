@@ -1,14 +1,17 @@
 """From rows with one answer each to runs, whether they came from CSV, a workbook or JSON."""
 
+import functools
 import itertools
 import logging
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from unswayed.capture.requests import read_request
 from unswayed.capture.shown import NO_PROMPT, Shown
 from unswayed.capture.values import load_object
+from unswayed.common.folding import fold, normalize
 from unswayed.common.spreadsheet import Row, Table
+from unswayed.common.stances import stance_key
 from unswayed.drafting.events import Event
 from unswayed.format.errors import InputError
 from unswayed.importers import advice
@@ -51,18 +54,24 @@ def _unread(table: Table, columns: Columns) -> list[str]:
 def _deliberations(rows: list[Row], columns: Columns) -> dict[str, list[Row]]:
     """By the `deliberation` column. Failing that, one for each question of each part of the file."""
     if any(answer_in(row, columns["deliberation"]) for row in rows):
-        return _grouped(rows, columns["deliberation"])
+        return _grouped(rows, columns["deliberation"], str)
     parts = defaultdict(list)
     for row in rows:
         parts[row.part if isinstance(row, JsonRow) else ""].append(row)
-    groups = (group for part in parts.values() for group in _grouped(part, columns["question"]).values())
+    groups = (group for part in parts.values() for group in _grouped(part, columns["question"], _question_key).values())
     return {str(number): group for number, group in enumerate(groups, 1)}
 
 
-def _grouped(rows: list[Row], column: str) -> dict[str, list[Row]]:
+@functools.lru_cache(maxsize=256)  # it is asked for each row
+def _question_key(question: str) -> str:
+    """One question that is typed in two ways must not split a panel, or a leak between the halves would not show."""
+    return fold(question).rstrip(".?!") or question
+
+
+def _grouped(rows: list[Row], column: str, key: Callable[[str], str]) -> dict[str, list[Row]]:
     groups = defaultdict(list)
     for row in rows:
-        groups[answer_in(row, column)].append(row)
+        groups[key(answer_in(row, column))].append(row)
     if "" in groups and len(groups) > 2:
         raise fault(groups[""][0], column, "the cell is empty, so the row belongs to no deliberation. Fill it in")
     return {max(groups): rows} if "" in groups else groups
@@ -76,7 +85,7 @@ def _run(part: str, rows: list[Row], columns: Columns, when: dict[int, int], unr
     from_zero = any(turn.round == 0 for turn in turns)
     spellings: dict[str, str] = {}
     for turn in turns:
-        turn.by = spellings.setdefault(" ".join(turn.by.casefold().split()), turn.by)
+        turn.by = spellings.setdefault(" ".join(normalize(turn.by).casefold().split()), turn.by)
         if turn.round is not None:
             turn.round += from_zero
     doubt_unread(turns, rows, unread)
@@ -98,10 +107,12 @@ def _run(part: str, rows: list[Row], columns: Columns, when: dict[int, int], unr
 
 
 def _truth(rows: list[Row], column: str) -> str | None:
-    stated = {answer_in(row, column): row for row in rows if answer_in(row, column)}
-    if len(set(map(str.casefold, stated))) > 1:
-        raise fault(list(stated.values())[-1], column, "the rows of one deliberation differ. Give them one truth")
-    return next(iter(stated), None)
+    """It changes no verdict, so a doubtful one does not refuse the file."""
+    stated = {stance_key(answer_in(row, column)): row for row in reversed(rows) if answer_in(row, column)}
+    if len(stated) > 1:
+        one, other = (row.place for row in list(stated.values())[:2])
+        _log.warning("%s: the truth at %s is not that at %s, so it is left out.", rows[0].header.file, one, other)
+    return answer_in(next(iter(stated.values())), column) if len(stated) == 1 else None
 
 
 def _turn(row: Row, columns: Columns, question: str, micros: int | None) -> Turn:

@@ -11,8 +11,8 @@ from unswayed.format.errors import InputError
 from unswayed.importers.source import DateOrder, Source
 
 _ROUND = re.compile(r"^(round|r)? ?#?", re.IGNORECASE)
-# R, pandas, Excel and SQL each have their own word for an empty cell. "Na" is sodium, and "None" may be an answer.
-_EMPTY = re.compile(r"|NA|na|(?i:#?n/a|<na>|nan|null)")
+# R, pandas, Excel and SQL each have their own words for an empty cell. "Na" is sodium, and "None" may be an answer.
+_EMPTY = re.compile(r"|NA|na|(?i:#?n/a|<na>|nan|null)|#(REF!|VALUE!|DIV/0!|NUM!|NULL!|ERROR!|NAME\?)")
 _NO_VALUE = ("", "-", "na", "nat", "none", "unknown")
 _DATE = re.compile(r"([0-9]{1,2})([./-])([0-9]{1,2})\2([0-9]{4}|[0-9]{2})\b(.*)", re.DOTALL)
 _SERIAL = re.compile(r"[0-9]{5}([.,][0-9]+)?")
