@@ -15,9 +15,9 @@ from unswayed_verifier.rules.outputs import Output
 from unswayed_verifier.rules.results import Finding, Severity
 from unswayed_verifier.rules.spans import Cover, Span
 from unswayed_verifier.rules.text import Text
-from unswayed_verifier.rules.turns import Given, Loser, Turn, given_to, losers_of, messages_of, turns_of
+from unswayed_verifier.rules.turns import Loser, Turn, given_to, losers_of, messages_of, turns_of
 from unswayed_verifier.rules.view import at_place, quote
-from unswayed_verifier.rules.voice_labels import Label, LabelReader, VoiceKey, key_of, sayings_in, split_sayings
+from unswayed_verifier.rules.voice_labels import Label, LabelReader, Saying, VoiceKey, key_of, sayings_in, split_sayings
 from unswayed_verifier.rules.voices import Stream
 
 _AGENT = 2**62  # who is shown every prompt. No tick has this index
@@ -39,28 +39,36 @@ class _Said:
         self._lost: dict[VoiceKey, Loser] = {}
         self._won: set[VoiceKey] = set()
         self._winners_starts: set[VoiceKey] = set()
+        self._unread_winners: list[tuple[str, str]] = []  # they matter only once a label holds a loser
 
     def lose(self, loser: Loser) -> None:
-        voice, readable = fold_voice(loser.voice), loser.text.readable
+        voice, readable = loser.voice_key.voice, loser.text.readable
         first_line = sayings_in(readable, voice, 0, len(readable))[0].voice_key if "\n" in readable else None
         for said in (loser.voice_key, first_line):
             if said and said.key:
                 self._lost.setdefault(said, loser)
 
-    def win(self, voice: str, text: Text) -> None:
-        first_line, *starts = sayings_in(text.readable, fold_voice(voice), 0, len(text.readable))
-        self._won |= {VoiceKey(fold_voice(voice), key_of(text)), first_line.voice_key}
-        self._winners_starts.update(start.voice_key for start in starts)
+    def win(self, voice: str, text: str) -> None:
+        self._unread_winners.append((voice, text))
 
     def returns(self, text: Text, labels: list[Label]) -> Iterator[_Return]:
         for sayings in [*([one] for one in split_sayings(labels)), *(label.sayings for label in labels)]:
-            for said in sayings:
-                is_a_start = said is not sayings[0]
-                if said.voice_key in self._won or (is_a_start and said.voice_key in self._winners_starts):
-                    break
+            for place, said in enumerate(sayings):
                 if loser := self._lost.get(said.voice_key):
-                    yield _Return(loser, text, said.span)
+                    if not self._is_a_winners(sayings[: place + 1]):
+                        yield _Return(loser, text, said.span)
                     break
+
+    def _is_a_winners(self, sayings: list[Saying]) -> bool:
+        """Whether the whole line is a winner, or starts as one."""
+        while self._unread_winners:
+            voice, raw = self._unread_winners.pop()
+            text = Text(raw)
+            first_line, *starts = sayings_in(text.readable, fold_voice(voice), 0, len(text.readable))
+            self._won |= {VoiceKey(fold_voice(voice), key_of(text)), first_line.voice_key}
+            self._winners_starts.update(start.voice_key for start in starts)
+        line, *shorter = (said.voice_key for said in sayings)
+        return line in self._won or any(start in self._won or start in self._winners_starts for start in shorter)
 
 
 class _Gate:
@@ -70,22 +78,29 @@ class _Gate:
         self._turns = [turn for one in streams for turn in turns_of(one)]
         self._reader = LabelReader([name for one in streams for name in one.view.chain.names])
         self._losers_of = {turn: list(losers_of(turn)) for turn in self._turns}
-        self._given: dict[Turn, Given] = {}
         self._said = _Said()
         self._text_lost = False
-        self._losers = {_output(loser): loser for losers in self._losers_of.values() for loser in losers}
+        decided = [turn for turn in self._turns if turn.decided]
+        self._given = {turn: given_to(turn, self._losers_of[turn], self._reader) for turn in decided}
+        self._losers = {_output(loser): loser for loser in self._new_losers(decided)}
         self._origins = Origins(list(self._losers), Text(self._view.chain.opening.content.question or ""))
-        for turn in self._turns:
-            self._prepare(turn)
+        for turn in decided:
+            tick = turn.calls[-1].index
+            for text in self._given[turn].texts:
+                self._origins.give(text, tick, tick)
+            self._origins.keep(turn.stream.view.text(turn.winner), _AGENT, tick)
 
-    def _prepare(self, turn: Turn) -> None:
-        if turn.decided is None:
-            return
-        tick = turn.calls[-1].index
-        self._given[turn] = given_to(turn, self._losers_of[turn], self._reader)
-        for text in self._given[turn].texts:
-            self._origins.give(text, tick, tick)
-        self._origins.keep(Text(turn.decided.candidates[turn.decided.selected or ""]), _AGENT, tick)
+    def _new_losers(self, turns: list[Turn]) -> Iterator[Loser]:
+        """A model may say the same at every tick. Only the first time that it was not given can be the origin."""
+        known: set[tuple[str, bool]] = set()
+        for turn in turns:
+            for loser in self._losers_of[turn]:
+                whole, is_example = loser.text.skeleton, self._is_example(loser)
+                if (whole, is_example) not in known and not any(
+                    whole in one.skeleton for one in self._given[turn].texts
+                ):
+                    known.add((whole, is_example))
+                    yield loser
 
     def findings(self) -> Iterator[Finding]:
         for turn in self._turns:
@@ -100,8 +115,8 @@ class _Gate:
         if turn.decided is None:
             return
         winner = turn.decided.selected or ""
-        for text in dict.fromkeys([turn.decided.candidates[winner], *turn.decided.parts[winner]]):
-            self._said.win(winner, Text(text))
+        for text in dict.fromkeys([turn.winner, *turn.decided.parts[winner]]):
+            self._said.win(winner, text)
         for loser in self._losers_of[turn]:
             if not self._is_example(loser):
                 self._said.lose(loser)

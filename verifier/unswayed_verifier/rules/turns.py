@@ -32,16 +32,18 @@ class Turn:
         completion = self.tick.completion if self.tick else None
         return completion if completion and completion.selected else None
 
+    @property
+    def winner(self) -> str:
+        """The selected candidate, or nothing."""
+        return self.decided.candidates[self.decided.selected or ""] if self.decided else ""
+
 
 class Loser(NamedTuple):
     turn: Turn
     voice: str
     record: Record  # the tick, or one of its attempts
     text: Text
-
-    @property
-    def voice_key(self) -> VoiceKey:
-        return VoiceKey(fold_voice(self.voice), key_of(self.text))
+    voice_key: VoiceKey
 
 
 @dataclass
@@ -84,8 +86,8 @@ def losers_of(turn: Turn) -> Iterator[Loser]:
     for record, completion in replies:
         for voice, candidate in completion.candidates.items():
             if record.kind == "attempt" or voice != turn.decided.selected:
-                texts = dict.fromkeys([candidate, *completion.parts[voice]])
-                yield from (Loser(turn, voice, record, Text(text)) for text in texts)
+                for text in map(turn.stream.view.text, dict.fromkeys([candidate, *completion.parts[voice]])):
+                    yield Loser(turn, voice, record, text, VoiceKey(fold_voice(voice), key_of(text)))
 
 
 def given_to(turn: Turn, losers: list[Loser], reader: LabelReader) -> Given:

@@ -1,5 +1,6 @@
 """Where a prompt puts words under a voice's name: `[voice: critic] No.`, `critic: No.`, or so in JSON or a table."""
 
+import functools
 import itertools
 import re
 from collections.abc import Iterator, Sequence
@@ -47,7 +48,12 @@ def sayings_in(readable: str, voice: str, start: int, stop: int) -> list[Saying]
         stop = line_end
     marks = itertools.islice(_MAY_END.finditer(readable, start, stop - 1), _ENDS_TRIED)
     ends = [stop, *reversed([mark.start() for mark in marks])]
-    return [Saying(VoiceKey(voice, key_of(Text(readable[start:end]))), (start, end)) for end in ends]
+    return [Saying(VoiceKey(voice, _key(readable[start:end])), (start, end)) for end in ends]
+
+
+@functools.lru_cache(maxsize=256)  # each prompt repeats the same instructions and examples
+def _key(words: str) -> str:
+    return key_of(Text(words))
 
 
 def split_sayings(labels: Sequence[Label]) -> Iterator[Saying]:
@@ -65,9 +71,12 @@ class LabelReader:
         names = "|".join(map(re.escape, sorted(set(voices), key=len, reverse=True)))
         plain_label = rf"(?<![A-Za-z0-9-]) (?P<name> {names} ) {_AFTER_A_NAME}"
         self._label = re.compile(f"{TAG.pattern}|(?xa:{plain_label})", re.IGNORECASE)
+        self._hints = {"voice", *(Text(voice).skeleton for voice in voices)}
         self._read: dict[str, list[Label]] = {}
 
     def labels(self, text: Text) -> list[Label]:
+        if not any(hint in text.skeleton for hint in self._hints):
+            return []
         if text.raw not in self._read:
             self._read[text.raw] = list(self._last_first(text.readable))[::-1]
         return self._read[text.raw]

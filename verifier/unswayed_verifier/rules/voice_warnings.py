@@ -36,7 +36,8 @@ def voice_warnings(stream: Stream) -> Iterator[Finding]:
 def _alike(stream: Stream) -> Iterator[Finding]:
     for tick in stream.ticks:
         candidates = tick.completion.candidates if tick.completion else {}
-        words = {voice: set(Text(text).words) for voice, text in itertools.islice(candidates.items(), _COMPARED)}
+        compared = itertools.islice(candidates.items(), _COMPARED)
+        words = {voice: set(stream.view.text(text).split()) for voice, text in compared}
         for (one, these), (other, those) in itertools.combinations(words.items(), 2):
             if these and len(these & those) >= _ALIKE * len(these | those):
                 message = f"in tick {tick.number}, {one_line(one)} and {one_line(other)} say nearly the same"
@@ -59,7 +60,7 @@ def _says_nothing(stream: Stream, voice: str) -> Iterator[Finding]:
     for tick in stream.ticks:
         if tick.completion and voice in tick.completion.candidates:
             said.append(tick.completion.candidates[voice])
-            text = Text(said[-1])
+            text = stream.view.text(said[-1])
             phrases.add(text.skeleton)
             if len(text.words) > _STOCK_WORDS or (len(phrases) > 1 and not phrases <= _PLACEHOLDERS):
                 return
