@@ -229,9 +229,10 @@ def size() -> None:
 
 
 def writers() -> None:
-    from writers import FORMAT_1, OURS, first_release, from_clients, from_threads, panel_cpu, through_a_pipe
+    from writers import OURS, from_clients, from_threads, panel_cpu, through_a_pipe
 
     from postgres_support import running_cluster
+    from released import FORMAT_1, first_release
 
     events = list(panels(3000))
     piped, threaded, peer = medians(

@@ -16,24 +16,10 @@ from workload import PANEL_EVENTS, Event, panel, panels, write
 
 from unswayed import Ledger
 
-ROOT = Path(__file__).resolve().parents[1]
-FORMAT_1 = "48e6dea"
 _TOKEN = "a-token-for-the-benchmarks-only"
-_PACKAGES = ("ledger", "verifier", "cli")
 
 Program = list[str]
 OURS: Program = [UNSWAYED]
-
-
-@contextlib.contextmanager
-def first_release() -> Iterator[Program]:
-    """The command as it was released with format 1, from this repository's history."""
-    with tempfile.TemporaryDirectory() as folder:
-        archive = subprocess.run(["git", "archive", FORMAT_1, *_PACKAGES], cwd=ROOT, capture_output=True, check=True)
-        subprocess.run(["tar", "-xC", folder], input=archive.stdout, check=True)
-        subprocess.run([sys.executable, "-m", "compileall", "-q", folder], check=True)
-        paths = [f"{folder}/{package}" for package in _PACKAGES]
-        yield [sys.executable, "-c", f"import sys; sys.path[:0] = {paths}; from unswayed_cli.main import main; main()"]
 
 
 def through_a_pipe(ledger: Path, events: list[Event]) -> float:

@@ -1,4 +1,4 @@
-"""One deliberation has a limit, and neither a full one nor one from a later release harms the rest."""
+"""One deliberation has a limit, and a full one harms none of the rest."""
 
 import json
 

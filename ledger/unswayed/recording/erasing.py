@@ -17,7 +17,7 @@ def erase(writer: Writer, plan: ErasurePlan, reason: str) -> int | None:
     if not reason.strip():
         raise InputError("an erasure needs a reason, which stays on the record")
     with writer.transaction():
-        tracked = writer.writable(plan.id)
+        tracked = writer.tracked(plan.id)
         if tracked is None or tracked.chain.head != plan.head:
             raise InputError(f"{plan.id!r} has changed since the erasure was planned. Plan it again.")
         by_number: dict[int, set[str]] = {}

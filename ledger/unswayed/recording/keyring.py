@@ -13,11 +13,11 @@ from pathlib import Path
 
 import msgspec
 
+from unswayed.common.syncing import sync_folder
 from unswayed.format.encoding import b64, unb64
 from unswayed.format.errors import UnavailableError
 from unswayed.format.note import VerifierKey
 from unswayed.format.signing import Signer
-from unswayed.store.sqlite import sync_folder
 
 _PARTICIPANT = "participant"
 

@@ -19,6 +19,7 @@ from unswayed.recording.anchoring import anchor_lock
 from unswayed.recording.grouping import Group
 from unswayed.recording.keyring import Keyring, KeyringError
 from unswayed.recording.log import Appended
+from unswayed.recording.tracking import require_understood
 from unswayed.recording.writer import Writer
 from unswayed.store import database, writing
 from unswayed.store.reading import Head
@@ -109,7 +110,6 @@ class LocalLog:
 
     def _add(self, event: Event) -> int:
         writer = self.writer
-        writer.writable(event.id)  # before the event is held against a state that may be wrong
         return writer.add(draft(event, writer.keys.ledger, writer.chain, self)).index
 
     def chain(self, id: str) -> Chain | None:
@@ -175,4 +175,5 @@ class LocalLog:
         chain = self.writer.chain(id)
         if chain is None:
             raise InputError(f"there is no deliberation {id!r}. See `unswayed list`.")
+        require_understood(chain)
         return chain

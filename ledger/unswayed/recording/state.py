@@ -18,7 +18,7 @@ from unswayed.format.record import Record
 from unswayed.format.rotation import KeyHistory
 from unswayed.format.signing import Signer
 from unswayed.recording.keyring import Keyring
-from unswayed.recording.tracking import UNKNOWN, Listing, Tracked, from_later_release
+from unswayed.recording.tracking import Listing, Tracked
 from unswayed.store.database import connect
 from unswayed.store.reading import Reader
 
@@ -202,11 +202,8 @@ class State:
     def _load(self, id: str) -> Tracked | None:
         # Entries that wait to be flushed belong to chains that are tracked, so the store has all of this one.
         for stored in self.reader.chain(id, 0, 1) if id else ():
-            opening = Record.unverified(stored)
-            if opening.kind == UNKNOWN:
-                raise from_later_release(id)
             try:
-                tracked = Tracked(Chain(opening, self.keys.at(stored.entry).key))
+                tracked = Tracked(Chain(Record.unverified(stored), self.keys.at(stored.entry).key))
             except InputError as error:
                 raise damaged(stored.entry, str(error).rstrip(".")) from None
             start = self._start_of_tail(id) if tracked.chain.stream else 1

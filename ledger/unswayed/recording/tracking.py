@@ -11,13 +11,14 @@ from unswayed.format.errors import InputError
 from unswayed.format.record import Record
 from unswayed.format.statement import Statement
 
-UNKNOWN = "unknown"  # the kind of an entry that a later release wrote
 _TICKS_LISTED = 4096
 _NO_CONTENT = Content()
 
 
-def from_later_release(id: str) -> InputError:
-    return InputError(f"{id!r} holds an entry that this release does not know. Upgrade Unswayed to write to it.")
+def require_understood(chain: Chain) -> None:
+    """Past an entry that only a later release can read, nobody here knows what is sealed, or what may come next."""
+    if chain.unknown is not None:
+        raise InputError(f"{chain.id!r} holds an entry that a later release wrote. Upgrade Unswayed to go on.")
 
 
 class Listing:
@@ -47,11 +48,9 @@ class Tracked:
         self.chain = chain
         self.size = size  # as `Reader.size` gives it, once that was needed
         self.listing: Listing | None = None  # once a server needed it
-        self.has_unknown = False
 
     def apply(self, record: Record) -> None:
         """Take an entry from the store."""
-        self.has_unknown |= record.kind == UNKNOWN
         self.chain.apply(record)
         self.list_entry(record)
 

@@ -14,7 +14,7 @@ from unswayed.format.record import Record, Signed
 from unswayed.recording.keyring import Keyring
 from unswayed.recording.room import require_room, worth_measuring
 from unswayed.recording.state import State
-from unswayed.recording.tracking import Tracked, from_later_release
+from unswayed.recording.tracking import Tracked
 from unswayed.store import writing
 from unswayed.store.packing import Packer
 from unswayed.store.reading import Row
@@ -93,13 +93,6 @@ class Writer(State):
             self.checkpoint, self._unsigned = self.sign_checkpoint(self.tree.size, self.tree.root()), False
         return self.checkpoint
 
-    def writable(self, id: str) -> Tracked | None:
-        """Raises InputError for a deliberation whose state this release cannot know."""
-        tracked = self.tracked(id)
-        if tracked is not None and tracked.has_unknown:
-            raise from_later_release(id)
-        return tracked
-
     def add(self, signed: Signed) -> Record:
         """Append a statement whose signature and content are known to be right. Raises InputError, changing nothing."""
         id, index, now = signed.statement.id, self.tree.size, time.time_ns() // 1000
@@ -122,7 +115,7 @@ class Writer(State):
         return record
 
     def _place(self, signed: Signed, id: str, now: int, content_bytes: int) -> Record:
-        tracked = self.writable(id)
+        tracked = self.tracked(id)
         if tracked is not None:
             self.require_room(tracked, signed.statement.kind, content_bytes)
         record, chain = place(signed, tracked.chain if tracked else None, self.tree.size, now, self.keys.current.key)

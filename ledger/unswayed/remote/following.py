@@ -4,6 +4,7 @@ from unswayed.format.chain import Chain
 from unswayed.format.errors import InputError
 from unswayed.format.record import Record
 from unswayed.format.sealing import held_back
+from unswayed.format.statement import UNKNOWN
 from unswayed.remote.client import Client
 from unswayed.remote.connection import NotFoundError
 
@@ -49,11 +50,17 @@ class Following:
                 elif chain is not None and record.number == chain.number + 1:
                     if record.entry.prev != chain.head:
                         raise ValueError(f"entry {record.index} does not follow the one before it in {id!r}")
-                    chain.admit(record, ledger_key)
-                    if held_back(chain, record):
-                        self.held_back[id].setdefault(record.seat, []).append(record.without(set(record.openings)))
+                    self._extend(chain, record, ledger_key)
             except InputError as error:
                 raise ValueError(f"entry {record.index} breaks the log's rules: {str(error).rstrip('.')}") from None
+
+    def _extend(self, chain: Chain, record: Record, ledger_key: str) -> None:
+        if record.kind == UNKNOWN or chain.unknown is not None:  # a later release wrote it, which is no damage
+            chain.apply(record)
+            return
+        chain.admit(record, ledger_key)
+        if held_back(chain, record):
+            self.held_back[chain.id].setdefault(record.seat, []).append(record.without(set(record.openings)))
 
     def catch_up(self, id: str) -> Chain | None:
         try:

@@ -10,6 +10,7 @@ from unswayed.format.errors import UnswayedError
 from unswayed.format.record import Record
 from unswayed.recording.keyring import Keyring
 from unswayed.recording.log import Appended
+from unswayed.recording.tracking import require_understood
 from unswayed.remote.client import Client
 from unswayed.remote.following import Following
 from unswayed.remote.holding import Holding
@@ -59,7 +60,8 @@ class RemoteLog:
 
     def records(self, id: str, start: int = 0) -> list[Record]:
         with self._lock:
-            self.chain(id)
+            if chain := self.chain(id):
+                require_understood(chain)
             return self._following.read(id, start)
 
     def retirements(self, id: str) -> list[Record]:

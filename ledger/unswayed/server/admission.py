@@ -16,7 +16,7 @@ from unswayed.format.record import Record, Signed
 from unswayed.format.sealing import held_back
 from unswayed.format.statement import Statement, parse_statement, verify_statement
 from unswayed.recording.state import State
-from unswayed.recording.tracking import UNKNOWN, Tracked
+from unswayed.recording.tracking import Tracked
 from unswayed.recording.writer import Writer
 from unswayed.remote import wire
 from unswayed.server.access import RefusedError
@@ -49,8 +49,6 @@ def authenticate(submission: wire.Submission) -> Authentic:
     """The checks that need no ledger, and so run before the transaction."""
     try:
         statement = parse_statement(submission.statement.encode())
-        if statement.kind == UNKNOWN:
-            raise UnknownError("it has a kind, a field or a version that this release does not know")
         verify_statement(statement, submission.signature)
         _check_openings(statement, submission.content)
     except UnknownError as error:
@@ -67,13 +65,14 @@ def authenticate(submission: wire.Submission) -> Authentic:
 def admit(writer: Writer, authentic: Authentic) -> Record:
     """Append a statement, or find its first copy."""
     id, signed, earlier = authentic
-    statement, tracked = signed.statement, writer.writable(id)
+    statement, tracked = signed.statement, writer.tracked(id)
     if statement.kind == "open":
         return _admit_open(writer, tracked, signed)
     if tracked is None or not _has_seen(writer, tracked, statement):
         raise InputError("the statement names an entry that this deliberation does not hold")
     if first := _first_copy(writer, tracked, statement):
         return first
+    tracked.chain.require_kind(statement.kind)
     _require_sent(writer, tracked.chain, signed)
     supplied = _check_supply(writer, tracked, earlier, statement.seat)
     if statement.kind == "reveal":
@@ -85,7 +84,7 @@ def admit(writer: Writer, authentic: Authentic) -> Record:
 
 def supply(writer: Writer, id: str, earlier: Mapping[int, Openings], seat: int | None) -> None:
     """Open commitments of a deliberation's entries, by number, without a new statement: any, or those of one seat."""
-    tracked = writer.writable(id) or existing(writer, id)
+    tracked = existing(writer, id)
     _store(writer, tracked, _check_supply(writer, tracked, earlier, seat))
 
 

@@ -13,7 +13,7 @@ from unswayed.recording import proving
 from unswayed.recording.anchoring import anchor_lock
 from unswayed.recording.local import LocalLog
 from unswayed.recording.state import State
-from unswayed.recording.tracking import Tracked
+from unswayed.recording.tracking import Tracked, require_understood
 from unswayed.remote import wire
 from unswayed.server import access, admission
 from unswayed.server.access import Guest
@@ -29,6 +29,7 @@ def open_to(state: State, guest: Guest | None, id: str) -> Tracked:
     tracked = existing(state, id)
     if guest is not None and guest.seat in tracked.chain.keys:
         access.require_key(guest, tracked.chain.keys[guest.seat])
+    require_understood(tracked.chain)
     return tracked
 
 

@@ -14,6 +14,7 @@ from typing import Any
 
 import apsw
 
+from unswayed.common.syncing import sync_folder
 from unswayed.format.errors import InputError, IntegrityError, UnavailableError, UnswayedError, too_new
 from unswayed.store.database import Database, Mode
 from unswayed.store.presence import Presence
@@ -246,13 +247,3 @@ def _remove_staging(folder: Path) -> None:
     """A killed `restore` leaves a copy of the text. Once the folder has its ledger, no such copy can be finished."""
     for staging in folder.glob(f"{_STAGING}*"):
         shutil.rmtree(staging)
-
-
-def sync_folder(folder: Path) -> None:
-    """Make the names in a folder durable. Windows has no such call, and needs none."""
-    if os.name == "posix":
-        descriptor = os.open(folder, os.O_RDONLY)
-        try:
-            os.fsync(descriptor)
-        finally:
-            os.close(descriptor)
