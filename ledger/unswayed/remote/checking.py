@@ -29,7 +29,7 @@ def own_record(entry: str, signed: Signed, openings: Openings) -> Record:
     if parsed.statement != signed.statement:
         raise ValueError("the receipt is for another statement")
     if parsed.signature != signed.signature:  # it may be the first of two valid ones
-        verify_statement(parsed.statement, parsed.signature)
+        verify_entry(parsed, entry.encode())
     return Record.of(parsed, entry.encode(), openings)
 
 
