@@ -51,8 +51,8 @@ class Recording:
             elif self._moderates[name] != moderator:
                 raise InputError(f"{name!r} is given as a moderator and as a panellist. Give it one role.")
             url = f"{self._proxies[upstream]}/{self._id}/{quote(name, safe='')}"
-        # Anthropic's SDK adds the /v1 itself, as the upstream's own URL shows.
-        return f"{url}/v1" if upstream.partition("://")[2].strip("/").count("/") else url
+        # Some SDKs, such as Anthropic's, add the /v1 themselves.
+        return f"{url}/v1" if upstream.rstrip("/").endswith("/v1") else url
 
     def _join(self, name: str, moderator: bool) -> None:
         if not self._moderates:

@@ -1,5 +1,6 @@
 """Dotted paths into JSON of any shape, such as `rounds.answers` or `reply.choices.0.message`."""
 
+import functools
 import re
 from collections import defaultdict
 from collections.abc import Mapping
@@ -19,10 +20,11 @@ class Found(NamedTuple):
     value: Any
 
 
-def steps_of(path: str) -> list[str]:
+@functools.lru_cache(maxsize=256)  # it is asked for each cell
+def steps_of(path: str) -> tuple[str, ...]:
     """A path may also be spelt as in jq or JSONPath: `.rounds[]`, `$.runs[0].answers`."""
     plain = _INDEX.sub(r".\1", _EACH_ITEM.sub("", path.strip().removeprefix("$")))
-    return [step for step in plain.split(".") if step]
+    return tuple(filter(None, plain.split(".")))
 
 
 def key_for(holder: Mapping[str, Any], name: str) -> str | None:
@@ -41,7 +43,7 @@ def look_up(holder: Mapping[str, Any], column: str) -> Found | None:
     """A key of that very name, dots and all, or else what the path leads to."""
     if (key := key_for(holder, column)) is not None:
         return Found(holder[key])
-    steps = steps_of(column) if "." in column or "[" in column else []
+    steps = steps_of(column) if "." in column or "[" in column else ()
     value: Any = holder
     for step in steps:
         if isinstance(value, dict) and (key := key_for(value, step)) is not None:

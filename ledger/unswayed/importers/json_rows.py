@@ -52,7 +52,7 @@ class _Walk:
         self._scalars = [columns[name] for name in _SETTING]
         self._prompts = [columns[name] for name in _SETTING_IF_NAMED if name in columns.named]
 
-    def rows(self, value: Any, steps: list[str], place: _Place) -> Iterator[tuple[_Place, Any]]:
+    def rows(self, value: Any, steps: Sequence[str], place: _Place) -> Iterator[tuple[_Place, Any]]:
         if isinstance(value, list) and steps and (index := index_for(value, steps[0])) is not None:
             yield from self.rows(value[index], steps[1:], replace(place, path=f"{place.path}[{index}]"))
         elif isinstance(value, list):
@@ -61,7 +61,9 @@ class _Walk:
         elif isinstance(value, dict):
             yield from self._rows_of_object(value, steps, place)
 
-    def _rows_of_object(self, value: dict[str, Any], steps: list[str], place: _Place) -> Iterator[tuple[_Place, Any]]:
+    def _rows_of_object(
+        self, value: dict[str, Any], steps: Sequence[str], place: _Place
+    ) -> Iterator[tuple[_Place, Any]]:
         if not steps and (frame := from_frame(value)):
             yield from self.rows(frame, [], place)
         elif not steps and look_up(value, self._columns["text"]):
@@ -78,7 +80,7 @@ class _Walk:
             inside = _Place(f"{place.path}.{found}", place.part, found, self._setting(value, place))
             yield from self.rows(value[found], steps[1:], inside)
 
-    def member(self, value: Any, steps: list[str], place: _Place) -> Iterator[tuple[_Place, Any]]:
+    def member(self, value: Any, steps: Sequence[str], place: _Place) -> Iterator[tuple[_Place, Any]]:
         """One of several alike: a row, or what holds rows. That is a run of its own, unless it is plainly less."""
         if isinstance(value, dict) and not steps:
             yield place, value
