@@ -17,15 +17,19 @@ from unswayed_verifier.tables import parts
 from unswayed_verifier.tables.schema import TABLES
 
 
-def test_no_exposed_answer_is_independent_and_no_blind_one_contaminated(share):
+def test_no_exposed_answer_is_accounted_no_findable_one_independent_and_no_blind_one_contaminated(share):
     seen = Counter()
     for seed in share(range(20_000), 400):
         history = simulate(seed)
         for answer in judged(*history.events).answers:
-            exposed = history.exposed[answer.by, answer.round]
-            assert answer.status != ("independent" if exposed else "contaminated"), (seed, answer)
-            seen["exposed" if exposed else "blind", answer.status] += 1
-    assert min(seen["blind", "independent"], seen["exposed", "contaminated"]) > 0.15 * seen.total()
+            exposed, findable = history.exposed[answer.by, answer.round], history.findable[answer.by, answer.round]
+            assert not (exposed and answer.accounted), (seed, answer)
+            assert not (findable and answer.status == "independent"), (seed, answer)
+            assert exposed or answer.status != "contaminated", (seed, answer)
+            truth = "findable" if findable else "reworded" if exposed else "blind"
+            seen[truth, "accounted" if answer.accounted else answer.status] += 1
+    assert min(seen["blind", "accounted"], seen["findable", "contaminated"]) > 0.15 * seen.total()
+    assert seen["reworded", "independent"] > 0.01 * seen.total()  # where only `accounted` stands in the way
     print(dict(seen))
 
 

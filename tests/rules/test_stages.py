@@ -43,6 +43,17 @@ def test_debate_that_builds_on_the_first_answers_needs_no_choice():
     assert verdicts(INFERRED, *FIRST, second, third) == "pass pass fail"
 
 
+def test_second_run_under_the_same_name_does_not_hide_behind_a_debate():
+    debate = answer("bo", SECOND, prompt=turns(QUESTION, TEXTS["bo"], LEAK), round=2)
+    assert verdicts(INFERRED, *FIRST, debate, answer("bo", "Again.", prompt=LEAK, round=3)) == "unproven pass fail"
+
+
+def test_own_tool_call_of_the_later_stage_is_nothing_of_the_first_answer():
+    call = event("step", by="bo", text="read_board({})", kind="tool call", prompt=QUESTION)
+    later = answer("bo", prompt=turns(QUESTION, call["text"], LEAK), round=2)
+    assert verdicts(INFERRED, *QUERIES, answer("ana", round=2), call, later) == "unproven pass fail"
+
+
 def test_choice_reaches_a_ledger_and_leaves_a_blind_round_alone(ledger):
     record(ledger, [INFERRED, *QUERIES, answer("ana", round=2), answer("bo", prompt=LEAK, round=2)])
     assert "Pass --judge last if" in cli("verify", status=4).stdout

@@ -1,6 +1,5 @@
 """What the later answers of a run say about its rounds."""
 
-import math
 from collections.abc import Iterator
 
 from unswayed_verifier.rules.attendance import was_captured
@@ -23,16 +22,15 @@ def unclear_stages(view: View, exposures: Exposures) -> Iterator[Finding]:
     first: dict[int, Assessed] = {}
     latest: dict[int, Assessed] = {}  # the latest answer that goes back to the first
     told: set[int] = set()
-    lost = {record.seat: record.number for record in reversed(view.records) if record.lacks("prompt")}
     for one in exposures.assessed:
         seat = one.answer.seat
         if seat not in first:
             first[seat] = latest[seat] = one
         elif seat in told or first[seat].status != "independent":
             continue
-        elif any(exposures.recalls(earlier[seat].answer, one.answer) for earlier in (latest, first)):
+        elif exposures.recalls(latest[seat].answer, one.answer) or exposures.recalls(first[seat].answer, one.answer):
             latest[seat] = one
-        elif one.shown or one.doubt or lost.get(seat, math.inf) <= one.answer.number:
+        elif one.status != "independent":
             told.add(seat)
             yield _unclear(view, first[seat], one)
 
