@@ -1,5 +1,6 @@
 import dataclasses
 import json
+import re
 import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -7,8 +8,10 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from unswayed import InputError
+from unswayed.common.folding import fold
 from unswayed.common.printable import one_line
 from unswayed.format import limits
+from unswayed.format.vocabulary import Stances
 from unswayed_cli.files import write_file
 from unswayed_cli.options import OUTPUT
 from unswayed_cli.terminal import remark, say
@@ -18,6 +21,7 @@ if TYPE_CHECKING:
 
 _FILE = click.Path(exists=True, dir_okay=False, allow_dash=True)
 _CONFIDENCE = click.FloatRange(0, 1)
+_NUMBER = re.compile(r"[+-]?[0-9]*\.?[0-9]+")
 
 
 @click.command("join")
@@ -70,6 +74,8 @@ def command(
                 )
                 lines = (revealed.text or "(erased)").split("\n")
                 say("\n    ".join([one_line(revealed.by) + notes, *lines]))
+        if seat._chain().cancelled:
+            remark("The facilitator has cancelled this panel.")
         _keep(seat, receipt)
 
 
@@ -90,6 +96,7 @@ def _commit(
     text = _read(text_file or "-").strip() if text is None else text
     if not text.strip():
         raise InputError("the answer is empty. Give it with --text, with --text-file or on standard input.")
+    fields["stance"] = _offered(fields["stance"], seat.stances)
     remark(f"Your answer is committed as entry {seat.answer(text, prompt=prompt, **fields)}.")
 
 
@@ -100,10 +107,36 @@ def _ask(seat: "Invitation", fields: dict[str, Any]) -> str:
     remark(f"\n{seat.question}\n\nWrite your answer, and end it with an empty line.")
     text = "\n".join(iter(lambda: line("> "), ""))
     if text.strip():
-        fields["stance"] = fields["stance"] or line("Your stance, in a word or two: ").strip() or None
+        while not fields["stance"]:
+            typed = line(f"Your stance, {_kind_of_stance(seat.stances)}: ").strip()
+            if not typed:
+                break
+            try:
+                fields["stance"] = _offered(typed, seat.stances)
+            except InputError as error:
+                remark(str(error))
         if fields["confidence"] is None:
             fields["confidence"] = click.prompt("Your confidence, 0 to 1", type=_CONFIDENCE, err=True)
     return text
+
+
+def _kind_of_stance(offered: Stances | None) -> str:
+    if offered is None:
+        return "in a word or two"
+    return "a number such as 0.5" if offered == "number" else f"one of {', '.join(map(repr, offered))}"
+
+
+def _offered(stance: str | None, offered: Stances | None) -> str | None:
+    """A stance as the panel spells it. Any other would count as dissent."""
+    if stance is None or offered is None:
+        return stance
+    if offered == "number":
+        fitting = [stance.strip()] if _NUMBER.fullmatch(stance.strip()) else []
+    else:
+        fitting = [stance] if stance in offered else [choice for choice in offered if fold(choice) == fold(stance)]
+    if not fitting:
+        raise InputError(f"this panel's stance is {_kind_of_stance(offered)}, not {stance[:80]!r}. Give it again.")
+    return fitting[0]
 
 
 def _read(path: str) -> str:
