@@ -1,301 +1,477 @@
-"""The pages, in Chromium, with a profile for each person. Screenshots are left in the test's folder."""
+"""The pages, in Chromium and Firefox. Screenshots are left in each test's folder."""
 
-import base64
 import contextlib
 import json
-import re
-import subprocess
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
 
+from browsers import BROWSERS, DESK, ENTER, PHONE, TAB, eventually
 from docs import blocks, follow
-from support import ROOT, UNSWAYED, cli, program
-from unswayed import Ledger
+from people import People
+from relay import Reply
+from support import ROOT, cli
+from unswayed import Ledger, Participant, UnavailableError
+from unswayed.drafting.sequencing import make_record
 from unswayed.drafting.statements import sign
 from unswayed.format.checkpoint import verify_proof
 from unswayed.format.content import RawReceipt
+from unswayed.format.encoding import b64
 from unswayed.format.note import VerifierKey
+from unswayed.format.signing import Signer
+from unswayed.remote import tokens
 
 MANUAL = ROOT / "docs/browser.md"
-FLAGS = "--disable-background-networking --disable-component-update --disable-sync --no-first-run --disable-quic"
-PHONE, DESK = {"width": 360, "height": 740}, {"width": 1000, "height": 800}
+CONCLUDE = "Record the synthesis and close"
 ANSWERS = {
     "Ana": ("SQLite: one file, and nobody has to run it.", "SQLite", "60"),
-    "Bo": ("PostgreSQL, since we will have many writers. <img src=x onerror=alert(1)>", "PostgreSQL", "85"),
-    "Cy": ("SQLite for now.\nЛучше проще. 先从简单的开始。", "\uff53qlite", "35"),  # a wide s is the same stance
+    "Bo": ("PostgreSQL, since we will have many writers. <img src=x onerror=alert(1)>", "PostgreSQL", "99,6 %"),
+    "Cy": ("SQLite for now.\nЛучше проще. 先从简单的开始。", "\uff53qlite", "٣٥"),  # a wide s is the same stance
 }
-expect.set_options(timeout=30_000)
 
 
-class Browsers:
-    def __init__(self, playwright, stack, server):
-        self._chromium, self._stack, self._server = playwright.chromium, stack, server
-        self.faults, self.sent = [], []
-
-    def open(self, profile, url, viewport=PHONE, script=None):
-        context = self._chromium.launch_persistent_context(
-            self._server.home / "profiles" / profile,
-            executable_path=program("chromium"),
-            args=FLAGS.split(),
-            viewport=viewport,
-            timeout=120_000,
-        )
-        self._stack.callback(context.close)
-        page = context.pages[0]
-        page.on("pageerror", lambda error: self.faults.append(str(error)))
-        page.on("dialog", lambda dialog: self.faults.append(dialog.message))
-        page.on("console", lambda line: "Content Security" in line.text and self.faults.append(line.text))
-        page.on("request", lambda request: self.sent.append((request.url, request.post_data or "")))
-        if script:
-            page.add_init_script(script)
-        page.goto(url)
-        return page
-
-    def on_the_wire(self, text):
-        """Whether any page has sent a text, plainly or as an opening."""
-        plain = "".join(url + body for url, body in self.sent)
-        decoded = [base64.b64decode(word + "==") for word in re.findall(r'"([A-Za-z0-9+/]{43,})=*"', plain)]
-        return text in plain or any(text.encode() in data for data in decoded)
+@pytest.fixture(params=BROWSERS)
+def people(request, server):
+    with contextlib.ExitStack() as stack:
+        people = People(request.param, stack, server)
+        yield people
+        for person in people.everyone:
+            assert not person.profile.faults
+            assert not person.net.carried(server.token)
 
 
-@pytest.fixture
-def browsers(server):
-    with sync_playwright() as playwright, contextlib.ExitStack() as stack:
-        browsers = Browsers(playwright, stack, server)
-        yield browsers
-    assert not browsers.faults
-    assert all(url.startswith(server.url) for url, _ in browsers.sent)
-    assert not any(server.token in url.partition("#")[0] for url, _ in browsers.sent)
+def judged(id):
+    verified = json.loads(cli("verify", "--json", status=None).stdout)
+    return next(one for one in verified["deliberations"] if one["id"] == id)
 
 
-def press(page, name):
-    page.get_by_role("button", name=name, exact=True).click()
+def kinds(panel):
+    return [record.kind for record in panel._log.records(panel.id)]
 
 
-def commit(page, text, stance="yes", confidence="50"):
-    """By keyboard alone."""
-    expect(page.get_by_label("Your answer")).to_be_visible()
-    for typed in (text, stance, confidence):
-        page.keyboard.press("Tab")
-        page.keyboard.insert_text(typed)
-    page.keyboard.press("Enter")
+def receipts(person):
+    return json.loads(person.download("#receipt").read_text())["receipts"]
 
 
-def says(page, text, where="#status"):
-    expect(page.locator(where)).to_contain_text(text)
+def answering(server, panel, *names, stance="yes"):
+    """Seats that answer from a program, and reveal only when the test has them do so."""
+    links = panel.invitations()
+    guests = [server.guest(links[name], name) for name in names]
+    for guest in guests:
+        guest.answer(f"What {guest.name} thinks.", stance=stance, confidence=0.5)
+    return guests
 
 
-def standing(page, name):
-    return expect(page.locator("#seats li").filter(has_text=name).locator(".badge"))
+def test_three_people_deliberate_behind_tls_and_no_text_is_sent_before_its_turn(server, people, home):
+    net = people.network(tls=True)
+    chair = people.at(f"#{server.token}", DESK, net=net)
+    chair.type("create", question="Which database?", people="Ana\n Bo \n\nCy\n", order="confidence")
+    chair.type("create", panel="ship/it #1 100%")
+    chair.screenshot("create.png")
+    assert server.token not in chair.run("() => location.href")
+    chair.tap("Open the panel")
+    chair.arrives("#status", "0 of 3 have committed. Send each link")
+    assert chair.link_for("Ana").startswith(f"{net.url}#join.")
+    pages = {name: people.at(chair.link_for(name), net=net) for name in ANSWERS}
+    ana, bo, cy = pages.values()
 
+    # By keyboard alone. Enter only asks, and a second Enter does not agree.
+    ana.says("#status", "Answer on your own")
+    ana.screenshot("answer.png")
+    ana.click("#answer textarea")
+    ana.press(f"{ANSWERS['Ana'][0]}{TAB}SQLite{TAB}0.6{ENTER}")
+    ana.says("#problem", "For 60%, write 60.")
+    ana.type("answer", confidence="60")
+    ana.hides("#problem")
+    ana.press(ENTER)
+    ana.says("#confirm", "Commit this as Ana?")
+    ana.press(ENTER)
+    assert all(value in ana.text("#confirm") for value in (ANSWERS["Ana"][0], "60%"))
+    ana.screenshot("confirm.png")
+    assert not net.carried(r"\"kind\":\"answer\"")
+    ana.tap("Commit")
+    chair.says("#status", "1 of 3 have committed")
+    chair.tap("Lock the answers")
+    chair.says("#problem", "No answer yet from Bo and Cy")
+    chair.screenshot("waiting.png")
+    bo.commit(*ANSWERS["Bo"])
+    cy.commit(*ANSWERS["Cy"])
+    chair.says("#status", "3 of 3 have committed. You can lock the answers.")
+    chair.hides("#problem")
+    bo.reload()
+    bo.says("#mine", ANSWERS["Bo"][0])
+    bo.says("#mine", "Confidence: 99.6%")
+    bo.screenshot("committed.png")
+    assert not any(map(net.carried, ["SQLite", "PostgreSQL", "0.996"]))
 
-def save(page, name, file):
-    with page.expect_download(timeout=60_000) as download:
-        press(page, name)
-    download.value.save_as(file)
-    return file
-
-
-def shoot(page, file):
-    assert page.evaluate("() => document.documentElement.scrollWidth <= innerWidth")
-    page.screenshot(path=file, full_page=True)
-
-
-def test_three_people_deliberate_and_no_text_is_sent_before_its_turn(server, browsers, home):
-    chair = browsers.open("facilitator", f"{server.url}#{server.token}", DESK)
-    chair.locator("#create").get_by_label("Question").fill("Which database should the new service use?")
-    chair.get_by_role("textbox", name="People One name").fill("Ana\n Bo \n\nCy\n")
-    chair.get_by_label("Reveal order").select_option("confidence")
-    shoot(chair, "1-create.png")
-    assert server.token not in chair.url
-    press(chair, "Open the panel")
-    pages = {name: browsers.open(name, chair.get_by_label(f"Link for {name}").input_value()) for name in ANSWERS}
-    says(pages["Ana"], "Answer on your own")
-    shoot(pages["Ana"], "2-answer.png")
-    commit(pages["Ana"], *ANSWERS["Ana"])
-    says(chair, "1 of 3 have committed")
-    press(chair, "Lock the answers")
-    says(chair, "No answer yet from Bo and Cy", "#problem")
-    shoot(chair, "3-waiting.png")
-    for name in ("Bo", "Cy"):
-        commit(pages[name], *ANSWERS[name])
-    says(chair, "3 of 3 have committed")
-    pages["Bo"].context.close()
-    pages["Bo"] = browsers.open("Bo", pages["Bo"].url)
-    pages["Ana"].reload()
-    for name in ("Ana", "Bo"):
-        says(pages[name], ANSWERS[name][0], "#mine")
-    shoot(pages["Ana"], "4-committed.png")
-    assert not any(map(browsers.on_the_wire, ["SQLite", "PostgreSQL", "0.85"]))
-
-    press(chair, "Lock the answers")
+    chair.tap("Lock the answers")
     for name in ("Cy", "Ana", "Bo"):
         text = ANSWERS[name][0]
-        says(chair, f"Next is {name}")
-        assert not browsers.on_the_wire(text)
-        assert text.encode() not in server.stored()
-        press(chair, f"Reveal {name}")
-        for page in (chair, *pages.values()):
-            says(page, text, "#answers")
-        assert browsers.on_the_wire(text)
+        chair.says("#status", f"Next is {name}")
+        assert not net.carried(text)
+        chair.tap(f"Reveal {name}")
+        for page in (chair, ana):
+            page.says("#answers", text.split("\n")[0])
+        assert net.carried(text)
 
-    chair.get_by_role("textbox", name="Conclusion").fill("Start on SQLite.")
-    press(chair, "Record the synthesis and close")
-    says(chair, "no divergence names Cy or Bo", "#problem")
-    chair.get_by_label("Topic").fill("writers")
-    chair.get_by_role("checkbox", name="Ana").check()
-    chair.get_by_role("checkbox", name="Bo").check()
-    chair.get_by_label("What they disagree on").fill("Whether one writer is enough.")
-    press(chair, "Add the divergence")
-    address = chair.get_by_role("textbox", name="writers How it was settled")
-    address.fill(" ")
-    press(chair, "Record the synthesis and close")
-    says(chair, "Say how “writers” was settled", "#problem")
-    address.fill("Move when a second writer is needed.")
-    shoot(chair, "5-discuss.png")
-    press(chair, "Record the synthesis and close")
+    chair.type("synthesis", text="Start on SQLite.", outcome="SQLite")
+    chair.tap(CONCLUDE)
+    chair.says("#problem", "no divergence names Cy or Bo")
+    chair.type("divergence", key="writers", text="   ")
+    chair.click("#between label", "Ana")
+    chair.click("#between label", "Bo")
+    chair.tap("Add the divergence")
+    chair.says("#problem", "Say what they disagree on")
+    chair.type("divergence", text="Whether one writer is enough.")
+    chair.tap(CONCLUDE)
+    chair.says("#problem", "A divergence is typed above, but not added")
+    chair.reload()
+    chair.tap("Add the divergence")
+    chair.says("#divergences", "Between Ana and Bo")
+    chair.fill("#addresses textarea", " ")
+    chair.tap(CONCLUDE)
+    chair.says("#problem", "Say how “writers” was settled")
+    chair.fill("#addresses textarea", "Move when a second writer is needed.")
+    chair.reload()
+    chair.says("#addresses", "writers")
+    chair.screenshot("discuss.png")
+    chair.click("#synthesis [name=outcome]")
+    chair.press(ENTER)
+    chair.says("#confirm", "Move when a second writer is needed.")
+    assert "Start on SQLite." in chair.text("#confirm")
+    assert not chair.text("#confirm-warning")
+    chair.tap("Record and close")
     for page in (chair, *pages.values()):
-        says(page, "The panel is closed")
-    says(pages["Cy"], "Move when a second writer", "#conclusion")
-    shoot(pages["Cy"], "6-closed.png")
+        page.says("#status", "The panel is closed")
+        page.says("[data-verdict=pass]", "Pass")
+    assert not chair.text("#unsent")
+    cy.says("#conclusion", "Move when a second writer")
+    cy.screenshot("closed.png")
+    chair.screenshot("closed-facilitator.png")
 
     vkey = server.facilitator().verifier_key
     (trust,) = blocks(MANUAL, "toml")
     trust = trust.replace("the key that `unswayed init` printed", vkey) + 'Cy = "ed25519:..."\n'
-    for name, page in pages.items():
-        kept = json.loads(save(page, "Download the receipt", home / f"{name}.json").read_text())
-        assert [json.loads(one["entry"])["statement"]["kind"] for one in kept["receipts"]] == ["answer", "reveal"]
-        for one in kept["receipts"]:
-            verify_proof(one["proof"].encode(), one["entry"].encode(), VerifierKey.parse(vkey))
-        trust = trust.replace("ed25519:...", page.locator("#key").inner_text(), 1)
+    for page in pages.values():
+        trust = trust.replace("ed25519:...", page.text("#key"), 1)
+    kept = receipts(ana)
+    assert [json.loads(one["entry"])["statement"]["kind"] for one in kept] == ["answer", "reveal"]
+    for one in kept:
+        verify_proof(one["proof"].encode(), one["entry"].encode(), VerifierKey.parse(vkey))
     (home / "trust.toml").write_text(trust)
-    bundle = save(chair, "Download the bundle", home / "panel.bundle.json")
+    bundle = chair.download("#bundle").rename(home / "panel.bundle.json")
     assert follow(MANUAL).startswith("PASS")
-    (judged,) = json.loads(cli("verify", bundle, "--trust", "trust.toml", "--json").stdout)["deliberations"]
-    assert (judged["verdict"], judged["trust"]) == ("pass", ["ledger-key", "participant-keys"])
-    assert "Whether one writer is enough." in save(chair, "Download the report", home / "report.html").read_text()
+    (verdict,) = json.loads(cli("verify", bundle, "--trust", "trust.toml", "--json").stdout)["deliberations"]
+    assert (verdict["verdict"], verdict["trust"]) == ("pass", ["ledger-key", "participant-keys"])
+    assert "Whether one writer is enough." in chair.download("#report").read_text()
+    chair.go(f"{net.url}checker")
+    chair.upload("#evidence", bundle)
+    chair.says("body", "The evidence is intact")
 
 
-def test_a_panel_goes_on_past_an_absence_and_one_who_never_reveals(server, browsers, home):
-    chair = browsers.open("facilitator", server.url)
-    chair.get_by_label("Facilitator's token").fill("not-the-token-of-this-server")
-    press(chair, "Continue")
-    says(chair, "does not know that token", "#problem")
-    chair.get_by_label("Facilitator's token").fill(f" {server.token} ")
-    press(chair, "Continue")
-    chair.locator("#create").get_by_label("Question").fill("Ship it?")
-    chair.get_by_role("textbox", name="People One name").fill("Ana\nBo\nCy")
-    chair.get_by_role("textbox", name="Models").fill("small-model")
-    chair.get_by_role("textbox", name="Id Stays").fill("ship/it #1 100%")
-    press(chair, "Open the panel")
-    links = {name: chair.get_by_label(f"Link for {name}").input_value() for name in ("Ana", "Bo", "Cy", "small-model")}
-    shoot(chair, "7-links.png")
-    (home / "prompt.txt").write_text("Ship it?")
-    answer = ["--text", "The tests pass.", "--stance", "yes", "--prompt-file", "prompt.txt", "--timeout", "200"]
-    with contextlib.ExitStack() as stack:
-        model = stack.enter_context(subprocess.Popen([UNSWAYED, "join", links["small-model"], *answer]))
-        stack.callback(model.kill)
-        server.guest(links["Ana"], "ana").answer("never revealed")
-        bo = browsers.open("Bo", links["Bo"])
-        commit(bo, "Looks ready to me.")
-        press(chair, "Mark absent: Cy")
-        chair.get_by_label("Reason").fill("ill")
-        chair.keyboard.press("Enter")
-        standing(chair, "Cy").to_have_text("absent")
-        says(chair, "3 of 4 have committed")
-        for step in ("Lock the answers", "Reveal small-model", "Reveal Ana", "Go on without Ana", "Go on"):
-            press(chair, step)
-        says(bo, "The tests pass.", "#answers")
-        standing(bo, "Ana").to_have_text("did not reveal")
-        chair.get_by_role("textbox", name="Conclusion").fill("Ship it.")
-        shoot(chair, "8-passed-over.png")
-        press(chair, "Record the synthesis and close")
-        assert model.wait(60) == 0
-    bo.goto(links["Cy"])
-    says(bo, "locked without yours")
-    (judged,) = json.loads(cli("verify", "--json", status=1).stdout)["deliberations"]
-    assert [judged["gates"][gate] for gate in ("G2", "G4")] == ["pass", "fail"]
-
-
-def test_a_draft_and_an_answer_outlive_a_reload_an_outage_and_a_rotation(server, browsers):
+def test_nothing_typed_or_sent_is_lost_to_tabs_outages_or_the_lock(server, people):
     panel = server.panel()
-    link = panel.invitations()["ana"]
-    ana = browsers.open("ana", link)
-    ana.get_by_label("Your answer").fill("half a thought")
-    ana.wait_for_timeout(500)
+    links = panel.invitations()
+
+    # A first load that fails, first for a script and then for the panel, tries again.
+    net = people.network()
+    with net.cutting("main.js"):
+        ana = people.at(links["ana"], net=net)
+        ana.arrives("#loading", "keeps trying")
+        net.rule = lambda path, forward: None if "/v1/" in path else forward()
+        ana.arrives("#offline", "cannot be reached")
+    ana.shows("#answer")
+    ana.hides("#offline")
+
+    second = ana.another_tab()
+    second.shows("#answer")
+    ana.type("answer", text="half a thought")
+    second.type("answer", stance="yes", confidence="70")
+    second.close()
     ana.reload()
-    expect(ana.get_by_label("Your answer")).to_have_value("half a thought")
+    assert [ana.value(f"#answer [name={name}]") for name in ("text", "stance")] == ["half a thought", "yes"]
 
-    def lose_the_reply(route):
-        route.fetch()
-        route.abort()
-
-    ana.route("**/v1/statements*", lose_the_reply)
-    commit(ana, "")
-    expect(ana.locator("#problem")).to_contain_text("cannot be reached")
-    ana.unroute_all(behavior="ignoreErrors")
+    chair = people.facilitator(panel)
+    chair.tap("Mark absent: cy")
+    chair.fill("#confirm-reason input", "no signal")
     server.stop()
-    expect(ana.locator("#offline")).to_be_visible()
+    chair.tap("Mark absent")
+    ana.tap("Commit my answer", "Commit")
+    ana.says("#status", "not recorded yet")
+    ana.says("#offline", "cannot be reached")
+    chair.says("#status", "“Mark absent: cy” is saved here")
     with Ledger() as ledger:
         ledger.rotate_key()
     server.resume()
-    says(ana, "Your answer is committed")
-    expect(ana.locator("#problem")).to_be_hidden()
-    assert [answer.text for answer in panel.lock_and_reveal(timeout=30)] == ["half a thought"]
-    assert len(panel.answers()) == 1
-    says(browsers.open("thief", link), "taken in another browser", "#problem")
+    ana.says("#status", "Your answer is committed")
+    ana.hides("#banners p")
+    chair.says("#seats", "absent")
+
+    # A commit that is on its way at the lock comes too late, fails nothing, and is kept.
+    answering(server, panel, "bo")
+    cy = people.at(links["cy"])
+    cy.says("#status", "You are marked absent, but can still answer")
+    with cy.net.holding("/v1/statements") as held:
+        cy.commit("Just too late.")
+        assert held.wait(60)
+        with chair.net.cutting("/v1/statements", after_delivery=True):
+            chair.tap("Lock the answers")
+            eventually(lambda: "lock" in kinds(panel), lambda: chair.text())
+        cy.says("#offline", "slow to answer")
+    cy.says("#status", "Your answer came too late")
+    cy.says("#mine", "Just too late.")
+    cy.hides("#offline")
+    assert not cy.text("#problem")
+    cy.screenshot("late.png")
+
+    # The reveal's reply is lost, and its receipt is fetched afterwards.
+    with Ledger() as ledger, ledger._log.writer.transaction():
+        writer = ledger._log.writer
+        receipt = {"receipt": RawReceipt(writer.checkpoint.decode())}
+        anchor = writer.add(sign(writer.signer(), "anchor", writer.chain("db"), receipt))
+    with ana.net.cutting("/v1/statements", after_delivery=True):
+        chair.tap("Reveal ana")
+        ana.says("#status", "Your answer is revealed")
+    assert [json.loads(one["entry"])["statement"].get("anchor") for one in receipts(ana)] == [None, anchor.hash]
+    assert [kinds(panel).count(kind) for kind in ("answer", "absent", "lock", "reveal")] == [2, 1, 1, 1]
+    assert judged("db")["gates"]["G2"] == "pass"
 
 
-def test_reveals_from_a_page_and_a_program_name_the_locks_receipt(server, browsers):
-    panel = server.panel()
-    ana = browsers.open("ana", panel.invitations()["ana"])
-    commit(ana, "from a page")
-    panel.answer("bo", "from a program")
-    says(ana, "Your answer is committed")
-    panel.lock()
+def test_each_step_that_costs_the_pass_says_so_and_so_does_the_end(server, people):
+    members = [Participant(name, "person") for name in ("ana", "bo", "cy", "di")]
+    panel = server.facilitator().open("db", "Ship it?", members, order="confidence")
+    links = panel.invitations()
+    chair, ana, bo, di = people.facilitator(panel), *(people.at(links[name]) for name in ("ana", "bo", "di"))
+    ana.commit("Ana is for it.", confidence="10")
+    bo.commit("Bo is for it.", confidence="20")
+    (cy,) = answering(server, panel, "cy")
+    di.type("answer", text="Di never finished")
+    chair.says("#status", "3 of 4 have committed")
+    chair.tap("Mark absent: di")
+    chair.fill("#confirm-reason input", "  ")
+    chair.press(ENTER)
+    chair.fill("#confirm-reason input", "ill")
+    chair.press(ENTER)
+    chair.says("#status", "You can lock")
+
+    with ana.net.cutting():
+        with bo.net.cutting():
+            chair.tap("Lock the answers")
+            chair.tap("Go on without it")
+            chair.says("#confirm-text", "confidence of ana, bo and cy?")
+        chair.says("#confirm-text", "confidence of ana and cy?")
+        chair.says("#confirm-warning", "fails G3")
+        chair.tap("Go on")
+        chair.says("#answers", "Bo is for it.")
+        di.says("#status", "locked without yours. You can follow along.")
+        di.says("#unsent", "Di never finished")
+        chair.tap("Reveal ana")
+        chair.says("#confirm-warning", "fails G3")
+        chair.tap("Go on", "Go on without ana")
+        chair.says("#confirm-warning", "fails G4")
+        chair.screenshot("warning.png")
+        chair.tap("Go on", "Go on without cy", "Go on")
+        chair.says("#status", "Without the answer of ana and cy, the panel fails G4")
+
+    # Passing over the last in turn is in the log, so neither a reload nor a program that comes back undoes it.
+    chair.reload()
+    chair.shows("#synthesis")
+    with pytest.raises(UnavailableError, match="has not finished its reveals"):
+        list(cy.follow(timeout=0))
+    ana.says("#status", "The facilitator can call on you again")
+    assert kinds(panel).count("reveal") == 1
+
+    panel.divergence("timing", ["bo"], "When to ship.")
+    chair.says("#divergences", "timing")
+    with ana.net.holding():
+        chair.tap("Call again: ana")
+        chair.says("#confirm-warning", "ana should have come before bo, so this reveal fails G3")
+        chair.tap("Go on")
+        chair.says("#status", "Waiting for ana")
+        assert chair.link_for("ana").endswith(links["ana"].partition("#")[2])
+    chair.says("[data-verdict=fail]", "ana revealed out of order")
+    chair.fill("#addresses textarea", "Next week.")
+    chair.type("synthesis", text="Ship it.")
+    chair.screenshot("failing.png")
+    chair.tap(CONCLUDE)
+    chair.says("#confirm-warning", "will fail G3 and G4")
+    chair.tap("Record and close")
+    for page in (chair, di):
+        page.says("[data-verdict=fail]", "Fail: ")
+        page.says("#gates", "The answer of cy was not revealed")
+    assert di.text("#status") == "The panel is closed. The answers were locked without yours."
+    di.screenshot("failed.png")
+    assert [judged("db")["gates"][gate] for gate in ("G2", "G3", "G4")] == ["pass", "fail", "fail"]
+
+
+def test_a_mistaken_panel_is_cancelled_started_again_and_found_in_the_list(server, people):
     with Ledger() as ledger:
-        receipt, writer = RawReceipt(ledger.checkpoint()), ledger._log.writer
-        with writer.transaction():
-            anchor = writer.add(sign(writer.signer(), "anchor", writer.chain("db"), {"receipt": receipt}))
-    panel.lock_and_reveal(timeout=30)
-    reveals = [record.statement for record in panel._log.records("db") if record.kind == "reveal"]
-    assert [(reveal.anchor, reveal.after >= anchor.number) for reveal in reveals] == [(anchor.hash, True)] * 2
+        for number in range(11):
+            ledger.open(f"older-{number}", f"An older question, number {number}?", ["gpt", "claude"])
+    chair = people.facilitator(size=PHONE)
+    chair.type("create", question="  ", people="Ana\n" + "B" * 201, stances="choices")
+    chair.tap("Open the panel")
+    chair.says("#problem", "Write the question first")
+    chair.type("create", question="Hire Kim?", choices="hire\nno hire\n", panel="first")
+    chair.tap("Open the panel")
+    chair.says("#problem", "The name of participant 2 is longer than 200 characters")
+    chair.type("create", people="Ana\nBoo")
+    chair.reload()
+    chair.says("#earlier-list", "number 10")
+    chair.type("create", panel="first")
+    chair.press(ENTER)
+    chair.tap("Open the panel")
+    chair.arrives("#status", "0 of 2")
+    chair.screenshot("links.png")
+
+    ana = people.at(chair.link_for("Ana"))
+    ana.says("#answer select", "no hire")
+    ana.commit("Strong references.", stance="hire")
+    ana.says("#status", "Your answer is committed")
+    people.at(chair.link_for("Ana")).says("#problem", "who can cancel this panel and start it again")
+    chair.tap("Cancel this panel")
+    chair.fill("#confirm-reason input", "Bo's name is mistyped.")
+    chair.tap("Cancel the panel")
+    for page in (ana, chair):
+        page.says("#status", "This panel was cancelled: Bo's name is mistyped.")
+        page.says("[data-verdict=unproven]", "does not pass")
+    ana.says("#mine", "Strong references.")
+    ana.screenshot("cancelled.png")
+    assert judged("first")["verdict"] == "unproven"
+
+    chair.tap("Start again from this one")
+    chair.arrives("#create-title", "Start again")
+    fields = [chair.value(f"#create [name={name}]") for name in ("question", "people", "choices")]
+    assert fields == ["Hire Kim?", "Ana\nBoo", "hire\nno hire"]
+    chair.type("create", people="Ana\nBo", stances="number", question="How many to hire?", panel="second")
+    chair.tap("Open the panel")
+    chair.arrives("#status", "0 of 2")
+    panel = server.facilitator().deliberation("second")
+
+    # One who is marked absent, and then answers before the lock, is present.
+    panel.absent("Ana", "late")
+    ana.run("(link) => void (location.hash = new URL(link).hash)", chair.link_for("Ana"))
+    ana.arrives("#status", "You are marked absent")
+    for typed, refusal in (("two", "Your stance is a number"), ("2,500", "Write 2500 or 2.500")):
+        ana.type("answer", text="Two and a half.", stance=typed, confidence="50")
+        ana.tap("Commit my answer")
+        ana.says("#problem", refusal)
+    ana.commit("Two and a half.", stance="2,50")
+    (bo,) = answering(server, panel, "Bo", stance="2.5")
+    chair.says("#status", "2 of 2 have committed")
+    assert "absent" not in chair.text("#seats")
+    with ThreadPoolExecutor() as pool:
+        following = pool.submit(list, bo.follow(timeout=60))
+        chair.tap("Lock the answers", "Reveal Ana", "Reveal Bo")
+        assert [answer.stance for answer in following.result()] == ["2.50", "2.5"]
+    chair.type("synthesis", text="Two now, one later.", outcome="two")
+    chair.tap(CONCLUDE, "Record and close")
+    chair.says("[data-verdict=pass]", "Pass")
+
+    chair.click("#back a")
+    chair.arrives("#earlier-list", "How many to hire?")
+    rows = chair.run("() => [...document.querySelectorAll('#earlier-list li')].map((row) => row.innerText)")
+    assert all(word in rows[0] for word in ("Outcome: two", "closed", "pass"))
+    assert all(word in rows[1] for word in ("Hire Kim?", "cancelled", "unproven"))
+    assert chair.run("() => document.querySelector('#earlier-list li').getBoundingClientRect().bottom < innerHeight")
+    chair.screenshot("list.png")
+    chair.tap("Older")
+    chair.says("#earlier-list", "number 0?")
+    chair.fill("#search", "KIM boo")
+    eventually(lambda: "number" not in chair.text("#earlier-list"), chair.text)
+    chair.says("#earlier-list", "Hire Kim?")
 
 
-@pytest.mark.parametrize("forged", ["proof", "text"])
-def test_a_page_that_is_lied_to_stops_and_keeps_its_text(server, browsers, forged):
+def test_long_and_mixed_text_reads_well_on_a_phone(server, people):
+    question = "Should we move?\n" + "The lease ends in March, and the rent will rise by a fifth. " * 8
+    members = [Participant(name, "person", status) for status, name in enumerate(["bo", "cy", "ana"])]
+    panel = server.facilitator().open("db", question, members)
+    ana = people.at(panel.invitations()["ana"])
+    ana.type("answer", text="A line.\n" * 30)
+    assert ana.run("() => (({scrollHeight: all, clientHeight: shown}) => all <= shown)(answer.elements.text)")
+    assert ana.run("() => getComputedStyle(question).fontWeight") == "400"
+    panel.answer("bo", "نعم، يجب أن ننتقل.\nYes, we should move.", stance="yes")
+    panel.answer("cy", "Yes.\n" * 40, stance="yes")
+    ana.commit("A line.\n" * 30)
+    ana.says("#status", "Your answer is committed")
+    ana.run("() => scrollTo(0, 0)")
+    panel.notice("First line.\nSecond line.")
+    panel.lock_and_reveal(timeout=60)
+    ana.send("browsingContext.activate")
+    ana.says("#news", "New: the answer of bo, and 3 more")
+    ana.screenshot("news.png")
+    ana.click("#news")
+    ana.wait("() => !news.textContent.includes('of bo')")
+    directions = "() => [...answers.querySelector('p').children].map((line) => getComputedStyle(line).direction)"
+    assert ana.run(directions) == ["rtl", "ltr"]
+    first, second = ana.run("() => [...document.querySelectorAll('#said .line')].map((line) => line.offsetTop)")
+    assert first < second
+
+
+def test_a_bad_link_a_bad_browser_or_a_lying_server_is_named(server, people):
     panel = server.panel()
-    ana = browsers.open("ana", panel.invitations()["ana"])
-    commit(ana, "my secret")
-    says(ana, "Your answer is committed")
+    invitation = panel.invitations()["ana"].partition("#")[2]
+    replaced = tokens.sign_invitation("the-token-that-was-replaced", tokens.parse_invitation(invitation))
+    someone = people.at("")
+    someone.says("#sign-in h1", "Invited to a panel?")
+    someone.screenshot("no-token.png")
+    someone.type("sign-in", token="not-the-token-of-this-server")
+    someone.tap("Continue")
+    someone.says("#problem", "does not know that token")
+    someone.type("sign-in", token=f" {server.token} ")
+    someone.tap("Continue")
+    someone.says("#earlier-list", "Which database?")
+    for number, (link, where, message) in enumerate(
+        [
+            ("#", "#problem", "cut short"),
+            (f"#{invitation[:-5]}", "#problem", "cut short"),
+            (f"#{replaced}", "#problem", "Ask the facilitator for a new link"),
+            (f"#{invitation}).", "#who", "You are ana"),
+        ]
+    ):
+        someone.go(f"{someone.net.url}?from=mail{number}{link}")
+        someone.says(where, message)
+    for script, message in [
+        ("() => { Object.defineProperty(window, 'isSecureContext', {value: false}) }", "plain HTTP"),
+        ("() => { SubtleCrypto.prototype.generateKey = () => Promise.reject(new Error()) }", "cannot make Ed25519"),
+    ]:
+        someone.profile.open(f"{someone.net.url}#{invitation}", PHONE, script).says("#problem", message)
+
+    ana = someone
+    ana.go(f"{ana.net.url}%23{invitation}")
+    ana.commit("my secret")
+    ana.says("#status", "Your answer is committed")
     (first,) = panel.receipts()
 
-    def forge(route):
-        page = route.fetch().json()
-        if page["entries"] and forged == "proof":
-            page["receipt"]["proof"] = first["proof"].replace("index 0", f"index {len(page['entries']) - 1}")
-        elif page["entries"]:
-            page["entries"][0]["content"]["question"] = base64.b64encode(bytes(32) + b"Another question?").decode()
-        route.fulfill(json=page)
+    def another_proof(page):
+        page["receipt"]["proof"] = first["proof"].replace("index 0", f"index {len(page['entries']) - 1}")
 
-    ana.route("**/v1/entries*", forge)
+    def another_question(page):
+        page["entries"][0]["content"]["question"] = b64(bytes(32) + b"Another question?")
+
+    def forging(change):
+        def rule(path, forward):
+            reply = forward()
+            if "/v1/entries" in path and (page := json.loads(reply.body))["entries"]:
+                change(page)
+                return reply._replace(body=json.dumps(page).encode())
+            return reply
+
+        return rule
+
+    ana.net.rule = forging(another_proof)
     panel.lock_and_reveal(timeout=0)
-    says(ana, "does not check out", "#problem")
-    ana.wait_for_timeout(2000)
-    assert not browsers.on_the_wire("my secret")
-    assert not browsers.on_the_wire("0.5")
-
-
-@pytest.mark.parametrize(
-    ("script", "cut", "message"),
-    [
-        ("Object.defineProperty(window, 'isSecureContext', {value: false})", None, "plain HTTP"),
-        ("SubtleCrypto.prototype.generateKey = async () => { throw new DOMException() }", None, "cannot make Ed25519"),
-        (None, -5, "cut short"),
-    ],
-)
-def test_a_page_that_cannot_sign_says_why(server, browsers, script, cut, message):
-    page = browsers.open("ana", server.panel().invitations()["ana"][:cut], script=script)
-    says(page, message, "#problem")
-    expect(page.get_by_label("Your answer")).to_be_hidden()
+    ana.says("#problem", "does not check out")
+    ana.net.rule = forging(another_question)
+    ana.reload()
+    ana.says("#problem", "is not what was signed")
+    with Ledger() as ledger, ledger._log.writer.transaction(write=False):
+        writer = ledger._log.writer
+        fields = {"ledger": writer.keys.ledger, "key": Signer().key, "consent": b64(Signer().sign(b"another text"))}
+        unconsented = make_record(sign(writer.signer(), "rotation", None, {}, **fields), 99, 0, 0, None)
+    keys = server.request("ledger").json() | {"rotations": [unconsented.data.decode()]}
+    ana.net.rule = lambda path, forward: Reply(200, {}, json.dumps(keys).encode()) if "/ledger" in path else forward()
+    ana.reload()
+    ana.says("#problem", "the new key's consent")
+    assert not ana.net.carried("my secret")
+    assert not ana.net.carried("0.5")

@@ -95,7 +95,7 @@ def test_the_list_gives_state_outcome_and_verdict_and_reaches_every_panel(ledger
     monkeypatch.setattr(panels, "_SEARCHED", 7)
     assert everything(" ZOË  ana ") == [closed]
     assert everything("ünal") == later
-    monkeypatch.setattr(panels, "_LONGEST_JUDGED", 3)
+    monkeypatch.setattr(panels, "_LARGEST_JUDGED", 100)
     assert everything("zoë") == [msgspec.structs.replace(closed, verdict=None)]
 
 
@@ -167,3 +167,17 @@ def test_a_ledger_that_holds_a_blank_question_still_verifies(ledger, monkeypatch
     ledger.deliberation("db").absent("ana", " ")
     (judged,) = json.loads(cli("verify", "--json", status=None).stdout)["deliberations"]
     assert judged["verdict"] == "pending"
+
+
+def test_join_keeps_to_the_stances_that_are_offered(server):
+    def join(panel, stance, *more, **options):
+        answer = ["--text", "Because.", "--stance", stance, *(more or ["--no-wait"])]
+        return cli("join", panel.invitations()["ana"], *answer, **options).stderr
+
+    choices, number = server.panel("choices", stances=["Hire", "No hire"]), server.panel("number", stances="number")
+    assert "one of 'Hire', 'No hire', not 'yes, hire'" in join(choices, "yes, hire", status=2)
+    assert "a number such as" in join(number, "many", status=2)
+    assert "is committed" in join(number, "-2.5")
+    assert "is committed" in join(choices, "no  HIRE")
+    choices.cancel("A mistake.")
+    assert "has cancelled this panel" in join(choices, "No hire", "--timeout", "10")

@@ -27,6 +27,7 @@ def command(where: str, host: str, port: int, show_token: bool) -> None:
     from unswayed_cli.judging import judge_stored
     from unswayed_cli.listening import listen
     from unswayed_verifier import prove, report
+    from unswayed_verifier.checker import checker_modules, checker_page
 
     try:
         from unswayed.server.app import create_app
@@ -49,5 +50,5 @@ def command(where: str, host: str, port: int, show_token: bool) -> None:
                 remark("warning: this is plain HTTP, over which browsers cannot sign. Put a proxy with TLS in front.")
 
         documents = Documents(lambda id: prove(id, where), lambda id: report(id, where, format="html"))
-        app = create_app(service, documents, Panels(where, judge_stored), Checker(b"", {}))
+        app = create_app(service, documents, Panels(where, judge_stored), Checker(checker_page(), checker_modules()))
         listen(app, host, port, "--host or --port", announce)

@@ -1,14 +1,14 @@
 """The files that browsers load, and the rules that they run under."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from hashlib import sha256
 from importlib import resources
 from typing import NamedTuple
 
 from unswayed.format.encoding import b64
+from unswayed.server.linking import link
 
-_MEDIA_TYPES = {"html": "text/html", "css": "text/css", "js": "text/javascript", "svg": "image/svg+xml"}
 _INLINE_SCRIPT = re.compile(rb"<script>(.*?)</script>", re.DOTALL)
 _AFTER_A_LOST_MARK = re.compile(r"/(?:#|%23)(.*)", re.DOTALL)
 POLICY = (
@@ -32,18 +32,21 @@ class File(NamedTuple):
     policy: str = POLICY
 
 
-def files(checker: Checker) -> Iterator[File]:
-    for file in (resources.files(__package__) / "static").iterdir():
-        if file.name == "index.html":
-            page = file.read_bytes()
-            allowed = "".join(f" 'sha256-{b64(sha256(code).digest())}'" for code in _INLINE_SCRIPT.findall(page))
-            yield File("/", page, _MEDIA_TYPES["html"], POLICY + allowed)
-        elif media_type := _MEDIA_TYPES.get(file.name.rpartition(".")[2]):
-            yield File(f"/static/{file.name}", file.read_bytes(), media_type)
-    for name, module in checker.modules.items():
-        yield File(f"/static/modules/{name}", module, _MEDIA_TYPES["js"])
-    # The checker is the same bytes everywhere, and carries its own policy.
-    yield File("/checker", checker.page, _MEDIA_TYPES["html"], "frame-ancestors 'none'")
+def files(checker: Checker) -> list[File]:
+    folder = resources.files(__package__) / "static"
+    # Read as text, line ends are LF whatever a checkout has made of them, as they are when a browser hashes a script.
+    own = {file.name: file.read_text(encoding="utf-8") for file in folder.iterdir() if file.is_file()}
+    shared = {f"modules/{name}": module.decode() for name, module in checker.modules.items()}
+    page = own["index.html"].encode()
+    inline = "".join(f" 'sha256-{b64(sha256(code).digest())}'" for code in _INLINE_SCRIPT.findall(page))
+    return [
+        File("/", page, "text/html", POLICY + inline),
+        File("/static/main.js", link("main.js", own | shared).encode(), "text/javascript"),
+        File("/static/style.css", own["style.css"].encode(), "text/css"),
+        File("/static/icon.svg", own["icon.svg"].encode(), "image/svg+xml"),
+        # The checker is the same bytes everywhere, and carries its own policy.
+        File("/checker", checker.page, "text/html", "frame-ancestors 'none'"),
+    ]
 
 
 def mended_link(path: str) -> str | None:

@@ -1,6 +1,6 @@
 """The routes that say how panels stand. Each reads its own view of the ledger, and so never holds up a writer."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
@@ -20,7 +20,7 @@ from unswayed.store.reading import Reader, read
 
 PAGE = 10
 _SEARCHED = 2000  # deliberations, in one request
-_LONGEST_JUDGED = 5000  # entries. A list does not wait for the verdict on a longer deliberation
+_LARGEST_JUDGED = 4 * 2**20  # bytes. A list does not wait for the verdict on a larger deliberation
 _SHOWN_CHARS = 200
 _OPENED_BEFORE = "SELECT idx, deliberation FROM entries WHERE kind = 'open' AND idx < ? ORDER BY idx DESC LIMIT ?"
 _MILESTONES = (
@@ -32,7 +32,7 @@ State = Literal["answering", "locked", "open", "closed", "cancelled"]  # "open" 
 
 
 class ListedPanel(Struct):
-    """A deliberation in a list. `opened` is in microseconds. `verdict` may also be "damaged", or null if too long."""
+    """A deliberation in a list. `opened` is in microseconds. `verdict` may also be "damaged", or null if too large."""
 
     id: str
     question: str | None
@@ -75,18 +75,17 @@ class Panels:
     def verdict(self, guest: Guest | None, id: str) -> Verdicts:
         access.require_invited(guest, id)
         with read(self._where, live=True) as reader:
-            entries = reader.chain(id)
-            if not entries:
+            if not reader.length(id):
                 raise RefusedError(404, f"there is no deliberation {id!r}. Check the id.")
             if guest is None:
-                return self._judge.verdicts(reader, id, entries)
-            chain, _ = _replay(entries)
+                return self._judge.verdicts(reader, id)
+            chain, _ = _replay(reader.skeleton(id))
             if guest.seat in chain.keys:
                 access.require_key(guest, chain.keys[guest.seat])
             if not chain.closed:
                 raise RefusedError(403, "a participant gets the verdict once the panel is closed. Ask again then.")
             # Otherwise a guest could put a guess at a sealed answer in a prompt, and see whether that fails a gate.
-            return self._judge.verdicts(reader, id, entries, read_sealed=False)
+            return self._judge.verdicts(reader, id, read_sealed=False)
 
     def page(self, search: str, before: int) -> PanelList:
         words = [fold(word) for word in search.split()]
@@ -102,11 +101,9 @@ class Panels:
         return PanelList(found, opened[-1][0] if len(opened) == most else None)
 
     def _listed(self, reader: Reader, id: str) -> ListedPanel:
-        whole = reader.length(id) <= _LONGEST_JUDGED
-        entries = reader.chain(id) if whole else _milestones(reader, id)
-        chain, records = _replay(entries)
+        chain, records = _replay(_milestones(reader, id))
         try:
-            verdict = self._judge.verdicts(reader, id, entries).now.verdict if whole else None
+            verdict = self._judge.verdicts(reader, id).now.verdict if reader.size(id) <= _LARGEST_JUDGED else None
         except IntegrityError:
             verdict = "damaged"
         outcome = next((record.content.outcome for record in records if record.kind == "synthesis"), None)
@@ -120,7 +117,7 @@ def _milestones(reader: Reader, id: str) -> list[Stored]:
     return [stored for (number,) in numbers for stored in reader.chain(id, number, number + 1)]
 
 
-def _replay(entries: Sequence[Stored]) -> tuple[Chain, list[Record]]:
+def _replay(entries: Iterable[Stored]) -> tuple[Chain, list[Record]]:
     records = [Record.unverified(stored) for stored in entries]
     chain = Chain(records[0], records[0].statement.author)
     for record in records[1:]:

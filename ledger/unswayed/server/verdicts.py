@@ -5,12 +5,10 @@ A finding's message may quote a prompt or a stance. Leaving every message out is
 
 import hashlib
 import threading
-from collections.abc import Sequence
 from typing import Protocol
 
 from msgspec import Struct
 
-from unswayed.format.record import Stored
 from unswayed.store.reading import Reader
 
 _KEPT = 2048
@@ -58,9 +56,9 @@ class Remembered:
         self._known: dict[tuple[bytes, bool], Verdicts] = {}
         self._one_at_a_time = threading.Lock()
 
-    def verdicts(self, reader: Reader, id: str, entries: Sequence[Stored], *, read_sealed: bool = True) -> Verdicts:
+    def verdicts(self, reader: Reader, id: str, *, read_sealed: bool = True) -> Verdicts:
         digest = hashlib.sha256()
-        for stored in entries:
+        for stored in reader.chain(id):
             digest.update(stored.data + hashlib.sha256(stored.packed or b"").digest())
         key = (digest.digest(), read_sealed)
         if known := self._known.get(key):

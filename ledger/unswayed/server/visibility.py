@@ -36,7 +36,8 @@ class Visibility:
         # A prompt or a notice may quote an answer, so they wait until none is sealed. What a facilitator signed on its
         # own machine is no news to it, and a run needs that to resume.
         if self._guarding and not (self._seat is None and record.statement.author == self._chain.facilitator):
-            hidden |= {"text"} if record.kind == "notice" else _QUOTING
+            in_free_words = record.kind == "notice" and called_seat(record) is None
+            hidden |= {"text"} if in_free_words else _QUOTING
         if self._seat is not None:
             wanted = self._for_guest(record, self._seat)
             hidden.update(field for field in record.openings if field not in wanted and not NAME_FIELD.fullmatch(field))

@@ -1,4 +1,4 @@
-// What stays in this browser: private keys, the unrevealed answer, and receipts. A write returns once it is on disk.
+// What stays in this browser: private keys, the outbox and receipts. A write returns once it is on disk.
 
 let database;
 
@@ -6,7 +6,10 @@ async function transact(mode, work) {
   database ??= await new Promise((resolve, reject) => {
     const opening = indexedDB.open("unswayed", 1);
     opening.onupgradeneeded = () => opening.result.createObjectStore("kept");
-    opening.onsuccess = () => resolve(opening.result);
+    opening.onsuccess = () => {
+      opening.result.onclose = () => (database = undefined); // as phones do to a page in the background
+      resolve(opening.result);
+    };
     opening.onerror = () => reject(unusable(opening.error));
   });
   return new Promise((resolve, reject) => {
@@ -18,16 +21,19 @@ async function transact(mode, work) {
 }
 
 const unusable = (cause) =>
-  new Error(`This browser cannot keep your answer (${cause?.name}). Allow this site to store data, and reload.`);
+  new Error(`This browser cannot keep what you send (${cause?.name}). Allow this site to store data, and reload.`);
 
 export const recall = (key) => transact("readonly", (store) => store.get(key));
 export const keep = (key, value) => transact("readwrite", (store) => store.put(value, key));
-export const forget = (key) => transact("readwrite", (store) => store.delete(key));
 
-/** What is kept under a key, made on first use. Two tabs get the same. */
-export function once(key, make) {
+/** Replace what is kept under a key with what `change` makes of it, and return that. Tabs take turns. */
+export function update(key, change) {
   return navigator.locks.request(JSON.stringify(key), async () => {
-    if ((await recall(key)) === undefined) await keep(key, await make());
-    return recall(key);
+    const changed = await change(await recall(key));
+    await (changed === undefined ? transact("readwrite", (store) => store.delete(key)) : keep(key, changed));
+    return changed;
   });
 }
+
+/** What is kept under a key, made on first use. Two tabs get the same. */
+export const once = (key, make) => update(key, (kept) => kept ?? make());

@@ -1,204 +1,150 @@
-// The facilitator's page. The ledger's key signs for it, so a panel can be picked up on any device with the token.
+// The facilitator's page for one panel. The ledger's key signs for it, so any device with the token can pick it up.
 
-import { Client } from "./client.js";
-import { $, action, button, confirm, copy, download, drawPanel, element, fill } from "./page.js";
-import { inTurn, names, poll, show, write } from "./page.js";
-import { Panel } from "./panel.js";
+import { action, complain, forgive } from "./banners.js";
+import { confirm } from "./dialog.js";
+import { Discussion } from "./discussion.js";
+import { drawPanel } from "./drawing.js";
+import { Following } from "./following.js";
+import { againLink, invitationLink } from "./links.js";
+import { catchUp } from "./loop.js";
+import { drawNews } from "./news.js";
+import { StepOutbox } from "./outbox.js";
+import { $, copy, download, element, fill, show, write } from "./page.js";
+import { ANSWERING } from "./panel.js";
+import { facilitatorsStatus } from "./status.js";
+import { CLOSE, LABELS, stepOf, stepsOf } from "./steps.js";
+import { drawVerdict } from "./verdict.js";
 
-export async function facilitate(token) {
-  const client = new Client(token);
-  const earlier = await client.call("deliberations");
-  await client.loadKeys();
-  sessionStorage.setItem("token", token);
-  write("who", "Facilitator");
-  show({ "sign-in": false, problem: false });
-  const id = decodeURIComponent(location.hash.slice(2));
-  if (id) await new Facilitator(client, id).start();
-  else home(client, earlier);
-}
+const button = (label, work, properties = {}) =>
+  element("button", { className: "plain", onclick: action(work), ...properties }, label);
 
-const drafts = new Map();
-
-/** Record an event. Until it is acknowledged, trying again sends the same statement, which is stored once. */
-async function record(client, event) {
-  const key = JSON.stringify(event);
-  if (!drafts.has(key)) drafts.set(key, await client.call("drafts", {}, event));
-  await client.submit(drafts.get(key));
-  drafts.delete(key);
-}
-
-const link = (id) => `#/${encodeURIComponent(id)}`;
-
-function home(client, earlier) {
-  const row = ({ id, question }) => element("a", { href: link(id) }, question?.slice(0, 200) || id);
-  fill("earlier-list", earlier.map((one) => element("li", {}, row(one), element("small", {}, one.id))));
-  show({ home: true, earlier: earlier.length });
-  const suffix = crypto.randomUUID().slice(0, 4);
-  $("create").elements.panel.value = `panel-${new Date().toISOString().slice(0, 10)}-${suffix}`;
-  $("create").onsubmit = action(async ({ question, people, models, order, panel }) => {
-    const listed = (field, kind) => field.value.split("\n").map((name) => ({ name: name.trim(), kind }));
-    const members = [...listed(models, "model"), ...listed(people, "person")].filter(({ name }) => name);
-    if (members.length < 2) throw new Error("A panel needs at least two names, each on a line of its own.");
-    const participants = members.map((member, status) => (order.value === "status" ? { ...member, status } : member));
-    const id = panel.value.trim();
-    const fields = { protocol: "silent-start", question: question.value.trim(), order: order.value, participants };
-    await record(client, { event: "open", id, ...fields });
-    location.hash = link(id);
-  });
-}
-
-class Facilitator {
+export class Facilitator {
   constructor(client, id) {
     Object.assign(this, { client, id });
-  }
-
-  async start() {
-    const { client, id } = this;
+    this.following = new Following(client, id);
+    this.outbox = new StepOutbox(client, id);
+    this.discussion = new Discussion(this.following);
     const offer = (route, name) => action(async () => download(name, await client.fetch(route, { id })));
     $("report").onclick = offer("report", `${id}.html`);
     $("bundle").onclick = offer("bundle", `${id}.bundle.json`);
-    $("divergence").onsubmit = action((fields) => this.diverge(fields));
-    $("synthesis").onsubmit = action((fields) => this.conclude(fields));
+    $("cancel").onclick = action(() => this.take(LABELS.cancel));
+    $("again").onclick = () => (location.hash = againLink(id));
+    $("divergence").onsubmit = action(() => this.take(LABELS.diverge, () => this.discussion.divergence()));
+    $("synthesis").onsubmit = action(() => this.take(LABELS.conclude, () => this.discussion.synthesis()));
     show({ back: true });
-    await poll(() => this.read());
+  }
+
+  get panel() {
+    return this.following.panel;
+  }
+
+  get seconds() {
+    return this.panel?.closed ? 10 : 1;
+  }
+
+  // Talking to the server
+
+  async sync() {
+    const { client, id } = this;
+    await this.read();
+    for (let letter; (letter = await this.outbox.get()); ) await this.deliver(letter);
+    // Links derive from the token, which may have been replaced.
+    if (this.panel.runsHere && this.invitedWith !== client.token) {
+      this.invitations = await client.call("invitations", { id });
+      this.invitedWith = client.token;
+    }
+    await this.draw();
+    await this.following.readVerdicts();
   }
 
   async read() {
-    const { client, id, panel } = this;
-    const settled = panel && (panel.closed || !panel.lackingConfidence.length); // a confidence adds no entry
-    if (settled && panel.records.length === (await client.length(id))) return;
-    this.panel = new Panel(await client.records(id), client.ledger);
-    if (this.panel.records.length !== panel?.records.length) show({ problem: false }); // it may no longer be true
-    if (this.panel.blind && !this.panel.closed) this.invitations ??= await client.call("invitations", { id });
-    this.draw();
+    const confidencesAreDue = this.panel && !this.panel.concluded && this.panel.lackingConfidence.length > 0;
+    if (await this.following.read(confidencesAreDue)) forgive(); // what was said may no longer be true
   }
 
-  record(event, fields = {}) {
-    return inTurn(async () => {
-      await record(this.client, { event, id: this.id, ...fields });
+  /** Send a step, unless the log holds it already or the panel has moved on since it was agreed to. */
+  async deliver(letter) {
+    const { panel, outbox } = this;
+    if (!panel.records.some((record) => record.signature === letter.signed?.signature)) {
+      if (JSON.stringify(stepOf(panel, letter.step.label)) !== JSON.stringify(letter.step)) {
+        await this.withdraw(letter);
+        return;
+      }
+      const { refusal } = await outbox.send(letter);
       await this.read();
-    });
-  }
-
-  // Steps
-
-  async markAbsent(seat) {
-    const reason = await confirm(`Record that ${seat.name} will not answer?`, "Mark absent", { reason: true });
-    if (reason) await this.record("absent", { by: seat.name, reason });
-  }
-
-  async lock() {
-    await inTurn(() => this.read());
-    const waiting = this.panel.panellists.filter((seat) => !seat.answer && !seat.absent);
-    if (waiting.length) throw new Error(`No answer yet from ${names(waiting)}. Wait, or mark them absent.`);
-    const few = this.panel.panellists.filter((seat) => seat.answer).length < 2;
-    if (few && !(await confirm("With fewer than two answers the panel fails its check. Lock it?", "Lock"))) return;
-    await this.record("lock");
-  }
-
-  async callOn(seat, warning) {
-    if (warning && !(await confirm(warning, "Go on"))) return;
-    await this.record("notice", { text: "Next reveal.", details: { turn: seat.number } });
-  }
-
-  async diverge({ key, text }) {
-    const ticked = [...$("between").querySelectorAll(":checked")];
-    const topic = key.value.trim();
-    if (!ticked.length) throw new Error("Tick those who disagree.");
-    if (this.topics.includes(topic)) throw new Error("That topic is listed already. Give this one another name.");
-    const between = ticked.map((box) => this.panel.seats[box.value].name);
-    await this.record("divergence", { key: topic, between, text: text.value });
-    $("divergence").reset();
-  }
-
-  get topics() {
-    return [...new Set(this.panel.all("divergence").map(({ content }) => content.key ?? "(erased)"))];
-  }
-
-  async conclude({ text, outcome }) {
-    await inTurn(() => this.read());
-    const boxes = $("addresses").querySelectorAll("textarea");
-    const settled = this.topics.map((topic, place) => [topic, boxes[place].value.trim()]);
-    const blank = settled.find(([, how]) => !how);
-    if (blank) throw new Error(`Say how “${blank[0]}” was settled, or why it stays open.`);
-    if (!text.value.trim()) throw new Error("Write the conclusion first.");
-    const { unsurfaced, synthesis } = this.panel;
-    if (unsurfaced.length) {
-      throw new Error(`The stances differ, and no divergence names ${unsurfaced.join(" or ")}. List one first.`);
+      if (refusal) return complain(refusal);
     }
-    const fields = { text: text.value, addresses: Object.fromEntries(settled), outcome: outcome.value.trim() || null };
-    if (!synthesis) await this.record("synthesis", fields);
-    await this.record("close");
-    $("report").focus();
+    this.discussion.discard(letter);
+    const closing = { step: CLOSE, event: { ...CLOSE.event, id: this.id } };
+    await outbox.remove(letter, letter.step.label === LABELS.conclude && !this.panel.closed ? closing : undefined);
+  }
+
+  async withdraw(letter) {
+    await this.outbox.remove(letter);
+    if (letter.step.label === CLOSE.label) return;
+    complain(new Error(`“${letter.step.label}” was not recorded, because the panel changed first. Look again.`));
+  }
+
+  // What the facilitator does
+
+  /**
+   * Put a step in the outbox, once it is agreed to. `fromForm` gives what a form adds to it:
+   * `{fields, typed, ask?}`, where `ask` gives the question in the step's stead.
+   */
+  async take(label, fromForm = () => ({})) {
+    await catchUp();
+    let step = stepOf(this.panel, label);
+    if (!step) return; // the screen shows what happened meanwhile
+    if (step.obstacle) throw new Error(step.obstacle);
+    const { fields = {}, typed, ask } = fromForm();
+    if (ask || step.question) {
+      const agreed = await confirm(() => {
+        const current = stepOf(this.panel, label);
+        const question = current && (ask ? ask() : current.question);
+        return question && { ...question, step: current };
+      });
+      if (!agreed) return;
+      step = agreed.step;
+      if (step.reasonAs) fields[step.reasonAs] = agreed.reason;
+    }
+    await this.outbox.put({ step, typed, event: { ...step.event, ...fields, id: this.id } });
+    await this.draw();
+    await catchUp();
+    if (this.panel.closed) $("status").focus();
   }
 
   // Drawing
 
-  draw() {
+  async draw() {
+    const sending = await this.outbox.get();
     const { panel } = this;
-    const step = panel.step === 1 && this.movedOn ? 2 : panel.step;
-    const discussing = step === 2 && !panel.synthesis;
-    const [status, ...controls] = this.guidance(step);
-    drawPanel(panel, (seat) => this.seatControls(seat, step));
-    write("status", status);
-    fill("controls", controls);
-    const box = (seat) => element("label", {}, element("input", { type: "checkbox", value: seat.number }), seat.name);
-    fill("between", panel.revealed.map(box));
-    const hint = () => element("small", {}, "How it was settled, or why it stays open");
-    const address = (topic) => element("label", {}, topic, hint(), element("textarea", { rows: 2, required: true }));
-    fill("addresses", this.topics.map(address));
-    show({ divergence: discussing, synthesis: discussing, evidence: step > 1 || !panel.blind });
-    if (discussing) show({ diverging: true, concluding: true });
+    if (!panel) return;
+    const steps = new Map(stepsOf(panel).map((step) => [step.label, step]));
+    const control = ({ label, main }) => button(label, () => this.take(label), main ? { className: "" } : {});
+    const controls = [...steps.values()].filter((step) => step.main || step.aside);
+    const onItsWay = sending && `“${sending.step.label}” is saved here, and is on its way to the server.`;
+    write("status", onItsWay || facilitatorsStatus(panel));
+    fill("controls", sending ? [] : controls.map(control));
+    show({ mending: panel.runsHere, cancel: steps.has(LABELS.cancel), "mending-advice": !panel.closed });
+    show({ evidence: panel.stage !== ANSWERING || !panel.runsHere });
+    write("mending-title", panel.closed ? "Another panel" : "If something is wrong");
+    this.discussion.draw(steps.has(LABELS.diverge));
+    drawVerdict(panel, this.following.verdicts?.now);
+    drawPanel(panel, (seat) => this.seatControls(seat, steps));
+    drawNews();
   }
 
-  seatControls(seat, step) {
-    const { panel } = this;
-    const labelled = (label, work) => button(label, work, { ariaLabel: `${label}: ${seat.name}` });
-    const row = (...children) => element("div", { className: "buttons" }, ...children);
-    if (step === 2 && !panel.synthesis && panel.unrevealed.includes(seat)) {
-      const warning = `If others revealed after the turn of ${seat.name}, the record will show a break in the order.`;
-      return row(labelled("Call again", () => this.callOn(seat, warning)));
-    }
-    if (!panel.blind || panel.closed || panel.revealed.includes(seat)) return null;
-    if (step > 0 && seat !== panel.called) return null;
-    if (step === 0 && seat.answer) return null;
-    const value = new URL(`#${this.invitations[seat.name]}`, location.href).href;
-    const field = element("input", { readOnly: true, value, ariaLabel: `Link for ${seat.name}` });
-    const copier = labelled("Copy link", () => copy(value, copier));
-    const absent = step === 0 && !seat.absent && !seat.role && labelled("Mark absent", () => this.markAbsent(seat));
-    return row(field, copier, absent);
-  }
-
-  /** What the facilitator should do now, and the buttons for it. */
-  guidance(step) {
-    const { panel } = this;
-    const main = (label, work) => button(label, work, { className: "" });
-    if (step === 3) return ["The panel is closed."];
-    if (!panel.blind) return ["This deliberation has no blind round. Its report shows all of it."];
-    if (step === 0) {
-      const count = `${panel.panellists.filter((seat) => seat.answer).length} of ${panel.panellists.length}`;
-      const advice = "Send each link to its participant alone. A model takes its link with “unswayed join”.";
-      return [`${count} have committed. ${advice}`, main("Lock the answers", () => this.lock())];
-    }
-    if (panel.synthesis) return ["The synthesis is recorded.", main("Close the panel", () => this.record("close"))];
-    if (step === 2) return ["List where the answers diverge, then write a synthesis that addresses each divergence."];
-    const { called, next, lackingConfidence } = panel;
-    if (called) {
-      const warning = `Go on without ${called.name}? The record will show an answer that was never revealed.`;
-      const pass = () => (this.panel.next ? this.callOn(this.panel.next, warning) : this.moveOn(warning));
-      return [`Waiting for ${called.name}, whose page must be open.`, button(`Go on without ${called.name}`, pass)];
-    }
-    if (panel.order === "confidence" && lackingConfidence.length && !panel.calls.length) {
-      const late = names(lackingConfidence);
-      const warning = `Without the confidence of ${late}, the order cannot be shown to be right.`;
-      const start = () => this.callOn(this.panel.next, warning);
-      return [`Waiting for the confidence of ${late}, whose page must be open.`, button("Go on without it", start)];
-    }
-    return [`The answers are locked. Next is ${next.name}.`, main(`Reveal ${next.name}`, () => this.callOn(next))];
-  }
-
-  async moveOn(warning) {
-    this.movedOn = await confirm(warning, "Go on");
-    this.draw();
+  /** A link is always at hand. It is spelled out for as long as the panel needs its owner's page. */
+  seatControls(seat, steps) {
+    const invitation = this.invitations?.[seat.name];
+    if (!invitation) return null;
+    const link = invitationLink(invitation);
+    const needed = !this.panel.concluded && !seat.revealed;
+    const field = element("input", { readOnly: true, defaultValue: link, ariaLabel: `Link for ${seat.name}` });
+    const copier = button("Copy link", () => copy(invitationLink(this.invitations[seat.name]), copier));
+    copier.ariaLabel = `Copy link: ${seat.name}`;
+    const offer = (text, label) => steps.has(label) && button(text, () => this.take(label), { ariaLabel: label });
+    const offers = [offer("Mark absent", LABELS.absent(seat)), offer("Call again", LABELS.again(seat))];
+    return element("div", { className: needed ? "buttons" : "buttons slight" }, needed && field, copier, ...offers);
   }
 }

@@ -1,9 +1,79 @@
-// One page, two roles. What follows `#` chooses: an invitation, the facilitator's token, or `/` and a panel's id.
+// One page, two roles. The link chooses the screen, and the loop keeps it true.
 
-import { facilitate } from "./facilitator.js";
-import { generateKey } from "./format.js";
-import { $, action, complain, show } from "./page.js";
-import { participate } from "./participant.js";
+import { action, complain, reportRound, reportSlowness } from "./banners.js";
+import { Client, Refused } from "./client.js";
+import { Facilitator } from "./facilitator.js";
+import { readLink } from "./links.js";
+import { List } from "./list.js";
+import { catchUp, run } from "./loop.js";
+import { Opening } from "./opening.js";
+import { $, show, write } from "./page.js";
+import { Participant } from "./participant.js";
+import { generateKey } from "./signing.js";
+
+const UNKNOWN_TOKEN = 401;
+
+/** The list of panels, and the form that opens one. `from` is a panel to start again from, which needs no list. */
+class Home {
+  seconds = 5;
+
+  constructor(client, from) {
+    this.opening = new Opening(client, from);
+    this.list = from ? null : new List(client);
+  }
+
+  async sync() {
+    await this.opening.sync();
+    if (!this.list?.isSettled) await this.list?.sync();
+  }
+
+  async draw() {
+    this.list?.draw();
+    await this.opening.draw();
+  }
+}
+
+/** A facilitator's screen, behind the form that asks for the token while none is known to work. */
+class SignedIn {
+  constructor(client, makeScreen) {
+    Object.assign(this, { client, makeScreen });
+    $("sign-in").onsubmit = action(() => {
+      this.use($("sign-in").elements.token.value.replace(/[^!-~]/g, ""));
+      return catchUp();
+    });
+  }
+
+  use(token) {
+    this.client.token = token;
+    sessionStorage.setItem("token", token);
+  }
+
+  get seconds() {
+    return this.screen?.seconds ?? 1;
+  }
+
+  async sync() {
+    if (!this.client.token) return;
+    try {
+      if (!this.client.history) await this.client.loadKeys();
+      this.screen ??= this.makeScreen();
+      await this.screen.sync();
+    } catch (error) {
+      if (!(error instanceof Refused && error.status === UNKNOWN_TOKEN)) throw error;
+      this.use("");
+      const advice = "It may have been replaced: “unswayed serve --show-token” prints the current one.";
+      complain(new Error(`This server does not know that token. ${advice}`));
+    }
+  }
+
+  async draw() {
+    const { token } = this.client;
+    write("who", token ? "Facilitator" : "");
+    show({ "sign-in": !token, "signed-in": token });
+    if (token) await this.screen?.draw();
+    else show({ loading: false });
+  }
+}
 
 async function requireSigning() {
   const instead = "You can also take part from a terminal, with “unswayed join” and your link.";
@@ -15,22 +85,20 @@ async function requireSigning() {
   });
 }
 
-async function start() {
-  await requireSigning();
-  const fragment = location.hash.slice(1);
-  if (fragment.startsWith("join.")) return participate(fragment);
-  const carried = fragment.startsWith("/") ? "" : fragment;
-  if (carried) history.replaceState(null, "", "#/"); // off the screen, which a facilitator may well share
-  const signIn = (token) => facilitate(token.replace(/[^!-~]/g, ""));
-  $("sign-in").onsubmit = action(({ token }) => signIn(token.value));
-  const token = carried || sessionStorage.getItem("token");
-  try {
-    if (token) return await signIn(token);
-  } catch (error) {
-    complain(error);
-  }
-  show({ "sign-in": true });
+function chooseScreen() {
+  const { invitation, ledger, token, id = "", again } = readLink(location.href);
+  if (invitation) return new Participant(new Client(invitation, reportSlowness), ledger);
+  if (token) history.replaceState(null, "", "#/"); // off the screen, which a facilitator may well share
+  const client = new Client("", reportSlowness);
+  const screen = new SignedIn(client, () => (id && !again ? new Facilitator(client, id) : new Home(client, id)));
+  screen.use(token ?? sessionStorage.getItem("token") ?? "");
+  return screen;
 }
 
 addEventListener("hashchange", () => location.reload());
-start().catch(complain);
+try {
+  await requireSigning();
+  run(chooseScreen());
+} catch (error) {
+  reportRound(error);
+}

@@ -1,45 +1,45 @@
 // A deliberation's state, from entries that are known to be in the log. No I/O.
 
-import { keyAt, require } from "./format.js";
+import { Chain } from "./modules/chain.js";
+import { lacks } from "./modules/entries.js";
+import { Refusal } from "./modules/errors.js";
 
-const BY_PARTICIPANT = ["answer", "attempt", "remark", "reveal", "synthesis"];
+// The stages, in the order of the page's progress bar.
+export const ANSWERING = 0;
+export const REVEALING = 1;
+export const DISCUSSING = 2;
+const DONE = 3;
+
+// A call is a notice in fixed words. Only the latest counts, and one on NOBODY passes over the last in turn.
+export const NOBODY = -1;
+export const callOn = (turn) => ({ event: "notice", text: "Next reveal.", details: { turn } });
+const isCall = ({ content }) => content.text === callOn().text && Number.isInteger(content.details?.turn);
 
 export class Panel {
-  constructor(records, ledger) {
-    const [opening] = records;
+  /** Throws Damage unless the records link up, and a ledger would have taken each. */
+  constructor(records, history) {
+    const chain = new Chain(history);
+    for (const record of records) chain.admit(record);
+    if (chain.unknown) throw new Refusal("This panel was written by a later Unswayed. Ask the operator to upgrade.");
+    const { statement, content } = chain.opening;
     this.records = records;
-    this.id = opening.statement.id;
-    this.question = opening.content.question ?? "(erased)";
-    this.order = opening.statement.order;
-    this.blind = opening.statement.protocol === "silent-start" || Boolean(opening.statement.blind_first);
-    this.seats = [];
-    this.revealed = []; // seats, in the order of their reveals
-    this.calls = []; // seats, in the order that they were called on
-    for (const record of records) this.#take(record, ledger);
+    this.id = chain.id;
+    this.question = content.question ?? "(erased)";
+    this.stances = content.stances;
+    this.order = statement.order;
+    this.blind = chain.blind;
+    this.runsHere = chain.blind && !chain.imported; // whether a facilitator's page has steps for it
+    this.seats = chain.seats.map((seat) => ({ ...seat, name: seat.name ?? `(erased ${seat.number + 1})` }));
+    for (const record of this.all("absent")) this.seats[record.seat].absent = record;
+    this.revealed = [...new Set(this.all("reveal").map((record) => this.seats[record.seat]))]; // in that order
+    this.turns = this.all("notice").filter(isCall).map((record) => record.content.details.turn);
     [this.lock, this.synthesis, this.closed] = ["lock", "synthesis", "close"].map((kind) => this.all(kind)[0]);
-  }
-
-  #take(record, ledger) {
-    const { kind, statement, content } = record;
-    for (const listed of content.roster?.seats ?? []) {
-      const number = this.seats.length;
-      this.seats.push({ kind: "model", ...listed, number, name: content[`name${number}`] ?? `(erased ${number + 1})` });
-    }
-    const seat = this.seats[record.seat];
-    const opening = this.records[0].statement;
-    require(kind === "open" || statement.open === this.records[0].hash, "an entry belongs to another panel");
-    if (seat && BY_PARTICIPANT.includes(kind) && opening.capture === "live") {
-      seat.key ??= statement.author;
-      require(seat.key === statement.author, `an entry of ${seat.name} is not signed with their key`);
-    } else if (kind !== "review") {
-      const signers = [opening.author, keyAt(ledger, record.index).key];
-      require(signers.includes(statement.author), "an entry is not signed by the facilitator");
-    }
-    if (kind === "join" && statement.key) seat.key ??= statement.key;
-    if (kind === "answer") seat.answer ??= record;
-    if (kind === "absent") seat.absent = record;
-    if (kind === "reveal" && !this.revealed.includes(seat)) this.revealed.push(seat);
-    if (kind === "notice" && this.seats[content.details?.turn]) this.calls.push(this.seats[content.details.turn]);
+    this.cancelled = "cancelled" in (this.closed?.statement.content ?? {});
+    /** Those whose answers the lock covers, in the order that `open` fixed. */
+    this.locked = this.panellists
+      .filter(({ answer }) => this.lock && answer?.number < this.lock.number && answer.statement.round === 1)
+      .sort((a, b) => this.rank(a) - this.rank(b) || a.answer.number - b.answer.number);
+    this.unrevealed = this.locked.filter((seat) => !seat.revealed);
   }
 
   all(kind) {
@@ -56,66 +56,63 @@ export class Panel {
     return this.seats.filter((seat) => !seat.role);
   }
 
-  /** Those whose answers the lock covers, in the order that `open` fixed. A missing value comes last. */
-  get locked() {
-    const ranks = {
-      status: (seat) => seat.status,
-      joined: (seat) => -seat.number,
-      confidence: (seat) => seat.answer.content.confidence,
-    };
-    const rank = (seat) => ranks[this.order](seat) ?? Number.MAX_VALUE;
-    const covered = ({ answer }) => answer?.number < this.lock?.number && answer.statement.round === 1;
-    return this.panellists.filter(covered).sort((a, b) => rank(a) - rank(b) || a.answer.number - b.answer.number);
+  /** Those who have neither answered nor been marked absent. */
+  get awaited() {
+    return this.panellists.filter((seat) => !seat.answer && !seat.absent);
   }
 
-  get unrevealed() {
-    return this.locked.filter((seat) => !this.revealed.includes(seat));
+  get topics() {
+    return [...new Set(this.all("divergence").map(({ content }) => content.key ?? "(erased)"))];
+  }
+
+  /** An answer's place in the order, lowest first. A missing value comes last. */
+  rank(seat) {
+    const ranks = { status: seat.status, joined: -seat.number, confidence: seat.answer.content.confidence };
+    return ranks[this.order] ?? Number.MAX_VALUE;
   }
 
   /** Those whose confidence is due, and is still on their own device. */
   get lackingConfidence() {
-    const lacks = ({ statement, content }) => "confidence" in statement.content && !("confidence" in content);
-    return this.unrevealed.filter((seat) => lacks(seat.answer));
+    return this.unrevealed.filter((seat) => lacks(seat.answer, "confidence"));
+  }
+
+  /** Whether it is too late for any more reveals. */
+  get concluded() {
+    return Boolean(this.synthesis || this.closed);
   }
 
   /** Whose turn it is, if they have yet to reveal. */
   get called() {
-    return this.closed ? undefined : this.unrevealed.find((seat) => seat === this.calls.at(-1));
+    return this.concluded ? undefined : this.unrevealed.find((seat) => seat.number === this.turns.at(-1));
   }
 
   /** Who is to be called on next. */
   get next() {
-    return this.unrevealed.find((seat) => !this.calls.includes(seat));
+    return this.unrevealed.find((seat) => !this.turns.includes(seat.number));
   }
 
-  /** 0 answering, 1 revealing, 2 discussing, 3 done. */
-  get step() {
-    if (this.closed) return 3;
-    if (!this.lock) return 0;
-    return this.synthesis || this.all("divergence").length || !(this.next || this.called) ? 2 : 1;
+  /** Those whose turn has come and gone. */
+  get passedOver() {
+    const { called } = this;
+    return this.unrevealed.filter((seat) => seat !== called && (this.concluded || this.turns.includes(seat.number)));
+  }
+
+  get stage() {
+    if (this.closed) return DONE;
+    if (!this.lock) return ANSWERING;
+    const firstCall = this.called && this.turns.indexOf(this.called.number) === this.turns.length - 1;
+    const talking = this.synthesis || this.all("divergence").length;
+    return !talking && (this.next || firstCall) ? REVEALING : DISCUSSING;
   }
 
   /** Where a seat stands, in a word, and the tone to show it in. */
   standing(seat) {
-    if (this.revealed.includes(seat)) return ["revealed", "done"];
-    if (seat === this.called && this.step === 1) return ["called on", ""];
-    const overdue = this.closed || this.calls.includes(seat);
-    if (overdue && this.unrevealed.includes(seat)) return ["did not reveal", "missed"];
+    if (seat.revealed) return ["revealed", "done"];
+    if (seat === this.called) return ["called on", ""];
+    if (this.passedOver.includes(seat)) return this.cancelled ? ["not revealed", ""] : ["did not reveal", "missed"];
     if (seat.role) return [seat.role, ""];
     if (seat.answer) return this.lock?.number < seat.answer.number ? ["late", "missed"] : ["committed", "done"];
     if (seat.absent) return ["absent", "missed"];
     return this.lock || this.closed ? ["no answer", "missed"] : ["waiting", ""];
-  }
-
-  /** One holder's name for each stance that no divergence names, where stances differ. Gate G4 wants none. */
-  get unsurfaced() {
-    const named = new Set(this.all("divergence").flatMap((record) => record.statement.of));
-    const stated = this.revealed.filter((seat) => seat.answer.content.stance?.trim());
-    // As the verifier folds: by way of capitals, ß and ss come out the same.
-    const fold = ({ answer }) => answer.content.stance.normalize("NFKC").toUpperCase().toLowerCase().replace(/\s/g, "");
-    const stances = new Set(stated.map(fold));
-    const holders = [...stances].map((stance) => stated.filter((seat) => fold(seat) === stance));
-    const left = holders.filter((seats) => !seats.some((seat) => named.has(seat.number)));
-    return stances.size > 1 ? left.map(([seat]) => seat.name) : [];
   }
 }

@@ -1,146 +1,179 @@
 // A participant's page. The answer is signed and kept here, and only its commitments are sent. Its confidence follows
 // once the lock is proven to be in the log and to cover it, and its text once the facilitator has called on this seat.
 
-import { Client } from "./client.js";
-import { forget, keep, once, recall } from "./device.js";
-import { b64, decodeContent, generateKey, require, sign, signStatement, unb64 } from "./format.js";
-import { $, action, answerCard, copy, download, drawPanel, fill, inTurn, poll, show, write } from "./page.js";
-import { Panel } from "./panel.js";
+import { action, forgive } from "./banners.js";
+import { Refused, toBytes } from "./client.js";
+import { keep, once, recall, update } from "./device.js";
+import { confirm } from "./dialog.js";
+import { Draft } from "./draft.js";
+import { answerCard, drawPanel, drawUnsent } from "./drawing.js";
+import { Following } from "./following.js";
+import { catchUp } from "./loop.js";
+import { decodeContent } from "./modules/content.js";
+import { drawNews } from "./news.js";
+import { SeatOutbox } from "./outbox.js";
+import { $, copy, download, element, fill, show, write } from "./page.js";
+import { generateKey, sign, signStatement } from "./signing.js";
+import { participantsStatus, seatTaken } from "./status.js";
+import { percent, readConfidence, readStance, words } from "./values.js";
+import { drawVerdict } from "./verdict.js";
 
-export async function participate(invitation) {
-  if (!/^join\.[\w-]+\.\d+\.[\w-]{43}\.[\w-]{43}$/.test(invitation)) {
-    throw new Error("This link is cut short or altered. Copy the whole of it again, or ask the facilitator for it.");
-  }
-  const client = new Client(invitation);
-  await client.loadKeys(b64(unb64(invitation.split(".")[3])));
-  const invited = await client.call("seat");
-  const signer = await once(["key", invited.name], generateKey);
-  client.headers["Unswayed-Key-Proof"] = await sign(signer, `unswayed access v1\n${invitation}`);
-  if (invited.key && invited.key !== signer.key) {
-    throw new Error(
-      `The seat of ${invited.name} was taken in another browser, and this link now works only there. ` +
-        "If that was not you, tell the facilitator.",
-    );
-  }
-  await new Participant(client, invited, signer).start();
-}
+const FIELDS = { text: "Your answer", stance: "Your stance", confidence: "Your confidence" };
+const [NOT_YOURS, TOO_LATE] = [403, 409];
 
-class Participant {
-  constructor(client, invited, signer) {
-    Object.assign(this, { client, invited, signer });
-    this.slot = (what) => [what, client.ledger.id, invited.id, invited.seat];
+export class Participant {
+  /** `ledger` is the id that the invitation pins. */
+  constructor(client, ledger) {
+    Object.assign(this, { client, ledger });
+    $("answer").onsubmit = action(() => this.commit());
+    $("copy-key").onclick = action(() => copy(this.signer.key, $("copy-key")));
+    $("receipt").onclick = action(() => this.offerReceipts());
+  }
+
+  get panel() {
+    return this.following?.panel;
   }
 
   get me() {
     return this.panel.seats[this.invited.seat];
   }
 
-  async start() {
-    const { invited, signer } = this;
-    const fields = $("answer").elements;
-    const typed = () => ({ text: fields.text.value, stance: fields.stance.value, confidence: fields.confidence.value });
-    for (const [name, value] of Object.entries((await recall(this.slot("draft"))) ?? {})) fields[name].value = value;
-    this.client.latest = await recall(this.slot("checkpoint"));
-    write("who", `You are ${invited.name}`);
-    write("key", signer.key);
-    $("answer").oninput = () => keep(this.slot("draft"), typed());
-    $("answer").onsubmit = action(() => inTurn(() => this.commit(typed())));
-    $("copy-key").onclick = action(() => copy(signer.key, $("copy-key")));
-    $("receipt").onclick = action(() => this.offerReceipts());
-    await poll(() => this.advance());
+  get seconds() {
+    return this.panel?.closed ? 10 : 1;
+  }
+
+  get mayAnswer() {
+    return !(this.taken || this.me.answer || this.panel.lock || this.panel.closed);
+  }
+
+  // Talking to the server
+
+  async sync() {
+    if (!this.following) await this.sitDown();
+    try {
+      await this.read();
+      await this.draw();
+      if (await this.send()) await this.read();
+    } catch (error) {
+      if (!(error instanceof Refused && error.status === NOT_YOURS)) throw error;
+      const { key } = await this.client.call("seat");
+      this.taken = Boolean(key) && key !== this.signer.key;
+      throw this.taken ? new Error(seatTaken(this.invited.name)) : error;
+    }
+    for (const kind of ["answer", "reveal"]) await this.outbox.collect(kind, this.panel.records);
+    if (this.panel.closed) await this.following.readVerdicts();
+  }
+
+  async sitDown() {
+    const { client } = this;
+    await client.loadKeys(this.ledger);
+    const { id, seat, name } = (this.invited = await client.call("seat"));
+    this.signer = await once(["key", name], generateKey);
+    client.proof = await sign(this.signer, `unswayed access v1\n${client.token}`);
+    this.outbox = new SeatOutbox(client, id, seat);
+    client.latest = await recall(this.outbox.slot("checkpoint"));
+    this.draft = new Draft($("answer"), this.ledger, id, seat);
+    // Version 1.0 kept a draft beside the outbox.
+    await update(this.outbox.slot("draft"), (older) => older && this.draft.save(older));
+    this.following = new Following(client, id);
+    write("who", `You are ${name}`);
+    write("key", this.signer.key);
   }
 
   async read() {
-    const before = this.panel?.records.length ?? 0;
-    if (before && before === (await this.client.length(this.invited.id))) return;
-    const records = await this.client.records(this.invited.id);
-    require(records.length >= before, "the panel has lost entries");
-    this.panel = new Panel(records, this.client.ledger);
-    await keep(this.slot("checkpoint"), this.client.latest);
+    if (await this.following.read()) await keep(this.outbox.slot("checkpoint"), this.client.latest);
   }
 
-  async commit({ text, stance, confidence }) {
-    if (!text.trim() || !stance.trim()) throw new Error("Write your answer and your stance first.");
-    await this.read();
-    if (this.panel.lock || this.panel.closed) throw new Error("The answers were just locked, so yours was not sent.");
-    const texts = { text, stance: stance.trim(), confidence: String(Number((confidence / 100).toPrecision(12))) };
-    const fields = { kind: "answer", seat: this.invited.seat, round: 1, ...this.panel.place };
-    // Kept before it is sent, and signed once: a reload, a second tab or a lost reply sends the same statement.
-    if (!this.me.answer) await once(this.slot("answer"), () => signStatement(this.signer, fields, texts));
-    navigator.storage?.persist?.();
-    await forget(this.slot("draft"));
-    await this.advance();
-    $("status").focus();
-  }
-
-  /** Do whatever the log now calls for. */
-  async advance() {
-    await this.read();
-    const mine = await recall(this.slot("answer"));
-    this.draw(mine);
-    if (!mine) return;
-    const { panel, me, client } = this;
-    const inLog = me.answer?.signature === mine.signature;
-    const inTime = !(me.answer || panel.lock || panel.closed);
-    if ((inLog || inTime) && !(await recall(this.slot("answer receipt")))) {
+  /** Send whatever the log now calls for. Returns whether that was anything. */
+  async send() {
+    const { panel, me, outbox, client } = this;
+    const mine = await outbox.get("answer");
+    if (!mine || panel.closed) return false;
+    if (this.mayAnswer) {
       if (!me.key) await client.call("seat", {}, { key: this.signer.key });
-      const { statement, signature, openings } = mine;
-      const content = panel.blind && !me.role ? {} : openings;
-      await keep(this.slot("answer receipt"), await client.submit({ statement, signature, content }));
-    } else if (inLog && panel.called === me) {
-      await this.reveal(mine);
-    } else if (inLog && panel.lackingConfidence.includes(me) && !this.confided) {
+      await outbox.send("answer", { content: panel.blind && !me.role ? {} : mine.openings }).catch((error) => {
+        if (error.status !== TOO_LATE) throw error; // which the log will show
+      });
+      return true;
+    }
+    if (me.answer?.signature !== mine.signature) return false;
+    if (panel.called === me) {
+      const anchor = panel.all("anchor").findLast(({ number }) => number > panel.lock.number)?.hash;
+      const fields = { kind: "reveal", seat: me.number, anchor, ...panel.place };
+      await outbox.put("reveal", () => signStatement(this.signer, fields));
+      await outbox.send("reveal", { earlier: { [me.answer.number]: mine.openings } });
+      return true;
+    }
+    if (panel.lackingConfidence.includes(me) && !this.confided) {
       const earlier = { [me.answer.number]: { confidence: mine.openings.confidence } };
       this.confided = await client.call("openings", {}, { id: panel.id, earlier });
-    } else {
-      return;
     }
-    await this.read();
-    this.draw(mine);
+    return false;
   }
 
-  async reveal(mine) {
-    const { panel, me } = this;
-    const anchor = panel.all("anchor").findLast(({ number }) => number > panel.lock.number)?.hash;
-    const fields = { kind: "reveal", seat: me.number, anchor, ...panel.place };
-    const { statement, signature } = await once(this.slot("reveal"), () => signStatement(this.signer, fields));
-    const earlier = { [me.answer.number]: mine.openings };
-    await keep(this.slot("reveal receipt"), await this.client.submit({ statement, signature, earlier }));
+  // What the participant does. None of it needs the server.
+
+  async commit() {
+    const typed = this.draft.values;
+    const text = words(typed.text, "Write your answer first.");
+    const stance = readStance(typed.stance, this.panel.stances);
+    const confidence = readConfidence(typed.confidence);
+    const question = {
+      text: `Commit this as ${this.me.name}? It cannot be changed afterwards.`,
+      values: [["Stance", stance], ["Confidence", percent(confidence)], ["Answer", text]],
+      yes: "Commit",
+    };
+    if (!(await confirm(() => !$("answer").hidden && question))) return;
+    const fields = { kind: "answer", seat: this.me.number, round: 1, ...this.panel.place };
+    const signed = await signStatement(this.signer, fields, { text, stance, confidence: String(confidence) });
+    const kept = await this.outbox.put("answer", () => signed);
+    if (kept.signature === signed.signature) this.draft.discard(typed); // or another tab was first
+    navigator.storage?.persist?.();
+    await this.draw();
+    $("status").focus();
+    catchUp();
   }
 
   async offerReceipts() {
-    const kept = await Promise.all(["answer receipt", "reveal receipt"].map((what) => recall(this.slot(what))));
-    const { id, name } = this.invited;
-    const file = { vkey: this.client.ledger.first, name, key: this.signer.key, receipts: kept.filter(Boolean) };
-    download(`${id}-receipt.json`, new Blob([JSON.stringify(file, null, 2)], { type: "application/json" }));
+    const { client, outbox, invited } = this;
+    await catchUp();
+    const receipts = (await Promise.all(["answer", "reveal"].map((kind) => outbox.receipt(kind)))).filter(Boolean);
+    const { first: vkey } = client.history;
+    const file = { vkey, rotations: client.rotations, name: invited.name, key: this.signer.key, receipts };
+    download(`${invited.id}-receipt.json`, new Blob([JSON.stringify(file, null, 2)], { type: "application/json" }));
   }
 
-  draw(mine) {
-    const { panel, me } = this;
-    const held = mine && panel.blind && !me.role && !panel.revealed.includes(me);
+  // Drawing
+
+  async draw() {
+    if (!this.panel) return;
+    const [mine, receipt] = await Promise.all([this.outbox.get("answer"), this.outbox.receipt("answer")]);
+    const { panel, me, taken } = this;
+    const recorded = mine && me.answer?.signature === mine.signature;
+    const held = mine && !(recorded && (me.revealed || me.role || !panel.blind));
+    const answering = !mine && this.mayAnswer;
+    if (!answering && !$("answer").hidden) forgive(); // the form that it was about is going
+    show({ answer: answering, mine: held, proof: recorded && receipt });
+    this.drawForm();
+    fill("mine-card", held ? [answerCard(decodeContent(toBytes(mine.openings)))] : []);
+    drawUnsent([this.draft], FIELDS);
+    write("status", taken ? "You cannot answer from this browser." : participantsStatus(panel, me, Boolean(mine)));
+    drawVerdict(panel, this.following.verdicts?.now);
     drawPanel(panel);
-    fill("mine-card", held ? [answerCard(null, decodeContent(mine.openings))] : []);
-    show({ answer: !(mine || me.answer || panel.lock || panel.closed), mine: held, proof: mine && me.answer });
-    write("status", this.status(mine));
+    drawNews();
   }
 
-  status(mine) {
-    const { panel, me } = this;
-    if (!me.answer) {
-      if (panel.lock || panel.closed) return "The answers were locked without yours. You can follow along.";
-      if (mine) return "Your answer is kept here, and its commitment is being sent.";
-      return panel.blind
-        ? "Answer on your own. Nobody can read it, not even the facilitator, until all answers are locked."
-        : "This deliberation has no blind round, so your answer is sent as you commit it.";
+  drawForm() {
+    const { stances, blind } = this.panel;
+    const field = $("answer").elements.stance;
+    if (Array.isArray(stances) && field.matches("input")) {
+      const options = stances.map((choice) => element("option", { value: choice }, choice));
+      const prompt = element("option", { value: "" }, "Choose one");
+      field.replaceWith(element("select", { name: "stance", required: true }, prompt, ...options));
     }
-    if (panel.revealed.includes(me)) return panel.closed ? "The panel is closed." : "Your answer is revealed.";
-    if (!panel.blind || me.role) return "Your answer is recorded.";
-    if (panel.closed) return "The panel is closed. Your answer was never revealed.";
-    if (!mine) return "This browser no longer holds your answer, so it cannot be revealed. Tell the facilitator.";
-    if (!panel.lock) return "Your answer is committed. Keep this page open, or come back to it for the reveals.";
-    if (!panel.locked.includes(me)) return "Your answer came after the lock, so it will not be revealed.";
-    if (panel.called === me) return "It is your turn. Your answer is being revealed.";
-    if (panel.calls.includes(me)) return "Your turn came while you were away. The facilitator can call on you again.";
-    return "The answers are locked. Keep this page open: yours is revealed when your turn comes.";
+    if (stances) write("stance-hint", stances === "number" ? "A number, with no units" : "One of the panel's choices");
+    write("not-you", `Not ${this.me.name}? Then do not commit: ask the facilitator for your own link.`);
+    show({ "stays-here": blind && !this.me.role });
+    this.draft.draw();
   }
 }
