@@ -237,3 +237,22 @@ def test_bad_settings_are_refused_without_a_call(build, words):
 def test_half_a_surrogate_in_an_error_can_be_recorded():
     with in_turn((403, {"error": {"message": "no \ud83d"}})) as server, pytest.raises(ModelError, match=r"no \?"):
         OpenAIModel("m", base_url=server.url)(HELLO)
+
+
+@pytest.mark.parametrize("finish", ["insufficient_system_resource", "server_timeout", "error"])
+def test_a_finish_reason_that_is_not_known_is_not_finished(finish):
+    chat = {"choices": [{"message": {"content": "Well, I"}, "finish_reason": finish}]}
+    messages = {"content": [{"type": "text", "text": "Well, I"}], "stop_reason": finish}
+    with in_turn(*((200, json.dumps(reply).encode()) for reply in (chat, messages))) as server:
+        assert [client(name, server.url)(HELLO).ending for name in ("chat", "messages")] == ["unfinished"] * 2
+
+
+def test_the_error_that_openrouter_wraps_is_read():
+    def wrapped(raw):
+        error = {"code": 400, "message": "Provider returned error", "metadata": {"raw": raw}}
+        return 400, json.dumps({"error": error}).encode()
+
+    rejection = json.dumps({"error": {"message": "Unsupported parameter: seed"}})
+    with in_turn(wrapped(rejection), wrapped("The prompt is too long")) as server, pytest.raises(ModelError) as raised:
+        client("chat", server.url)(Request(HELLO.messages, seed=1))
+    assert "Provider returned error: The prompt is too long. Shorten the prompt" in str(raised.value)

@@ -1,14 +1,18 @@
-"""A loopback model that plays back what a test queues, and the installed proxy in front of it."""
+"""A loopback model that plays back what a test queues, and the proxy in front of it."""
 
 import json
+import socket
 import subprocess
 import threading
 from collections import deque
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
+import uvicorn
 
 from support import UNSWAYED
+from unswayed import Ledger
+from unswayed.proxy import create_proxy
 from unswayed_verifier import verify
 
 
@@ -88,8 +92,17 @@ def start(ledger, model):
 
 
 @pytest.fixture
-def proxy(start):
-    return start("--moderator", "chair").url
+def proxy(ledger, model):
+    """The address of a proxy in this process, which starts far sooner than the command."""
+    with Ledger() as own, socket.create_server(("127.0.0.1", 0)) as listener:
+        listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        app = create_proxy(own, f"{model.url}/v1", moderators=["chair"], labels={})
+        server = uvicorn.Server(uvicorn.Config(app, log_config=None, ws="none"))
+        serving = threading.Thread(target=server.run, args=[[listener]])
+        serving.start()
+        yield f"http://127.0.0.1:{listener.getsockname()[1]}"
+        server.should_exit = True
+        serving.join()
 
 
 @pytest.fixture

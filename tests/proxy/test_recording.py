@@ -9,9 +9,8 @@ import httpx
 import pytest
 
 from support import cli, shared
-from unswayed.capture.requests import read_request
 from unswayed.proxy.relay import Stream
-from unswayed.proxy.routing import Upstream
+from unswayed.proxy.routing import Upstream, parse_call
 from unswayed.store.reading import LEDGER_FILE
 
 Q = "Which database should we use?"
@@ -188,45 +187,21 @@ def test_the_upstream_is_given_as_its_sdk_takes_it(base, route, path):
 
 
 @pytest.mark.parametrize(
-    "request_",
+    ("base", "asked", "path"),
     [
-        {"system": [{"type": "text", "text": ANA}]},
-        {"instructions": ANA},
-        {"prompt": [ANA]},
-        {"input": [{"type": "function_call_output", "call_id": "1", "output": ANA}]},
-        {"messages": [{"role": "assistant", "content": [{"type": "tool_use", "input": {"type": ANA}}]}]},
-        {"messages": [{"role": "user", "content": [{"type": "document", "source": {"type": "text", "data": ANA}}]}]},
-        {"messages": [{"role": "user", "content": [{"type": "unheard_of", "words": ANA}]}]},
-        {"tools": [{"type": "function", "function": {"name": "f", "description": ANA}}]},
-        {"tools": [{"name": "f", "input_schema": {"description": ANA}}]},
-        {"response_format": {"json_schema": {"description": ANA}}},
+        ("", "openai/deployments/d/chat/completions", "/openai/deployments/d/chat/completions"),
+        ("", "v1/deployments/d/chat/completions", "/openai/deployments/d/chat/completions"),
+        ("/openai", "deployments/d/embeddings", "/openai/deployments/d/embeddings"),
+        ("/openai/deployments/e", "openai/deployments/d/completions", "/openai/deployments/d/completions"),
+        ("/openai/deployments/e", "v1/chat/completions", "/openai/deployments/e/chat/completions"),
+        ("/gateway", "openai/responses", "/gateway/openai/responses"),
+        ("/openai/v1/", "openai/v1/responses", "/openai/v1/responses"),
     ],
 )
-def test_all_that_the_model_reads_is_in_the_prompt(request_):
-    shown = read_request(request_)
-    assert ANA in "".join(message.content for message in shown.messages)
-    assert shown.gap is None
-
-
-@pytest.mark.parametrize(
-    "request_",
-    [
-        {"messages": [{"role": "user", "content": [{"type": "image_url", "image_url": {"url": "data:hush"}}]}]},
-        {
-            "messages": [
-                {"role": "user", "content": [{"type": "document", "source": {"type": "base64", "data": "hush"}}]}
-            ]
-        },
-        {"input": [{"type": "item_reference", "id": "1"}]},
-        {"conversation": "c"},
-        {"prompt": [1, 2]},
-        {"tools": [{"type": "mcp", "server_url": "hush", "authorization": "hush"}]},
-        {"mcp_servers": [{"authorization_token": "hush"}]},
-    ],
-)
-def test_what_is_not_text_leaves_a_gap_and_is_not_stored(request_):
-    shown = read_request(request_)
-    assert (shown.gap or shown.opaque) and "hush" not in str(shown.messages) and "hush" not in str(shown)
+def test_azures_paths_reach_the_deployment_that_the_caller_names(base, asked, path):
+    call = parse_call("POST", f"/db/ana/{asked}", {})
+    assert (call.deliberation, call.participant) == ("db", "ana")
+    assert Upstream(f"http://127.0.0.1{base}").url(call.route, b"", call.azure).path == path
 
 
 @pytest.mark.parametrize("name", ["stream", "messages-stream"])

@@ -98,7 +98,7 @@ def test_text_completions_are_recorded_whole_and_streamed(proxy, model, ledger, 
     assert statuses() == [("ana", "independent"), ("bo", "saw ana"), ("cy", "unknown")]
 
 
-def test_the_responses_api_is_recorded_and_its_hidden_state_earns_no_pass(proxy, model, ledger, statuses):
+def test_the_responses_api_is_recorded_and_a_response_id_is_followed(proxy, model, ledger, statuses):
     item = {"type": "message", "role": "assistant", "content": [{"type": "output_text", "text": ANA}]}
     response = {"id": "r", "object": "response", "error": None, "output": [{"type": "reasoning", "summary": []}, item]}
     model.reply(response)
@@ -108,7 +108,7 @@ def test_the_responses_api_is_recorded_and_its_hidden_state_earns_no_pass(proxy,
     assert gpt(proxy, "ana").responses.create(model="m", input=Q).output_text == ANA
     assert len(list(gpt(proxy, "bo").responses.create(model="m", input=Q, previous_response_id="r", stream=True))) == 2
     assert texts(ledger) == [ANA, ANA]
-    assert statuses() == [("ana", "independent"), ("bo", "unknown")]
+    assert statuses() == [("ana", "independent"), ("bo", "saw ana")]
 
 
 def test_a_leak_through_an_openai_tool_taints_the_next_answer(proxy, model, statuses):
@@ -137,6 +137,14 @@ def test_words_beside_a_tool_call_do_not_pass_as_the_blind_answer(proxy, model, 
     turns = [*ASKED, {"role": "assistant", "content": call.content}, {"role": "user", "content": [result]}]
     claude(proxy, "bo").messages.create(model="c", max_tokens=9, messages=turns)
     assert statuses() == [("ana", "independent"), ("bo", "saw ana")]
+
+
+def test_azures_client_is_served(proxy, model, ledger):
+    model.says(ANA)
+    client = openai.AzureOpenAI(azure_endpoint=f"{proxy}/db/openai", api_key=KEY, api_version="1", max_retries=0)
+    client.chat.completions.create(model="gpt", messages=ASKED)
+    assert model.requests[0][0].endswith("/openai/deployments/gpt/chat/completions?api-version=1")
+    assert [(answer.by, answer.text) for answer in ledger.deliberation("db").answers()] == [("openai", ANA)]
 
 
 def test_an_upstream_error_reaches_the_sdk_as_it_is(proxy, model, ledger):
