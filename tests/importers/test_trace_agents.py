@@ -132,7 +132,10 @@ def test_a_tool_call_that_only_the_next_prompt_holds_is_no_answer(statuses):
 def test_reasoning_that_only_prompts_hold_is_put_down_to_its_reply(statuses, whose, status):
     def agent(name, start, owner, answer):
         reasoning = {"type": "reasoning", "text": "", "providerOptions": {"openai": {"itemId": f"rs_{owner}"}}}
-        return [chat(name, start, Q, looked_up(name)[1]["content"]), chat(name, start + 2, looked_up(name, reasoning), answer)]
+        return [
+            chat(name, start, Q, looked_up(name)[1]["content"]),
+            chat(name, start + 2, looked_up(name, reasoning), answer),
+        ]
 
     assert statuses([*agent("ana", 0, "ana", ANA), *agent("bo", 4, whose, BO)])["bo"] == status
 

@@ -7,7 +7,7 @@ from unswayed.drafting.events import Answer, Ask
 from unswayed.importers import read_transcript
 
 Q = "Which database should we use?"
-ANA = "Postgres, because orders need transactions and several writers."
+ANA = "Postgres, because orders need transactions and three services will write to them at once."
 BO = "SQLite is plenty for forty orders an hour."
 NANOS = 1_790_000_000 * 10**9
 

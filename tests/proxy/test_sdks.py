@@ -9,7 +9,7 @@ import pytest
 from support import cli
 
 Q = "Which database should we use?"
-ANA = "Postgres, because orders need transactions and several writers."
+ANA = "Postgres, because orders need transactions and three services will write to them at once."
 BO = "SQLite is plenty for forty orders an hour."
 KEY = "sk-test-0123456789abcdef"
 ASKED = [{"role": "user", "content": Q}]

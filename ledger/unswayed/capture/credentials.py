@@ -20,15 +20,13 @@ _KEY_PREFIXES = (
     "sk-", "sk_live_", "ghp_", "gho_", "ghs_", "github_pat_", "glpat-", "xoxb-", "xoxp-", "hf_", "gsk_", "xai-",
     "AIza", "AKIA", "ASIA", "ya29.", "eyJhbGci",
 )  # fmt: skip
-_SHAPES = [
-    *(
-        re.compile(rf"({start}(?<![\w.-]{start})(?=[\w.-]{{0,200}}[0-9A-Z])[\w.-]{{15,}}[\w-])", re.ASCII)
-        for start in map(re.escape, _KEY_PREFIXES)
-    ),
-    re.compile(rf"Bearer +({_TOKEN})", re.ASCII),
-    re.compile(r"://[^\s/:@]{0,200}:([^\s/@]{1,200})@"),
-    re.compile(r"PRIVATE KEY-----((?:[A-Za-z0-9+/=\s]|\\n){40,})"),
-]
+_KEY = r"({0}(?<![\w.-]{0})(?=[\w.-]{{0,200}}[0-9A-Z])[\w.-]{{15,}}[\w-])"
+_SHAPES = {
+    **{prefix: re.compile(_KEY.format(re.escape(prefix)), re.ASCII) for prefix in _KEY_PREFIXES},
+    "Bearer ": re.compile(rf"Bearer +({_TOKEN})", re.ASCII),
+    "://": re.compile(r"://[^\s/:@]{0,200}:([^\s/@]{1,200})@"),
+    "PRIVATE KEY": re.compile(r"PRIVATE KEY-----((?:[A-Za-z0-9+/=\s]|\\n){40,})"),
+}
 # `api_key=…` and `"token": "…"`, in any letter case. It is matched from the separator, for the same reason.
 _ASSIGNED = re.compile(rf"[:=][ \\\"']{{0,6}}(?:(?:Basic|Bearer|Token) )?({_TOKEN})(?![\w(])", re.ASCII)
 _ASSIGNED_TO = re.compile(rf"(?:{_NAMES}|[?&]key|[?&]sig)[ \\\"']{{0,4}}\Z", re.IGNORECASE)
@@ -53,10 +51,13 @@ def credentials_in(value: Any, is_credential: bool = False) -> Iterator[str]:
 
 def masked(text: str, known: Collection[str] = ()) -> str:
     """The text without the credentials that are known, and without anything that has the shape of one."""
+    if len(text) < _SHORTEST:
+        return text
     for credential in sorted(known, key=len, reverse=True):
         text = text.replace(credential, MASK)
-    for shape in _SHAPES:
-        text = shape.sub(_mask, text)
+    for start, shape in _SHAPES.items():
+        if start in text:
+            text = shape.sub(_mask, text)
     return _ASSIGNED.sub(_mask_if_named, text)
 
 

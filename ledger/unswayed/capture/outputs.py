@@ -26,7 +26,9 @@ _FINAL_ANSWER = re.compile(rf"{_LINE_START}Final Answer\**:\**", re.MULTILINE)
 _ACTION = re.compile(rf"{_LINE_START}Action ?\d*\**:\**\s*(.*)", re.MULTILINE)
 _NAMES_A_TOOL = re.compile(r"[`{]|[\w.-]+ ?([\[(:{].*)?\s*$")
 _ENDS_THE_LOOP = re.compile(r"\W*(Finish\b|None\b|N/A)|(?s:.{0,60})Final Answer")
-_CALL_IN_TEXT = re.compile(r"^\s*(<tool_call>|<function[=_]|\[TOOL_CALLS\]|\**Action Input\b)", re.MULTILINE)
+_CALL_IN_TEXT = re.compile(
+    r"^[ \t]{0,20}(<tool_call>|<function[=_]|\[TOOL_CALLS\]|\*{0,2}Action Input\b)", re.MULTILINE
+)
 
 
 class _Piece(NamedTuple):

@@ -80,8 +80,10 @@ class Turns:
             self._latest.pop(record.seat, None)
             self._answers[record.seat] += record.kind == "answer"
         elif record.kind in ("step", "attempt") and record.seat >= 0:
-            same_call = [output for output in self._latest.get(record.seat, ()) if output.call == record.content.call]
-            self._latest[record.seat] = [*same_call, record.content]
+            outputs = self._latest.setdefault(record.seat, [])
+            if outputs and outputs[-1].call != record.content.call:
+                outputs.clear()
+            outputs.append(record.content)
 
     def next_round(self, seat: int) -> int:
         return self._answers[seat] + 1

@@ -9,8 +9,9 @@ from unswayed.format.errors import InputError
 
 _DECODER = json.JSONDecoder()
 _OPENS = re.compile(r'[ \t\ufeff]*(?=\{\s*"|\[\s*\{)')
-_IDENTIFIES_A_SPAN = re.compile(r'"(span_id|spanId|spanID|resourceSpans|context\.span_id|traceId)"\s*:')
+_IDENTIFIES_A_SPAN = re.compile(r'"(span_id|spanId|spanID|resourceSpans|context\.span_id|traceId|trace_id)"\s*:')
 _CLOSES = re.compile(r"^[\]}]+", re.MULTILINE)
+_ANYTHING = re.compile(r"\S")
 _EMBEDDED = re.compile(r'\{\s*"')
 
 
@@ -35,28 +36,35 @@ def documents_among_lines(text: str) -> list[tuple[str, Any]]:
 
 def _document_at(text: str, at: int, line_end: int, line: int) -> tuple[Any, int]:
     """The document that starts in this line, or None, and where to go on."""
-    if opening := _OPENS.match(text, at):
-        start = opening.end()
-    elif not _IDENTIFIES_A_SPAN.search(text, at, line_end):
-        is_prefixed = text[at:line_end].rstrip().endswith("{")  # a logger's prefix, then an indented document
-        start = text.rfind("{", at, line_end) if is_prefixed else -1
-    elif embedded := _EMBEDDED.search(text, at, line_end):
-        start = embedded.start()
-    else:
-        raise _damaged(line)
-    if start < 0:
+    start = _start_of_document(text, at, line_end)
+    if start is None:
+        if _IDENTIFIES_A_SPAN.search(text, at, line_end):
+            raise _damaged(line)
         return None, line_end
-    # A failure costs time in step with all the text before it, so the decoder is given the document alone.
-    is_indented = text[start:line_end].strip() in ("{", "[", "[{")
-    closing = _CLOSES.search(text, line_end) if is_indented else None
-    end = closing.end() if closing else len(text) if is_indented else line_end
+    end = line_end
+    if text[start:line_end].strip() in ("{", "[", "[{"):  # it is indented, and ends at the margin
+        closing = _CLOSES.search(text, line_end)
+        end = closing.end() if closing else len(text)
     try:
+        # A failure costs time in step with all the text before it, so the decoder is given the document alone.
         document, length = _DECODER.raw_decode(text[start:end])
     except ValueError:
-        if _IDENTIFIES_A_SPAN.search(text, at, end):
+        if _IDENTIFIES_A_SPAN.search(text, at, end) or not _ANYTHING.search(text, end):
             raise _damaged(line) from None
         return None, end
     return document, start + length
+
+
+def _start_of_document(text: str, at: int, line_end: int) -> int | None:
+    """At the start of the line, or after a logger's prefix."""
+    if opening := _OPENS.match(text, at):
+        return opening.end()
+    if _IDENTIFIES_A_SPAN.search(text, at, line_end):
+        embedded = _EMBEDDED.search(text, at, line_end)
+        return embedded.start() if embedded else None
+    brace = text.rfind("{", at, line_end)
+    is_indented = brace >= 0 and not text[brace + 1 : line_end].strip() and _EMBEDDED.match(text, brace)
+    return brace if is_indented else None
 
 
 def _damaged(line: int) -> InputError:

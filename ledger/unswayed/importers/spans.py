@@ -15,6 +15,7 @@ _ENVELOPES = (
     *_OF_SPANS, "scopeSpans", "scope_spans", "instrumentationLibrarySpans", "resourceLogs", "scopeLogs", "logRecords",
 )  # fmt: skip
 _OF_A_LOG = ("body", "severity_number", "severity_text", "observed_time_unix_nano", "level", "levelname", "msg")
+_RECORDS_LOOKED_AT = 100  # log records may come before the first span
 _STARTS = ("start_time_unix_nano", "start_time", "timestamp")
 _ERRORS = (2, "2", "STATUS_CODE_ERROR", "ERROR", "error", "StatusCode.ERROR")
 
@@ -70,10 +71,14 @@ class _Row:
 
 
 def is_trace(document: Any) -> bool:
-    first = fields(next(iter(items(document) or items(fields(document).get("data"))), document))
-    row = _Row(first, "")
+    records = items(document) or items(fields(document).get("data")) or [document]
+    return any(map(_holds_spans, map(fields, records[:_RECORDS_LOOKED_AT])))
+
+
+def _holds_spans(record: Mapping[str, Any]) -> bool:
+    row = _Row(record, "")
     has_attributes = any(key.startswith(("attributes", "tags", "context")) for key in row.values)
-    return not first.keys().isdisjoint(_OF_SPANS) or (row.is_span and has_attributes)
+    return not record.keys().isdisjoint(_OF_SPANS) or (row.is_span and has_attributes)
 
 
 def read_spans(roots: Iterable[tuple[str, Any]]) -> list[Span]:
