@@ -69,6 +69,10 @@ def test_a_prompt_sent_before_a_short_answer_is_not_doubted(statuses):
         {"gen_ai.input.messages": None, "gen_ai.prompt.0.content": (Q + " note" * 300)[:1024]},
         {"gen_ai.input.messages": None, "gen_ai.prompt.0.role": "user"},
         {"gen_ai.usage.input_tokens": "5000"},
+        {"gen_ai.request.recall": "team-7"},
+        {"gen_ai.data_source.id": "notes"},
+        {"gen_ai.conversation.id": "conv_0123456789abcdef0123"},
+        {"llm.invocation_parameters": json.dumps({"previous_response_id": "r"})},
     ],
 )
 def test_a_prompt_that_is_not_whole_earns_no_pass(statuses, extra):

@@ -35,9 +35,10 @@ def plain_message(message: Any) -> Any:
     type_ = str(own.get("type") or message.get("type") or "").lower()
     roles = (role for name, role in _ROLES.items() if type_.startswith(name) or f"'{name}message" in class_name.lower())
     # Anthropic's blocks and OpenAI's items repeat the calls that `tool_calls` lists.
-    in_content = {block.get("call_id") or block.get("id") for block in map(fields, items(own.get("content")))} - {None}
+    ids = (block.get("call_id") or block.get("id") for block in map(fields, items(own.get("content"))))
+    in_content = {str(id) for id in ids if id}
     calls = [*items(own.get("tool_calls")), *items(own.get("invalid_tool_calls"))] or items(extra.get("tool_calls"))
-    plain["tool_calls"] = [call for call in calls if fields(call).get("id") not in in_content]
+    plain["tool_calls"] = [call for call in calls if str(fields(call).get("id")) not in in_content]
     return {"role": next(roles, "user"), **plain, "thinking_blocks": [*signatures, plain.get("thinking_blocks")]}
 
 

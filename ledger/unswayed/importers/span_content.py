@@ -24,6 +24,11 @@ _NO_PARAMETERS = words(
     "tool_usage prompt_cache_diagnostics input_transformations billing content_filters azure_deployment azure_endpoint "
     "deployment_name"
 )
+_REQUEST = "gen_ai.request."
+_READ_ELSEWHERE_OR_HARMLESS = (
+    "previous_response", "structured_output_schema", "reasoning", "thinking", "encoding_formats", "type", "tool_choice",
+    "stream",
+)  # fmt: skip
 _OWN_ID_CHARS = 20  # an id such as thread_1 is not a provider's
 _ADK_CAVEAT = "Google ADK leaves images and files out of these prompts, so a leak through one would not show"
 
@@ -56,6 +61,7 @@ def _from_conventions(span: Span) -> Shown | None:
         return None
     shown = Shown()
     add_attribute(shown, messages)
+    shown.extend(read_request(_parameters(span)))
     return shown
 
 
@@ -179,6 +185,19 @@ def _add_settings(shown: Shown, span: Span) -> None:
         if key.endswith((".previous_response_id", ".previous_response.id")) and text_of(span, key):
             shown.opaque.append(opaque(span.attributes[key], EARLIER_REPLY))
     _add_conversation(shown, span)
+    shown.extend(read_request(_requested(span)))
+    if "gen_ai.data_source.id" in span.attributes:
+        shown.lacks("the provider searched a data source, and what it found is not recorded")
+
+
+def _requested(span: Span) -> dict[str, Any]:
+    """The request's fields that have attributes of their own. Some exporters write numbers as text."""
+    named = {key.removeprefix(_REQUEST): value for key, value in span.attributes.items() if key.startswith(_REQUEST)}
+    return {
+        name: value if (parsed := load_value(value)) is None else parsed
+        for name, value in named.items()
+        if not name.startswith(_READ_ELSEWHERE_OR_HARMLESS)
+    }
 
 
 def add_from_agent(shown: Shown, agent: Span, call: Span) -> None:
