@@ -3,6 +3,7 @@ import json
 import pytest
 
 from panels import event, judged, sayings, stream, tick
+from support import shared
 
 TERSE = {"scout": "Shelf empty.", "critic": "Crate uncounted.", "seer": "👍"}
 LOSER = sayings(1)["critic"]
@@ -99,3 +100,16 @@ def test_finding_names_both_ticks_and_quotes_as_recorded():
     (finding,) = judged(stream(), FIRST, tick(sayings(2) | {"seer": loser}, "scout"), then(f"So {loser}")).findings
     assert "prompt of tick 3 (entry 3) holds seer's losing candidate of tick 2 (entry 2)" in finding.message
     assert finding.excerpt.passage == loser
+
+
+def test_real_completions_that_echo_their_examples_are_no_leak():
+    lines = shared("model-replies/voice-completions.jsonl").read_text(encoding="utf-8").splitlines()
+    calls = [one for one in map(json.loads, lines) if one["kind"] == "voice" and "schema" not in one["condition"]]
+    events = [
+        event("tick", completion=one["raw"], prompt=one["request"]["messages"])
+        if one["label"] == "well-formed"
+        else event("attempt", text=one["raw"], reason=one["label"], prompt=one["request"]["messages"])
+        for one in calls * 2
+    ]
+    judgement = judged(stream(("world-model", "critic", "prediction"), window=50), *events)
+    assert len(calls) > 10 and judgement.gates["V3"] == "pass", judgement.findings

@@ -68,3 +68,15 @@ def test_seeing_an_answer_of_ones_own_round_warns(shown, warned):
     later = [answer("ana", SECOND, round=2), answer("bo", "Fine.", prompt=shown, round=2)]
     judgement = check([DECLARED, *FIRST, *later]).deliberations[0]
     assert (judgement.verdict, codes(judgement)) == ("pass", warned)
+
+
+@pytest.mark.parametrize(
+    ("unnamed", "shown", "verdict"),
+    [([2], ["ana", "bo"], "unproven"), ([2], ["ana"], "fail"), ([], ["ana", "bo"], "fail")],
+)
+def test_unnamed_agent_of_a_trace_that_reads_several_may_be_an_aggregator(unnamed, shown, verdict):
+    trace = {"format": "otel", "sha256": "0" * 64, "file": "trace.json"}
+    start = opening("observed", imported=trace, run={"unnamed": unnamed})
+    judgement = check([start, *FIRST, answer("cy", prompt=" ".join(map(TEXTS.get, shown)))]).deliberations[0]
+    assert judgement.verdict == verdict
+    assert ('--moderator "cy"' in judgement.findings[0].message) == (verdict == "unproven")
