@@ -133,3 +133,17 @@ def test_a_prompt_that_may_not_be_whole_earns_no_pass(statuses, lacking):
 
 def test_an_agent_whose_calls_were_not_logged_earns_no_pass(statuses):
     assert statuses([*panel(Q), observation("c", "AGENT", "cy", 3, input=Q, output="DynamoDB")])["cy"] == "unknown"
+
+
+def test_a_shared_history_is_a_leak_and_a_later_stage_is_not(statuses):
+    history = [{"role": "user", "content": Q}, {"role": "assistant", "content": ANA}, {"role": "user", "content": "Go"}]
+    in_panel = {"under": ("SPAN", "panel")}
+    ana = turn(1, "ana", Q, ANA, called="ana", input=history[:1], **in_panel)
+    assert statuses([*ana, *turn(2, "bo", Q, BO, called="bo", input=history, **in_panel)]) == LEAK
+    drafts = [
+        *turn(1, "ana", Q, ANA, under=("SPAN", "ana"), called="ana-draft"),
+        *turn(2, "bo", Q, BO, under=("SPAN", "bo"), called="bo-draft"),
+    ]
+    again = [*messages("ana", Q), *history[1:]]
+    revision = turn(3, "ana", Q, "The same.", under=("SPAN", "ana"), called="ana-revise", input=again)
+    assert statuses([*drafts, *revision]) == BLIND | {"ana:2": "independent"}

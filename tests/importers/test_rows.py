@@ -107,10 +107,11 @@ def test_the_users_columns_outweigh_a_likeness_to_another_format(statuses):
     [
         lines([{"question": Q, "answers": BLIND}, {"question": Q, "answers": ROWS}]),
         {"runs": [{"answers": BLIND}, {"answers": ROWS}]},
+        {"playground": [{"answers": BLIND}, {"answers": ROWS}]},
         [BLIND, ROWS],
         [{"deliberation": n, **row} for n, rows in enumerate([BLIND, ROWS]) for row in rows],
     ],
-    ids=range(4),
+    ids=range(5),
 )
 def test_a_second_run_is_not_taken_for_a_later_round(saved, content):
     assert verdicts(saved(content)) == ["pass", "fail"]

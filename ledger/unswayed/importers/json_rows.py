@@ -14,6 +14,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from unswayed.capture.replies import said
+from unswayed.capture.values import snake_case
 from unswayed.common.spreadsheet import Header, Row, Table, fold_column
 from unswayed.importers.columns import Columns
 from unswayed.importers.json_paths import EVERY, from_frame, index_for, key_for, look_up, steps_of
@@ -22,7 +23,7 @@ from unswayed.importers.source import Source
 _SETTING = ("deliberation", "question", "truth", "round", "time", "participant", "model")
 # A `prompt` further out is often just the question, so it counts as all that was shown only if the user names it.
 _SETTING_IF_NAMED = ("prompt", "system_prompt")
-_ROUND = re.compile(r"round|turn|stage|step|phase|iteration", re.IGNORECASE)
+_ROUND = re.compile(r"(?<![a-z])(round|turn|stage|step|phase|iteration)s?[-_0-9]*( |$)")
 _KEY = "key"
 
 
@@ -85,7 +86,8 @@ class _Walk:
         if isinstance(value, dict) and not steps:
             yield place, value
             return
-        is_less = _ROUND.search(place.name) or any(self._gives(value, name, place) for name in ("round", "participant"))
+        is_round = _ROUND.search(snake_case(place.name)) or self._gives(value, "round", place)
+        is_less = is_round or self._gives(value, "participant", place)
         yield from self.rows(value, steps, place if is_less else replace(place, part=place.path))
 
     def _gives(self, value: Any, name: str, place: _Place) -> bool:

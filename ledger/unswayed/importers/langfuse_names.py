@@ -5,7 +5,7 @@ that is not plainly one agent's is left out, and its calls are then told apart b
 """
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from unswayed.importers.agents import agents_of
@@ -32,7 +32,7 @@ def name_agents(spans: list[Span]) -> None:
     calls = sorted((span for span in spans if operation(span) == "call"), key=lambda span: span.start)
     wrappers = {call.parent for call in calls}
     lineages = {call: _lineage(call, by_id) for call in calls if call.id not in wrappers}
-    starts = {call: start for call in lineages if (start := _start(call))}
+    starts = _starts(lineages)
     _drop_shared_names(lineages, starts)
     if not any(agent.name for agent in agents_of(lineages).values()):
         _name_by_level(lineages, starts)
@@ -45,12 +45,18 @@ def _lineage(span: Span, by_id: Mapping[str, Span]) -> list[Span]:
     return lineage
 
 
-def _start(call: Span) -> _Start | None:
-    shown = shown_in(call)
-    if call.failed or shown is None or any(message.role == "assistant" for message in shown.messages):
-        return None
-    system = tuple(message.content for message in shown.messages if message.role in ("system", "developer"))
-    return _Start(model_of(call), system, tuple(message.content for message in shown.messages))
+def _starts(calls: Iterable[Span]) -> dict[Span, _Start]:
+    """A new system message begins a conversation even where it is handed another's turns."""
+    starts = {}
+    systems: set[tuple[str, ...]] = set()
+    for call in calls:
+        if call.failed or (shown := shown_in(call)) is None:
+            continue
+        system = tuple(message.content for message in shown.messages if message.role in ("system", "developer"))
+        if system not in systems or all(message.role != "assistant" for message in shown.messages):
+            starts[call] = _Start(model_of(call), system, tuple(message.content for message in shown.messages))
+        systems.add(system)
+    return starts
 
 
 def _may_be_one(starts: Sequence[_Start]) -> bool:
@@ -72,7 +78,7 @@ def _drop_shared_names(lineages: Mapping[Span, Sequence[Span]], starts: Mapping[
 
 
 def _name_by_level(lineages: Mapping[Span, Sequence[Span]], starts: Mapping[Span, _Start]) -> None:
-    fitting = []
+    fitting: dict[tuple[bool, int, int], dict[Span, str]] = {}  # by how well
     for level in range(_LEVELS):
         names = {call: lineage[min(level, len(lineage) - 1)].name for call, lineage in lineages.items()}
         groups: dict[str, list[_Start]] = defaultdict(list)
@@ -80,7 +86,9 @@ def _name_by_level(lineages: Mapping[Span, Sequence[Span]], starts: Mapping[Span
             groups[names[call]].append(start)
         # Nobody said that these are agents, so it takes a system message to tie two conversations together.
         are_agents = all(_may_be_one(found) and (len(found) == 1 or found[0].system) for found in groups.values())
-        if are_agents and len(groups) > 1 and all(names.values()):
-            fitting.append(names)
-    for call, name in max(fitting, key=lambda names: len(set(names.values())), default={}).items():
+        distinct = set(names.values())
+        if are_agents and len(distinct) > 1 and all(distinct):
+            # A name that only goes on with others' conversations is more likely a stage's.
+            fitting[len(groups) == len(distinct), len(distinct), -level] = names
+    for call, name in fitting[max(fitting)].items() if fitting else ():
         call.attributes[_NAME] = name
