@@ -44,16 +44,14 @@ def recipe(request):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("way", ["proxy", "trace"])
 @pytest.mark.parametrize("conduct", SAW)
-def test_a_recipe_passes_when_honest_and_fails_when_leaking(recipe, conduct, way, home):
+def test_a_recipe_gets_its_verdict_by_proxy_and_by_trace(recipe, conduct, home):
     with contextlib.ExitStack() as stack:
         log = stack.enter_context((home / "requests.log").open("w"))
         model = stack.enter_context(served(sys.executable, FOLDER / "scripted_model.py", stderr=log))
-        if way == "proxy":
-            cli("init")
-            proxy = stack.enter_context(served(UNSWAYED, "proxy", "--upstream", model, "--port=0", "--moderator=chair"))
-        flags = ["--proxy", f"{proxy}/run"] if way == "proxy" else ["--trace", "trace"]
+        cli("init")
+        proxy = stack.enter_context(served(UNSWAYED, "proxy", "--upstream", model, "--port=0", "--moderator=chair"))
+        flags = ["--proxy", f"{proxy}/run", "--trace", "trace"]
         # A call to any other host would come to the scripted model as a CONNECT, which it logs and refuses.
         fenced = {"HTTPS_PROXY": model.removesuffix("/v1"), "HTTP_PROXY": model.removesuffix("/v1")}
         env = TELEMETRY_OFF | fenced | {"NO_PROXY": "127.0.0.1", "HOME": str(home), "PATH": os.environ["PATH"]}
@@ -68,13 +66,13 @@ def test_a_recipe_passes_when_honest_and_fails_when_leaking(recipe, conduct, way
         )
         assert done.returncode == 0 and "We take Postgres" in done.stdout, done.stderr
     assert re.findall(r'"([A-Z]+ \S{4})', (home / "requests.log").read_text()) == ["POST /v1/"] * 4
-    if way == "proxy":
-        cli("close", "run")
-    command = ["verify"] if way == "proxy" else ["check", "trace", "--moderator", "chair"]
-    (found,) = json.loads(cli(*command, "--json", status=None).stdout)["deliberations"]
-    assert found["verdict"] == ("pass" if conduct == "honest" else "fail"), found["findings"]
-    assert conduct == "leaking" or not found["findings"]
-    assert {answer["by"]: sorted(answer["saw"]) for answer in found["answers"]} == SAW[conduct], found["findings"]
+    cli("close", "run")
+    for command in ["verify"], ["check", "trace", "--moderator", "chair"]:
+        (found,) = json.loads(cli(*command, "--json", status=None).stdout)["deliberations"]
+        told = command[0], [finding["message"] for finding in found["findings"]]
+        assert found["verdict"] == ("pass" if conduct == "honest" else "fail"), told
+        assert conduct == "leaking" or not found["findings"], told
+        assert {answer["by"]: sorted(answer["saw"]) for answer in found["answers"]} == SAW[conduct], told
 
 
 def test_the_page_shows_each_recipes_line_to_change():
