@@ -10,6 +10,7 @@ def home(tmp_path, monkeypatch):
         monkeypatch.setenv(f"UNSWAYED_{name}", str(tmp_path / name.lower()))
     for name in ("UNSWAYED_TOKEN", "OPENAI_API_KEY", "OPENAI_BASE_URL", "ANTHROPIC_API_KEY", "ANTHROPIC_BASE_URL"):
         monkeypatch.delenv(name, raising=False)
+    monkeypatch.setenv("UNSWAYED_TRACEBACK", "1")  # so that no unexpected error passes for a clear one
     monkeypatch.chdir(tmp_path)
     return tmp_path
 

@@ -7,6 +7,8 @@ import logging
 import os
 import pkgutil
 import sys
+import traceback
+from pathlib import Path
 
 import click
 
@@ -14,6 +16,15 @@ from unswayed import InputError, IntegrityError, UnswayedError
 from unswayed.store.database import locate
 from unswayed_cli import commands
 from unswayed_cli.terminal import BAD_INPUT, DAMAGED, remark
+
+_GROUPS = {
+    "Try it": ("demo", "check"),
+    "Record": ("init", "record", "import", "proxy", "close", "run", "review", "retirement"),
+    "Host a panel": ("serve", "invite", "join"),
+    "Verify and prove": ("verify", "prove", "checker", "checkpoint", "anchor"),
+    "Read": ("list", "show", "report", "query", "analyze"),
+    "Look after the ledger": ("export", "restore", "erase", "keys"),
+}
 
 
 class _Commands(click.Group):
@@ -26,6 +37,14 @@ class _Commands(click.Group):
                 command: click.Command = importlib.import_module(f"{commands.__name__}.{module.name}").command
                 return command
         return None
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        width = max(len(name) for names in _GROUPS.values() for name in names)
+        for heading, names in _GROUPS.items():
+            found = {name: command for name in names if (command := self.get_command(ctx, name))}
+            room = formatter.width - width - 6
+            with formatter.section(heading):
+                formatter.write_dl([(name.ljust(width), one.get_short_help_str(room)) for name, one in found.items()])
 
     def invoke(self, ctx: click.Context) -> object:
         # Left to click, several of these would exit with 1, which means that a gate failed.
@@ -53,6 +72,27 @@ class _Commands(click.Group):
         except (KeyboardInterrupt, click.Abort):
             remark("\nStopped. What was acknowledged is kept.")
             sys.exit(130)
+        except (click.ClickException, click.exceptions.Exit):
+            raise
+        except MemoryError:
+            remark("error: out of memory. What was acknowledged is kept. Free some, or use a larger machine.")
+            sys.exit(BAD_INPUT)
+        except BaseException as error:
+            if isinstance(error, SystemExit):
+                raise
+            remark(_unexpected(error))
+            sys.exit(BAD_INPUT)
+
+
+def _unexpected(error: BaseException) -> str:
+    """Where it happened, but not its text, which could hold a key or a sealed answer."""
+    if os.environ.get("UNSWAYED_TRACEBACK"):
+        return "".join(traceback.format_exception(error))
+    place = traceback.extract_tb(error.__traceback__)[-1]
+    return (
+        f"error: an unexpected {type(error).__name__} in {Path(place.filename).name}, line {place.lineno}. "
+        "This is no verdict. It may be want of memory, or a fault in Unswayed: UNSWAYED_TRACEBACK=1 shows more."
+    )
 
 
 class _Remarks(logging.Handler):
@@ -72,8 +112,8 @@ def main(ctx: click.Context, ledger: str | None) -> None:
     """Record deliberations among models and people, and verify which answers were independent.
 
     \b
-    Exit status: 0 nothing failed, 1 a gate failed, 2 wrong use or bad input,
-    3 the evidence is damaged or altered, 4 something is unproven.
+    Exit status: 0 nothing failed, 1 a gate failed, 2 wrong use, bad input or any
+    other error, 3 the evidence is damaged or altered, 4 something is unproven.
     """
     ctx.obj = locate(ledger)
     gc.set_threshold(50_000)  # records and rows form no cycles, so looking for some every 700 objects is lost time

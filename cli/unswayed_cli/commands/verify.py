@@ -40,15 +40,21 @@ def command(
     """Check the integrity and the gates of a ledger, bundle or export.
 
     It rereads everything, offline, and writes nothing into what it reads. The filters limit what is reported, never
-    what is checked.
+    what is checked. WHERE may also be a participant's receipts.
     """
+    from unswayed_cli.receipts import check_receipts
     from unswayed_verifier import verify
+    from unswayed_verifier.sources.files import load_receipts
 
     if where and not (is_address(where) or os.path.lexists(where)):
         raise InputError(
             f"there is no ledger, bundle or export at {where}. Check the path; for one deliberation, pass --id {where}."
         )
     try:
+        if where and not is_address(where) and (receipts := load_receipts(Path(where))) is not None:
+            if extends or junit:
+                raise InputError("--extends and --junit are for a ledger, a bundle or an export. Leave them out.")
+            sys.exit(check_receipts(where, receipts, trust, as_json=as_json, require=require))
         with progress("Verifying") as report:
             verification = verify(
                 where or ledger, trust=trust, extends=read_checkpoint(extends), only=only, judge=judge, progress=report

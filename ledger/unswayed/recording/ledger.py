@@ -5,7 +5,7 @@ import secrets
 from collections.abc import Mapping, Sequence
 from datetime import datetime
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Literal, Self
 
 from unswayed.anchors.settings import Anchors, load_anchors, save_anchors
 from unswayed.drafting.erasure import ErasurePlan
@@ -84,8 +84,13 @@ class Ledger:
         continues: str | None = None,
         at: datetime | str | None = None,
         details: Mapping[str, Any] | None = None,
+        stances: Sequence[str] | Literal["number"] | None = None,
+        truth: str | None = None,
     ) -> Deliberation:
-        """Open a deliberation. A participant given as a name is a model."""
+        """Open a deliberation. A participant given as a name is a model.
+
+        `stances` are those that the panel is offered. `truth` is the right one, for `analyze`.
+        """
         members: Any = participants
         if participants is not None and not isinstance(participants, str):
             members = [{"name": member} if isinstance(member, str) else member for member in participants]
@@ -106,6 +111,8 @@ class Ledger:
                 "continues": continues,
                 "at": at,
                 "details": details,
+                "stances": stances,
+                "truth": truth,
             }
         )
         return Deliberation(self._log, id)

@@ -9,13 +9,15 @@ from unswayed.format.chain import Chain
 from unswayed.format.content import SALT_BYTES
 from unswayed.format.errors import InputError, UnswayedError
 from unswayed.format.record import Record
+from unswayed.format.statement import UNKNOWN
 from unswayed_verifier.auditing.bundling import write_bundle
 from unswayed_verifier.auditing.finding import find
 from unswayed_verifier.auditing.verifying import parse_checkpoint
 from unswayed_verifier.core.evidence import Evidence
 from unswayed_verifier.examining.batches import verify_one
+from unswayed_verifier.examining.workers import on_threads
 from unswayed_verifier.privacy.copies import Field
-from unswayed_verifier.privacy.erasure import all_fields, fields_of
+from unswayed_verifier.privacy.erasure import all_fields, fields_of, unsearched
 from unswayed_verifier.privacy.sealed import Secrets
 from unswayed_verifier.sources.ledger import LedgerEvidence
 from unswayed_verifier.sources.opening import Where, with_evidence
@@ -40,7 +42,7 @@ def _require_understood(chain: Chain) -> None:
 
 def _for_a_bundle(record: Record, out: set[Field], withhold_prompts: bool) -> Record:
     fields = {field for field in record.openings if (record.number, field) in out}
-    if record.kind == "unknown":  # any of it may be a prompt, and a bundle holds only text
+    if record.kind == UNKNOWN:  # any of it may be a prompt, and a bundle holds only text
         fields |= {field for field, opening in record.openings.items() if withhold_prompts or not _is_text(opening)}
     return record.without(fields | _PROMPTS if withhold_prompts else fields)
 
@@ -67,7 +69,8 @@ def prove(
 
     def work(evidence: Evidence) -> bytes:
         log, wanted = find(evidence, id, None, progress)
-        chain, records, previous, _ = verify_one(log, wanted)
+        verified = verify_one(log, wanted)
+        chain, records, previous = verified.chain, verified.records, verified.previous
         if earlier is not None:
             log.require_extension(earlier, "the checkpoint that you gave")
         out = set(Secrets(chain, records).fields)
@@ -90,7 +93,11 @@ def plan_erasure(id: str, where: Where = None, *, participant: str | None = None
     def work(evidence: Evidence) -> ErasurePlan:
         if not isinstance(evidence, LedgerEvidence):
             raise InputError(f"{evidence.name} is a copy. Erase in the ledger, and make the {evidence.kind} again.")
-        chain, records, _, _ = verify_one(*find(evidence, id, None, None))
+        log, wanted = find(evidence, id, None, None)
+        # Only the search for a participant's copies needs the text.
+        unverified = evidence.outline(wanted) if participant is None else evidence.deliberation(wanted)
+        verified = log.verify_deliberation(unverified, on_threads)
+        chain, records = verified.chain, verified.records
         _require_understood(chain)
         if participant is None:
             fields, quoted = all_fields(records), set[Field]()
@@ -99,6 +106,8 @@ def plan_erasure(id: str, where: Where = None, *, participant: str | None = None
             fields, quoted = set(), set()
         else:
             fields, quoted = fields_of(chain, records, _participant(chain, participant))
+            if verified.too_large:
+                fields |= unsearched(records)
 
         def described(found: set[Field]) -> tuple[PlannedField, ...]:
             return tuple(PlannedField(records[n].index, n, records[n].kind, field) for n, field in sorted(found))

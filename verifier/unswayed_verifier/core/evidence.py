@@ -58,6 +58,7 @@ class Unverified(NamedTuple):
     roots: Mapping[int, bytes | None]  # the tree's root at the size of each of its receipts
     # Where given, `entries` leave out those after the `open` up to this one, which the reader has verified before.
     verified_before: Tip | None = None
+    too_large: bool = False  # over the limit, so its large content was checked as it was read, and is withheld here
 
 
 class Evidence(abc.ABC):

@@ -5,12 +5,15 @@ import functools
 from collections.abc import Iterator
 from typing import Protocol
 
-from unswayed.format import merkle
+from unswayed.format import limits, merkle
+from unswayed.format.content import PERMANENT, WITHHELD, pack
 from unswayed.format.encoding import canonical
 from unswayed.format.errors import IntegrityError, damaged
 from unswayed.format.record import Record, Stored
 from unswayed_verifier.core.entries import open_entries, require_links, verify_signatures
-from unswayed_verifier.core.evidence import Evidence, Run
+from unswayed_verifier.core.evidence import Evidence, Run, Unverified, Wanted, continued_by
+
+_OUTLINE_BYTES = 1024  # the largest opening that an outline keeps. Every name is smaller
 
 
 class Store(Protocol):
@@ -23,6 +26,12 @@ class Store(Protocol):
         """Index, deliberation, number, kind, data and nodes."""
 
     def chain(self, id: str) -> list[Stored]: ...
+
+    def scan(self, id: str) -> Iterator[Stored]:
+        """The same, one at a time."""
+
+    def size(self, id: str) -> int:
+        """The bytes that `chain` would give."""
 
     def node(self, level: int, position: int) -> bytes: ...
 
@@ -38,6 +47,31 @@ class Log(Evidence):
 
     def chain(self, id: str) -> list[Stored]:
         return self.store.chain(id)
+
+    def deliberation(self, wanted: Wanted) -> Unverified:
+        if self.store.size(wanted.id) > limits.ENDED_BYTES:
+            return self.outline(wanted)._replace(too_large=True)
+        entries = self.chain(wanted.id)
+        continues = continued_by(entries)
+        if continues and self.store.size(continues) > limits.ENDED_BYTES:
+            return self.outline(wanted)._replace(too_large=True)
+        return self.unverified(wanted, entries, self.chain(continues) if continues else [])
+
+    def outline(self, wanted: Wanted) -> Unverified:
+        """A deliberation of any size. Large content is checked against its commitment as it is read, then withheld."""
+        withheld: dict[int, frozenset[str]] = {}
+
+        def outlined(stored: Stored) -> Stored:
+            declared = self.withheld([stored])
+            (record,) = open_entries([stored], declared)
+            large = {field for field, one in record.openings.items() if len(one) > _OUTLINE_BYTES} - PERMANENT
+            withheld[stored.entry] = left_out = declared.get(stored.entry, frozenset()) | large
+            return stored._replace(packed=pack(record.openings | dict.fromkeys(left_out, WITHHELD)))
+
+        entries = list(map(outlined, self.store.scan(wanted.id)))
+        continues = continued_by(entries)
+        previous = list(map(outlined, self.store.scan(continues))) if continues else []
+        return self.unverified(wanted, entries, previous)._replace(withheld=withheld)
 
     def inclusion(self, index: int) -> list[bytes]:
         return merkle.prove_inclusion(self._nodes, index, self.unverified_checkpoint.size)

@@ -16,6 +16,10 @@ from unswayed_verifier.core.entries import verify_signatures
 from unswayed_verifier.core.trust import Trust
 
 
+class UnknownSignerError(InputError):
+    """Without the reader's key, a receipt from after a rotation cannot be told from a forged one."""
+
+
 class _Receipt(Struct):
     entry: str
     proof: str
@@ -83,7 +87,7 @@ def _signer(checkpoint: Checkpoint, keys: KeyHistory, trust: Trust) -> VerifierK
     if given or len(keys.keys) > 1:
         whose = "a key that you gave" if given else "the ledger's key of that time"
         raise IntegrityError(f"the receipt's checkpoint is not signed by {whose}.")
-    raise InputError(
-        "the receipt's checkpoint is signed by another key than the one in the file. "
+    raise UnknownSignerError(
+        "The receipt's checkpoint is signed by another key than the one in the file. "
         "If the ledger's key was rotated, ask its owner for the new one and pass it as --key."
     )

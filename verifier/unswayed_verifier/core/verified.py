@@ -37,6 +37,7 @@ class VerifiedDeliberation(NamedTuple):
     records: Sequence[VerifiedRecord]
     previous: VerifiedChain | None
     anchor_receipts: list[AnchorReceipt]
+    too_large: bool = False  # to hold in memory, so its large content is not at hand
 
 
 class VerifiedLog(NamedTuple):

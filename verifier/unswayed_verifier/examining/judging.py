@@ -4,6 +4,8 @@ from collections.abc import Iterable
 
 from msgspec import structs
 
+from unswayed.format import limits
+from unswayed.format.statement import UNKNOWN
 from unswayed_verifier.core.bundle import Bundle
 from unswayed_verifier.core.chains import without
 from unswayed_verifier.core.verified import VerifiedDeliberation, VerifiedLog, mark_verified
@@ -13,6 +15,10 @@ from unswayed_verifier.rules.results import Finding, Judged
 from unswayed_verifier.rules.view import View
 
 _UPGRADE = "this entry is of a kind, a field or a version that this release does not know. Upgrade Unswayed"
+_TOO_LARGE = (
+    f"it holds over {limits.DELIBERATION_BYTES >> 30} GiB, the limit for one deliberation, so its text is intact but "
+    "was not judged. Record shorter runs"
+)
 
 
 def examine(log: VerifiedLog, verified: VerifiedDeliberation, judged: Judged | None = None) -> Case:
@@ -28,12 +34,14 @@ def judge_verified(verified: VerifiedDeliberation, *, excerpt: bool, judged: Jud
     """An `excerpt` does not show that nothing follows its last entry."""
     previous = verified.previous
     unknown = verified.chain.unknown
-    if previous is not None and previous.chain.unknown is not None and previous.records[-1].kind == "unknown":
+    if previous is not None and previous.chain.unknown is not None and previous.records[-1].kind == UNKNOWN:
         unknown, previous = previous.chain.unknown, None
     view = View(verified.chain, verified.records)
     case = judge(view, View(*previous) if previous else None, excerpt=excerpt, judged=judged)
     if unknown is not None:
-        _leave_unproven(case, unknown)
+        _leave_unproven(case, unknown, _UPGRADE, "unknown-entry")
+    elif verified.too_large:
+        _leave_unproven(case, verified.chain.opening.index, _TOO_LARGE, "too-large")
     return case
 
 
@@ -43,8 +51,8 @@ def lacking(verified: VerifiedDeliberation, fields: Iterable[tuple[int, str]]) -
     return verified._replace(chain=chain, records=mark_verified(records))
 
 
-def _leave_unproven(case: Case, entry: int) -> None:
-    """An entry that we cannot read could change the meaning of any other, so nothing passes and nobody is accused."""
+def _leave_unproven(case: Case, entry: int, message: str, code: str) -> None:
+    """What we cannot read could change the meaning of all the rest, so nothing passes and nobody is accused."""
     judgement = case.judgement
     judgement.gates = dict.fromkeys(judgement.gates, "unproven")
     judgement.verdict = "unproven"
@@ -52,5 +60,5 @@ def _leave_unproven(case: Case, entry: int) -> None:
         structs.replace(answer, status="unknown", basis=None, accounted=False) for answer in judgement.answers
     ]
     doubts = [structs.replace(one, severity="unproven") for one in judgement.findings if one.severity == "fail"]
-    upgrade = [Finding(gate, "unproven", entry, _UPGRADE, "unknown-entry") for gate in judgement.gates]
-    judgement.findings = case.findings = [*upgrade, *doubts]
+    causes = [Finding(gate, "unproven", entry, message, code) for gate in judgement.gates]
+    judgement.findings = case.findings = [*causes, *doubts]

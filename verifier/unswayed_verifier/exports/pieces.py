@@ -14,11 +14,15 @@ PIECE_BYTES = 2**24  # of log. A deliberation is never split, so one that is lar
 
 
 class Exported(NamedTuple):
-    """One deliberation. `awaiting`: its content may grow without a new entry."""
+    """One deliberation. `awaiting`: its content may grow without a new entry.
+
+    One that is `too_large` for memory comes without its log, and gets a piece to itself.
+    """
 
     rows: Rows
     log: Sequence[LogRow]
     awaiting: bool = False
+    too_large: bool = False
 
 
 def in_pieces(deliberations: Iterable[Exported]) -> Iterator[tuple[str, list[Exported]]]:
@@ -27,7 +31,7 @@ def in_pieces(deliberations: Iterable[Exported]) -> Iterator[tuple[str, list[Exp
     part, count, size = "", 0, 0
     for one in deliberations:
         next_part = part_of(one.rows.deliberations[0].entry)
-        if batch and (next_part != part or size >= PIECE_BYTES):
+        if batch and (next_part != part or size >= PIECE_BYTES or one.too_large or batch[-1].too_large):
             yield _name(part, count), batch
             batch, size = [], 0
             count = count + 1 if next_part == part else 0
@@ -46,19 +50,20 @@ def _bytes(row: LogRow) -> int:
     return len(row.data) + len(row.content or b"")
 
 
-def write_piece(folder: Path, piece: str, batch: list[Exported], metadata: Mapping[bytes, bytes]) -> dict[str, int]:
+def write_piece(
+    folder: Path, piece: str, rows: Sequence[Rows], log: Iterable[LogRow], metadata: Mapping[bytes, bytes]
+) -> dict[str, int]:
     """`metadata` goes in the log's file. Returns the size of each file, by its path."""
     paths = [f"{LOG}/{piece}.parquet"]
-    log = sorted((row for one in batch for row in one.log), key=lambda row: row.entry)
-    write_log(folder / paths[0], log, metadata)
-    for name, table in exported_tables([one.rows for one in batch]).items():
+    _write_log(folder / paths[0], log, metadata)
+    for name, table in exported_tables(rows).items():
         if len(table) or piece == OWN:
             paths.append(f"{name}/{piece}.parquet")
             write_part(table, folder / paths[-1])
     return {path: (folder / path).stat().st_size for path in paths}
 
 
-def write_log(file: Path, rows: Iterable[LogRow], metadata: Mapping[bytes, bytes]) -> None:
+def _write_log(file: Path, rows: Iterable[LogRow], metadata: Mapping[bytes, bytes]) -> None:
     file.parent.mkdir(exist_ok=True)
     with pq.ParquetWriter(
         file,

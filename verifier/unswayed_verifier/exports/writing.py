@@ -8,9 +8,10 @@ import msgspec
 
 from unswayed.common.progress import Progress
 from unswayed.format.checkpoint import Checkpoint
-from unswayed.format.content import WITHHELD, pack
+from unswayed.format.content import WITHHELD, Content, pack, unpack
 from unswayed.format.errors import InputError, IntegrityError
 from unswayed.format.record import Record
+from unswayed.format.statement import UNKNOWN, parse_entry
 from unswayed_verifier.core.evidence import Evidence
 from unswayed_verifier.core.steps import verify
 from unswayed_verifier.core.trust import Trust
@@ -47,13 +48,13 @@ def export(to: str | Path, where: Where = None, *, with_sealed: bool = False, pr
             raise InputError(f"{place.name} is within what is being read. Export to another folder.")
         with place.exclusively():
             log = verify(evidence, Trust())
-            _write(place, log, with_sealed, progress)
+            _write(place, evidence, log, with_sealed, progress)
         return log.checkpoint.size
 
     return with_evidence(where, work)
 
 
-def _write(place: Place, log: VerifiedLog, with_sealed: bool, progress: Progress | None) -> None:
+def _write(place: Place, evidence: StoredLog, log: VerifiedLog, with_sealed: bool, progress: Progress | None) -> None:
     sizes = {path: size for path, (size, _) in place.listing().items()}
     earlier = _earlier(place, log) if sizes else None
     stay = _unchanged(earlier, sizes, log, with_sealed) if earlier else set()
@@ -65,13 +66,13 @@ def _write(place: Place, log: VerifiedLog, with_sealed: bool, progress: Progress
     files, awaiting = dict(kept), set()
     with place.staging() as staged:
         for piece, batch in in_pieces(deliberations):
-            files |= write_piece(staged, piece, batch, {})
+            files |= write_piece(staged, piece, [one.rows for one in batch], _log_of(batch, evidence), {})
             if any(one.awaiting for one in batch):
                 awaiting.add(part_of_path(piece))
             batch.clear()
             place.keep_exclusive()
-        own = Exported(own_rows(log.own), [_log_row(record, ()) for record in log.own])
-        files |= write_piece(staged, OWN, [own], {HEAD_KEY: msgspec.json.encode(head)})
+        own = [_log_row(record, ()) for record in log.own]
+        files |= write_piece(staged, OWN, [own_rows(log.own)], own, {HEAD_KEY: msgspec.json.encode(head)})
         manifest = Manifest(
             **msgspec.structs.asdict(head),
             tables=schema.VERSION,
@@ -85,6 +86,13 @@ def _write(place: Place, log: VerifiedLog, with_sealed: bool, progress: Progress
         place.publish(staged, [*others, *kept], layout.encode_manifest(msgspec.structs.replace(manifest, files=None)))
 
 
+def _log_of(batch: list[Exported], evidence: StoredLog) -> Iterable[LogRow]:
+    if not batch[0].too_large:
+        return sorted((row for one in batch for row in one.log), key=lambda row: row.entry)
+    stored = evidence.store.scan(batch[0].rows.deliberations[0].id)
+    return (_log_row(Record.of(parse_entry(data), data, unpack(packed), Content()), ()) for _, data, packed in stored)
+
+
 def _is_ours(path: str) -> bool:
     return path.partition("/")[0] in _FOLDERS
 
@@ -92,11 +100,15 @@ def _is_ours(path: str) -> bool:
 def _exported(log: VerifiedLog, with_sealed: bool, whole: VerifiedDeliberation) -> Exported:
     """The tables must be what a reader of the export will compute, so they are judged without what stays out."""
     secrets = Secrets(whole.chain, whole.records)
-    shown = whole if with_sealed else lacking(whole, secrets.fields)
+    if whole.too_large and (with_sealed or not secrets.sealed):
+        return Exported(rows_of(examine(log, whole)), (), secrets.awaits_content, too_large=True)
+    # In one that is too large, copies of what is sealed cannot be searched for, so all large content stays out.
+    shown = whole if with_sealed else lacking(whole, secrets.fields)._replace(too_large=False)
+    is_whole_ledger = isinstance(log.evidence, LedgerEvidence) and not whole.too_large
     rows = []
     for before, record in zip(whole.records, shown.records, strict=True):
         # What a copy lacks was withheld from it. What a ledger lacks, it never had.
-        had = before.openings if isinstance(log.evidence, LedgerEvidence) else record.statement.content
+        had = before.openings if is_whole_ledger else record.statement.content
         gone = had.keys() - record.openings.keys()
         rows.append(_log_row(record, (field for field in gone if (record.number, field) not in whole.chain.erased)))
     return Exported(rows_of(examine(log, shown)), rows, secrets.awaits_content)
@@ -105,7 +117,7 @@ def _exported(log: VerifiedLog, with_sealed: bool, whole: VerifiedDeliberation) 
 def _log_row(record: Record, withheld: Iterable[str]) -> LogRow:
     content = pack(record.openings | dict.fromkeys(sorted(withheld), WITHHELD))
     # An entry that is not understood is filed under the kind that it really has.
-    kind = msgspec.json.decode(record.data)["statement"]["kind"] if record.kind == "unknown" else record.kind
+    kind = msgspec.json.decode(record.data)["statement"]["kind"] if record.kind == UNKNOWN else record.kind
     return LogRow(record.index, record.statement.id or "", record.number, kind, record.data, content)
 
 

@@ -39,6 +39,11 @@ def fields_of(chain: Chain, records: Sequence[Record], seat: int) -> Copies:
     return Copies(fields | copies.passed_on, copies.quoted - fields)
 
 
+def unsearched(records: Sequence[Record]) -> set[Field]:
+    """Where a deliberation is too large to search, any prompt or notice may hold a copy."""
+    return {field for field in all_fields(records) if field[1] == "prompt" or records[field[0]].kind == "notice"}
+
+
 def _is_their_review(chain: Chain, record: Record, seat: int) -> bool:
     """A review has no seat. It is someone's if it bears their name or their key."""
     if record.kind != "review":

@@ -18,6 +18,7 @@ GATES = {
     "V4": ("Retirement", "Did every active voice speak, and was none retired before it was eligible?"),
 }
 PROTOCOLS = {
+    "unknown": "A later release of Unswayed opened it, on terms that this one cannot read.",
     "silent-start": "In a Silent Start everyone answers alone, the answers are locked, and only then revealed.",
     "ensemble": "In an ensemble everyone answers without being shown another's answer.",
     "chain": "In a chain each participant is shown earlier answers, by design.",

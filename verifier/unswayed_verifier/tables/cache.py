@@ -98,7 +98,7 @@ class Cache:
         return [f"{self.folder}/{table}/{file.name}" for _, file in sorted(self.manifest.files[table].items())]
 
     def content_size(self, id: str) -> int:
-        return sum(len(stored.packed) for stored in self.evidence.chain(id) if isinstance(stored.packed, bytes))
+        return self.evidence.store.size(id)
 
     def supplied(self, manifest: Manifest) -> list[str]:
         """The deliberations that have been handed content since."""

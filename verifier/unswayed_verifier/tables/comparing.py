@@ -15,6 +15,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from unswayed.common.printable import one_line
+from unswayed.format.statement import UNKNOWN
 from unswayed_verifier.core.verified import VerifiedLog
 from unswayed_verifier.rules.judge import Case
 from unswayed_verifier.sources.export import ExportEvidence
@@ -59,7 +60,7 @@ def compared(
         batch = list(group)
         comparison.compare(piece, [expected for expected, _ in batch])
         yield from batch
-    comparison.compare(OWN, [Expected(own_rows(log.own), understood=all(one.kind != "unknown" for one in log.own))])
+    comparison.compare(OWN, [Expected(own_rows(log.own), understood=all(one.kind != UNKNOWN for one in log.own))])
     comparison.require_nothing_else()
     if comparison.stale:
         on_stale(_stale_message(comparison.verdicts))
