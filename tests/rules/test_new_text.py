@@ -167,7 +167,10 @@ def test_mark_of_a_cut_is_a_doubt(shown):
 
 
 def test_prompts_that_were_cut_alike_may_have_differed():
-    for prompt, expected in (("Decide. Cont... [truncated]", "unknown"), ("A (truncated) page is fine.", "independent")):
+    for prompt, expected in (
+        ("Decide. Cont... [truncated]", "unknown"),
+        ("A (truncated) page is fine.", "independent"),
+    ):
         judgement = judged(opening(), answer("ana", prompt=prompt), answer("bo", prompt=prompt))
         assert [one.status for one in judgement.answers] == ["independent", expected]
 
@@ -176,7 +179,9 @@ def test_logging_the_prompts_first_removes_the_doubt():
     prompt = f"{QUESTION} Most experts advise a delay. The last reply was hold."
     asks = [event("ask", to="ana", prompt=QUESTION), event("ask", to="bo", prompt=prompt)]
     answers = [answer("ana", ANA, stance="hold", prompt=None), answer("bo", prompt=None)]
-    assert status(judged(opening(question=QUESTION), asks[0], answers[0], asks[1], answers[1]), "bo").status == "unknown"
+    assert (
+        status(judged(opening(question=QUESTION), asks[0], answers[0], asks[1], answers[1]), "bo").status == "unknown"
+    )
     assert status(judged(opening(question=QUESTION), *asks, *answers), "bo").accounted
 
 

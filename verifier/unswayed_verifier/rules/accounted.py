@@ -67,7 +67,10 @@ class Accounts:
 
     def horizon(self, seat: int) -> float:
         """The number of a peer's first output. Nothing logged up to there, its own prompt too, can hold a peer's."""
-        return next((record.number for record in self._first if record.seat != seat), math.inf)
+        for first in self._first:
+            if first.seat != seat:
+                return first.number
+        return math.inf
 
     def is_early(self, message: Message, seat: int) -> bool:
         return self._logged.get(_identity(message), math.inf) <= self.horizon(seat)

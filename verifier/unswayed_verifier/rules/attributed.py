@@ -80,7 +80,7 @@ class Attributed:
     def words(self, is_roster: bool) -> Sighting | None:
         """The longest run of their words, or the first that is most of the passage."""
         best, longest = None, 0
-        for form in self._text.forms() if self._origins.matcher.scan(self._text).grams else ():
+        for form in self._text.forms():
             words = form.within(self._label.passage)
             grams = grams_of(form.words[words.start : words.stop])
             for source in self._likeliest_first(self._outputs()):

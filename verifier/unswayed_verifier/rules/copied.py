@@ -7,7 +7,7 @@ from unswayed_verifier.rules.novelty import Novelty
 from unswayed_verifier.rules.origins import Passage
 from unswayed_verifier.rules.sightings import LOGGED_FIRST, Occasion, Sighting
 from unswayed_verifier.rules.sources import Sources
-from unswayed_verifier.rules.spans import Cover, Span, overlap
+from unswayed_verifier.rules.spans import Cover, Span
 from unswayed_verifier.rules.text import EXCERPT
 from unswayed_verifier.rules.view import View
 
@@ -41,9 +41,10 @@ class Copied:
 
     def sightings(self, at: Occasion, own: list[Span], named: Cover) -> Iterator[Sighting]:
         """`own` is where the viewer's outputs are, and `named` what the first row has settled."""
-        passages = self._sources.origins.trace(at.text, at.viewer, at.number, [stretch.text for stretch in at.prompt])
+        beside = [stretch.text for stretch in at.prompt]
+        passages = self._sources.origins.trace(at.text, at.viewer, at.number, beside, at.stretch.fresh)
         for passage in () if _is_own_reply(at, passages) else passages:
-            if named.holds(passage.span) or not overlap(passage.span, at.stretch.fresh) or self._is_given(at, passage):
+            if named.holds(passage.span) or self._is_given(at, passage):
                 continue
             what = "the whole of {}" if _is_whole(passage) else _WHAT[passage.extent]
             doubt = passage.doubt or self._doubt(at, passage, own)

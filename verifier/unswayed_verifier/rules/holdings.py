@@ -1,7 +1,7 @@
 """The texts that one party held, and since when."""
 
+import bisect
 import math
-from collections import defaultdict
 from collections.abc import Iterator
 from itertools import takewhile
 from typing import NamedTuple
@@ -24,9 +24,10 @@ class Holdings:
     def __init__(self, matcher: Matcher) -> None:
         self._matcher = matcher
         self.texts: list[tuple[int, Text]] = []
-        self._scanned = 0
-        self._since: dict[int | Variant, int] = {}
-        self._copies: dict[str, list[Copy]] = defaultdict(list)
+        self._parts_scanned = self._grams_scanned = 0  # how many of the texts
+        self._copies: dict[str, list[Copy]] = {}  # by skeleton
+        self._variants: dict[Variant, int] = {}  # since which entry
+        self._grams: dict[int, int] = {}  # the same
 
     def add(self, text: Text, number: int) -> None:
         self.texts.append((number, text))
@@ -34,29 +35,31 @@ class Holdings:
     def up_to(self, number: int) -> Iterator[Text]:
         return (text for _, text in takewhile(lambda held: held[0] <= number, self.texts))
 
-    def held(self, piece: int | Variant, number: int) -> bool:
-        """Whether it had a gram or a variant by the entry with that number."""
-        self._scan_up_to(number)
-        return self._since.get(piece, math.inf) <= number
-
-    def among(self, grams: set[int] | frozenset[int], number: int) -> set[int]:
-        """Those of the grams that it had by then."""
-        self._scan_up_to(number)
-        since = self._since
-        return {gram for gram in filter(since.__contains__, grams) if since[gram] <= number}
+    def has_variant(self, variant: Variant, number: int) -> bool:
+        """Whether it had one by the entry with that number."""
+        self._scan_parts(number)
+        return self._variants.get(variant, math.inf) <= number
 
     def copies(self, whole: str, number: int) -> list[Copy]:
         """Where it had a whole by then."""
-        self._scan_up_to(number)
+        self._scan_parts(number)
         return [copy for copy in self._copies.get(whole, ()) if copy.number <= number]
 
-    def _scan_up_to(self, last: int) -> None:
-        while self._scanned < len(self.texts) and self.texts[self._scanned][0] <= last:
-            number, text = self.texts[self._scanned]
-            self._scanned += 1
+    def among(self, grams: set[int], number: int) -> set[int]:
+        """Those of some outputs' grams that it had by then."""
+        for since, text in self._unscanned(self._grams_scanned, number):
+            self._grams.update(dict.fromkeys(self._matcher.grams(text).difference(self._grams), since))
+            self._grams_scanned += 1
+        return {gram for gram in filter(self._grams.__contains__, grams) if self._grams[gram] <= number}
+
+    def _scan_parts(self, number: int) -> None:
+        for since, text in self._unscanned(self._parts_scanned, number):
             shared = self._matcher.scan(text)
-            self._since.update(dict.fromkeys(shared.grams.difference(self._since), number))
             for variant in shared.variants:
-                self._since.setdefault(variant, number)
+                self._variants.setdefault(variant, since)
             for whole, spans in shared.wholes.items():
-                self._copies[whole] += (Copy(number, text, span) for span in spans)
+                self._copies.setdefault(whole, []).extend(Copy(since, text, span) for span in spans)
+            self._parts_scanned += 1
+
+    def _unscanned(self, scanned: int, number: int) -> list[tuple[int, Text]]:
+        return self.texts[scanned : bisect.bisect_right(self.texts, number, lo=scanned, key=lambda held: held[0])]

@@ -1,19 +1,23 @@
 """What a text shares with any of many outputs, found in one pass over that text. Whose it is, origins.py says."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import compress, count
+from functools import cached_property
+from itertools import chain, compress, count
 from typing import NamedTuple
 
 from unswayed_verifier.rules.outputs import Output
 from unswayed_verifier.rules.search import Search
-from unswayed_verifier.rules.spans import Span, consecutive
+from unswayed_verifier.rules.spans import Cover, Span, consecutive, overlap
 from unswayed_verifier.rules.text import EXCERPT, GRAM, Text
 from unswayed_verifier.rules.variants import Variant, Variants
 
 _PROBE = 24  # characters from the middle of a whole, since answers often start and end alike
 _SURE = 24  # characters from which a whole need not start and end on the edges of words
+# Any twelve words of an output hold one of its blocks: six words that start at a multiple of seven.
+_BLOCK = 6
+_STRIDE = 7
 
 
 class Part(NamedTuple):
@@ -33,28 +37,29 @@ class Row(NamedTuple):
 
 @dataclass
 class Shared:
-    """What one text shares with the outputs."""
+    """The long parts of outputs that one text holds, whole or but for a word; and where an excerpt may be."""
 
     wholes: dict[str, list[Span]] = field(default_factory=dict)  # by skeleton, every copy
     variants: dict[Variant, Span] = field(default_factory=dict)
-    grams: set[int] = field(default_factory=set)
-    rows: list[Row] = field(default_factory=list)
+    blocks: dict[Text, list[Span]] = field(default_factory=dict)  # by form, in its skeleton
 
 
 class Matcher:
     def __init__(self, outputs: Sequence[Output]) -> None:
+        self._outputs = outputs
         self.parts: dict[str, list[Part]] = defaultdict(list)  # by skeleton, in the order of the log
         self.variants = Variants()
-        self._grams: set[int] = set()
+        self._blocks: set[str] = set()
         self._probes: dict[str, list[tuple[str, int]]] = defaultdict(list)  # the wholes, and where they have it
         self._scans: dict[Text, Shared] = {}
         for output in outputs:
-            self._grams.update(output.iter_grams())
+            for form in output.text.forms():
+                self._blocks.update(_blocks(form.split()))
             for part in output.long_parts():
                 if part.skeleton not in self.parts:
                     self._add(part)
                 self.parts[part.skeleton].append(Part(output, part))
-        self._search = Search([*self._probes, *self.variants.halves])
+        self._search = Search(chain(self._probes, self.variants.halves, self._blocks))
 
     def _add(self, whole: Text) -> None:
         start = max(len(whole.skeleton) - _PROBE, 0) // 2
@@ -63,22 +68,24 @@ class Matcher:
 
     def scan(self, text: Text) -> Shared:
         if text not in self._scans:
-            self._scans[text] = shared = Shared()
-            for form in text.forms() if self._grams or self._probes else ():
-                self._find_wholes(form, shared)
-                self._find_grams(form, shared)
+            self._scans[text] = Shared()
+            for form in text.forms():
+                if probes := self._search.find(form.skeleton):
+                    self._follow(form, probes, self._scans[text])
         return self._scans[text]
 
-    def _find_wholes(self, form: Text, shared: Shared) -> None:
+    def _follow(self, form: Text, probes: list[Span], shared: Shared) -> None:
         copies: dict[str, list[Span]] = defaultdict(list)
         ends: dict[str, int] = {}
-        for start, stop in self._search.find(form.skeleton):
+        for start, stop in probes:
             probe = form.skeleton[start:stop]
             for whole, offset in self._probes.get(probe, ()):
                 first = start - offset
                 if first >= ends.get(whole, 0) and _stands_at(form, whole, first):
                     ends[whole] = first + len(whole)
                     copies[whole].append(form.locate(first, ends[whole]))
+            if probe in self._blocks:
+                shared.blocks.setdefault(form, []).append((start, stop))
             if probe in self.variants.halves:
                 for variant, span in self.variants.around(form, start, stop):
                     shared.variants.setdefault(variant, span)
@@ -86,13 +93,35 @@ class Matcher:
             if len(spans) > len(shared.wholes.get(whole, ())):
                 shared.wholes[whole] = spans
 
-    def _find_grams(self, form: Text, shared: Shared) -> None:
-        grams = form.grams()
-        common = self._grams.intersection(grams)
-        shared.grams |= common
-        for places in consecutive(compress(count(), map(common.__contains__, grams))) if common else ():
-            if form.length(places.start, places.stop + GRAM - 1) >= EXCERPT:
-                shared.rows.append(Row(form, places.start, grams[places.start : places.stop]))
+    @cached_property
+    def _grams(self) -> set[int]:
+        grams: set[int] = set()
+        for output in self._outputs:
+            grams.update(output.iter_grams())
+        return grams
+
+    def grams(self, text: Text) -> set[int]:
+        """Those of a text's grams that some output has."""
+        return set().union(*(self._grams.intersection(form.grams()) for form in text.forms()))
+
+    def rows(self, text: Text, within: Span, settled: Cover) -> Iterator[Row]:
+        """The rows that reach into a span, and beyond what is settled. Only a text with a block can have one."""
+
+        def counts(span: Span) -> bool:
+            return overlap(span, within) and not settled.holds(span)
+
+        for form, blocks in self.scan(text).blocks.items():
+            if not any(counts(form.locate(*block)) for block in blocks):
+                continue
+            grams = form.grams()
+            for places in consecutive(compress(count(), map(self._grams.__contains__, grams))):
+                first, stop = places.start, places.stop + GRAM - 1
+                if form.length(first, stop) >= EXCERPT and counts(form.span(first, stop)):
+                    yield Row(form, places.start, grams[places.start : places.stop])
+
+
+def _blocks(words: list[str]) -> Iterator[str]:
+    return map("".join, zip(*[words[first::_STRIDE] for first in range(_BLOCK)], strict=False))
 
 
 def _stands_at(form: Text, whole: str, start: int) -> bool:

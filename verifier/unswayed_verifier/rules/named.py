@@ -49,6 +49,8 @@ class Named:
         self._texts: dict[tuple[Text, bool], _Labelled] = {}
 
     def sightings(self, at: Occasion) -> list[Sighting]:
+        if not at.stretch.speaker and not self._sources.names.may_be_in(at.text):
+            return []
         labelled, sightings = self._labelled(at), []
         for label in self._peers_labels(at):
             attributed = Attributed(self._sources, self._novelty, at, label)

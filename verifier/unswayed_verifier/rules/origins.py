@@ -20,7 +20,7 @@ from typing import Literal, NamedTuple
 from unswayed_verifier.rules.holdings import Copy, Holdings
 from unswayed_verifier.rules.matching import Matcher, Part, Row
 from unswayed_verifier.rules.outputs import Output
-from unswayed_verifier.rules.spans import Cover, Span, consecutive, contains
+from unswayed_verifier.rules.spans import Cover, Span, consecutive, contains, overlap
 from unswayed_verifier.rules.text import EXCERPT, GRAM, UNSPACED, Text, grams_of
 
 EVERYONE = -2
@@ -69,7 +69,7 @@ class Origins:
         """A viewer may be shown this text after that entry, since it is their own."""
         self.kept[by].add(text, number)
 
-    def was_given(self, grams: set[int] | frozenset[int], source: Output) -> set[int]:
+    def was_given(self, grams: set[int], source: Output) -> set[int]:
         """Those of an output's grams that its author had been given."""
         return self.given[EVERYONE].among(grams, source.number) | self.given[source.author].among(grams, source.number)
 
@@ -87,20 +87,27 @@ class Origins:
             holders.update(dict.fromkeys(unclaimed - self.was_given(unclaimed, output), output))
         return holders
 
-    def trace(self, text: Text, viewer: int, number: int, beside: Sequence[Text] = ()) -> list[Passage]:
-        """What a text, shown to `viewer` at that entry, holds of others. `beside` is the rest of its prompt."""
+    def trace(
+        self, text: Text, viewer: int, number: int, beside: Sequence[Text] = (), within: Span | None = None
+    ) -> list[Passage]:
+        """What a text, shown to `viewer` at that entry, holds of others. `beside` is the rest of its prompt.
+
+        With `within`, only passages that reach into that span count.
+        """
         shared = self.matcher.scan(text)
-        if not (shared.wholes or shared.variants or shared.rows):
+        if not (shared.wholes or shared.variants or shared.blocks):
             return []
-        own = self.own_spans(text, viewer, number)
-        wholes = _outermost(list(self._wholes(text, viewer, number, beside)), own)
-        # What is exactly one output is not also nearly another, or an excerpt of one that it quotes.
-        settled = Cover([*own, *(whole.span for whole in wholes if _settles(whole))])
-        others = [*self._variants(text, viewer, number, settled)]
-        for row in shared.rows:
-            if not settled.holds(row.form.span(row.first, row.first + len(row.grams) + GRAM - 1)):
-                others += self._excerpts(text, row, viewer, number)
-        return wholes + [other for other in _outermost(others, []) if not settled.holds(other.span)]
+        within, wholes, settled = within or (0, len(text.readable)), [], Cover([])
+        if shared.wholes:
+            own = self.own_spans(text, viewer, number)
+            wholes = _outermost(list(self._wholes(text, viewer, number, beside)), own)
+            # What is exactly one output is not also nearly another, or an excerpt of one that it quotes.
+            settled = Cover([*own, *(whole.span for whole in wholes if _settles(whole))])
+        others = list(self._variants(text, viewer, number, settled)) if shared.variants else []
+        for row in self.matcher.rows(text, within, settled):
+            others += self._excerpts(text, row, viewer, number)
+        others = [other for other in _outermost(others, []) if not settled.holds(other.span)] if others else []
+        return [passage for passage in wholes + others if overlap(passage.span, within)]
 
     def own_spans(self, text: Text, viewer: int, number: int) -> list[Span]:
         """Where a text holds the viewer's earlier outputs, one copy for each."""
@@ -170,11 +177,13 @@ class Origins:
 
     def _variants(self, text: Text, viewer: int, number: int, settled: Cover) -> Iterator[Passage]:
         for variant, span in self.matcher.scan(text).variants.items():
-            if settled.holds(span) or self.kept[viewer].held(variant, number - 1):
+            if settled.holds(span) or self.kept[viewer].has_variant(variant, number - 1):
                 continue
             makers = (part for whole in self.matcher.variants.wholes[variant] for part, _ in self._makers_of(whole))
             for output, part in makers:
-                given = any(self.given[party].held(variant, output.number) for party in (EVERYONE, output.author))
+                given = any(
+                    self.given[party].has_variant(variant, output.number) for party in (EVERYONE, output.author)
+                )
                 if _can_reach(output, viewer, number) and not given:
                     grams = frozenset(part.grams()).intersection(grams_of(text.words_in(span)))
                     yield Passage(output, "nearly", text, span, grams, part=part)

@@ -43,7 +43,7 @@ class Output:
     @cached_property
     def reply(self) -> Text:
         """What follows a think block, or else all of it."""
-        pieces = _END_OF_THOUGHT.split(self.text.raw)
+        pieces = _END_OF_THOUGHT.split(self.text.raw) if "/" in self.text.raw else []
         return Text(pieces[-1]) if len(pieces) > 1 else self.text
 
     @cached_property
@@ -51,7 +51,8 @@ class Output:
         """The values of a structured reply."""
         raw = self.reply.raw
         elements = [Field(*pair) for pair in _ELEMENT.findall(raw)] if "</" in raw else []
-        return [*elements, *_literals(raw)] if _OBJECT.search(raw) else elements
+        is_structured = ("{" in raw or "[" in raw or "=" in raw) and _OBJECT.search(raw)
+        return [*elements, *_literals(raw)] if is_structured else elements
 
     def long_parts(self) -> list[Text]:
         """The whole, the reply, the fields and the stance, where they have six words or more."""

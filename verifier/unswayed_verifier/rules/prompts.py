@@ -105,7 +105,7 @@ class Prompts:
     def quoting(self, record: Record) -> Reading | None:
         """An output that quotes a peer by name, though its author's prompts do not, shows that they are not whole."""
         output = self.sources.of_record.get(record.number)
-        if output is None or not self.follows_a_peer(record):
+        if output is None or not self.sources.names.may_be_in(output.text) or not self.follows_a_peer(record):
             return None
         reply = Stretch.whole(Message("assistant", output.text.raw), output.text, "output")
         sightings = self._table.quotations(reply, record.seat, record.number)

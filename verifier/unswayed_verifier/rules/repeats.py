@@ -23,8 +23,6 @@ class Window(NamedTuple):
 
 
 def windows(message: str, previous: str) -> list[Window]:
-    if min(len(message), len(previous)) <= SHORT:
-        return [Window(message, (0, len(message)))]
     fresh = list(Cover(_repeats(message, previous)).gaps((0, len(message))))
     widened = Cover((_line_start(message, start), _line_end(message, stop)) for start, stop in fresh)
     known = Cover(Cover(fresh).gaps((0, len(message))))

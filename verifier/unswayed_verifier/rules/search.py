@@ -27,9 +27,12 @@ class Search:
         self._cut = cut = _LONG if many else _LEAD
         leads = {string[:cut] for string in self._strings}
         self._leads = [lead for lead in leads if len(lead) < _LONG] if many else list(leads)
-        self._automaton = AhoCorasick(self._leads, store_patterns=False, implementation=Implementation.NoncontiguousNFA)
         long = leads.difference(self._leads) if many else ()
         self._grams = {lead[shift : shift + _GRAM] for lead in long for shift in range(_STRIDE)}
+
+    @cached_property
+    def _automaton(self) -> AhoCorasick:
+        return AhoCorasick(self._leads, store_patterns=False, implementation=Implementation.NoncontiguousNFA)
 
     @cached_property
     def _lengths(self) -> dict[str, tuple[int, ...]]:

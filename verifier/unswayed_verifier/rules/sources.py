@@ -9,7 +9,7 @@ from unswayed.format.record import Record
 from unswayed.format.vocabulary import STRUCTURES
 from unswayed_verifier.rules.accounted import OUTPUTS, TALK
 from unswayed_verifier.rules.drafts import drafts_of
-from unswayed_verifier.rules.mentions import Names
+from unswayed_verifier.rules.mentions import names_of
 from unswayed_verifier.rules.origins import EVERYONE, Origins
 from unswayed_verifier.rules.outputs import Output
 from unswayed_verifier.rules.stretches import Stretch, stretches_by_entry
@@ -22,7 +22,7 @@ class Sources:
     def __init__(self, view: View) -> None:
         self._view, chain = view, view.chain
         self.question = view.text(chain.opening.content.question or "")
-        self.names = Names((seat, name) for seat, name in enumerate(chain.names) if seat not in chain.nameless)
+        self.names = names_of(tuple(named for named in enumerate(chain.names) if named[0] not in chain.nameless))
         self.stretches = stretches_by_entry(view)
         self.of_record: dict[int, Output] = {}  # by entry number: the output that is its text
         self.lost: list[Record] = []  # outputs that cannot be looked for

@@ -42,8 +42,8 @@ class Stretch:
         return self.channel != "turn" or self.example
 
     @classmethod
-    def whole(cls, message: Message, text: Text, channel: Channel) -> "Stretch":
-        return cls(message, text, (0, len(text.readable)), channel)
+    def whole(cls, message: Message, text: Text, channel: Channel, speaker: str = "") -> "Stretch":
+        return cls(message, text, (0, len(text.readable)), channel, speaker)
 
 
 class _Reader:
@@ -72,7 +72,10 @@ def _stretches(view: View, record: Record, reader: _Reader) -> list[Stretch]:
     stretches = []
     for message in messages:
         channel, speaker = _channel(view, message, record.seat)
-        for raw, (start, stop) in windows(message.content, reader.longest.get(message.role, "")):
+        if len(message.content) <= SHORT or message.role not in reader.longest:
+            stretches.append(Stretch.whole(message, view.text(message.content), channel, speaker))
+            continue
+        for raw, (start, stop) in windows(message.content, reader.longest[message.role]):
             text = view.text(raw)
             fresh = (len(readable(raw[:start])), len(text.readable) - len(readable(raw[stop:])))
             stretches.append(Stretch(message, text, fresh, channel, speaker))

@@ -80,8 +80,8 @@ class Table:
         shared = origins.matcher.scan(text)
         if any(part.output is output for whole in shared.wholes for part in origins.matcher.parts[whole]):
             return True
-        common = shared.grams & output.grams
-        if shared.rows and len(common - origins.was_given(common, output)) > EXCERPT // 2 - GRAM:
+        common = output.grams & origins.matcher.grams(text)
+        if len(common - origins.was_given(set(common), output)) > EXCERPT // 2 - GRAM:
             return True
         own = self._told.short.own(text, output.author, output.number + 1)
         return any(position.value in self._sources.values.of[output] for position in own)

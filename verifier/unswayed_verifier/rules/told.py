@@ -16,6 +16,7 @@ from unswayed_verifier.rules.wording import Wording
 _DOCUMENT = 120  # new words from which text is a document rather than a note
 _RESULT = 40  # the same for a tool's result
 _DRAFT = 12  # words from which what is presented as the viewer's own is a draft rather than a bare answer
+_SENTENCE = 4  # words without which nothing has wording to compare
 _TO_OWN_WORDS = 4  # characters between a heading and the output that it introduces
 
 
@@ -33,12 +34,13 @@ class Told:
         peer = self._latest_peer(at)
         if peer is None:
             return
-        words = [len(at.text.words_in(sentence)) for sentence in new]
-        is_retrieved = at.stretch.channel == "tool" and sum(words) >= _RESULT
-        is_document = is_retrieved or sum(words) >= _DOCUMENT
+        words = {sentence: at.text.words_in(sentence) for sentence in new}
+        length = sum(map(len, words.values()))
+        is_retrieved = at.stretch.channel == "tool" and length >= _RESULT
+        is_document = is_retrieved or length >= _DOCUMENT
         # One's own draft has the wording and the conclusion of any answer to the same question.
         draft = said_to_be_own(at, own)
-        if sum(count for count, sentence in zip(words, new, strict=True) if sentence[1] > draft) < _DRAFT:
+        if sum(len(words[sentence]) for sentence in new if sentence[1] > draft) < _DRAFT:
             draft = len(at.text.readable)
         for sentence in new:
             positions = self.short.positions(at, sentence) if sentence[1] <= draft else []
@@ -47,11 +49,14 @@ class Told:
                     yield sighting
             value = positions[0].found.value if positions else None
             introduces_own = any(0 <= start - sentence[1] <= _TO_OWN_WORDS for start, _ in own)
-            if speaks_of_peers(at.text, sentence, Setting(is_document, is_retrieved, bool(positions), introduces_own)):
+            setting = Setting(is_document or sentence[1] > draft, is_retrieved, bool(positions), introduces_own)
+            if speaks_of_peers(at.text, sentence, words[sentence], setting):
                 what, doubt = "new text that speaks of the other panellists", "it may report what they answered"
                 yield Sighting("hearsay", peer, what, at.stretch, sentence, doubt, value=value)
-        if others := [sentence for sentence in new if sentence[1] <= draft]:
-            yield from () if is_document else self.short.averages(at, others)
+        others = {sentence: words[sentence] for sentence in new if sentence[1] <= draft}
+        if not is_document:
+            yield from self.short.averages(at, list(others))
+        if any(len(some) >= _SENTENCE for some in others.values()):
             yield from self._wording.sightings(at, others, is_document)
 
     def _is_whole_answer(self, position: Position) -> bool:

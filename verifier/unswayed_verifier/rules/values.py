@@ -14,6 +14,7 @@ from unswayed_verifier.rules.text import LONG, Text
 Value: TypeAlias = tuple[str, ...] | Fraction | str  # words, a number, or signs
 
 _LONGEST = 120  # characters of a short part
+_ENDING = 200  # characters in which an output states its conclusion
 _FLAGS = re.IGNORECASE | re.ASCII | re.VERBOSE
 _POSITION_KEY = re.compile(
     """answer | vote | verdict | stance | decision | choice | label | position | recommendation | forecast | probability
@@ -72,7 +73,7 @@ def _short_parts(output: Output) -> Iterator[_ShortPart]:
         line = last_line(output)
         yield _ShortPart(reply, True)
         yield _ShortPart(line, output.kind == "answer" and len(line) <= _LONGEST and len(Text(line).words) > 1)
-    for conclusion in _CONCLUSION.finditer(reply[-300:]):
+    for conclusion in _CONCLUSION.finditer(reply[-_ENDING:]):
         yield _ShortPart(conclusion[1] or conclusion[2] or conclusion[3], False)
     if (opening := _OPENING.match(reply)) and stance_number(opening[1]) is None:
         yield _ShortPart(opening[1], False)

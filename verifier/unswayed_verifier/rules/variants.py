@@ -13,6 +13,7 @@ from unswayed_verifier.rules.text import Text
 
 _SHORTEST = 16  # half-words
 _LONGEST = 56
+_LETTERS = 400  # more than any text of that length has
 _GAP = 3  # one word as written, such as `state-of-art`, is at most so many
 
 
@@ -38,7 +39,7 @@ class Variants:
         self._shapes: dict[str, list[_Shape]] = {}
 
     def add(self, whole: Text) -> None:
-        if not whole.reaches(_LONGEST) and whole.reaches(_SHORTEST):
+        if len(whole.skeleton) < _LETTERS and not whole.reaches(_LONGEST) and whole.reaches(_SHORTEST):
             middle = len(whole.words) // 2
             self.halves["".join(whole.words[: middle - 1])].append((whole, True))
             self.halves["".join(whole.words[middle + 1 :])].append((whole, False))

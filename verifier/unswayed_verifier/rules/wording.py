@@ -4,8 +4,7 @@ Two texts on one subject share words too. So a sentence counts only if most of w
 vocabulary is the peers'; and in a document, only if that holds for much of the document or for some sentences in a row.
 """
 
-import math
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from itertools import groupby, pairwise
 from typing import NamedTuple
@@ -22,6 +21,7 @@ from unswayed_verifier.rules.values import last_line
 
 _STEM = 5  # letters, so that `charges` and `charging` are one term
 _COMMON_STEMS = frozenset(word[:_STEM] for word in COMMON)
+_AUTHORS = 3  # peers whose terms count together, since a large panel has between them every word
 _LEAD_IN = 8  # words that may stand before a peer's last line
 _QUOTATION = 16  # half-words of a peer's in a row
 
@@ -42,7 +42,7 @@ _IN_A_ROW = _Enough(10, 0.9)  # sentences in a row in a document
 
 def terms_of(words: list[str], spaced: bool) -> set[str]:
     """The stems of the words that carry meaning; in a script without spaces, each two characters."""
-    terms = {word[:_STEM] for word in words if len(word) > 2 or (len(word) == 2 and word[0] in "0123456789")}
+    terms = {word[:_STEM] for word in set(words) if len(word) > 2 or (len(word) == 2 and word[0] in "0123456789")}
     if not spaced:
         terms.update(one + other for one, other in pairwise(words) if UNSPACED.match(one) and UNSPACED.match(other))
     return terms - _COMMON_STEMS
@@ -57,7 +57,7 @@ class _Vocabulary:
             self._since.update(dict.fromkeys(terms_of(text.split(), text.spaced), number))
 
     def without(self, terms: set[str], number: int) -> set[str]:
-        return {term for term in terms if self._since.get(term, math.inf) > number}
+        return terms - {term for term in filter(self._since.__contains__, terms) if self._since[term] <= number}
 
 
 class _Passage(NamedTuple):
@@ -86,17 +86,18 @@ class Wording:
         for output in sources.outputs:
             terms = terms_of(output.text.split(), output.text.spaced).difference(self._first)
             self._first.update(dict.fromkeys(self._unknown_to(output.author, terms, output.number), output))
-            if output.kind == "answer" and (line := Text(last_line(output))).reaches(LONG):
+            if output.kind == "answer" and "\n" in output.reply.raw and (line := Text(last_line(output))).reaches(LONG):
                 self._last_lines.setdefault(line.skeleton, output)
 
-    def sightings(self, at: Occasion, new: list[Span], is_document: bool) -> Iterator[Sighting]:
-        sentences = [self._sentence(at, span) for span in new]
+    def sightings(self, at: Occasion, new: dict[Span, list[str]], is_document: bool) -> Iterator[Sighting]:
+        """`new` is the new sentences, with their words."""
+        sentences = self._sentences(at, new)
         echoes = _in_a_document(sentences) if is_document else self._in_a_note(at, sentences)
         if echo := max(echoes, key=lambda passage: len(passage.theirs), default=None):
             source = Counter(self._first[term] for term in sorted(echo.theirs)).most_common(1)[0][0]
             yield _sighting(at, source, echo.span, echo.theirs)
         elif not is_document:
-            yield from self._conclusions(at, new)
+            yield from self._conclusions(at, list(new))
 
     def _unknown_to(self, party: int, terms: set[str], number: int) -> set[str]:
         for one in (EVERYONE, party):
@@ -105,11 +106,16 @@ class Wording:
             terms = self._vocabularies[one].without(terms, number)
         return terms
 
-    def _sentence(self, at: Occasion, span: Span) -> _Passage:
-        terms = self._unknown_to(at.viewer, terms_of(at.text.words_in(span), at.text.spaced), at.number - 1)
-        holders = {term: self._first.get(term) for term in terms}
-        own = {term for term, one in holders.items() if one and one.author == at.viewer and one.number < at.number}
-        return _Passage(span, terms - own, {term for term, one in holders.items() if one and at.is_peers(one)})
+    def _sentences(self, at: Occasion, new: dict[Span, list[str]]) -> list[_Passage]:
+        terms = {span: terms_of(words, at.text.spaced) for span, words in new.items()}
+        added = self._unknown_to(at.viewer, set().union(*terms.values()), at.number - 1)
+        by_author: dict[int, set[str]] = defaultdict(set)
+        for term in sorted(filter(self._first.__contains__, added)):
+            if self._first[term].number < at.number:
+                by_author[self._first[term].author].add(term)
+        added -= by_author.pop(at.viewer, set())
+        theirs = set[str]().union(*sorted(by_author.values(), key=len, reverse=True)[:_AUTHORS])
+        return [_Passage(span, some & added, some & theirs) for span, some in terms.items()]
 
     def _in_a_note(self, at: Occasion, sentences: list[_Passage]) -> Iterator[_Passage]:
         for sentence in sentences:
