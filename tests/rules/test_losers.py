@@ -72,6 +72,11 @@ def test_loser_split_over_two_tags_is_found_whole_and_by_each_part():
 def test_reply_shown_back_for_a_retry_is_no_leak_and_excuses_none(retry):
     assert v3(*retry, then(f"Memory: {sayings(1)['scout']}")) == "pass"
     assert v3(*retry, then(f"Memory: {LOSER}")) == "fail"
+    assert v3(*retry, then(f"History:\n{FIRST['completion']}")) == "fail"
+
+
+def test_prompt_that_a_logger_cut_may_hide_a_loser():
+    assert v3(FIRST, then("Memory: shelf 1 is nearly [... 212 characters truncated]")) == "unproven"
 
 
 def test_discarded_reply_may_not_stay_in_the_history():

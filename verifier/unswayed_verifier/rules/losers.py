@@ -10,12 +10,16 @@ from typing import NamedTuple
 from unswayed.common.printable import one_line
 from unswayed.format.names import fold_voice
 from unswayed.format.record import Record
+from unswayed.format.vocabulary import Message
+from unswayed_verifier.rules.accounted import messages_of
+from unswayed_verifier.rules.cuts import mark_of_a_cut
 from unswayed_verifier.rules.origins import Origins
 from unswayed_verifier.rules.outputs import Output
 from unswayed_verifier.rules.results import Finding, Severity
 from unswayed_verifier.rules.spans import Cover, Span
+from unswayed_verifier.rules.stretches import Stretch
 from unswayed_verifier.rules.text import Text
-from unswayed_verifier.rules.turns import Loser, Turn, given_to, losers_of, messages_of, turns_of
+from unswayed_verifier.rules.turns import Loser, Turn, given_to, losers_of, turns_of
 from unswayed_verifier.rules.view import at_place, quote
 from unswayed_verifier.rules.voice_labels import Label, LabelReader, Saying, VoiceKey, key_of, sayings_in, split_sayings
 from unswayed_verifier.rules.voices import Stream
@@ -124,8 +128,11 @@ class _Gate:
     def _is_example(self, loser: Loser) -> bool:
         return loser.voice_key in self._given[loser.turn].examples
 
+    def _prompt(self, record: Record) -> list[Text]:
+        return [self._view.text(message.content) for message in messages_of(record)]
+
     def _returns(self, record: Record) -> Iterator[_Return]:
-        for text in map(self._view.text, messages_of(record)):
+        for text in self._prompt(record):
             labels = self._reader.labels(text)
             yield from self._said.returns(text, labels)
             for passage in self._origins.trace(text, _AGENT, record.index):
@@ -159,13 +166,18 @@ class _Gate:
     def _gaps(self, turn: Turn, record: Record) -> Iterator[Finding]:
         if record.lacks("prompt"):
             why = "is erased or withheld"
-        elif record.kind == "tick" and all(self._view.text(message).blank for message in messages_of(record)):
+        elif record.kind == "tick" and all(text.blank for text in self._prompt(record)):
             why = "was not recorded. Log it with the tick"
         elif not {"prompt_gap", "opaque"}.isdisjoint(record.statement.content):
             why = "cannot be searched in full"
+        elif turn is not self._turns[0] and any(map(self._is_cut, messages_of(record))):
+            why = "has the mark of a cut. Log it whole"
         else:
             return
         yield Finding("V3", "unproven", record.index, f"the prompt of {self._call(turn, record)} {why}", "no-prompt")
+
+    def _is_cut(self, message: Message) -> bool:
+        return mark_of_a_cut(Stretch.whole(message, self._view.text(message.content), "user"), []) is not None
 
     def _lost_text(self, turn: Turn, record: Record) -> Iterator[Finding]:
         unreadable = record.lacks("text") or record.lacks("completion") or bool(turn.stream.view.chain.nameless)

@@ -6,7 +6,9 @@ from typing import NamedTuple
 
 from unswayed.format.names import fold_voice
 from unswayed.format.record import Record
+from unswayed.format.vocabulary import Message
 from unswayed.voices.completion import TAG, Completion, parse_completion
+from unswayed_verifier.rules.accounted import messages_of
 from unswayed_verifier.rules.spans import Cover
 from unswayed_verifier.rules.text import Text
 from unswayed_verifier.rules.voice_labels import LabelReader, VoiceKey, key_of
@@ -50,8 +52,8 @@ class Loser(NamedTuple):
 class Given:
     """What a turn's prompts held, less the model's own words that were shown back to it.
 
-    `examples` are losers that a prompt already had under their voice's name. They may be a worked example that the
-    model repeated, or a reply that was shown back without being recorded, so they excuse only the same line again.
+    `examples` are losers that a prompt already had under their voice's name. The model repeated a worked example,
+    which excuses that line in later prompts, and no other copy.
     """
 
     texts: list[Text] = field(default_factory=list)
@@ -69,11 +71,6 @@ def turns_of(stream: Stream) -> Iterator[Turn]:
             yield turn
             turn = Turn(stream, turn.number + 1)
     yield turn
-
-
-def messages_of(record: Record) -> list[str]:
-    prompt = record.content.prompt or []
-    return [prompt] if isinstance(prompt, str) else [message.content for message in prompt]
 
 
 def losers_of(turn: Turn) -> Iterator[Loser]:
@@ -97,18 +94,29 @@ def given_to(turn: Turn, losers: list[Loser], reader: LabelReader) -> Given:
     first_prompt_known = bool(turn.calls) and turn.calls[0].content.prompt is not None
     for record in turn.calls:
         given.complete &= not (record.lacks("prompt") or record.lacks("text"))
-        for text in map(view.text, messages_of(record)):
+        for message in messages_of(record):
+            text = view.text(message.content)
             if replies:
                 kept, shown_back = _split_off(text, replies)
                 # Without the first prompt, a line that a reply shares may also be one that it quoted.
                 given.complete &= first_prompt_known or all(map(TAG.search, shown_back))
                 text = Text("\n".join(kept))
             echoes = [said for label in reader.labels(text) for said in label.sayings if said.voice_key in lost]
-            given.examples.update(echo.voice_key for echo in echoes)
+            if echoes and not _is_unrecorded_reply(message, turn):
+                given.examples.update(echo.voice_key for echo in echoes)
             given.texts.append(_without(text, Cover(echo.span for echo in echoes)) if echoes else text)
         if record.kind == "attempt":
             replies.append(view.text(record.content.text or ""))
     return given
+
+
+def _is_unrecorded_reply(message: Message, turn: Turn) -> bool:
+    """A worked example is well-formed, and instructions speak of the selection. A malformed reply does neither."""
+    text, shown = turn.stream.view.text, parse_completion(message.content, turn.stream.view.chain.names)
+    winner = key_of(text(turn.winner))
+    if shown.fault() is None or winner not in text(message.content).skeleton:
+        return False
+    return message.role == "assistant" or (message.role != "system" and "selected" not in text(message.content).words)
 
 
 def _split_off(prompt: Text, replies: list[Text]) -> tuple[list[str], list[str]]:
