@@ -157,3 +157,8 @@ def test_a_responses_stream_issues_both_copies_of_its_reasoning():
         {"type": "response.completed", "response": {"status": "completed", "output": [late, said(ANA)]}},
     )
     assert {item.hash for item in read_request({"input": [early, late]}).opaque} == set(reply.issued)
+
+
+@pytest.mark.parametrize("finish", [None, "FinishReason.STOP", "stopstop", "eos"])
+def test_a_finished_reply_is_known_however_that_is_spelt(finish):
+    assert recorded(chat(finish=finish)) == [("Answer", ANA)]

@@ -13,8 +13,10 @@ _REFUSED = words("refusal content_filter content_filtered safety guardrail_inter
 
 
 def _word(finish: str) -> str:
-    """Tracers write Gemini's STOP as `FinishReason.STOP`, and the Vercel AI SDK writes `tool-calls`."""
-    return snake_case(finish[-60:].rpartition(".")[2])
+    """One spelling for `FinishReason.STOP`, the Vercel AI SDK's `tool-calls` and LangChain's `stopstop`."""
+    word = snake_case(finish[-60:].rpartition(".")[2])
+    half = word[: len(word) // 2]
+    return half if half * 2 == word else word
 
 
 def ending_of(finish: str | None) -> Ending:
