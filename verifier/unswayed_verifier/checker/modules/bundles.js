@@ -153,7 +153,7 @@ async function verifyAnchor(record, history, roots, { witnesses }) {
   const { checkpoint: note, timestamps = [] } = record.content.receipt;
   const checkpoint = parseCheckpoint(note);
   require(checkpoint.size <= record.index, "its checkpoint is later than the entry that holds it");
-  await verifyCheckpoint(checkpoint, history.at(checkpoint.size));
+  await at("its checkpoint", () => verifyCheckpoint(checkpoint, history.at(checkpoint.size)));
   require(roots.has(checkpoint.size), "the proof that the log extends its checkpoint is missing");
   require(roots.get(checkpoint.size) === checkpoint.root, "its checkpoint is of another history, so the log has forked");
   for (const reply of timestamps) await requireTimestampOver(reply, checkpoint.text);

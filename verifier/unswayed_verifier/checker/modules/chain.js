@@ -91,7 +91,7 @@ export class Chain {
     require(kind !== "open", "the deliberation is already open");
     require(!this.close || AFTER_CLOSE.includes(kind), "it comes after the close");
     const fits = this.stream ? IN_A_STREAM.includes(kind) : !ONLY_IN_A_STREAM.includes(kind);
-    require(fits, `a ${kind} is foreign to the protocol ${this.protocol}`);
+    require(fits, `its kind, ${kind}, is foreign to the protocol ${this.protocol}`);
     require(kind !== "lock" || (this.blind && !this.lock), "there is no blind round left to lock");
   }
 

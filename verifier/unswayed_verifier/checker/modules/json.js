@@ -45,7 +45,7 @@ class JsonParser {
 
   malformed() {
     const ended = this.place >= this.source.length;
-    return new Damage(ended ? "its JSON ends too soon" : `its JSON is malformed at character ${this.place + 1}`);
+    return new Damage(ended ? "it ends too soon, in the middle of its JSON" : `its JSON is malformed at character ${this.place + 1}`);
   }
 
   value(depth) {
@@ -169,7 +169,7 @@ function readMembers(value, typeOf) {
     try {
       object[name] = typeOf(name)(member);
     } catch (error) {
-      throw error instanceof Damage ? new Damage(`${error.message} in ${JSON.stringify(name.slice(0, 40))}`) : error;
+      throw error instanceof Damage ? new Damage(`${JSON.stringify(name.slice(0, 40))}: ${error.message}`) : error;
     }
   }
   return object;
@@ -178,7 +178,7 @@ function readMembers(value, typeOf) {
 export const mapOf = (type) => (value) => readMembers(value, () => type);
 
 /** An object with these fields and, unless `others` gives their type, no more. */
-export function objectOf(required, allowed = {}, others = typeWhere(() => false, "no such field")) {
+export function objectOf(required, allowed = {}, others = () => require(false, "there is no such field")) {
   const types = new Map(Object.entries({ ...required, ...allowed }));
   return (value) => {
     const object = readMembers(value, (name) => types.get(name) ?? others);

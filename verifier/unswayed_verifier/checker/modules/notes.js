@@ -47,8 +47,8 @@ export function signaturesBy(checkpoint, { name, id }) {
 
 export async function verifyCheckpoint(checkpoint, logKey) {
   const signatures = signaturesBy(checkpoint, logKey);
-  require(signatures.length, "the checkpoint is not signed by the key that the ledger had then");
-  require(checkpoint.origin === logKey.name, "the checkpoint is for another log");
+  require(signatures.length, "it is not signed by the key that the ledger had then");
+  require(checkpoint.origin === logKey.name, "it is for another log");
   for (const signature of signatures) await verifySignature(logKey.key, checkpoint.text, signature);
 }
 

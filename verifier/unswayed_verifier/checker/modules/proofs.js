@@ -2,7 +2,7 @@
 //
 //     proof file = "c2sp.org/tlog-proof@v1" LF "index " i LF (base64(hash) LF)* LF signed checkpoint
 
-import { require } from "./errors.js";
+import { at, require } from "./errors.js";
 import { verifyConsistency, verifyInclusion } from "./merkle.js";
 import { parseCheckpoint, signaturesBy, verifyCheckpoint } from "./notes.js";
 
@@ -21,7 +21,7 @@ export function parseProof(proof) {
 export async function verifyProof(history, record, proof) {
   const { index, path, checkpoint } = parseProof(proof);
   require(index === record.index, "the proof is for another entry");
-  await verifyCheckpoint(checkpoint, history.at(checkpoint.size));
+  await at("the checkpoint", () => verifyCheckpoint(checkpoint, history.at(checkpoint.size)));
   await verifyInclusion(index, record.hash, path, checkpoint);
   return checkpoint;
 }

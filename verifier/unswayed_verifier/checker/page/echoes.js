@@ -72,13 +72,14 @@ export class Echoes {
     return texts.flatMap((text) => this.#namesIn(text)).find(({ number }) => number !== seat);
   }
 
-  /** Another seat's output with wording that this message holds, and that its own prompts did not. */
+  /** Another seat's output that shares wording with a message, unless it is plain that both were given that. */
   repeatedOutput({ content, record }, seat) {
     const isUnexplained = (output) => output.seat !== seat && !this.#given(output).has(content);
     if (!this.outputs.some((output) => isUnexplained(output) && textsOf(output).length)) return undefined;
     for (const run of this.#runsIn(content)) {
       for (const output of [...this.#authors.get(run)].filter(isUnexplained)) {
-        if (![...this.#given(output)].some((given) => this.#runsIn(given).has(run))) return output;
+        const wasGiven = () => [...this.#given(output)].some((given) => this.#runsIn(given).has(run));
+        if (record.number > output.number || !wasGiven()) return output;
       }
     }
     const holdsWhole = ({ output, part }) => {

@@ -16,7 +16,7 @@ const pause = (milliseconds) => new Promise((resolve) => setTimeout(resolve, mil
 
 /** A verdict never stays beside a file or keys that it is not about. */
 function clear() {
-  byId("verdict").removeAttribute("data-verdict");
+  for (const name of ["verdict", "kind", "trust"]) delete byId("verdict").dataset[name];
   byId("verdict").replaceChildren();
   byId("details").replaceChildren();
   byId("progress").hidden = true;
@@ -65,6 +65,8 @@ async function checkAgain({ typing = false } = {}) {
   clear();
   byId("verdict").append(...verdict.filter(Boolean), element("p.quiet", "File: ", oneLine(files[0].name)));
   byId("details").append(...details.filter(Boolean));
+  const granted = (result.grants ?? []).filter((grant) => grant.granted);
+  byId("verdict").dataset.trust = granted.map(({ kind }) => kind).join(" ");
   byId("verdict").dataset.kind = result.kind;
   byId("verdict").dataset.verdict = result.verdict;
   if (!typing) byId("verdict").firstChild.scrollIntoView({ block: "nearest" });

@@ -4,7 +4,7 @@ import { lacks } from "../modules/entries.js";
 import { isBlank } from "../modules/roster.js";
 
 const OUTPUT_KINDS = ["answer", "attempt", "step"];
-const JSON_STRING = /"((?:[^"\\]|\\.){0,4000})"(?!\s*:)/gs;
+const BETWEEN_PARTS = [/<\/?\w{1,40}>|\[\/THINK\]/i, /(?<!\\)"/, /(?<![\\\p{L}])'|'(?!\p{L})/u];
 
 export const isOutput = (record) => OUTPUT_KINDS.includes(record.kind);
 
@@ -22,12 +22,9 @@ export function textsOf({ content }) {
   return [content.text, content.stance, content.details?.reasoning].filter((text) => typeof text === "string");
 }
 
-/** Those texts, and each part that may be passed on alone: the values of JSON, and what is in and after a think block. */
+/** Those texts, and each part that may be passed on alone: what stands between tags, or between quotes as in JSON. */
 export function partsOf(output) {
-  const parts = textsOf(output).flatMap((text) => {
-    const values = /[{[]/.test(text) ? Array.from(text.matchAll(JSON_STRING), (match) => match[1]) : [];
-    return [text, ...text.split(/<\/?think\w*>/i), ...values];
-  });
+  const parts = textsOf(output).flatMap((text) => [text, ...BETWEEN_PARTS.flatMap((mark) => text.split(mark))]);
   return [...new Set(parts)].filter((part) => !isBlank(part));
 }
 

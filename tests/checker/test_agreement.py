@@ -1,0 +1,55 @@
+"""The two implementations, compared. The checker may be undecided about intact evidence, and may never differ."""
+
+import collections
+
+import pytest
+
+from checker.driving import verified
+from checker.nearly import nearly_passing
+from checker.tampering import signed_nonsense, tampered
+from simulator import simulate
+from support import ROOT, cli, lines
+from unswayed_verifier import prove
+
+SIZES = pytest.mark.parametrize("times", [1, pytest.param(25, marks=pytest.mark.slow)])
+
+
+def compared(checker, files):
+    """How often the checker gave each result."""
+    differing, results = {}, collections.Counter()
+    for (name, file), shown in zip(files.items(), checker.each(list(files.values())), strict=True):
+        expected = verified(file)
+        results[shown.result] += 1
+        # A file whose first bytes are spoilt may be taken for damaged evidence, or for none.
+        unreadable = {shown.result, expected} <= {"damaged", "refused"}
+        if not (unreadable or shown.result == expected or (shown.result == "undecided" and expected != "damaged")):
+            differing[name] = (expected, shown.verdict, shown.text.partition("Not checked")[0])
+    assert differing == {}
+    return results
+
+
+@SIZES
+def test_on_panels_that_nearly_pass(in_chromium, times):
+    results = compared(in_chromium, {seed: nearly_passing(seed) for seed in range(160 * times)})
+    assert min(results[result] for result in ("pass", "fail", "unproven", "undecided")) >= 8 * times
+
+
+@SIZES
+def test_on_simulated_and_realistic_runs_that_the_ledger_recorded(in_chromium, ledger, times):
+    cli("record", stdin="".join(lines(simulate(seed).events) for seed in range(20 * times)))
+    files = {f"seed-{seed}": prove(f"seed-{seed}") for seed in range(20 * times)}
+    files |= {f"{name} withheld": prove(name, withhold_prompts=True) for name in list(files)[::4]}
+    assert compared(in_chromium, files)["fail"] >= times
+
+
+@SIZES
+def test_on_tampered_bundles(in_chromium, times):
+    bundles = [file.read_bytes() for file in sorted((ROOT / "tests/release/format1").glob("*.bundle.json"))]
+    files = {seed: tampered(bundles[seed % len(bundles)], seed) for seed in range(60 * times)}
+    assert compared(in_chromium, files)["damaged"] >= 50 * times
+
+
+@SIZES
+def test_on_nonsense_that_is_properly_signed(in_chromium, times):
+    results = compared(in_chromium, {seed: signed_nonsense(seed) for seed in range(160 * times)})
+    assert results["damaged"] >= 40 * times and results["unproven"] >= 8 * times
