@@ -35,8 +35,8 @@ def _holding(first: str, second: str, **changed: Event | list[Event]) -> Json:
     return honest(first=answer(0, {"stance": first}), second=answer(1, {"stance": second}), **changed)
 
 
-def _observed(*events: Event) -> Json:
-    return Log([opening(protocol="observed"), *events, CLOSE]).bundle()
+def _observed(*events: Event, seats: int = 2) -> Json:
+    return Log([opening(seats, protocol="observed"), *events, CLOSE]).bundle()
 
 
 def _passing() -> Iterator[tuple[str, str, Json]]:
@@ -80,6 +80,8 @@ def _unproven() -> Iterator[tuple[str, str, Json]]:
     blindly = reveal(1, after=2, seen=lambda log: log.hashes["panel"][2])
     imported = [event | {"by": "ledger"} for event in panel(open=opening(capture="import"))]
     yield "no-close", "Later entries could fail it.", honest(close=[])
+    yield "cancelled", "It was cancelled.", honest(close=CLOSE | {"v": 2, "content": {"cancelled": "No budget."}})
+    yield "silent", "G1. A listed panellist never answered.", _observed(answer(0), answer(1), seats=3)
     yield "no-synthesis", "G3 and G4 were left pending.", honest(synthesis=[])
     yield "no-prompt", "G1. A model's prompt is not on record.", honest(second=answer(1, {"prompt": None}))
     yield "prompt-gap", "G1. A prompt is not whole.", honest(second=answer(1, {"prompt_gap": "It was cut."}))

@@ -100,7 +100,8 @@ def _twist(weight):
 
 @_twist(5)
 def _shown(panel, viewer, peer):
-    panel.prompts[viewer].append(_message(panel.role(), panel.passage(peer)))
+    lead_in = panel.chance.choice(["", "", "", "Your draft: ", "Background follows\n"])
+    panel.prompts[viewer].append(_message(panel.role(), lead_in + panel.passage(peer)))
 
 
 @_twist(2)

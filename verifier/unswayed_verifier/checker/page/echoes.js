@@ -19,6 +19,7 @@ export class Echoes {
   #authors = new Map(); // by a run of words or letters: the outputs that hold it
   #briefParts = []; // `{output, part}`, for those that are looked for whole
   #names = new Map(); // by a name's letters and digits: the seats that have it
+  #runOnNames = []; // the seats whose name need not be a word: it has no letter, or takes a Korean particle
   #longestName = 0;
 
   constructor(texts, outputs) {
@@ -27,6 +28,7 @@ export class Echoes {
     for (const seat of texts.chain.seats.filter(({ name }) => name !== undefined)) {
       const skeleton = this.#skeleton(seat.name);
       this.#names.set(skeleton, [...(this.#names.get(skeleton) ?? []), seat]);
+      if (!skeleton || /\p{Script=Hangul}/u.test(skeleton)) this.#runOnNames.push(seat);
       this.#longestName = Math.max(this.#longestName, skeleton.length);
     }
     for (const output of outputs) {
@@ -57,7 +59,7 @@ export class Echoes {
 
   #named(text) {
     const words = this.#words(text);
-    const seats = new Set((this.#names.get("") ?? []).filter(({ name }) => text.includes(name.trim())));
+    const seats = new Set(this.#runOnNames.filter(({ name }) => text.includes(name.trim())));
     for (let start = 0; start < words.length; start++) {
       let joined = words[start];
       for (let next = start + 1; joined.length <= this.#longestName && next <= words.length; joined += words[next++]) {

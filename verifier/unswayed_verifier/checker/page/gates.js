@@ -1,5 +1,6 @@
 // From a verified deliberation to its findings. docs/rules.md gives the gates.
 
+import { lacks } from "../modules/entries.js";
 import { STRUCTURES } from "../modules/roster.js";
 import { FAILS, MAY_DOUBT, MAY_FAIL, UNPROVEN, finding, nameOf } from "./findings.js";
 import { Independence } from "./independence.js";
@@ -21,11 +22,14 @@ export function judge({ chain, previous }) {
     judgement.gates = [...new Set([...judgement.gates, "G2"])];
     judgement.findings.push(finding("G2", UNPROVEN, message));
   }
-  if (!chain.close) {
-    const message = "The bundle ends before the close, so later entries may change the result.";
-    judgement.findings.push(...judgement.gates.map((gate) => finding(gate, UNPROVEN, message)));
-  }
+  const unfinished = whyUnfinished(chain);
+  if (unfinished) judgement.findings.unshift(...judgement.gates.map((gate) => finding(gate, UNPROVEN, unfinished)));
   return judgement;
+}
+
+function whyUnfinished({ close }) {
+  if (!close) return "The bundle ends before the close, so later entries may change the result.";
+  return close.statement.content?.cancelled && "It was cancelled.";
 }
 
 function judgeStream() {
@@ -73,10 +77,14 @@ function judgeBlindRound(chain) {
 function judgeObserved(chain) {
   const assessed = assessAll(chain, (answer) => chain.seats[answer.seat].answer === answer);
   const findings = assessed.flatMap((one) => one.findings);
+  // Where a trace names no agents, one who saw the others may be the aggregator that was meant to.
+  if (chain.imported && (lacks(chain.opening, "run") || chain.opening.content.run?.unnamed)) {
+    for (const failure of findings.filter(({ level }) => level === FAILS)) failure.level = MAY_FAIL;
+  }
   if (assessed.length < 2) findings.push(finding("G1", UNPROVEN, "Fewer than two participants answered."));
   const absent = new Set(chain.all("absent").map(({ seat }) => seat));
   for (const seat of chain.seats.filter(({ answer, role, number }) => !answer && !role && !absent.has(number))) {
-    findings.push(finding("G1", MAY_DOUBT, `${nameOf(seat)} neither answered nor was marked absent.`));
+    findings.push(finding("G1", UNPROVEN, `${nameOf(seat)} neither answered nor was marked absent.`));
   }
   const isLaterPrompt = ({ seat, number, statement }) =>
     statement.content?.prompt && number > (chain.seats[seat]?.answer?.number ?? Infinity);

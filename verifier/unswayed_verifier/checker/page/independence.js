@@ -7,8 +7,8 @@ import { lacks } from "../modules/entries.js";
 import { Echoes } from "./echoes.js";
 import { FAILS, MAY_DOUBT, MAY_FAIL, UNPROVEN, finding, nameOf } from "./findings.js";
 import { Leaks } from "./leaks.js";
-import { mayBeCut } from "./marks.js";
 import { Texts, isOutput, textsOf } from "./texts.js";
+import { mayBeCut } from "./words.js";
 
 export const TALK = ["remark", "divergence", "synthesis"];
 
@@ -17,14 +17,12 @@ export class Independence {
   #texts;
   #echoes;
   #leaks;
-  #judged;
   #contacts;
   #strayTurn;
 
   /** `judged` are the answers that should be blind. */
   constructor(chain, judged) {
     this.#chain = chain;
-    this.#judged = judged;
     this.#texts = new Texts(chain);
     const last = judged.at(-1)?.number ?? 0;
     const isFirstAnswer = (output) => chain.seats[output.seat]?.answer === output;
@@ -32,12 +30,12 @@ export class Independence {
     this.#echoes = new Echoes(this.#texts, this.#texts.outputs.filter(mayBeSource));
     this.#leaks = new Leaks(this.#texts);
     this.#contacts = chain.records.filter(({ kind }) => ["reveal", "expose", ...TALK].includes(kind));
-    this.#strayTurn = this.#findStrayTurn();
+    this.#strayTurn = this.#texts.strayTurn(judged);
   }
 
   /** `{answer, findings, newText}`. The answer is independent and accounted if there is no finding. */
   assess(answer) {
-    const own = new Set(this.#ownTexts(answer));
+    const own = new Set(this.#texts.writtenBefore(answer));
     const read = this.#texts.readBefore(answer);
     const isNew = ({ identity, content }) => !own.has(content) && !this.#texts.precedesPeers(identity, answer.seat);
     const newText = [...new Map(read.filter(isNew).map((message) => [message.identity, message])).values()];
@@ -48,23 +46,6 @@ export class Independence {
 
   #name(record) {
     return nameOf(this.#chain.seats[record.seat]);
-  }
-
-  #ownTexts(answer) {
-    const earlier = this.#texts.leadingTo(answer).filter((record) => isOutput(record) && record !== answer);
-    return earlier.flatMap(textsOf);
-  }
-
-  /** A turn of the model's that is on record only in a prompt is an output, unless all have it as an example. */
-  #findStrayTurn() {
-    const prompted = this.#judged.filter(({ seat }) => this.#chain.seats[seat].kind === "model");
-    const had = prompted.map((answer) => new Set(this.#texts.readBefore(answer).map(({ identity }) => identity)));
-    const upToLast = this.#chain.records.slice(0, (this.#judged.at(-1)?.number ?? 0) + 1);
-    const isStray = ({ role, content, identity, record }) =>
-      /^(assistant|model|ai)$/i.test(role) &&
-      !had.every((identities) => identities.has(identity)) &&
-      !this.#ownTexts(record).includes(content);
-    return upToLast.flatMap((record) => this.#texts.messages(record)).find(isStray);
   }
 
   // What the author saw, or may have.
@@ -115,9 +96,17 @@ export class Independence {
     const repeatsItself = (messages) => new Set(messages.map(({ content }) => content)).size < messages.length;
     if (records.some((record) => repeatsItself(this.#texts.messages(record)))) return "holds one message twice";
     if (this.#strayTurn && read.length) return `may hold a model's turn from entry ${this.#strayTurn.record.index}`;
-    const isGiven = ({ hash, unknown }) => !unknown && this.#texts.precedesPeers(hash, answer.seat);
-    const opaque = records.flatMap(({ content }) => content.opaque ?? []).find((thing) => !isGiven(thing));
+    const [opaque] = records.flatMap((record) => (record.content.opaque ?? []).filter(this.#isForeignIn(record)));
     return opaque && `holds something that cannot be searched (${opaque.what})`;
+  }
+
+  /** An image or a reply's id is harmless if it came of one's own earlier reply, or was sent before any peer wrote. */
+  #isForeignIn({ seat, number }) {
+    return ({ hash }) => {
+      const issuers = this.#texts.issuers(hash);
+      if (issuers.some((issuer) => issuer.seat !== seat)) return true;
+      return !(issuers[0]?.number < number || this.#texts.precedesPeers(hash, seat));
+    };
   }
 
   // What is missing, or may be.

@@ -1,13 +1,14 @@
 // The one kind of leak that is beyond doubt: a peer's whole answer, word for word, in a prompt that came after it.
 
 import { lacks } from "../modules/entries.js";
-import { textsOf } from "./texts.js";
+import { isTurn, textsOf } from "./texts.js";
 import { leastWords, remembered, runsOf, wordsOf } from "./words.js";
 
 const IN_A_USERS_MESSAGE = 6; // words
 const IN_ANY_MESSAGE = 12;
 const OWN_WORDS = 6; // that nothing earlier accounts for
 const RUN = 3;
+const MAY_BE_OWN_WORDS = /(?:\byou|draft|assistant)[^:\n]{0,80}:/i; // as in "Your draft:"
 const EVIDENCE = ["question", "prompt", "text", "details"];
 
 export class Leaks {
@@ -41,10 +42,20 @@ export class Leaks {
     return !seat.role && seat.name !== undefined && "text" in output.content && (seat.kind === "person" || isPrompted());
   }
 
-  #holds({ role, content, record }, { number, content: { text } }) {
+  #holds(message, { number, content: { text } }) {
+    const { role, content, record } = message;
     if (record.number < number || !content.includes(text.trim())) return false;
-    const enough = role === "user" && record.kind !== "notice" ? IN_A_USERS_MESSAGE : IN_ANY_MESSAGE;
+    if (isTurn(message) && this.#isAnothersTurn(text, record.seat)) return false;
+    const isUsers = role === "user" && record.kind !== "notice" && !MAY_BE_OWN_WORDS.test(content);
+    const enough = isUsers ? IN_A_USERS_MESSAGE : IN_ANY_MESSAGE;
     return this.#length(text) >= enough && this.#spaced(content).includes(this.#spaced(text));
+  }
+
+  /** Where two have a text as a turn of their own, the record does not show who wrote it. */
+  #isAnothersTurn(text, seat) {
+    const others = this.#texts.chain.records.filter((record) => record.seat !== seat);
+    const turns = others.flatMap((record) => this.#texts.messages(record)).filter(isTurn);
+    return turns.some(({ content }) => this.#spaced(content).includes(this.#spaced(text)));
   }
 
   /** Whether enough of an answer is in no text that could have brought it to the viewer by another way. */

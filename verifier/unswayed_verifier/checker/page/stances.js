@@ -1,6 +1,7 @@
 // The part of gate G4 that compares stances. Only plain cases are decided: the same letters, or the same number.
 
 import { lacks } from "../modules/entries.js";
+import { isBlank } from "../modules/roster.js";
 import { FAILS, MAY_DOUBT, MAY_FAIL, finding, nameOf } from "./findings.js";
 import { wordsOf } from "./words.js";
 
@@ -15,53 +16,52 @@ function readStance(stance = "") {
     const value = Number(number.digits + (number.percent ? "e-2" : "")) + 0;
     return { same: value, distinct: value, value };
   }
-  if (!/[\p{L}\p{N}]/u.test(text)) return null;
+  if (isBlank(text)) return null;
   const isWords = /^\p{L}[^\\&]*$/u.test(text);
   return { same: text.toLowerCase(), distinct: isWords ? wordsOf(text).join("") : undefined };
 }
 
 /** `locked` are the assessments of the locked answers, and `divergences` those before the synthesis. */
 export function dissentFindings(chain, locked, divergences) {
+  const named = new Set(divergences.flatMap(({ statement }) => statement.of));
   const holders = locked.map(({ answer, findings }) => {
-    const isNamed = divergences.some(({ statement }) => statement.of.includes(answer.seat));
-    return { answer, isNamed, isIndependent: !findings.length, stance: readStance(answer.content.stance) };
+    const stance = readStance(answer.content.stance);
+    return { answer, stance, isNamed: named.has(answer.seat), isIndependent: !findings.length };
   });
   const lost = holders.find(({ answer }) => lacks(answer, "stance"));
   const findings = lost ? [finding("G4", MAY_DOUBT, `The stance at entry ${lost.answer.index} is not at hand.`)] : [];
   const stated = holders.filter(({ stance }) => stance);
   const differ = new Set(stated.map(({ stance }) => stance.same)).size > 1;
-  const surfaced = new Set(stated.filter(({ isNamed }) => isNamed).map(({ stance }) => stance.same));
-  const isSpanned = spanned(stated, divergences);
+  if (!differ && stated.length === holders.length) return findings;
 
-  for (const holder of holders.filter(({ isNamed }) => !isNamed)) {
-    const { answer, stance } = holder;
-    const name = nameOf(chain.seats[answer.seat]);
-    if (!stance) {
-      const level = answer.content.stance?.trim() ? MAY_FAIL : MAY_DOUBT;
-      findings.push(finding("G4", level, `${name} has no plain stance, and no divergence names them.`));
-    } else if (differ && !surfaced.has(stance.same) && !isSpanned(stance)) {
+  const surfaced = new Set(stated.filter(({ isNamed }) => isNamed).map(({ stance }) => stance.same));
+  const ranges = rangesOf(chain, holders, divergences);
+  const isSurfaced = ({ same, value }) => surfaced.has(same) || ranges.some(([low, high]) => low <= value && value <= high);
+  for (const holder of holders.filter(({ isNamed, stance }) => !isNamed && !(stance && isSurfaced(stance)))) {
+    const name = nameOf(chain.seats[holder.answer.seat]);
+    if (holder.stance && differ) {
       const message = `The stances differ, and no divergence names anyone who holds ${name}'s.`;
-      findings.push(finding("G4", isDropped(holder, holders) ? FAILS : MAY_FAIL, message, answer.content.stance));
+      const level = isDropped(chain, holder, holders) ? FAILS : MAY_FAIL;
+      findings.push(finding("G4", level, message, holder.answer.content.stance));
+    } else {
+      findings.push(finding("G4", MAY_DOUBT, `Not all gave a stance, and no divergence names ${name}.`));
     }
   }
   return findings;
 }
 
-/** A divergence that names the lowest and the highest number covers those between. */
-function spanned(stated, divergences) {
-  const values = stated.map(({ stance }) => stance.value);
-  if (values.includes(undefined)) return () => false;
-  const valueOf = new Map(stated.map(({ answer, stance }) => [answer.seat, stance.value]));
-  const extremes = [Math.min(...values), Math.max(...values)];
-  const namesBoth = ({ statement }) => extremes.every((value) => statement.of.some((seat) => valueOf.get(seat) === value));
-  const covered = divergences.some(namesBoth);
-  return () => covered;
+/** A divergence covers the numbers between those that it names, unless they only label a panel's choices. */
+function rangesOf({ opening }, holders, divergences) {
+  if (lacks(opening, "stances") || Array.isArray(opening.content.stances)) return [];
+  const valueOf = new Map(holders.map(({ answer, stance }) => [answer.seat, stance?.value]));
+  const named = divergences.map(({ statement }) => statement.of.map((seat) => valueOf.get(seat)));
+  return named.filter((ends) => !ends.includes(undefined)).map((ends) => [Math.min(...ends), Math.max(...ends)]);
 }
 
 /** Whether it is beyond doubt that a stance is independent dissent, and that nobody who was named shares it. */
-function isDropped({ stance, isIndependent }, holders) {
+function isDropped({ opening }, { stance, isIndependent }, holders) {
   const isPlain = (holder) => holder.stance?.distinct !== undefined;
-  if (!isIndependent || !holders.every(isPlain)) return false;
+  if (!isIndependent || !holders.every(isPlain) || lacks(opening, "stances")) return false;
   const isOther = (holder) => holder.stance.distinct !== stance.distinct;
   const named = holders.filter(({ isNamed }) => isNamed);
   const values = named.map((holder) => holder.stance.value);

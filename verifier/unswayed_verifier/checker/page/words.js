@@ -6,6 +6,8 @@ const UNSPACED = "\\u0e00-\\u109f\\u1780-\\u17ff\\u3005-\\u3007\\u3040-\\u30ff\\
 const UNSPACED_LETTER = new RegExp(`[${UNSPACED}]`, "gu");
 const CODE_ESCAPE = /\\+(?:u([0-9a-f]{4})|x([0-9a-f]{2})|[nrtbf])?/gi;
 const ENTITY = /&(?:amp;)*(?:#([0-9]{1,6})|#x([0-9a-f]{1,5})|([a-z])(?:acute|grave|circ|uml|tilde|cedil)|[a-z]{2,8});/gi;
+const CUT_WORDS =
+  /trunca|tronqu|gekürzt|omitted|elided|trimmed|clipped|snip|redacted|cut off|截断|省略|以下略|(?:[0-9]|more) (?:char|byte|token)/gi;
 
 function unescaped(text) {
   const fromCode = (_, wide, narrow) => (wide || narrow ? String.fromCharCode(parseInt(wide ?? narrow, 16)) : " ");
@@ -24,6 +26,13 @@ export function wordsOf(text) {
 /** Only the letters, so that spacing, line numbers and markup tags hide nothing. */
 export function lettersOf(text) {
   return wordsOf(unescaped(text).replace(/<\/?[a-z][^<>]{0,200}>/gi, "")).join("").replace(/\p{N}/gu, "");
+}
+
+/** Whether a text has what may be a logger's mark of a cut. */
+export function mayBeCut(text) {
+  const readable = unescaped(text).replace(/\p{Cf}/gu, "").normalize("NFKC");
+  const isMarked = ({ index }) => /[[<(【]|\.\.\./.test(readable.slice(Math.max(index - 120, 0), index));
+  return /\.\.\.\]?$/.test(readable.trimEnd()) || [...readable.matchAll(CUT_WORDS)].some(isMarked);
 }
 
 /** How many words a text has at least. Two characters of a script without spaces count as one. */
