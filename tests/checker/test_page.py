@@ -1,0 +1,171 @@
+"""The checker as a reviewer meets it. Screenshots are left in the test's folder."""
+
+import hashlib
+import json
+import re
+
+import pytest
+
+from browsers import DESK, PHONE
+from forge import Log, key, vkey
+from panels import honest, leaky
+from run import CASES
+from stories import QUESTION, TEXTS, answer, opening, panel
+from stories import honest as forged
+from support import ROOT, cli, installed, lines
+from unswayed_verifier.checker import checker_page
+
+RELEASED = ROOT / "tests/release/format1"
+HOSTILE = "<img src=x onerror=alert(1)></script><a href=//example.invalid>\u202e"
+
+
+def test_the_command_writes_the_same_bytes_for_everyone_and_needs_no_ledger(home):
+    done = installed("checker", "-o", "checker.html", env={"PYTHONHASHSEED": "7", "LC_ALL": "C", "TZ": "Asia/Tokyo"})
+    page = (home / "checker.html").read_bytes()
+    assert page == checker_page() and hashlib.sha256(page).hexdigest() in done.stderr
+    assert [file.name for file in home.iterdir()] == ["checker.html"]
+    assert not re.search(rb"https?://|fetch\(|XMLHttpRequest|WebSocket|sendBeacon|innerHTML|^import ", page, re.MULTILINE)
+
+
+def test_the_content_policy_stops_requests_and_other_scripts(checker):
+    tries = """async () => {
+        const refused = [];
+        await fetch("data:,x").catch(() => refused.push("request"));
+        try { document.createElement("p").innerHTML = "<b>"; } catch { refused.push("markup"); }
+        try { document.createElement("script").text = "1"; } catch { refused.push("script"); }
+        return refused;
+    }"""
+    assert checker.page.run(tries) == ["request", "markup", "script"]
+
+
+def test_a_reviewer_finds_the_answer_on_a_phones_first_screen(checker, ledger, home):
+    cli("record", stdin=lines(honest("good") + leaky("bad")))
+    for id in ("good", "bad"):
+        cli("prove", id, "-o", f"{id}.json")
+    page = checker.page
+    page.reload()
+    assert checker.choose("bad.json") == "fail"
+    page.says("#verdict", "bo saw ana's answer before answering")
+    assert page.run("() => document.querySelector('#verdict blockquote').getBoundingClientRect().top < innerHeight")
+    page.screenshot("fail.png")
+
+    assert checker.choose("good.json") == "pass"
+    page.says("#verdict", "Not checked\nWhose ledger this is")
+    page.fill("#keys", ledger.verifier_key)
+    page.says("#verdict", "signed with the ledger's key that you gave")
+    assert checker.verdict() == "pass" and "Whose ledger" not in page.text("#verdict")
+    page.resize(DESK)
+    page.screenshot("pass.png")
+    page.resize(PHONE)
+
+    # The old verdict goes at once, and not only when the new one is ready.
+    change = "(key) => (keys.value = key, keys.dispatchEvent(new Event('input')), verdict.dataset.verdict)"
+    assert page.run(change, vkey("forger")) is None
+    assert checker.verdict() == "damaged"
+    page.fill("#keys", "")
+
+
+def test_dropped_files_are_checked_one_at_a_time(checker):
+    drop = """(texts) => {
+        const dataTransfer = new DataTransfer();
+        for (const text of texts) dataTransfer.items.add(new File([text], "dropped.json"));
+        return !document.body.dispatchEvent(Object.assign(new Event("drop", {bubbles: true, cancelable: true}), {dataTransfer}));
+    }"""
+    assert checker.page.run(drop, [json.dumps(forged())]) and checker.verdict() == "pass"
+    assert checker.page.run(drop, ["{}", "{}"]) and checker.verdict() == "undecided"
+    checker.page.says("#verdict", "one file at a time")
+
+
+def test_an_undecided_answer_shows_its_new_text_and_no_other(in_chromium):
+    prompt = [{"role": "user", "content": QUESTION}, {"role": "user", "content": "Most would keep it plain."}]
+    shown = in_chromium.one(forged(second=answer(1, {"prompt": prompt})))
+    assert shown.verdict == "undecided" and "unswayed verify" in shown.text
+    new = in_chromium.page.text("#details section:first-child")
+    assert "Sent to bo" in new and "Most would keep it plain." in new and QUESTION not in new
+    in_chromium.page.screenshot("undecided.png")
+
+
+def test_an_answer_that_was_never_revealed_is_not_shown(in_chromium):
+    assert in_chromium.one(Log([opening(), answer(0)]).bundle()).verdict == "unproven"
+    assert TEXTS[0] not in in_chromium.page.text()
+
+
+def test_hostile_text_stays_text(checker):
+    names = {"name0": HOSTILE, "name1": "__proto__", "question": HOSTILE + "W" * 3000}
+    text = f"{HOSTILE} {TEXTS[0]} " + "W" * 50_000
+    first, second = answer(0, {"text": text, "stance": HOSTILE}), answer(1, {"prompt": [{"role": HOSTILE, "content": text}]})
+    events = [event | {"id": HOSTILE} for event in panel(open=opening(content=names), first=first, second=second)]
+    made = "() => document.querySelectorAll('main img, main a, main script').length"
+    for file, verdict in ((Log(events).bundle(HOSTILE), "fail"), (forged() | {HOSTILE: 1}, "damaged")):
+        shown = checker.one(file)
+        assert shown.verdict == verdict and "<img src=x onerror=alert(1)>" in shown.text
+        assert checker.page.run(made) == 0 and "\u202e" not in checker.page.text()
+        checker.page.screenshot(f"hostile-{verdict}.png")
+
+
+def test_another_file_is_named_for_what_it_is(checker):
+    bundle = json.dumps(forged())
+    files = {
+        "The file is empty": b" \n",
+        "A report is only a picture": b"<!doctype html><p>" + bundle.encode(),
+        "Unpack it": b"PK\x03\x04" + bundle.encode(),
+        "part of an export": (RELEASED / "export/manifest.json").read_bytes(),
+        "trust file": (RELEASED / "trust.toml").read_bytes(),
+        "private key": next((RELEASED / "keys/private").iterdir()).read_bytes(),
+        "neither a bundle nor a receipt": (RELEASED / "ledger/ledger.sqlite").read_bytes()[:4096],
+        "UTF-16": bundle.encode("utf-16"),
+        "nested over": b'{"unswayed_bundle": 1, "id": ' + b"[" * 100_000,
+    }
+    for words, shown in zip(files, checker.each(list(files.values())), strict=True):
+        assert shown.result == "refused" and words in shown.text and "PRIVATE" not in shown.text
+
+
+def test_a_file_that_is_cut_anywhere_is_said_to_be_cut(in_chromium):
+    for name in ("gates-shared-prompt", "receipt-good"):
+        data = (CASES / name / "evidence.json").read_bytes()
+        cuts = [data[:place] for place in (*range(120, len(data), len(data) // 8), len(data) - 2)]
+        assert {(one.verdict, "ends too soon" in one.text) for one in in_chromium.each(cuts)} == {("damaged", True)}
+
+
+def test_a_huge_file_is_refused_unread(checker, home):
+    with (home / "huge.json").open("wb") as file:
+        file.write(b'{"unswayed_bundle": 1')
+        file.truncate(3 * 2**30)
+    assert checker.choose("huge.json") == "undecided"
+    checker.page.says("#verdict", "limit of 256 MiB")
+
+
+@pytest.mark.parametrize("name", ["ana", "Dr. Ana #1", "安娜"])
+def test_keys_are_read_as_people_paste_them(in_chromium, name):
+    ledger, ana, bo = vkey("ledger"), key("ana"), key("bo")
+    pasted = [
+        f'\ufeffledger_keys = [\r\n  "{ledger}",  # theirs\r\n]\r\n\r\n[participants]\r\n"{name}" = "{ana}"\r\nbo="{bo}"',
+        f'ledger_keys = "{ledger}"\n[participants]\n{json.dumps(name)} = [\n"{key("old")}",\n"{ana}"\n]\nbo = ["{bo}"]',
+        f"  {ledger}\u00a0\n\n{name}: {ana}\nbo\t{bo}\n",
+        f"Our key is {ledger}.\nName,Key\n{name},{ana}\nbo;{bo}",
+        f"“{ledger}”\n“{name}” = “{ana}”\nbo = '{bo}'",
+    ]
+    shown = in_chromium.each([forged(open=opening(content={"name0": name}))] * len(pasted), pasted)
+    assert [one.trust for one in shown] == ["ledger-key participant-keys"] * len(pasted)
+
+
+def test_a_whole_trust_file_grants_all_but_timestamps(checker):
+    trust, root = (RELEASED / "trust.toml").read_text(), (RELEASED / "root.pem").read_text()
+    pasted = [trust, trust.replace('"root.pem"', f'\n"""\n{root}""",\n')]
+    for shown in checker.each([(RELEASED / "full.bundle.json").read_bytes()] * 2, pasted):
+        assert shown.trust == "ledger-key participant-keys witnessed" and "Who signed its timestamps" in shown.text
+
+
+def test_keys_that_cannot_be_used_stop_the_check_and_are_not_repeated(in_chromium):
+    private = next((RELEASED / "keys/private").iterdir()).read_text().strip()
+    pasted = {
+        private: "private key",
+        f"\n{vkey('ledger')[:-3]}": "Line 2",
+        f"{vkey('ledger')} {vkey('forger')[:-3]}": "Line 1",
+        vkey("ledger").replace("example", "exampel"): "does not fit",
+        key("ana"): "whose key",
+        f"ana = {key('ana')[:-2]}": "Line 1",
+        "witness_quorum = 2": "number of witnesses",
+    }
+    for text, shown in zip(pasted, in_chromium.each([forged()] * len(pasted), list(pasted)), strict=True):
+        assert shown.result == "refused" and pasted[text] in shown.text and text.strip()[-30:] not in shown.text
