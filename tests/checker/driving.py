@@ -72,7 +72,7 @@ class Checker:
         return self.page.wait("() => document.querySelector('#verdict[data-verdict]')?.dataset.verdict")
 
     def require_quiet(self):
-        assert not self._profile.faults
+        assert not self._profile.faults, self._profile.faults
         assert {url for url in self._profile.requests if not url.startswith("data:")} <= {self._url}
 
 

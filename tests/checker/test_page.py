@@ -6,7 +6,7 @@ import re
 
 import pytest
 
-from browsers import DESK, PHONE
+from browsers import BROWSERS, DESK, PHONE, browser
 from forge import Log, key, vkey
 from panels import honest, leaky
 from run import CASES
@@ -27,7 +27,8 @@ def test_the_command_writes_the_same_bytes_for_everyone_and_needs_no_ledger(home
     assert not re.search(rb"https?://|fetch\(|XMLHttpRequest|WebSocket|sendBeacon|innerHTML|^import ", page, re.MULTILINE)
 
 
-def test_the_content_policy_stops_requests_and_other_scripts(checker):
+@pytest.mark.parametrize("name", BROWSERS)
+def test_the_content_policy_stops_requests_and_other_scripts(name, home):
     tries = """async () => {
         const refused = [];
         await fetch("data:,x").catch(() => refused.push("request"));
@@ -35,7 +36,9 @@ def test_the_content_policy_stops_requests_and_other_scripts(checker):
         try { document.createElement("script").text = "1"; } catch { refused.push("script"); }
         return refused;
     }"""
-    assert checker.page.run(tries) == ["request", "markup", "script"]
+    cli("checker", "-o", "checker.html")
+    with browser(name).profile() as profile:
+        assert profile.open((home / "checker.html").as_uri()).run(tries) == ["request", "markup", "script"]
 
 
 def test_a_reviewer_finds_the_answer_on_a_phones_first_screen(checker, ledger, home):

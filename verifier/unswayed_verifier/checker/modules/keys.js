@@ -45,8 +45,8 @@ export async function verifierKey(name, key, type = LOG_KEY) {
 }
 
 export async function parseVerifierKey(vkey, type = LOG_KEY) {
-  const parts = /^(?<name>[^+]*)\+[^+]*\+(?<typed>.*)$/s.exec(vkey);
-  require(parts, "a verifier key is not NAME+KEYID+BASE64");
+  const parts = /^(?<name>[^+]*)\+[^+]*\+(?<typed>.{44})$/s.exec(vkey);
+  require(parts, "a verifier key is not a whole NAME+KEYID+BASE64 for Ed25519");
   const key = KEY_PREFIX + b64(unb64(parts.groups.typed, 33).subarray(1));
   const parsed = await verifierKey(parts.groups.name, key, type);
   require(parsed.vkey === vkey, "a verifier key's id or type does not fit the rest of it");

@@ -5,7 +5,7 @@ import { LOG_KEY, WITNESS_KEY, keyBytes, parseVerifierKey } from "../modules/key
 
 const MOST_CHARACTERS = 2 ** 20;
 const LONGEST_WORD = 400;
-const VERIFIER_KEY = /^[^+]+\+[0-9a-f]{8}\+(?<first>[AB])[A-Za-z0-9+/]{43}$/;
+const LIKE_A_VERIFIER_KEY = /^[^+]+\+[0-9a-f]{8}\+(?<first>.?)/;
 const PUBLIC_KEY = /ed25519:[A-Za-z0-9+/=]*/g;
 const QUOTED_NAME = /^(?:"(?<basic>(?:[^"\\]|\\.)*)"|'(?<literal>[^']*)'|“(?<curly>[^”]*)”)/;
 const CERTIFICATE = /-----(?:BEGIN|END) CERTIFICATE-----/g;
@@ -21,7 +21,7 @@ export async function readTrust(text) {
   const lines = text.replace(/[\ufeff\u200b]/g, "").split(/\r\n?|\n/);
   for (const [number, line] of lines.entries()) {
     try {
-      await readTrustLine(withoutComment(line).trim(), trust, place);
+      await readTrustLine(withoutComment(line.trim()), trust, place);
     } catch (error) {
       if (!(error instanceof Damage)) throw error;
       throw new Refusal(`Line ${number + 1} of the keys cannot be used: ${error.message}.`);
@@ -34,9 +34,11 @@ export async function readTrust(text) {
   return trust;
 }
 
+/** A `#` between the start of a name and its key belongs to the name. */
 function withoutComment(line) {
-  const quoted = QUOTED_NAME.exec(line.trim())?.[0] ?? "";
-  return quoted + line.trim().slice(quoted.length).replace(/(^|\s)#.*/, "");
+  if (line.startsWith("#")) return "";
+  const from = Math.max(line.indexOf("ed25519:"), 0);
+  return line.slice(0, from) + line.slice(from).replace(/\s#.*/, "").trimEnd();
 }
 
 /** `place` is what earlier lines left open: whose list of keys this is, or a list of roots. */
@@ -47,7 +49,8 @@ async function readTrustLine(line, trust, place) {
   }
   const quorum = /^witness_quorum\s*=\s*([0-9]+)$/.exec(line);
   const words = line.split(/[\s"'`“”‘’,;[\]<>()]+/).filter((word) => word && word.length <= LONGEST_WORD);
-  const verifierKeys = words.map((word) => word.replace(/\.$/, "")).filter((word) => VERIFIER_KEY.test(word));
+  const verifierKeys = words.map((word) => word.replace(/\.$/, "")).filter((word) => LIKE_A_VERIFIER_KEY.test(word));
+  if (verifierKeys.length && line.includes("ed25519:")) throw new Damage("give each participant's key a line of its own");
   if (quorum) {
     trust.quorum = Number(quorum[1]);
   } else if (verifierKeys.length) {
@@ -73,7 +76,7 @@ function skipsRoots(line, place) {
 }
 
 async function addVerifierKey(vkey, trust) {
-  const isWitness = VERIFIER_KEY.exec(vkey).groups.first === "B"; // the start of the type's byte, in base64
+  const isWitness = LIKE_A_VERIFIER_KEY.exec(vkey).groups.first === "B"; // the start of the type's byte, in base64
   const key = await parseVerifierKey(vkey, isWitness ? WITNESS_KEY : LOG_KEY);
   // A cosignature does not cover the witness's name, so one key under two names would count twice.
   if (isWitness && trust.witnesses.some((witness) => witness.key === key.key)) {
