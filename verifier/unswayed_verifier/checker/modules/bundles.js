@@ -55,7 +55,8 @@ export async function verifyBundle(json, trust, progress = () => {}) {
   const history = await at("the ledger's key", () => KeyHistory.of(bundle.vkey));
   for (const record of ledgerRecords) await at(`entry ${record.index}`, () => applyToLedger(history, record));
   await at("the checkpoint", () => verifyCheckpoint(checkpoint, history.current));
-  requireTrusted(history, trust);
+  const isTrusted = !trust.ledgerKeys.length || history.hasAny(trust.ledgerKeys);
+  require(isTrusted, "it is not signed by a key that you gave: it is another ledger, or was rewritten under a new key");
 
   // Steps 3 to 6.
   const chain = await verifyChain(bundle.id, records, history);
@@ -67,13 +68,6 @@ export async function verifyBundle(json, trust, progress = () => {}) {
     anchors.push(await at(`entry ${record.index}`, () => verifyAnchor(record, history, roots, trust)));
   }
   return { chain, previous, history, checkpoint, anchors };
-}
-
-/** A key that the ledger has rotated away from still counts, since it signed the handover. */
-export function requireTrusted(history, { ledgerKeys }) {
-  const isGiven = ({ vkey }) => ledgerKeys.some((given) => given.vkey === vkey);
-  const otherwise = "it is not signed by a key that you gave: this is another ledger, or one rewritten under a new key";
-  require(!ledgerKeys.length || history.keys.some(isGiven), otherwise);
 }
 
 /** The roots that the signed tree is shown to have had, by size. */

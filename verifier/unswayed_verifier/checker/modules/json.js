@@ -118,6 +118,7 @@ export function canonical(value) {
   if (typeof value === "number") require(Number.isSafeInteger(value), "it is not canonical JSON");
   if (value === null || typeof value !== "object") return JSON.stringify(value);
   const names = Object.keys(value).filter((name) => value[name] !== undefined);
+  require(!/[^\0-\x7f]/.test(names.join("")), "it is not canonical JSON");
   return `{${names.sort().map((name) => `${JSON.stringify(name)}:${canonical(value[name])}`)}}`;
 }
 

@@ -11,7 +11,7 @@ import { require } from "./errors.js";
 export const LOG_KEY = 0x01;
 export const WITNESS_KEY = 0x04;
 export const KEY_NAME = /^[^\p{White_Space}+\x00-\x1f]+$/u;
-const KEY_PREFIX = "ed25519:";
+export const KEY_PREFIX = "ed25519:";
 const usableKeys = new Map();
 const importedKeys = new Map();
 

@@ -47,7 +47,7 @@ export function signaturesBy(checkpoint, { name, id }) {
 
 export async function verifyCheckpoint(checkpoint, logKey) {
   const signatures = signaturesBy(checkpoint, logKey);
-  require(signatures.length, "it is not signed by the key that the ledger had then");
+  require(signatures.length, "it is not signed by the ledger's key of that time, or the one that you gave");
   require(checkpoint.origin === logKey.name, "it is for another log");
   for (const signature of signatures) await verifySignature(logKey.key, checkpoint.text, signature);
 }

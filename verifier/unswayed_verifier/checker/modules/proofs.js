@@ -19,9 +19,17 @@ export function parseProof(proof) {
 
 /** Require that a proof file puts a record in a checkpoint of this ledger, and return that checkpoint. */
 export async function verifyProof(history, record, proof) {
+  // A key vouches for no tree that includes its own rotation. Its successors vouch for all.
+  const { keys } = history;
+  return verifyProofUnder(keys.slice(keys.indexOf(history.at(parseProof(proof).checkpoint.size))), record, proof);
+}
+
+/** The same, where the checkpoint may be signed by any of these verifier keys. */
+export async function verifyProofUnder(logKeys, record, proof) {
   const { index, path, checkpoint } = parseProof(proof);
+  const signer = logKeys.find((key) => signaturesBy(checkpoint, key).length) ?? logKeys[0];
   require(index === record.index, "the proof is for another entry");
-  await at("the checkpoint", () => verifyCheckpoint(checkpoint, history.at(checkpoint.size)));
+  await at("the checkpoint", () => verifyCheckpoint(checkpoint, signer));
   await verifyInclusion(index, record.hash, path, checkpoint);
   return checkpoint;
 }

@@ -1,22 +1,20 @@
 // A participant's receipt file: their entries, each with the proof that the server gave for it.
 
 import { readEntry } from "./entries.js";
-import { at, require } from "./errors.js";
-import { aString, listOf, objectOf } from "./json.js";
-import { isByAnotherKey, verifyProof } from "./proofs.js";
+import { Refusal, at, require } from "./errors.js";
+import { aString, anything, listOf, objectOf, optional } from "./json.js";
+import { isByAnotherKey, verifyProof, verifyProofUnder } from "./proofs.js";
 import { KeyHistory } from "./rotations.js";
 
+const aReceipt = objectOf({ entry: aString, proof: aString }, {}, anything);
 const aReceiptFile = objectOf(
-  { vkey: aString, name: aString, key: aString, receipts: listOf(objectOf({ entry: aString, proof: aString })) },
+  { vkey: aString, name: optional(aString), key: aString, receipts: listOf(aReceipt) },
   { rotations: listOf(aString) },
+  anything,
 );
 
-/**
- * Returns `{name, key, history, receipts}`, or throws. `json` is from `parseJson`.
- *
- * A receipt is `{record, checkpoint}`. The checkpoint is null where a key signed it that the file cannot account for.
- */
-export async function verifyReceipts(json) {
+/** Returns `{name, key, history, receipts}`, or throws. Each receipt is `{record, checkpoint}`. */
+export async function verifyReceipts(json, { ledgerKeys }) {
   const file = aReceiptFile(json);
   const history = await at("the ledger's key", () => KeyHistory.of(file.vkey, file.rotations));
   const receipts = [];
@@ -24,9 +22,17 @@ export async function verifyReceipts(json) {
     await at(`receipt ${place + 1}`, async () => {
       const record = await readEntry(entry);
       require(record.statement.author === file.key, "its entry is not signed with the key that the file names");
-      const mayBeRotated = !file.rotations && isByAnotherKey(history, proof);
-      receipts.push({ record, checkpoint: mayBeRotated ? null : await verifyProof(history, record, proof) });
+      receipts.push({ record, checkpoint: await provenCheckpoint(record, proof, history, ledgerKeys) });
     });
   }
   return { name: file.name, key: file.key, history, receipts };
+}
+
+/** A file need not hold the ledger's rotations, so the reader may have a later key than it knows. */
+function provenCheckpoint(record, proof, history, ledgerKeys) {
+  if (ledgerKeys.length && !history.hasAny(ledgerKeys)) return verifyProofUnder(ledgerKeys, record, proof);
+  if (!ledgerKeys.length && history.keys.length === 1 && isByAnotherKey(history, proof)) {
+    throw new Refusal("Another key than the file's signed it. If the ledger's key was rotated, paste the new one.");
+  }
+  return verifyProof(history, record, proof);
 }

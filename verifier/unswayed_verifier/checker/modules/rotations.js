@@ -26,6 +26,11 @@ export class KeyHistory {
     return this.keys.at(-1);
   }
 
+  /** A key that the ledger has rotated away from still counts, since it signed the handover. */
+  hasAny(verifierKeys) {
+    return this.keys.some(({ vkey }) => verifierKeys.some((other) => other.vkey === vkey));
+  }
+
   /** The key that signs the entry with this index, and the checkpoint of this size. */
   at(index) {
     return this.keys.findLast((key) => key.from <= index);

@@ -41,6 +41,8 @@ const OF_ALL = {
   2: ["v kind author content? at?", "locator? caveat? details? run?"],
 };
 
+export const LATEST_VERSION = 2;
+export const KINDS = Object.keys({ ...FORMAT_1, ...ADDED_IN_FORMAT_2, ...WITHOUT_ID });
 export const NAME_FIELD = /^name(0|[1-9][0-9]{0,3})$/;
 
 function listed(lists) {
@@ -56,7 +58,7 @@ export function shapeOf({ v, kind, id }) {
   const inADeliberation = v === 1 ? [FORMAT_1] : [FORMAT_1, ADDED_IN_FORMAT_2];
   const tables = id === undefined ? [WITHOUT_ID] : inADeliberation;
   const rows = tables.filter((table) => Object.hasOwn(table, kind)).map((table) => table[kind]);
-  if (!rows.length || !OF_ALL[v]) return null;
+  if (!rows.length) return null;
   rows.push(OF_ALL[v]);
   return { fields: listed(rows.map(([fields]) => fields)), content: listed(rows.map(([, content]) => content)) };
 }

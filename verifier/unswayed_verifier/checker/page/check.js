@@ -1,6 +1,6 @@
 // From a file's bytes and the reader's keys to a result. Nothing here touches the page.
 
-import { requireTrusted, verifyBundle } from "../modules/bundles.js";
+import { verifyBundle } from "../modules/bundles.js";
 import { fromUtf8 } from "../modules/bytes.js";
 import { Damage, Refusal } from "../modules/errors.js";
 import { parseJson } from "../modules/json.js";
@@ -84,14 +84,10 @@ async function checkBundle(json, trust, progress) {
 }
 
 async function checkReceipts(json, trust) {
-  const file = await verifyReceipts(json);
-  requireTrusted(file.history, trust);
-  const reasons = [];
-  if (!file.receipts.length) reasons.push("The file holds no receipt.");
-  for (const { record, checkpoint } of file.receipts) {
-    const entry = `Entry ${record.index}`;
-    if (!checkpoint) reasons.push(`${entry} is vouched for by another key than the ledger's first. Ask for the bundle.`);
-    if (!record.known) reasons.push(`${entry} is in a later format than this checker knows. Get a newer one.`);
+  const file = await verifyReceipts(json, trust);
+  const reasons = file.receipts.length ? [] : ["The file holds no receipt."];
+  if (file.receipts.some(({ record }) => !record.known)) {
+    reasons.push("It is signed, but in a later format than this checker knows. Get a newer one.");
   }
   if (trust.participants.has(file.name) && !isKeyOf(file.name, file.key, file.history, trust)) {
     reasons.push(`It is signed by ${file.key}, which is not the key that you gave for ${file.name}.`);

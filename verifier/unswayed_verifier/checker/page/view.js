@@ -163,12 +163,12 @@ function receiptDetails({ name, key, history, receipts }) {
   const receiptLine = ({ record, checkpoint }) => [
     `Entry ${record.index}: ${oneLine(record.kind, 40)} in `,
     element("bdi", oneLine(record.statement.id ?? "the ledger")),
-    checkpoint && `, in a log of ${counted(checkpoint.size, "entry", "entries")}`,
+    `, in a log of ${counted(checkpoint.size, "entry", "entries")}`,
   ];
   const rows = [
-    ["Name", [element("bdi", oneLine(name)), element("p.quiet", "As the file gives it: the name is not signed.")]],
+    ["Name", name && [element("bdi", oneLine(name)), element("p.quiet", "As the file gives it: the name is not signed.")]],
     ["Key", element("code", oneLine(key))],
-    ["Ledger's key", element("code", history.current.vkey)],
+    ["Ledger's key", [element("code", history.current.vkey), element("p.quiet", "As the file gives it.")]],
   ];
   return [section("The receipt", facts(rows), list(receipts, receiptLine))];
 }
