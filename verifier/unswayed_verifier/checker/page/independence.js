@@ -79,7 +79,7 @@ export class Independence {
 
   #suspicion(answer, read, newText) {
     const why = newText.length ? "holds text that was first logged after a peer wrote" : this.#echo(answer, read);
-    return why && finding("G1", MAY_FAIL, `What ${this.#name(answer)} was sent ${why}.`);
+    return why && finding("G1", MAY_FAIL, `A prompt or notice for ${this.#name(answer)} ${why}.`);
   }
 
   #echo(answer, read) {

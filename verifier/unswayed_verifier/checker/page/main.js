@@ -48,7 +48,7 @@ async function resultOf(files, run) {
     return await check(files[0], byId("keys").value, progressOf(run));
   } catch (error) {
     if (error instanceof DOMException) return refusal("The file cannot be read. If it has changed, choose it again.");
-    return refusal(`The checker could not finish (${error.message}). Use unswayed verify.`);
+    return refusal(`The checker could not finish (${error.message}). Use “unswayed verify”.`);
   }
 }
 

@@ -22,7 +22,7 @@ const HEADLINES = {
 };
 const NEXT_STEPS = {
   unproven: "This accuses nobody. Ask the sender for what is missing.",
-  undecided: "This is neither a pass nor a fail. For the full rules, run unswayed verify on the same file.",
+  undecided: "This is neither a pass nor a fail. For the full rules, run “unswayed verify” on the same file.",
 };
 const WITHOUT_VERDICT = {
   damage: ["Damaged: rely on none of it", "It was cut short, altered or forged. Keep the file, and ask for it again."],
@@ -38,7 +38,7 @@ export function draw(result) {
   if (result.kind === "bundle") return { verdict: bundleVerdict(result), details: bundleDetails(result) };
   if (result.kind === "receipt") return { verdict: receiptVerdict(result), details: receiptDetails(result) };
   const [headline, advice] = WITHOUT_VERDICT[result.kind];
-  const message = oneLine(result.message.replaceAll("`", "")).replace(/^./, (first) => first.toUpperCase());
+  const message = oneLine(result.message.replace(/`([^`]*)`/g, "“$1”")).replace(/^./, (first) => first.toUpperCase());
   const lines = [message.replace(/(?<![.…])$/, "."), advice].filter(Boolean);
   return { verdict: [element("h2", headline), ...lines.map((line) => element("p", line))], details: [] };
 }
@@ -62,16 +62,15 @@ function trustLines({ grants }, unchecked) {
 
 function bundleVerdict(result) {
   const { verdict, chain, assessed, findings, anchors, grants } = result;
-  const people = assessed.filter(({ answer }) => chain.seats[answer.seat].kind === "person").length;
   const cannotPass = verdict === "undecided" && findings.some(({ level }) => level === UNPROVEN);
   const passed =
     `${counted(assessed.length, "first answer was", "first answers were")} judged. None came after any recorded ` +
     "contact, and what each author was sent was logged before any peer wrote, or is their own.";
   const unchecked = [
-    !grants.some(({ kind }) => kind === "participant-keys") && "Who holds each participant's key.",
-    anchors.some(({ timestamps }) => timestamps) && "Who signed its timestamps, which unswayed verify can check.",
-    people ? "Talk outside the ledger, or a rehearsal." : "That the prompts are what the models read, or a rehearsal.",
-    "Other attempts at the same question, which a bundle does not show.",
+    !chain.stream && !grants.some(({ kind }) => kind === "participant-keys") && "Who holds each participant's key.",
+    anchors.some(({ timestamps }) => timestamps) && "Who signed its timestamps, which “unswayed verify” can check.",
+    chain.seats.some(({ kind }) => kind === "model") && "Whether the recorded prompts are what the models read.",
+    "Whether there was talk outside the ledger, a rehearsal, or another try at the same question.",
   ];
   return [
     element("h2", HEADLINES[verdict]),
