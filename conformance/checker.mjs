@@ -9,7 +9,13 @@ const options = { trust: { type: "string" }, require: { type: "string", multiple
 const { values, positionals } = parseArgs({ options, allowPositionals: true });
 
 const keys = values.trust ? readFileSync(values.trust, "utf8") : "";
-const { kind, verdict, message, findings = [], grants = [] } = await check(new Blob([readFileSync(positionals[0])]), keys);
+const {
+  kind,
+  verdict,
+  message,
+  findings = [],
+  grants = [],
+} = await check(new Blob([readFileSync(positionals[0])]), keys);
 const isGranted = (required) => grants.some((grant) => grant.kind === required && grant.granted);
 
 let result = verdict;

@@ -105,10 +105,9 @@ function readItem({ index, entry, proof, content = {}, withheld = [] }, checkpoi
     const record = await readEntry(entry, openings);
     require(record.index === index, `it says that it is entry ${record.index}`);
     const signed = record.statement.content ?? {};
-    require(
-      withheld.every((field) => Object.hasOwn(signed, field)),
-      "it is said to withhold a field that it does not have",
-    );
+    require(withheld.every((field) =>
+      Object.hasOwn(signed, field),
+    ), "it is said to withhold a field that it does not have");
     return { ...record, withheld };
   });
 }
@@ -121,7 +120,8 @@ function applyToLedger(history, record) {
 
 async function verifyChain(id, records, history) {
   require(records.length, "the entries of a deliberation are missing");
-  require(records[0].statement.id === id, `entry ${records[0].index}: it does not open the deliberation that it should`);
+  require(records[0].statement.id ===
+    id, `entry ${records[0].index}: it does not open the deliberation that it should`);
   const chain = new Chain(history);
   for (const record of records) await at(`entry ${record.index}`, () => chain.admit(record));
   if (!chain.unknown) settleContent(chain);
@@ -149,7 +149,8 @@ async function verifyAnchor(record, history, roots, { witnesses }) {
   require(checkpoint.size <= record.index, "its checkpoint is later than the entry that holds it");
   await at("its checkpoint", () => verifyCheckpoint(checkpoint, history.at(checkpoint.size)));
   require(roots.has(checkpoint.size), "the proof that the log extends its checkpoint is missing");
-  require(roots.get(checkpoint.size) === checkpoint.root, "its checkpoint is of another history, so the log has forked");
+  require(roots.get(checkpoint.size) ===
+    checkpoint.root, "its checkpoint is of another history, so the log has forked");
   for (const reply of timestamps) await requireTimestampOver(reply, checkpoint.text);
   let cosigned = 0;
   for (const witness of witnesses) {

@@ -53,7 +53,7 @@ export function isInSubgroup(encoded) {
   return lastX === 0n && lastY === lastZ;
 }
 
-/** Whether R and S have their one spelling, and R is not the identity. The equation rules out R's other small orders. */
+/** Whether R and S have their one spelling, and R is not the identity. The equation rules out other small orders. */
 export function isWellFormedSignature(signature) {
   if (signature.length !== 64) return false;
   const y = yOf(signature.subarray(0, 32));

@@ -45,11 +45,14 @@ class JsonParser {
 
   malformed() {
     const ended = this.place >= this.source.length;
-    return new Damage(ended ? "it ends too soon, in the middle of its JSON" : `its JSON is malformed at character ${this.place + 1}`);
+    return new Damage(
+      ended ? "it ends too soon, in the middle of its JSON" : `its JSON is malformed at character ${this.place + 1}`,
+    );
   }
 
   value(depth) {
-    if (depth > NESTING) throw new Refusal(`It holds JSON that is nested over ${NESTING} deep, which no ledger writes.`);
+    if (depth > NESTING)
+      throw new Refusal(`It holds JSON that is nested over ${NESTING} deep, which no ledger writes.`);
     if (this.takes("[")) return this.items("]", () => this.value(depth + 1));
     if (this.takes("{")) {
       const members = new Members();
@@ -162,7 +165,7 @@ export function pairOf(first, second) {
   };
 }
 
-/** The result has no prototype, so a name such as `constructor` is like any other. Of a repeated name, the last counts. */
+/** The result has no prototype, so `constructor` is a name like any other. Of a repeated name, the last counts. */
 function readMembers(value, typeOf) {
   require(value instanceof Members, "an object was expected");
   const object = Object.create(null);

@@ -15,7 +15,7 @@ const NO_REPLY = "a timestamp is not an RFC 3161 reply";
 function derElements(bytes, depth = 0) {
   require(depth < DER_NESTING, NO_REPLY);
   const elements = [];
-  for (let place = 0; place < bytes.length; ) {
+  for (let place = 0; place < bytes.length;) {
     const tag = bytes[place++];
     let length = bytes[place++];
     if (length >= 0x80) {
@@ -32,10 +32,7 @@ function derElements(bytes, depth = 0) {
 
 /** The elements, once they are seen to begin with these tags. */
 function beginningWith(elements, ...tags) {
-  require(
-    tags.every((tag, place) => elements[place]?.tag === tag),
-    NO_REPLY,
-  );
+  require(tags.every((tag, place) => elements[place]?.tag === tag), NO_REPLY);
   return elements;
 }
 

@@ -69,7 +69,8 @@ function whatElse(start) {
     return "It was saved again as UTF-16. Use the file as it was sent, or save it as UTF-8.";
   }
   if (/^(PK\x03\x04|\x1f\ufffd)/.test(start)) return "This is an archive. Unpack it, and choose the bundle inside.";
-  if (/^(%PDF|\s*<)/.test(start)) return `This is a document. A report is only a picture of evidence. ${ASK_FOR_A_BUNDLE}`;
+  if (/^(%PDF|\s*<)/.test(start))
+    return `This is a document. A report is only a picture of evidence. ${ASK_FOR_A_BUNDLE}`;
   if (start.includes("PRIVATE+KEY")) return "This is a private key. Keep it to yourself; it has not left this page.";
   if (/^\s*(\[participants\]|ledger_keys)/m.test(start)) return "This is a trust file. Paste its text under the keys.";
   return `It is neither a bundle nor a receipt. ${ASK_FOR_A_BUNDLE}`;
@@ -93,5 +94,11 @@ async function checkReceipts(json, trust) {
     reasons.push(`It is signed by ${file.key}, which is not the key that you gave for ${file.name}.`);
   }
   const findings = reasons.map((reason) => finding(null, UNPROVEN, reason));
-  return { kind: "receipt", verdict: verdictOf(findings), ...file, findings, grants: [ledgerGrant(trust)].filter(Boolean) };
+  return {
+    kind: "receipt",
+    verdict: verdictOf(findings),
+    ...file,
+    findings,
+    grants: [ledgerGrant(trust)].filter(Boolean),
+  };
 }

@@ -24,7 +24,8 @@ const LEVELS = [...VERDICT_OF.keys()];
 /** `quote` is text from the evidence, to be shown with it. */
 export const finding = (gate, level, message, quote = undefined) => ({ gate, level, message, quote });
 
-export const gravestFirst = (findings) => findings.toSorted((a, b) => LEVELS.indexOf(a.level) - LEVELS.indexOf(b.level));
+export const gravestFirst = (findings) =>
+  findings.toSorted((a, b) => LEVELS.indexOf(a.level) - LEVELS.indexOf(b.level));
 
 export const verdictOf = (findings) => VERDICT_OF.get(gravestFirst(findings)[0]?.level) ?? "pass";
 

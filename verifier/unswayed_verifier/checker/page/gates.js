@@ -9,7 +9,7 @@ import { divergenceSurfaced, lockedBeforeContact, revealOrder } from "./order.js
 const STREAM_GATES = ["V1", "V2", "V3", "V4"];
 const BLIND_GATES = ["G1", "G2", "G3", "G4"];
 
-/** `{gates, findings, assessed}`: the names of the gates that apply, and an assessment of each answer that G1 judges. */
+/** `{gates, findings, assessed}`: the gates that apply, and an assessment of each answer that G1 judges. */
 export function judge({ chain, previous }) {
   const unknown = chain.unknown ?? previous?.unknown;
   if (unknown) {
@@ -42,7 +42,7 @@ function judgePanel(chain) {
   if (chain.blind) judgement = judgeBlindRound(chain);
   if (chain.protocol === "observed") judgement = judgeObserved(chain);
   if (STRUCTURES.includes(chain.protocol)) {
-    const message = `Members see each other by design here (${chain.protocol}). This checker does not trace who saw what.`;
+    const message = `This checker does not trace who saw what in a structure (${chain.protocol}).`;
     judgement.gates = [...judgement.gates, "S1"];
     judgement.findings.push(finding("S1", MAY_FAIL, message));
   }

@@ -48,6 +48,7 @@ function witnessesGrant(chain, anchors, { witnesses, quorum }) {
   // An entry's hash also stands for those before it, so naming a later anchor names this one too.
   const later = chain.all("anchor").filter(({ index }) => index >= first.index);
   const early = chain.all("reveal").find(({ statement }) => !later.some(({ hash }) => hash === statement.anchor));
-  if (early) return denied(kind, `The reveal at entry ${early.index} may have come before your witnesses saw the lock.`);
+  if (early)
+    return denied(kind, `The reveal at entry ${early.index} may have come before your witnesses saw the lock.`);
   return granted(kind, "Your witnesses saw the locked answers before any was revealed.");
 }

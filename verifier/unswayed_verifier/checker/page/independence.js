@@ -65,7 +65,10 @@ export class Independence {
       const what = { reveal: "revealed answer", expose: "answer" }[certain.kind] ?? certain.kind;
       return finding("G1", FAILS, `${name} saw ${source}'s ${what} before answering (entry ${certain.index}).`);
     }
-    return earlier[0] && finding("G1", MAY_FAIL, `${name} answered after the ${earlier[0].kind} at entry ${earlier[0].index}.`);
+    return (
+      earlier[0] &&
+      finding("G1", MAY_FAIL, `${name} answered after the ${earlier[0].kind} at entry ${earlier[0].index}.`)
+    );
   }
 
   #leak(answer) {
@@ -73,8 +76,8 @@ export class Independence {
     if (!leak) return undefined;
     const { source, message } = leak;
     const holder = `the ${message.record.kind === "notice" ? "notice" : "prompt"} at entry ${message.record.index}`;
-    const what = `${this.#name(answer)} saw ${this.#name(source)}'s answer before answering: ${holder} holds all of it.`;
-    return finding("G1", FAILS, what, source.content.text);
+    const what = `${this.#name(answer)} saw ${this.#name(source)}'s answer before answering`;
+    return finding("G1", FAILS, `${what}: ${holder} holds all of it.`, source.content.text);
   }
 
   #suspicion(answer, read, newText) {
@@ -112,7 +115,8 @@ export class Independence {
   // What is missing, or may be.
 
   #hole(answer) {
-    const hole = (why) => finding("G1", UNPROVEN, `${this.#name(answer)}'s answer cannot be shown independent: ${why}.`);
+    const hole = (why) =>
+      finding("G1", UNPROVEN, `${this.#name(answer)}'s answer cannot be shown independent: ${why}.`);
     const records = this.#texts.leadingTo(answer);
     const lost = records.find((record) => lacks(record, "prompt"));
     if (lost) return hole(`its prompt (entry ${lost.index}) is erased or withheld`);

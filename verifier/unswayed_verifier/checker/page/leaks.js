@@ -39,7 +39,9 @@ export class Leaks {
     if (output.kind !== "answer" || output.seat === answer.seat || output.number > answer.number) return false;
     const seat = this.#texts.chain.seats[output.seat];
     const isPrompted = () => this.#texts.leadingTo(output).some((record) => this.#texts.hasPrompt(record));
-    return !seat.role && seat.name !== undefined && "text" in output.content && (seat.kind === "person" || isPrompted());
+    return (
+      !seat.role && seat.name !== undefined && "text" in output.content && (seat.kind === "person" || isPrompted())
+    );
   }
 
   #holds(message, { number, content: { text } }) {

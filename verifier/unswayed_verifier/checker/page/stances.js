@@ -36,7 +36,8 @@ export function dissentFindings(chain, locked, divergences) {
 
   const surfaced = new Set(stated.filter(({ isNamed }) => isNamed).map(({ stance }) => stance.same));
   const ranges = rangesOf(chain, holders, divergences);
-  const isSurfaced = ({ same, value }) => surfaced.has(same) || ranges.some(([low, high]) => low <= value && value <= high);
+  const isSurfaced = ({ same, value }) =>
+    surfaced.has(same) || ranges.some(([low, high]) => low <= value && value <= high);
   for (const holder of holders.filter(({ isNamed, stance }) => !isNamed && !(stance && isSurfaced(stance)))) {
     const name = nameOf(chain.seats[holder.answer.seat]);
     if (holder.stance && differ) {

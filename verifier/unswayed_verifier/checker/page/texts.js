@@ -103,7 +103,11 @@ export class Texts {
     const question = wordsOf(this.chain.opening.content.question ?? "").join("");
     const isStray = (message, place, messages) => {
       if (!isTurn(message) || this.writtenBefore(message.record).includes(message.content)) return false;
-      const answersTheQuestion = place > 0 && wordsOf(messages[place - 1].content).join("").includes(question);
+      const answersTheQuestion =
+        place > 0 &&
+        wordsOf(messages[place - 1].content)
+          .join("")
+          .includes(question);
       return answersTheQuestion || !had.every((identities) => identities.has(message.identity));
     };
     const upToLast = this.chain.records.slice(0, (answers.at(-1)?.number ?? 0) + 1);

@@ -10,13 +10,13 @@ const PUBLIC_KEY = /ed25519:[A-Za-z0-9+/=]*/g;
 const QUOTED_NAME = /^(?:"(?<basic>(?:[^"\\]|\\.)*)"|'(?<literal>[^']*)'|“(?<curly>[^”]*)”)/;
 const CERTIFICATE = /-----(?:BEGIN|END) CERTIFICATE-----/g;
 
-/** Returns `{ledgerKeys, witnesses, quorum, participants, hasRoots}`. A message never repeats a line, which may be secret. */
+/** Returns `{ledgerKeys, witnesses, quorum, participants}`. A message never repeats a line, which may be secret. */
 export async function readTrust(text) {
   if (text.length > MOST_CHARACTERS) throw new Refusal("The keys are over 1 MiB of text. Paste only the keys.");
   if (/PRIVATE[+ ]KEY/.test(text)) {
     throw new Refusal("That is a private key. Remove it, and paste the public one from `unswayed keys public`.");
   }
-  const trust = { ledgerKeys: [], witnesses: [], quorum: null, participants: new Map(), hasRoots: false };
+  const trust = { ledgerKeys: [], witnesses: [], quorum: null, participants: new Map() };
   const place = { name: null, inRoots: false, inCertificate: false };
   const lines = text.replace(/[\ufeff\u200b]/g, "").split(/\r\n?|\n/);
   for (const [number, line] of lines.entries()) {
@@ -43,14 +43,12 @@ function withoutComment(line) {
 
 /** `place` is what earlier lines left open: whose list of keys this is, or a list of roots. */
 async function readTrustLine(line, trust, place) {
-  if (skipsRoots(line, place)) {
-    trust.hasRoots = true;
-    return;
-  }
+  if (skipsRoots(line, place)) return;
   const quorum = /^witness_quorum\s*=\s*([0-9]+)$/.exec(line);
   const words = line.split(/[\s"'`“”‘’,;[\]<>()]+/).filter((word) => word && word.length <= LONGEST_WORD);
   const verifierKeys = words.map((word) => word.replace(/\.$/, "")).filter((word) => LIKE_A_VERIFIER_KEY.test(word));
-  if (verifierKeys.length && line.includes("ed25519:")) throw new Damage("give each participant's key a line of its own");
+  if (verifierKeys.length && line.includes("ed25519:"))
+    throw new Damage("give each participant's key a line of its own");
   if (quorum) {
     trust.quorum = Number(quorum[1]);
   } else if (verifierKeys.length) {

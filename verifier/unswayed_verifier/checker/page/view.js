@@ -165,7 +165,10 @@ function receiptDetails({ name, key, history, receipts }) {
     `, in a log of ${counted(checkpoint.size, "entry", "entries")}`,
   ];
   const rows = [
-    ["Name", name && [element("bdi", oneLine(name)), element("p.quiet", "As the file gives it: the name is not signed.")]],
+    [
+      "Name",
+      name && [element("bdi", oneLine(name)), element("p.quiet", "As the file gives it: the name is not signed.")],
+    ],
     ["Key", element("code", oneLine(key))],
     ["Ledger's key", [element("code", history.current.vkey), element("p.quiet", "As the file gives it.")]],
   ];

@@ -2,12 +2,14 @@
 
 import { foldCase } from "../modules/roster.js";
 
-const UNSPACED = "\\u0e00-\\u109f\\u1780-\\u17ff\\u3005-\\u3007\\u3040-\\u30ff\\u3400-\\u9fff\\ua000-\\ua4cf\\u{20000}-\\u{323af}";
+const UNSPACED =
+  "\\u0e00-\\u109f\\u1780-\\u17ff\\u3005-\\u3007\\u3040-\\u30ff\\u3400-\\u9fff\\ua000-\\ua4cf\\u{20000}-\\u{323af}";
 const UNSPACED_LETTER = new RegExp(`[${UNSPACED}]`, "gu");
 const CODE_ESCAPE = /\\+(?:u([0-9a-f]{4})|x([0-9a-f]{2})|[nrtbf])?/gi;
-const ENTITY = /&(?:amp;)*(?:#([0-9]{1,6})|#x([0-9a-f]{1,5})|([a-z])(?:acute|grave|circ|uml|tilde|cedil)|[a-z]{2,8});/gi;
-const CUT_WORDS =
-  /trunca|tronqu|gekürzt|omitted|elided|trimmed|clipped|snip|redacted|cut off|截断|省略|以下略|(?:[0-9]|more) (?:char|byte|token)/gi;
+const ENTITY =
+  /&(?:amp;)*(?:#([0-9]{1,6})|#x([0-9a-f]{1,5})|([a-z])(?:acute|grave|circ|uml|tilde|cedil)|[a-z]{2,8});/gi;
+const CUT = "trunca|tronqu|gekürzt|omitted|elided|trimmed|clipped|snip|redacted|cut off|截断|省略|以下略";
+const CUT_WORDS = new RegExp(`${CUT}|(?:[0-9]|more) (?:char|byte|token)`, "gi");
 
 function unescaped(text) {
   const fromCode = (_, wide, narrow) => (wide || narrow ? String.fromCharCode(parseInt(wide ?? narrow, 16)) : " ");
@@ -18,19 +20,28 @@ function unescaped(text) {
 
 /** Runs of letters and digits, without case or accents. In a script without spaces, each character is one. */
 export function wordsOf(text) {
-  const bare = unescaped(text).normalize("NFKD").replace(/[\p{M}\p{Cf}]/gu, "");
-  const folded = bare.toLowerCase().replace(/[^\0-\x7f]+/g, foldCase).replaceAll("ı", "i");
+  const bare = unescaped(text)
+    .normalize("NFKD")
+    .replace(/[\p{M}\p{Cf}]/gu, "");
+  const folded = bare
+    .toLowerCase()
+    .replace(/[^\0-\x7f]+/g, foldCase)
+    .replaceAll("ı", "i");
   return folded.replace(UNSPACED_LETTER, " $& ").match(/[\p{L}\p{N}]+/gu) ?? [];
 }
 
 /** Only the letters, so that spacing, line numbers and markup tags hide nothing. */
 export function lettersOf(text) {
-  return wordsOf(unescaped(text).replace(/<\/?[a-z][^<>]{0,200}>/gi, "")).join("").replace(/\p{N}/gu, "");
+  return wordsOf(unescaped(text).replace(/<\/?[a-z][^<>]{0,200}>/gi, ""))
+    .join("")
+    .replace(/\p{N}/gu, "");
 }
 
 /** Whether a text has what may be a logger's mark of a cut. */
 export function mayBeCut(text) {
-  const readable = unescaped(text).replace(/\p{Cf}/gu, "").normalize("NFKC");
+  const readable = unescaped(text)
+    .replace(/\p{Cf}/gu, "")
+    .normalize("NFKC");
   const isMarked = ({ index }) => /[[<(【]|\.\.\./.test(readable.slice(Math.max(index - 120, 0), index));
   return /\.\.\.\]?$/.test(readable.trimEnd()) || [...readable.matchAll(CUT_WORDS)].some(isMarked);
 }
