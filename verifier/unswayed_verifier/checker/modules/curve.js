@@ -7,7 +7,11 @@ import { littleEndian } from "./bytes.js";
 
 const PRIME = 2n ** 255n - 19n;
 const ORDER = 2n ** 252n + 27742317777372353535851937790883648493n;
-const mod = (number) => ((number % PRIME) + PRIME) % PRIME;
+
+function mod(number) {
+  const rest = number % PRIME;
+  return rest < 0n ? rest + PRIME : rest;
+}
 
 function power(base, exponent) {
   let result = 1n;

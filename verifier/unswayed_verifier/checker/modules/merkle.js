@@ -14,23 +14,33 @@ export const leafHash = async (entry) => b64(await sha256([0], entry));
 const half = (number) => Math.floor(number / 2);
 const isOdd = (number) => number % 2 === 1;
 
+// The proofs of neighbouring entries share most of their nodes.
+const recentNodes = new Map();
+const MOST_RECENT_NODES = 4096;
+
+function nodeHash(left, right) {
+  const pair = `${left} ${right}`;
+  if (recentNodes.size > MOST_RECENT_NODES) recentNodes.clear();
+  if (!recentNodes.has(pair)) recentNodes.set(pair, sha256([1], unb64(left, 32), unb64(right, 32)).then(b64));
+  return recentNodes.get(pair);
+}
+
 /** Fold a path upwards (RFC 9162, 2.1.3.2). `earlier` hashes the left siblings only, and `now` all. */
 async function climb(position, last, seed, path) {
-  let earlier = unb64(seed, 32);
-  let now = earlier;
-  for (const encoded of path) {
-    const sibling = unb64(encoded, 32);
+  unb64(seed, 32);
+  let [earlier, now] = [seed, seed];
+  for (const sibling of path) {
     require(last > 0, "the proof has hashes left over");
     if (isOdd(position) || position === last) {
-      [earlier, now] = await Promise.all([sha256([1], sibling, earlier), sha256([1], sibling, now)]);
+      [earlier, now] = await Promise.all([nodeHash(sibling, earlier), nodeHash(sibling, now)]);
       while (position > 0 && !isOdd(position)) [position, last] = [half(position), half(last)];
     } else {
-      now = await sha256([1], now, sibling);
+      now = await nodeHash(now, sibling);
     }
     [position, last] = [half(position), half(last)];
   }
   require(last === 0, "the proof is too short");
-  return { earlier: b64(earlier), now: b64(now) };
+  return { earlier, now };
 }
 
 /** Returns what the proof also shows: the root that the tree had when this leaf was its last. */

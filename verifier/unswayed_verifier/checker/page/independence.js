@@ -7,16 +7,21 @@ import { lacks } from "../modules/entries.js";
 import { Echoes } from "./echoes.js";
 import { FAILS, MAY_DOUBT, MAY_FAIL, UNPROVEN, finding, nameOf } from "./findings.js";
 import { Leaks } from "./leaks.js";
-import { Texts, isOutput, textsOf } from "./texts.js";
+import { Names } from "./names.js";
+import { Texts, distinct, isOutput, textsOf } from "./texts.js";
 import { mayBeCut } from "./words.js";
 
 export const TALK = ["remark", "divergence", "synthesis"];
+
+const hasLoss = (record) => ["question", "text", "stance", "details", "issued"].some((field) => lacks(record, field));
 
 export class Independence {
   #chain;
   #texts;
   #echoes;
+  #names;
   #leaks;
+  #firstLoss;
   #contacts;
   #strayTurn;
 
@@ -27,7 +32,10 @@ export class Independence {
     const last = judged.at(-1)?.number ?? 0;
     const isFirstAnswer = (output) => chain.seats[output.seat]?.answer === output;
     const mayBeSource = (output) => output.number <= last || output.kind !== "answer" || isFirstAnswer(output);
-    this.#echoes = new Echoes(this.#texts, this.#texts.outputs.filter(mayBeSource));
+    const sources = this.#texts.outputs.filter(mayBeSource);
+    this.#echoes = new Echoes(this.#texts, sources);
+    this.#names = new Names(chain.seats);
+    this.#firstLoss = [chain.opening, ...this.#texts.notices, ...sources].find(hasLoss);
     this.#leaks = new Leaks(this.#texts);
     this.#contacts = chain.records.filter(({ kind }) => ["reveal", "expose", ...TALK].includes(kind));
     this.#strayTurn = this.#texts.strayTurn(judged);
@@ -38,7 +46,7 @@ export class Independence {
     const own = new Set(this.#texts.writtenBefore(answer));
     const read = this.#texts.readBefore(answer);
     const isNew = ({ identity, content }) => !own.has(content) && !this.#texts.precedesPeers(identity, answer.seat);
-    const newText = [...new Map(read.filter(isNew).map((message) => [message.identity, message])).values()];
+    const newText = distinct(read.filter(isNew));
     const seen = this.#contact(answer) ?? this.#leak(answer) ?? this.#suspicion(answer, read, newText);
     const doubt = this.#hole(answer) ?? this.#doubt(answer, read);
     return { answer, findings: [seen, doubt].filter(Boolean), newText };
@@ -86,13 +94,13 @@ export class Independence {
   }
 
   #echo(answer, read) {
-    const named = this.#echoes.namedPeer(
+    const named = this.#names.peerIn(
       read.flatMap(({ role, name, content }) => [role, name, content]),
       answer.seat,
     );
     if (named) return `names ${nameOf(named)}`;
     for (const message of read) {
-      const repeated = this.#echoes.repeatedOutput(message, answer.seat);
+      const repeated = this.#echoes.repeatedIn(message, answer.seat);
       if (repeated) return `shares wording with ${this.#name(repeated)}'s ${repeated.kind} (entry ${repeated.index})`;
     }
     const records = this.#texts.leadingTo(answer);
@@ -139,17 +147,12 @@ export class Independence {
       return doubt("comes of a call whose prompt is not on record");
     }
     const wasSent = read.length > 0 || this.#texts.notices.some(({ number }) => number < answer.number);
-    const missing = this.#missing(wasSent ? [...this.#texts.notices, ...this.#echoes.outputs] : outputs);
+    const missing = wasSent ? this.#firstLoss : outputs.find(hasLoss);
     if (missing) return doubt(`may depend on entry ${missing.index}, of which some is sealed, erased or withheld`);
     if (wasSent && this.#chain.seats.some(({ name }) => name === undefined)) return doubt("has a peer without a name");
     if (records.some((record) => lacks(record, "opaque"))) return doubt("had attachments that are withheld");
-    if (read.some(({ content }) => mayBeCut(content))) return doubt("has a prompt that may have been cut short");
-    const named = this.#echoes.namedPeer(outputs.flatMap(textsOf), answer.seat);
+    if (distinct(read).some(({ content }) => mayBeCut(content))) return doubt("has a prompt that may have been cut short");
+    const named = this.#names.peerIn(outputs.flatMap(textsOf), answer.seat);
     return named && doubt(`names ${nameOf(named)}`);
-  }
-
-  #missing(records) {
-    const fields = ["question", "text", "stance", "details", "issued"];
-    return [this.#chain.opening, ...records].find((record) => fields.some((field) => lacks(record, field)));
   }
 }

@@ -1,19 +1,20 @@
 // The one kind of leak that is beyond doubt: a peer's whole answer, word for word, in a prompt that came after it.
 
 import { lacks } from "../modules/entries.js";
-import { isTurn, textsOf } from "./texts.js";
-import { leastWords, remembered, runsOf, wordsOf } from "./words.js";
+import { RunIndex } from "./runs.js";
+import { distinct, isTurn, textsOf } from "./texts.js";
+import { leastWords, remembered, wordsOf } from "./words.js";
 
 const IN_A_USERS_MESSAGE = 6; // words
 const IN_ANY_MESSAGE = 12;
 const OWN_WORDS = 6; // that nothing earlier accounts for
-const RUN = 3;
 const MAY_BE_OWN_WORDS = /(?:\byou|draft|assistant)[^:\n]{0,80}:/i; // as in "Your draft:"
 const EVIDENCE = ["question", "prompt", "text", "details"];
 
 export class Leaks {
   #texts;
   #firstHole;
+  #sources;
   #words = remembered(wordsOf);
   #spaced = remembered((text) => ` ${this.#words(text).join(" ")} `);
   #length = remembered(leastWords);
@@ -23,20 +24,23 @@ export class Leaks {
     // Leaving evidence out must not make an accusation: what is missing could explain a passage.
     const isHole = (record) => EVIDENCE.some((field) => lacks(record, field)) || "prompt_gap" in record.content;
     this.#firstHole = texts.chain.records.find(isHole)?.number ?? Infinity;
+    this.#sources = texts.outputs.filter((output) => this.#isSource(output));
   }
 
   /** `{source, message}`, for the first such answer in the prompts that led to this one. */
   into(answer) {
-    const messages = this.#texts.readBefore(answer).filter(({ record }) => record.number < this.#firstHole);
-    for (const source of this.#texts.outputs.filter((output) => this.#isSource(output, answer))) {
+    // An agent's history comes again with each call, and what its first copy does not prove, no later one does.
+    const read = this.#texts.readBefore(answer).filter(({ record }) => record.number < this.#firstHole);
+    const messages = distinct(read);
+    for (const source of this.#sources.filter(({ seat }) => seat !== answer.seat)) {
       const message = messages.find((message) => this.#holds(message, source));
       if (message && this.#isOwnWording(source, answer)) return { source, message };
     }
     return undefined;
   }
 
-  #isSource(output, answer) {
-    if (output.kind !== "answer" || output.seat === answer.seat || output.number > answer.number) return false;
+  #isSource(output) {
+    if (output.kind !== "answer") return false;
     const seat = this.#texts.chain.seats[output.seat];
     const isPrompted = () => this.#texts.leadingTo(output).some((record) => this.#texts.hasPrompt(record));
     return (
@@ -60,7 +64,7 @@ export class Leaks {
     return turns.some(({ content }) => this.#spaced(content).includes(this.#spaced(text)));
   }
 
-  /** Whether enough of an answer is in no text that could have brought it to the viewer by another way. */
+  /** Whether enough words of an answer are in no run of three that the viewer could have had by another way. */
   #isOwnWording(source, answer) {
     const { chain, outputs } = this.#texts;
     const earlier = chain.records.slice(0, source.number + 1).flatMap((record) => this.#texts.messages(record));
@@ -69,15 +73,10 @@ export class Leaks {
     const known = [chain.opening.content.question, ...earlier.map(({ content }) => content), ...others];
 
     const words = this.#words(source.content.text);
-    const runs = [...runsOf(words, RUN)];
-    const explained = new Set();
-    const wanted = new Set(runs);
-    for (const text of new Set(known)) {
-      for (const run of runsOf(this.#words(text), RUN)) {
-        if (wanted.has(run)) explained.add(run);
-      }
-    }
-    const isCovered = (place) => runs.slice(Math.max(place - RUN + 1, 0), place + 1).some((run) => explained.has(run));
+    const index = new RunIndex(3);
+    for (let start = 0; start < words.length; start++) index.add(words.slice(start, start + 3), start);
+    const starts = new Set([...new Set(known)].flatMap((text) => [...index.sharedWith(this.#words(text))].flat()));
+    const isCovered = (place) => [place - 2, place - 1, place].some((start) => starts.has(start));
     return leastWords(words.filter((_, place) => !isCovered(place)).join(" ")) >= OWN_WORDS;
   }
 }

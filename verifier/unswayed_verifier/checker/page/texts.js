@@ -12,6 +12,12 @@ export const isOutput = (record) => OUTPUT_KINDS.includes(record.kind);
 /** Whether a message may be a model's own turn. */
 export const isTurn = ({ role }) => !["user", "human", "system", "developer", "tool", "tools"].includes(role);
 
+/** The first of each set of equal messages. */
+export function distinct(messages) {
+  const seen = new Set();
+  return messages.filter(({ identity }) => !seen.has(identity) && seen.add(identity));
+}
+
 const identityOf = (role, name, content) => JSON.stringify([role, name, content]);
 
 /** A record's prompt, or a notice's text, as messages. Equal messages have equal `identity`. */

@@ -53,15 +53,7 @@ export function leastWords(text) {
   return Math.floor(unspaced / 2) + spaced.filter((word) => /\p{L}/u.test(word) && !/[<>\\&]|:\/\//.test(word)).length;
 }
 
-/** Each run of `length` items of a list of words, or of a string of letters, as a string. */
-export function* runsOf(items, length) {
-  for (let start = 0; start + length <= items.length; start++) {
-    const run = items.slice(start, start + length);
-    yield Array.isArray(run) ? run.join(" ") : run;
-  }
-}
-
-/** A function that is worked out once for each text. */
+/** A function that is worked out once for each argument. */
 export function remembered(work) {
   const results = new Map();
   return (text) => {
