@@ -76,5 +76,9 @@ def _receipts() -> Iterator[Recipe]:
 
     log.rotate("ledger", "successor")
     yield Recipe("receipt-after-rotation", "pass", "The rotation leads to its key.", log.receipts("ana", 1), pinned)
+    bare = {name: value for name, value in log.receipts("ana", 1).items() if name != "rotations"}
+    later = f'ledger_keys = ["{vkey("successor")}"]\n'
+    yield Recipe("receipt-unknown-signer", "unproven", "Nothing ties its checkpoint's key to the ledger.", bare)
+    yield Recipe("receipt-later-key-given", "pass", "The reader has the key of its checkpoint.", bare, later)
     retired = log.receipts("ana", 1, by="ledger")
     yield Recipe("receipt-by-retired-key", "damaged", "A key signs nothing after its rotation.", retired)

@@ -1,7 +1,7 @@
 // A participant's receipt file: their entries, each with the proof that the server gave for it.
 
 import { readEntry } from "./entries.js";
-import { Refusal, at, require } from "./errors.js";
+import { at, require } from "./errors.js";
 import { aString, anything, listOf, objectOf, optional } from "./json.js";
 import { isByAnotherKey, verifyProof, verifyProofUnder } from "./proofs.js";
 import { KeyHistory } from "./rotations.js";
@@ -28,11 +28,9 @@ export async function verifyReceipts(json, { ledgerKeys }) {
   return { name: file.name, key: file.key, history, receipts };
 }
 
-/** A file need not hold the ledger's rotations, so the reader may have a later key than it knows. */
+/** A file need not hold the ledger's rotations, so a later key may have signed: the reader's, or else null. */
 function provenCheckpoint(record, proof, history, ledgerKeys) {
   if (ledgerKeys.length && !history.hasAny(ledgerKeys)) return verifyProofUnder(ledgerKeys, record, proof);
-  if (!ledgerKeys.length && history.keys.length === 1 && isByAnotherKey(history, proof)) {
-    throw new Refusal("Another key than the file's signed it. If the ledger's key was rotated, paste the new one.");
-  }
+  if (!ledgerKeys.length && history.keys.length === 1 && isByAnotherKey(history, proof)) return null;
   return verifyProof(history, record, proof);
 }

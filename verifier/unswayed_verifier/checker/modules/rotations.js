@@ -42,8 +42,8 @@ export class KeyHistory {
     const inPlace = statement.id === undefined && record.index > this.#latestIndex;
     require(inPlace, "it is out of place among the statements about the ledger");
     this.#latestIndex = record.index;
-    if (!record.known) return;
     require(statement.ledger === this.id, "it was signed for another ledger");
+    if (!record.known) return;
     const byTheLedger = statement.author === this.current.key;
     if (record.kind !== "rotation") {
       require(byTheLedger, "it is not signed with the ledger's key");

@@ -87,6 +87,9 @@ async function checkBundle(json, trust, progress) {
 async function checkReceipts(json, trust) {
   const file = await verifyReceipts(json, trust);
   const reasons = file.receipts.length ? [] : ["The file holds no receipt."];
+  if (file.receipts.some(({ checkpoint }) => !checkpoint)) {
+    reasons.push("Another key than the file's signed it. If the ledger's key was rotated, paste the new one.");
+  }
   if (file.receipts.some(({ record }) => !record.known)) {
     reasons.push("It is signed, but in a later format than this checker knows. Get a newer one.");
   }

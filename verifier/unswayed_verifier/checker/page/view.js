@@ -162,7 +162,7 @@ function receiptDetails({ name, key, history, receipts }) {
   const receiptLine = ({ record, checkpoint }) => [
     `Entry ${record.index}: ${oneLine(record.kind, 40)} in `,
     element("bdi", oneLine(record.statement.id ?? "the ledger")),
-    `, in a log of ${counted(checkpoint.size, "entry", "entries")}`,
+    checkpoint && `, in a log of ${counted(checkpoint.size, "entry", "entries")}`,
   ];
   const rows = [
     [
