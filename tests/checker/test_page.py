@@ -24,7 +24,9 @@ def test_the_command_writes_the_same_bytes_for_everyone_and_needs_no_ledger(home
     page = (home / "checker.html").read_bytes()
     assert page == checker_page() and hashlib.sha256(page).hexdigest() in done.stderr
     assert [file.name for file in home.iterdir()] == ["checker.html"]
-    assert not re.search(rb"https?://|fetch\(|XMLHttpRequest|WebSocket|sendBeacon|innerHTML|^import ", page, re.MULTILINE)
+    assert not re.search(
+        rb"https?://|fetch\(|XMLHttpRequest|WebSocket|sendBeacon|innerHTML|^import ", page, re.MULTILINE
+    )
 
 
 @pytest.mark.parametrize("name", BROWSERS)
@@ -96,7 +98,10 @@ def test_an_answer_that_was_never_revealed_is_not_shown(in_chromium):
 def test_hostile_text_stays_text(checker):
     names = {"name0": HOSTILE, "name1": "__proto__", "question": HOSTILE + "W" * 3000}
     text = f"{HOSTILE} {TEXTS[0]} " + "W" * 50_000
-    first, second = answer(0, {"text": text, "stance": HOSTILE}), answer(1, {"prompt": [{"role": HOSTILE, "content": text}]})
+    first, second = (
+        answer(0, {"text": text, "stance": HOSTILE}),
+        answer(1, {"prompt": [{"role": HOSTILE, "content": text}]}),
+    )
     events = [event | {"id": HOSTILE} for event in panel(open=opening(content=names), first=first, second=second)]
     made = "() => document.querySelectorAll('main img, main a, main script').length"
     for file, verdict in ((Log(events).bundle(HOSTILE), "fail"), (forged() | {HOSTILE: 1}, "damaged")):

@@ -151,7 +151,8 @@ export class Independence {
     if (missing) return doubt(`may depend on entry ${missing.index}, of which some is sealed, erased or withheld`);
     if (wasSent && this.#chain.seats.some(({ name }) => name === undefined)) return doubt("has a peer without a name");
     if (records.some((record) => lacks(record, "opaque"))) return doubt("had attachments that are withheld");
-    if (distinct(read).some(({ content }) => mayBeCut(content))) return doubt("has a prompt that may have been cut short");
+    if (distinct(read).some(({ content }) => mayBeCut(content)))
+      return doubt("has a prompt that may have been cut short");
     const named = this.#names.peerIn(outputs.flatMap(textsOf), answer.seat);
     return named && doubt(`names ${nameOf(named)}`);
   }
