@@ -168,3 +168,24 @@ def test_structure_passes_on_answers_but_not_steps():
 def test_report_is_a_doubt_only_beyond_what_a_structure_allows(last_n, shown, expected):
     events = [opening("chain", last_n=last_n), answer("ana"), answer("bo"), answer("cy", prompt=f"{QUESTION}\n{shown}")]
     assert judged(*events).gates["S1"] == expected
+
+
+@pytest.mark.parametrize(
+    ("said", "turn", "expected"),
+    [
+        (json.dumps({"answer": ANA}), ANA, "contaminated"),
+        (ANA, f"Noted: {ANA}", "contaminated"),
+        (ANA, "So far the other agents favour what we already run.", "unknown"),
+        (
+            f"{ANA} {CY}",
+            "Invoices, jobs, customers: commit together. Never measured arrivals; folklore decision.",
+            "unknown",
+        ),
+        ("B", "B", "unknown"),
+    ],
+)
+def test_turn_that_two_later_prompts_share_is_no_worked_example(said, turn, expected):
+    prompt = [{"role": "assistant", "content": turn}, *chat()]
+    later = [answer(name, "Fine.", prompt=prompt) for name in ("bo", "cy")]
+    judgement = judged(opening("observed"), answer("ana", said), *later)
+    assert [one.status for one in judgement.answers] == ["independent", expected, expected]

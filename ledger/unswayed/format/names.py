@@ -9,6 +9,7 @@ import re
 import unicodedata2
 
 
+@functools.lru_cache(maxsize=1024)
 def fold_voice(name: str) -> str:
     return re.sub(r"[\s*_`\"'“”‘’‐‑-]", "", fold_case(unicodedata2.normalize("NFKC", name)))
 

@@ -60,7 +60,7 @@ class Copied:
     def _doubt(self, at: Occasion, passage: Passage, own: list[Span]) -> str | None:
         if passage.source.number > at.number and (not _is_whole(passage) or at.stretch.channel == "turn"):
             return LOGGED_FIRST
-        if at.stretch.common or self._repeats_unprompted_step(at, passage):
+        if passage.source.author in at.stretch.readers or self._repeats_unprompted_step(at, passage):
             return "both may have written it, and the record does not show who did"
         if _is_long(passage):
             return None

@@ -22,44 +22,47 @@ class _Turn(NamedTuple):
 
 
 class _Setting(NamedTuple):
-    precedes_question: bool  # the question is first asked after the turn
+    precedes_question: bool  # it answers something else, and the question is first asked later
     follows_question: bool  # it is asked in the user's message just before
 
 
 def drafts_of(
     view: View, stretches: dict[int, list[Stretch]], recorded: list[Output], question: Text
 ) -> Iterator[Output]:
-    """On the way, this marks each turn's stretch: as an `example`, a `reply`, or `common` to two participants."""
+    """On the way, this marks each turn's stretch: as an `example` or a `reply`, and with its `readers`."""
     turns: dict[str, list[_Turn]] = defaultdict(list)  # by skeleton
     for number, some in stretches.items():
         for stretch in some:
             if stretch.channel == "turn":
                 turns[stretch.text.skeleton].append(_Turn(view.records[number], stretch))
-    written: dict[str, int] = {}
+    written: dict[str, int] = {}  # by skeleton, since which entry
     by_author: dict[int, list[Output]] = defaultdict(list)
     for output in recorded if turns else ():
-        written.setdefault(output.text.skeleton, output.number)
-        written.setdefault(output.reply.skeleton, output.number)
         by_author[output.author].append(output)
-    for copies in turns.values():
-        record, first = copies[0]
-        if written.get(first.text.skeleton, record.number) < record.number or _is_joined(
-            copies[0], by_author[record.seat]
-        ):
+        for part in (output.text, output.reply, *output.long_parts()):
+            written.setdefault(part.skeleton, output.number)
+    for skeleton, copies in turns.items():
+        record, stretch = copies[0]
+        if written.get(skeleton, record.number) < record.number or _is_joined(copies[0], by_author[record.seat]):
             continue
-        peers = next((turn.record for turn in copies if turn.record.seat != record.seat), None)
-        setting = _setting(view, copies[0], question)
-        if peers is None:
-            is_example = setting.precedes_question
-        else:
-            # A long reply to the question itself, in two prompts that differ, is rather a shared history.
-            is_reply = setting.follows_question and first.text.reaches(EXCERPT)
-            is_example = not is_reply or messages_of(record) == messages_of(peers)
-        first.reply = setting.follows_question and peers is None
-        for turn in copies:
-            turn.stretch.example, turn.stretch.common = is_example, peers is not None
-        if not is_example and first.text.reaches(LONG):
-            yield Output(record, record.seat, record.number, first.text, "draft", prompted=False)
+        _mark(copies, _setting(view, copies[0], question), is_early=not recorded or record.number <= recorded[0].number)
+        if not stretch.example and stretch.text.reaches(LONG):
+            yield Output(record, record.seat, record.number, stretch.text, "draft", prompted=False)
+
+
+def _mark(copies: list[_Turn], setting: _Setting, *, is_early: bool) -> None:
+    """`is_early` says that the first copy was logged before any output."""
+    record, first = copies[0]
+    peers = next((turn.record for turn in copies if turn.record.seat != record.seat), None)
+    is_example = setting.precedes_question
+    if peers is not None and is_early and not is_example:
+        # A long reply to the question itself, in two prompts that differ, is rather a shared history.
+        is_reply = setting.follows_question and first.text.reaches(EXCERPT)
+        is_example = not is_reply or messages_of(record) == messages_of(peers)
+    first.reply = setting.follows_question and peers is None
+    readers = frozenset(turn.record.seat for turn in copies)
+    for turn in copies:
+        turn.stretch.example, turn.stretch.readers = is_example, readers
 
 
 def _is_joined(turn: _Turn, own: list[Output]) -> bool:
@@ -81,5 +84,7 @@ def _setting(view: View, turn: _Turn, question: Text) -> _Setting:
 
     messages = messages_of(turn.record)
     place = messages.index(turn.stretch.message)
+    if place == 0 or messages[place - 1].role != "user":
+        return _Setting(precedes_question=False, follows_question=False)
     precedes = not any(map(asks, messages[:place])) and any(map(asks, messages[place + 1 :]))
-    return _Setting(precedes, place > 0 and messages[place - 1].role == "user" and asks(messages[place - 1]))
+    return _Setting(precedes, asks(messages[place - 1]))

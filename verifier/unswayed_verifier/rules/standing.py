@@ -7,7 +7,7 @@ from unswayed_verifier.rules.spans import Span
 from unswayed_verifier.rules.text import Text
 
 _REACH = 60  # characters that are read on each side
-_CLOSERS = " \t\r\"'*_`)]}$”’»」"
+_CLOSERS = " \t\r\"'*_`)]}$%”’»」"
 _OPENERS = " \"'*_`([{$€£“‘«「"
 _ENDS = tuple(".,;!|<(/–—-。、")
 _DELIMITERS = tuple(":=|>→–—-•,\t")

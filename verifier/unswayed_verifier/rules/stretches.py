@@ -34,7 +34,7 @@ class Stretch:
     speaker: str = ""  # whose words the message says that it holds
     example: bool = False  # an assistant's turn that is a worked example
     reply: bool = False  # one that directly answers the question
-    common: bool = False  # one that a peer's prompt has too
+    readers: frozenset[int] = frozenset()  # the seats whose prompts have such a turn, if it is no recorded output
 
     @property
     def is_given(self) -> bool:

@@ -63,7 +63,7 @@ class Table:
             new = list(self._novelty.new_sentences(at.stretch, at.viewer, Cover(own + theirs)))
             shown.new += [(at.text, span) for span in Cover(new).spans]
         # Rows 5 and 6: a short answer, and new text that tells of the peers.
-        if new and not at.stretch.example:
+        if new:
             shown.sightings += self._named.reports(at, Cover(new), Cover(one.span for one in found))
             shown.sightings += self._told.sightings(at, new, own)
         # Row 7: a mark that it was cut.

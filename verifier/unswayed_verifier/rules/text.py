@@ -30,6 +30,7 @@ UNSPACED = re.compile(f"[{_UNSPACED}]")
 _WORD = re.compile(f"[{_UNSPACED}]|[^ {_UNSPACED}]+")
 _SPACED_WORD = re.compile("[^ ]+")
 JOINTS = frozenset("'’:./-")  # what stands inside `don't` and `10:30`
+_MAY_JOIN = re.compile(r"['’:./-]\S")
 _SENTENCE_END = re.compile(r"""[.?!]["')\]*]{0,3}[ \t]+|[。\n]\s*|(?<=[^\x00-\x7f])[?!]""")
 
 
@@ -84,12 +85,14 @@ class Text:
         """Whether it is this long as a person counts, to whom `don't` and `10:30` are one word each."""
         if len(self.skeleton) < halves // 2:
             return False
-        if len(self._folded.split(maxsplit=2 * halves)) > 2 * halves:
-            return True
-        if self.halves[-1] < halves:
+        words = len(self._folded.split(maxsplit=2 * halves))
+        length = 2 * words if self.spaced else self.halves[-1]
+        if length < halves:
             return False
+        if words > 2 * halves or length - 2 * len(_MAY_JOIN.findall(self.readable)) >= halves:
+            return True
         joints = sum(self.readable[one[1] : following[0]] in JOINTS for one, following in pairwise(self.spans))
-        return self.halves[-1] - 2 * joints >= halves
+        return length - 2 * joints >= halves
 
     def written_word(self, first: int, stop: int) -> bool:
         """Whether these words are at most one as written, such as `five-person`, or two characters without spaces."""

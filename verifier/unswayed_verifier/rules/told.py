@@ -40,7 +40,7 @@ class Told:
         is_document = is_retrieved or length >= _DOCUMENT
         # One's own draft has the wording and the conclusion of any answer to the same question.
         draft = said_to_be_own(at, own)
-        if sum(len(words[sentence]) for sentence in new if sentence[1] > draft) < _DRAFT:
+        if not at.stretch.example and sum(len(words[sentence]) for sentence in new if sentence[1] > draft) < _DRAFT:
             draft = len(at.text.readable)
         for sentence in new:
             positions = self.short.positions(at, sentence) if sentence[1] <= draft else []
@@ -53,11 +53,13 @@ class Told:
             if speaks_of_peers(at.text, sentence, words[sentence], setting):
                 what, doubt = "new text that speaks of the other panellists", "it may report what they answered"
                 yield Sighting("hearsay", peer, what, at.stretch, sentence, doubt, value=value)
-        others = {sentence: words[sentence] for sentence in new if sentence[1] <= draft}
-        if not is_document:
+        # A turn that answers nothing may be a framework's summary of what went before.
+        is_aside = at.stretch.channel == "turn" and not (at.stretch.example or at.stretch.reply)
+        others = {sentence: words[sentence] for sentence in new if sentence[1] <= draft or is_aside}
+        if not (is_document or is_aside):
             yield from self.short.averages(at, list(others))
         if any(len(some) >= _SENTENCE for some in others.values()):
-            yield from self._wording.sightings(at, others, is_document)
+            yield from self._wording.sightings(at, others, is_document or is_aside)
 
     def _is_whole_answer(self, position: Position) -> bool:
         """A document has many a value that is also the stance or the last line of some long answer."""
