@@ -48,9 +48,9 @@ def _document_at(text: str, at: int, line_end: int, line: int) -> tuple[Any, int
     try:
         # A failure costs time in step with all the text before it, so the decoder is given the document alone.
         document, length = _DECODER.raw_decode(text[start:end])
-    except ValueError:
+    except ValueError as error:
         if _IDENTIFIES_A_SPAN.search(text, at, end) or not _ANYTHING.search(text, end):
-            raise _damaged(line) from None
+            raise _damaged(line + getattr(error, "lineno", 1) - 1) from None
         return None, end
     return document, start + length
 
