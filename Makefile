@@ -2,8 +2,11 @@
 PYTHON ?= python3
 BIN := .venv/bin
 TEST := $(BIN)/pytest
+NEWEST ?= python3.14
+# The tests start many processes, and each would compile the sources again.
+unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test lint docs real-model frameworks faults stress witness installs bench accuracy
+.PHONY: demo test lint pythons docs real-model frameworks faults stress witness installs bench accuracy
 
 $(BIN)/.product: pyproject.toml
 	$(PYTHON) -m venv .venv
@@ -25,6 +28,12 @@ lint: $(BIN)/.dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+# Compares the verdicts of all cases under .venv's Python, which must be 3.11, and under NEWEST.
+pythons: $(BIN)/.dev
+	$(NEWEST) -m venv .venv-newest
+	.venv-newest/bin/pip install --quiet --editable .
+	NEWEST_PYTHON=$(CURDIR)/.venv-newest/bin/python $(TEST) -q -m slow tests/release/test_pythons.py
 
 # Writes docs/commands.md and tests/release/surface.txt again, after a command or a public name was added.
 docs: $(BIN)/.dev

@@ -1,26 +1,30 @@
 """Measures each speed target beside its baseline, and prints the table of docs/performance.md. Linux only.
 
 usage: python benchmarks/targets.py [append] [verify] [scaling] [transcripts] [large] [size] [writers] [servers]
+                                    [long_runs] [large_prompts] [after_a_tick] [after_an_erasure] [analyze]
 
 It works in the folder for temporary files, where `large` needs about 5 GB.
 """
 
+import functools
 import itertools
 import json
 import os
 import subprocess
 import sys
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "tests"))
 
 import debates
+import reading
 import workload
 from measuring import CORES, Peer, bare_commits, bare_ed25519, command, medians, peak_memory, seconds
 from workload import Event, panels, write
 
+import analysis
 from unswayed import Ledger
 
 _NAMES = itertools.count()
@@ -263,10 +267,18 @@ def servers() -> None:
     row("32 clients, two servers, one PostgreSQL", f"{result['events_per_second']}/s", "", latency)
 
 
+def _printed(measure: Callable[[Callable[[], Path]], Iterator[reading.Row]]) -> None:
+    for figures in measure(new_ledger):
+        row(*figures)
+
+
 if __name__ == "__main__":
-    measures = {
+    measures: dict[str, Callable[[], None]] = {
         measure.__name__: measure for measure in (append, verify, scaling, transcripts, large, size, writers, servers)
     }
+    for one in (reading.long_runs, reading.large_prompts, reading.after_a_tick, reading.after_an_erasure):
+        measures[one.__name__] = functools.partial(_printed, one)
+    measures["analyze"] = lambda: analysis.measure(Path.cwd())
     if not set(sys.argv[1:]) <= measures.keys():
         sys.exit(__doc__)
     print("| work | Unswayed | baseline | result | target | met |\n|---|---|---|---|---|---|")

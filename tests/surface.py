@@ -5,6 +5,7 @@ import inspect
 import json
 import os
 import tempfile
+from collections import Counter
 from unittest import mock
 
 import click
@@ -127,8 +128,33 @@ def surface():
 
 
 def help_page():
-    sections = (f"## {name}\n\n```text\n{command.get_help(context)}\n```\n" for name, command, context in commands())
-    return "# Commands\n\nThis is what `--help` prints. `make docs` writes this page.\n\n" + "\n".join(sections)
+    """An option that several commands share word for word is described once."""
+    every = [(name, command, context, _options(command, context)) for name, command, context in commands()]
+    uses = Counter(option for *_, options in every for option in options)
+    shared = sorted(option for option, count in uses.items() if count > 1 and option[1])
+    sections = [_section(command, context, options, shared) for _, command, context, options in every]
+    sections.append("## Shared options\n\n" + _listed(shared))
+    return "# Commands\n\n`make docs` writes this page from `--help`.\n\n" + "\n".join(sections)
+
+
+def _options(command, context):
+    records = (one.get_help_record(context) for one in command.params if isinstance(one, click.Option))
+    return [(flags, " ".join(text.split())) for flags, text in filter(None, records)]
+
+
+def _listed(options):
+    return "".join(f"- `{flags}`{': ' + text if text else ''}\n" for flags, text in options)
+
+
+def _section(command, context, options, shared):
+    arguments = [piece for piece in command.collect_usage_pieces(context) if piece != "[OPTIONS]"]
+    paragraphs = [f"## `{' '.join([context.command_path, *arguments])}`\n"]
+    paragraphs.append(inspect.cleandoc(command.help).replace("\b\n", "") + "\n")
+    if own := [option for option in options if option not in shared]:
+        paragraphs.append(_listed(own))
+    if common := [f"`{flags.split(', ')[-1].split()[0]}`" for flags, text in options if (flags, text) in shared]:
+        paragraphs.append(f"[Shared](#shared-options): {', '.join(common)}.\n")
+    return "\n".join(paragraphs)
 
 
 if __name__ == "__main__":

@@ -2,11 +2,13 @@
 
 import json
 import shutil
+import subprocess
 
 import pytest
 
 from panels import honest, record
-from support import ROOT, cli
+from released import first_release
+from support import ROOT, cli, lines
 from unswayed import Ledger
 from unswayed.format import shapes
 from unswayed_verifier import Trust, query, verify
@@ -49,3 +51,26 @@ def test_frozen_keys_go_on_signing_a_frozen_ledger(home, source):
         record(ledger, honest("new"))
     assert verify(extends=kept).size == int(kept.split("\n")[1]) + 14
     assert verdicts(None)["new"]["trust"] == ["ledger-key", "participant-keys"]
+
+
+def test_frozen_export_whose_verdict_was_wrong_is_stale_and_restores():
+    """Under Python 3.11 the release did not know the emoji that ana answers, and passed the prompt that holds it."""
+    stale = ROOT / "tests/release/format1-stale"
+    assert "heart is pass there, and fail now" in cli("verify", stale, status=1).stdout
+    assert query("SELECT verdict FROM deliberations", stale)["verdict"].to_pylist() == ["fail"]
+    cli("restore", stale)
+    assert verify().deliberations == verify(stale).deliberations
+
+
+def test_cache_and_export_that_the_release_writes_are_taken_over(home):
+    with first_release() as program:
+        for arguments in (["init"], ["record"], ["export", "out"], ["list"]):
+            subprocess.run([*program, *arguments], input=lines(honest("a")), text=True, capture_output=True, check=True)
+    shutil.copytree("ledger", "older")
+    cli("record", stdin=lines(honest("b")))
+    assert query("SELECT accounted FROM answers")["accounted"].to_pylist() == [True] * 6
+    cli("export", "out")
+    assert verify("out") == verify()
+    shutil.rmtree("ledger")
+    shutil.copytree("older", "ledger")
+    assert "rollback" in cli("list", status=3).stderr

@@ -4,6 +4,7 @@ import io
 import json
 import secrets
 import subprocess
+import sys
 import time
 import traceback
 
@@ -17,6 +18,7 @@ from postgres_support import free_port
 from support import ROOT, cli, program
 from unswayed import InputError, IntegrityError, UnavailableError, UnswayedError
 from unswayed_verifier import export, query, verify
+from unswayed_verifier.sources import lease
 from unswayed_verifier.sources.bucket import Bucket
 from unswayed_verifier.tables import parts
 
@@ -210,3 +212,24 @@ def test_no_error_shows_a_part_of_the_secret(seaweed, ledger, home, uri):
             call(uri)
         assert "Qz" not in "".join(traceback.format_exception(raised.value))
     assert not list(home.rglob("*Qz*"))
+
+
+def test_a_second_export_is_refused_while_the_first_runs_but_not_after_it_was_killed(seaweed, folder, uri, ledger):
+    record(ledger, honest("more"))
+    refusals = []
+
+    def overlap(done, total):
+        with pytest.raises(UnavailableError, match="under way") as refusal:
+            export(uri)
+        refusals.append(refusal)
+
+    export(uri, progress=overlap)
+    assert refusals
+    ended = subprocess.Popen([sys.executable, "-c", ""])
+    ended.wait()
+    put(seaweed, f"{folder}/{lease.PREFIX}{lease._machine()}-{ended.pid}-00", b"")
+    export(uri)
+    assert verify(uri) == verify()
+    put(seaweed, f"{folder}/{lease.PREFIX}elsewhere-1-00", b"")
+    with pytest.raises(UnavailableError, match="under way"):
+        export(uri)

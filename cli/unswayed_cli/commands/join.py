@@ -166,5 +166,5 @@ def _prompt(text: str) -> Any:
 
 def _keep(seat: "Invitation", file: Path | None) -> None:
     if file is not None:
-        kept = {"vkey": seat._vkey, "name": seat.name, "key": seat.key, "receipts": seat.receipts()}
+        kept = seat._receipts_file()
         write_file(file, f"{json.dumps(kept, ensure_ascii=False, indent=2)}\n".encode())

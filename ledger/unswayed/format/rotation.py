@@ -26,6 +26,7 @@ class KeyHistory:
         self.keys = [VerifierKey.parse(first_vkey)]
         self.ledger = ledger_id(first_vkey)
         self.successors: dict[str, str] = {}  # participants' keys, old to new
+        self.rotations: list[Record] = []  # of the ledger's key
         self._handovers: list[int] = []
 
     @property
@@ -51,6 +52,7 @@ class KeyHistory:
         verify_signature(statement.key, consent_text(self.ledger, statement.author), unb64(statement.consent or ""))
         if own:
             self.keys.append(VerifierKey(self.current.name, statement.key))
+            self.rotations.append(record)
             self._handovers.append(record.index)
         else:
             # Only a key's first handover counts: a retired key that leaks cannot name a second successor.

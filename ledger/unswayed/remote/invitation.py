@@ -58,10 +58,17 @@ class Invitation(contextlib.AbstractContextManager["Invitation"]):
         """Whether the log holds this seat's answer."""
         return self._seat in self._chain().answered
 
-    @property
-    def _vkey(self) -> str:
-        """The verifier key that the invitation pins: the ledger's first."""
-        return str(self._log.client.keys.keys[0])
+    def _receipts_file(self) -> dict[str, object]:
+        """The receipts, with all that it takes to check them. `vkey` is the ledger's first, which the link pins."""
+        receipts, keys = self.receipts(), self._log.client.keys
+        rotations = [record.data.decode() for record in keys.rotations]
+        return {
+            "vkey": str(keys.keys[0]),
+            "name": self.name,
+            "key": self.key,
+            "receipts": receipts,
+            "rotations": rotations,
+        }
 
     def _require_in_time(self) -> None:
         chain = self._chain()

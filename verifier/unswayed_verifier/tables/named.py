@@ -9,9 +9,9 @@ from datetime import date
 from importlib import resources
 from typing import Any
 
+from unswayed.common.periods import bound
 from unswayed.common.times import from_micros
 from unswayed.format.errors import InputError
-from unswayed_verifier.auditing.filters import bound
 
 PARAMETERS = ("from", "to", "label", "id")
 # The chosen answers that have a stance. Their `gist` leaves out case, spacing and edge punctuation, and gives a number
