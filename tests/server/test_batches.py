@@ -38,10 +38,10 @@ def requests(monkeypatch):
     return made
 
 
-def test_a_panel_takes_three_requests_and_each_statement_gets_its_receipt(server, requests):
+def test_a_panel_takes_two_requests_and_each_statement_gets_its_receipt(server, requests):
     ledger = server.facilitator()
     assert append(ledger, [*honest("a"), *honest("b")]) == (list(range(28)), None)
-    assert requests == {"ledger": 1, "batch": 7}
+    assert requests == {"ledger": 1, "batch": 5}
     assert [one.verdict for one in verify().deliberations] == ["pass", "pass"]
     key = VerifierKey.parse(ledger.verifier_key)
     receipts = ledger.deliberation("b").receipts()

@@ -2,6 +2,8 @@
 
 A statement names an entry's hash, which only the log can give. So an event waits for the next batch where it has to
 name an entry of this one, or where an entry of this one changes how it is signed or what it holds back.
+
+A lock may follow its answers in one batch. The client checks their order before any reveal, which names the lock.
 """
 
 from unswayed.drafting import events
@@ -31,8 +33,6 @@ class Batching:
         match event:
             case events.Open():
                 return event.id not in self._ids and event.continues not in self._ids
-            case events.Lock():  # its signature covers all that it locks
-                return event.id not in self._ids
             case events.Reveal():  # it opens its seat's entries by number
                 return (event.id, event.by) not in self._speakers
             case events.Answer() | events.Attempt() | events.Step():  # after their seat's reveal, nothing is held back
