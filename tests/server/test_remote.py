@@ -12,6 +12,7 @@ import pytest
 
 from anchoring import Witness
 from models.chat_server import serve
+from panels import honest
 from support import ROOT, cli, lines, shared
 from unswayed import Anchors, InputError, IntegrityError, Ledger, Participant, UnavailableError
 from unswayed.format.checkpoint import verify_proof
@@ -323,6 +324,12 @@ def test_a_lock_that_goes_to_a_witness_does_not_hang_the_server(server, witness,
     (home / "trust.toml").write_text(f'witnesses = ["{witness.key}"]\n')
     judged = json.loads(cli("verify", "--trust", "trust.toml", "--json").stdout)["deliberations"]
     assert [one["trust"] for one in judged] == [["witnessed"]] * 2
+
+
+def test_reveals_that_record_sends_together_name_the_locks_receipt(server, witness, home):
+    cli("--ledger", server.url, "record", stdin=lines(honest()), env={"UNSWAYED_TOKEN": server.token})
+    (home / "trust.toml").write_text(f'witnesses = ["{witness.key}"]\n')
+    cli("verify", "--trust", "trust.toml", "--require", "witnessed")
 
 
 def test_a_lock_that_is_sent_again_gets_the_receipt_that_it_lacks(server, witness):

@@ -140,6 +140,24 @@ def test_an_append_reads_no_earlier_content(where, ledger, monkeypatch):
     assert not [sql for sql in asked if "contents" in sql]
 
 
+def test_following_a_deliberation_reads_no_entry_twice(where, ledger, monkeypatch):
+    record(ledger, [opening("observed"), *(ask("ana", history(turn)) for turn in range(10, 20))])
+    ledger._log.records("d")
+    store, rows = ledger._log.writer.reader.database, []
+    execute = store.execute
+
+    def counted(sql, *values):
+        found = execute(sql, *values)
+        rows.extend(found if "contents" in sql else ())
+        return found
+
+    monkeypatch.setattr(store, "execute", counted)
+    for turn in range(20, 25):
+        entry = ledger.record(ask("ana", history(turn)))
+        assert [one.content.prompt for one in ledger._log.records("d", entry)] == [history(turn)]
+    assert len(rows) == 5
+
+
 def test_erasing_a_source_leaves_no_byte_of_its_own_and_damages_no_copy(where, ledger, request):
     shared, secret = history(8), words("secret", 400)
     sent = [f"{shared}\n{secret}", f"{shared}\n{secret}\nmore", f"{shared}\nthird", f"{shared}\nthird\nfourth"]

@@ -21,6 +21,7 @@ from unswayed.recording.keyring import Keyring
 from unswayed.recording.tracking import Listing, Tracked
 from unswayed.store.database import connect
 from unswayed.store.reading import Reader
+from unswayed.store.recall import Recall
 
 STREAM_TAIL = 1024  # of a stream only the end is read, so that a tick costs the same however long it has run
 _CHAINS_KEPT = 4096
@@ -37,7 +38,8 @@ class State:
 
     def __init__(self, where: str | Path, keyring: Keyring) -> None:
         self.where, self.keyring = where, keyring
-        self.reader = Reader(connect(where, "write"))
+        self._recall = Recall()
+        self.reader = Reader(connect(where, "write"), self._recall)
         self.checkpoint = b""  # as the store has it. Empty while nothing is known
         self.lock = threading.RLock()
         self._process = os.getpid()
@@ -67,7 +69,7 @@ class State:
         if self._process != os.getpid():
             # A connection must not be used, or even closed, on the child's side of a fork.
             self._inherited.append(self.reader)
-            self.reader, self._process = Reader(connect(self.where, "write")), os.getpid()
+            self.reader, self._process = Reader(connect(self.where, "write"), self._recall), os.getpid()
             self._reset()
         self.reader.database.begin(write=write)
         try:
@@ -84,6 +86,7 @@ class State:
         self.checkpoint = b""
         self._tracked.clear()
         self._nodes.clear()
+        self._recall.clear()
 
     def _flush(self) -> None:
         """Before the store is asked for entries. A writer sends it those that are waiting."""

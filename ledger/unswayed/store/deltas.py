@@ -23,6 +23,7 @@ from unswayed.format.statement import Index
 
 MARK = b"\xc1"
 HEADER_BYTES = 5
+SMALLEST_SOURCE = 2048  # a shorter opening is kept whole, and not copied from: its entry takes almost as much room
 _BLOCK = 256
 _LARGEST = 2 * limits.EVENT_BYTES  # room for the salts and the names of the fields
 
@@ -45,6 +46,7 @@ class Kept(NamedTuple):
 Piece: TypeAlias = bytes | Copy
 Delta: TypeAlias = dict[str, bytes | list[Piece]]
 LastUses: TypeAlias = dict[tuple[int, str], int]  # for an entry's number and field, the last number that copies from it
+Sources: TypeAlias = dict[tuple[int, str], bytes]  # openings, by the same
 
 _DELTA = msgspec.msgpack.Decoder(Delta)
 
@@ -111,13 +113,13 @@ def note_uses(rows: Iterable[Kept], uses: LastUses) -> None:
                     uses[source] = max(kept.number, uses.get(source, 0))
 
 
-def expand(rows: Iterable[Kept], uses: LastUses, start: int) -> Iterator[Stored]:
-    """The rows from number `start` on with whole openings. An opening is held only until its last use.
+def expand(rows: Iterable[Kept], uses: LastUses, start: int, known: Sources) -> Iterator[tuple[int, Stored]]:
+    """The rows from number `start` on, each with its number and whole openings. `known` has openings before `rows`.
 
-    A malformed row is passed on as it is, and a field whose source is gone is left out. So the verifier finds the
-    damage, and names the first entry that has it.
+    An opening is held only until its last use. A malformed row is passed on as it is, and a field whose source is gone
+    is left out. So the verifier finds the damage, and names the first entry that has it.
     """
-    sources: dict[tuple[int, str], bytes] = {}
+    sources = dict(known)
     copied = {number for number, _ in uses}
     spent: dict[int, list[tuple[int, str]]] = {}
     for kept in rows:
@@ -134,7 +136,7 @@ def expand(rows: Iterable[Kept], uses: LastUses, start: int) -> Iterator[Stored]
         for source in spent.pop(kept.number, ()):
             sources.pop(source, None)
         if kept.number >= start:
-            yield Stored(kept.entry, kept.data, packed)
+            yield kept.number, Stored(kept.entry, kept.data, packed)
 
 
 def _readable(row: bytes | None) -> Delta:
@@ -144,7 +146,7 @@ def _readable(row: bytes | None) -> Delta:
         return {}
 
 
-def _joined(delta: Delta, sources: dict[tuple[int, str], bytes]) -> Openings:
+def _joined(delta: Delta, sources: Sources) -> Openings:
     openings: Openings = {}
     for field, value in delta.items():
         if isinstance(value, bytes):
@@ -154,7 +156,7 @@ def _joined(delta: Delta, sources: dict[tuple[int, str], bytes]) -> Openings:
     return openings
 
 
-def _bytes_of(piece: Piece, field: str, sources: dict[tuple[int, str], bytes]) -> bytes | memoryview:
+def _bytes_of(piece: Piece, field: str, sources: Sources) -> bytes | memoryview:
     if isinstance(piece, Copy):
         return memoryview(sources[piece.number, field])[piece.start : piece.start + piece.length]
     return piece

@@ -14,7 +14,6 @@ from unswayed.store.database import Row
 from unswayed.store.repeats import Source, pieces_of
 from unswayed.store.tables import Reader
 
-_SMALLEST = 2048  # a shorter opening is kept whole: its entry takes almost as much room
 _EACH_SEAT = 3  # an agent may carry on a few conversations at once
 _MEMORY_BYTES = 64 * 2**20
 _LOOK_BACK = 64  # the entries in which a writer looks for sources when it takes up a deliberation
@@ -81,7 +80,7 @@ class Packer:
             self._forget(id)
         elif recent is not None:
             recent.number = row.number
-        if packed is None or len(packed) < _SMALLEST or not id:
+        if packed is None or len(packed) < deltas.SMALLEST_SOURCE or not id:
             return packed
         openings = unpack(packed)
         if not any(_large(openings)):
@@ -137,5 +136,5 @@ def _first_source(row: Row) -> int:
 
 def _large(openings: Openings) -> Iterator[tuple[str, bytes]]:
     for name, opening in openings.items():
-        if len(opening) >= _SMALLEST and name not in PERMANENT:
+        if len(opening) >= deltas.SMALLEST_SOURCE and name not in PERMANENT:
             yield name, opening

@@ -9,6 +9,7 @@ from unswayed.format.record import Stored
 from unswayed.store import deltas
 from unswayed.store.database import Database, Head, Row
 from unswayed.store.deltas import Kept
+from unswayed.store.recall import Recall
 
 _PAGE = 4096
 _PAGE_BYTES = 8 * 2**20
@@ -28,8 +29,8 @@ _SKELETON = f"""
 class Reader:
     """Where a method takes an `id`, it gives that deliberation's entries with numbers from `start` up to `stop`."""
 
-    def __init__(self, database: Database) -> None:
-        self.database = database
+    def __init__(self, database: Database, recall: Recall | None = None) -> None:
+        self.database, self._recall = database, recall
 
     def head(self) -> Head:
         rows = self.database.execute("SELECT vkey, checkpoint FROM head")
@@ -64,19 +65,28 @@ class Reader:
         rows = self._kept(id, start, stop)
         uses: deltas.LastUses = {}
         deltas.note_uses(rows, uses)
-        if any(number < start for number, _ in uses):
+        known = self._known(id, uses)
+        if any(use[0] < start and use not in known for use in uses):
             return list(self.scan(id, start, stop))
-        return list(deltas.expand(rows, uses, start))
+        return list(self._whole(id, deltas.expand(rows, uses, start, known)))
 
     def scan(self, id: str, start: int = 0, stop: int = limits.INTEGER) -> Iterator[Stored]:
         """One at a time, in memory that does not grow with the deliberation's text."""
         uses: deltas.LastUses = {}
+        known: deltas.Sources = {}
         low, high = start, stop
-        while low < high:
+        while low < high:  # back through the rows that are copied from
             deltas.note_uses(self._paged(id, low, high), uses)
-            earliest = min((number for number, _ in uses), default=low)
+            known = self._known(id, uses)
+            earliest = min((use[0] for use in uses if use not in known), default=low)
             low, high = (deltas.block_start(earliest) if earliest < low else low), low
-        return deltas.expand(self._paged(id, low, stop), uses, start)
+        return self._whole(id, deltas.expand(self._paged(id, low, stop), uses, start, known))
+
+    def _known(self, id: str, uses: deltas.LastUses) -> deltas.Sources:
+        return {} if self._recall is None else self._recall.sources(id, uses)
+
+    def _whole(self, id: str, numbered: Iterator[tuple[int, Stored]]) -> Iterator[Stored]:
+        return (stored for _, stored in numbered) if self._recall is None else self._recall.noting(id, numbered)
 
     def contents(self, start: int, stop: int) -> list[tuple[int, bytes]]:
         """The packed content of the entries with indexes from `start` up to `stop`, by index."""
