@@ -6,7 +6,7 @@ NEWEST ?= python3.14
 # The tests start many processes, and each would compile the sources again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test lint pythons docs real-model frameworks faults stress witness installs bench accuracy
+.PHONY: agreement demo test lint pythons docs real-model frameworks faults stress witness installs bench accuracy
 
 $(BIN)/.product: pyproject.toml
 	$(PYTHON) -m venv .venv
@@ -49,6 +49,9 @@ frameworks: $(BIN)/.dev
 
 faults: $(BIN)/.dev
 	$(TEST) -q -m slow -rP -n auto tests/faults
+
+agreement: $(BIN)/.dev
+	$(TEST) -q -m slow tests/checker
 
 stress: $(BIN)/.dev
 	$(TEST) -m slow -s tests/scale

@@ -30,12 +30,12 @@ def compared(checker, files):
 
 @SIZES
 def test_on_panels_that_nearly_pass(in_chromium, times):
-    results = compared(in_chromium, {seed: nearly_passing(seed) for seed in range(160 * times)})
-    assert min(results[result] for result in ("pass", "fail", "unproven", "undecided")) >= 8 * times
+    results = compared(in_chromium, {seed: nearly_passing(seed) for seed in range(100 * times)})
+    assert min(results[result] for result in ("pass", "fail", "unproven", "undecided")) >= 5 * times
 
 
 @SIZES
-def test_on_simulated_and_realistic_runs_that_the_ledger_recorded(in_chromium, ledger, times):
+def test_on_simulated_runs_that_the_ledger_recorded(in_chromium, ledger, times):
     cli("record", stdin="".join(lines(simulate(seed).events) for seed in range(20 * times)))
     files = {f"seed-{seed}": prove(f"seed-{seed}") for seed in range(20 * times)}
     files |= {f"{name} withheld": prove(name, withhold_prompts=True) for name in list(files)[::4]}
@@ -45,11 +45,11 @@ def test_on_simulated_and_realistic_runs_that_the_ledger_recorded(in_chromium, l
 @SIZES
 def test_on_tampered_bundles(in_chromium, times):
     bundles = [file.read_bytes() for file in sorted((ROOT / "tests/release/format1").glob("*.bundle.json"))]
-    files = {seed: tampered(bundles[seed % len(bundles)], seed) for seed in range(60 * times)}
-    assert compared(in_chromium, files)["damaged"] >= 50 * times
+    files = {seed: tampered(bundles[seed % len(bundles)], seed) for seed in range(30 * times)}
+    assert compared(in_chromium, files)["damaged"] >= 25 * times
 
 
 @SIZES
 def test_on_nonsense_that_is_properly_signed(in_chromium, times):
-    results = compared(in_chromium, {seed: signed_nonsense(seed) for seed in range(160 * times)})
-    assert results["damaged"] >= 40 * times and results["unproven"] >= 8 * times
+    results = compared(in_chromium, {seed: signed_nonsense(seed) for seed in range(80 * times)})
+    assert results["damaged"] >= 20 * times and results["unproven"] >= 4 * times

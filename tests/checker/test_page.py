@@ -74,7 +74,8 @@ def test_dropped_files_are_checked_one_at_a_time(checker):
     drop = """(texts) => {
         const dataTransfer = new DataTransfer();
         for (const text of texts) dataTransfer.items.add(new File([text], "dropped.json"));
-        return !document.body.dispatchEvent(Object.assign(new Event("drop", {bubbles: true, cancelable: true}), {dataTransfer}));
+        const event = Object.assign(new Event("drop", {bubbles: true, cancelable: true}), {dataTransfer});
+        return !document.body.dispatchEvent(event);
     }"""
     assert checker.page.run(drop, [json.dumps(forged())]) and checker.verdict() == "pass"
     assert checker.page.run(drop, ["{}", "{}"]) and checker.verdict() == "undecided"
@@ -147,7 +148,7 @@ def test_a_huge_file_is_refused_unread(checker, home):
 def test_keys_are_read_as_people_paste_them(in_chromium, name):
     ledger, ana, bo = vkey("ledger"), key("ana"), key("bo")
     pasted = [
-        f'\ufeffledger_keys = [\r\n  "{ledger}",  # theirs\r\n]\r\n\r\n[participants]\r\n"{name}" = "{ana}"\r\nbo="{bo}"',
+        f'\ufeffledger_keys = [\r\n  "{ledger}",  # theirs\r\n]\r\n\r\n[participants]\r\n"{name}"="{ana}"\r\nbo="{bo}"',
         f'ledger_keys = "{ledger}"\n[participants]\n{json.dumps(name)} = [\n"{key("old")}",\n"{ana}"\n]\nbo = ["{bo}"]',
         f"  {ledger}\u00a0\n\n{name}: {ana}\nbo\t{bo}\n",
         f"Our key is {ledger}.\nName,Key\n{name},{ana}\nbo;{bo}",

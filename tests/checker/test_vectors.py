@@ -19,7 +19,8 @@ def accepted(module, call, vectors):
         import {{ Damage }} from "{MODULES}/errors.js";
         import * as m from "{MODULES}/{module}";
         const holds = async (v) => {{
-            try {{ await {call}; return true; }} catch (error) {{ if (error instanceof Damage) return false; throw error; }}
+            try {{ await {call}; return true; }}
+            catch (error) {{ if (error instanceof Damage) return false; throw error; }}
         }};
         console.log(JSON.stringify(await Promise.all(JSON.parse(readFileSync(0, "utf8")).map(holds))));"""
     command = [program("node"), "--input-type=module", "--eval", script]
@@ -38,7 +39,8 @@ def test_the_subgroup_check_agrees_with_libsodium():
 def test_merkle_proofs_are_judged_as_transparency_dev_judges_them():
     calls = {
         "inclusion": "m.verifyInclusion(v.leafIdx, v.leafHash, v.proof ?? [], {size: v.treeSize, root: v.root})",
-        "consistency": "m.verifyConsistency({size: v.size1, root: v.root1}, {size: v.size2, root: v.root2}, v.proof ?? [])",
+        "consistency": "m.verifyConsistency({size: v.size1, root: v.root1}, {size: v.size2, root: v.root2}, "
+        "v.proof ?? [])",
     }
     for name, call in calls.items():
         vectors = [json.loads(line) for line in shared(f"vectors/merkle/{name}.jsonl").read_text().splitlines()]

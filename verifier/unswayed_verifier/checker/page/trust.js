@@ -37,7 +37,7 @@ export async function readTrust(text) {
 /** A `#` between the start of a name and its key belongs to the name. */
 function withoutComment(line) {
   if (line.startsWith("#")) return "";
-  const from = Math.max(line.indexOf("ed25519:"), 0);
+  const from = Math.max(line.indexOf("ed25519:"), QUOTED_NAME.exec(line)?.[0].length ?? 0);
   return line.slice(0, from) + line.slice(from).replace(/\s#.*/, "").trimEnd();
 }
 
