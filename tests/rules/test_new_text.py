@@ -119,6 +119,12 @@ def test_short_answer_counts_only_as_a_value(shown, expected):
 def test_choices_in_another_order_are_no_leak():
     events = [answer("ana", "Mars", prompt="Pick:\n- Mars\n- Venus"), answer("bo", prompt="Choose:\n1: Venus\n2: Mars")]
     assert status(judged(opening(), *events), "bo").status == "independent"
+    asked = 'Give your stance, as exactly one of "{}", "{}".'
+    events = [
+        answer("ana", "Mars", prompt=asked.format("Mars", "Venus")),
+        answer("bo", prompt=asked.format("Venus", "Mars")),
+    ]
+    assert status(judged(opening(), *events), "bo").status == "independent"
 
 
 @pytest.mark.parametrize(("shown", "expected"), [("Ankkuri 66 %", "unknown"), ("Unemployment is 4.1%.", "independent")])

@@ -43,11 +43,14 @@ class Copied:
         """`own` is where the viewer's outputs are, and `named` what the first row has settled."""
         beside = [stretch.text for stretch in at.prompt]
         passages = self._sources.origins.trace(at.text, at.viewer, at.number, beside, at.stretch.fresh)
-        for passage in () if _is_own_reply(at, passages) else passages:
+        if not passages or _is_own_reply(at, passages):
+            return
+        draft = said_to_be_own(at, own)
+        for passage in passages:
             if named.holds(passage.span) or self._is_given(at, passage):
                 continue
             what = "the whole of {}" if _is_whole(passage) else _WHAT[passage.extent]
-            doubt = passage.doubt or self._doubt(at, passage, own)
+            doubt = passage.doubt or self._doubt(at, passage, draft)
             sighting = Sighting("copied", passage.source, what, at.stretch, passage.span, doubt, passage.grams)
             sighting.divisible = passage.extent == "excerpt"
             yield sighting
@@ -57,14 +60,15 @@ class Copied:
         is_ahead = self._view.records[at.number].kind == "ask" and not self._view.chain.imported
         return is_ahead and passage.source.number > at.number and _is_elsewhere(at) and not _is_long(passage)
 
-    def _doubt(self, at: Occasion, passage: Passage, own: list[Span]) -> str | None:
+    def _doubt(self, at: Occasion, passage: Passage, draft: int) -> str | None:
+        """`draft` is from where the stretch is presented as the viewer's words."""
         if passage.source.number > at.number and (not _is_whole(passage) or at.stretch.channel == "turn"):
             return LOGGED_FIRST
         if passage.source.author in at.stretch.readers or self._repeats_unprompted_step(at, passage):
             return "both may have written it, and the record does not show who did"
         if _is_long(passage):
             return None
-        if _is_elsewhere(at) or passage.span[1] > said_to_be_own(at, own):
+        if _is_elsewhere(at) or passage.span[1] > draft:
             return "both may have it from one source, or have come to the same words"
         if not _is_whole(passage) and self._novelty.was_early(at.text, passage.span, at.viewer):
             return "the same was in a prompt before any peer's output"

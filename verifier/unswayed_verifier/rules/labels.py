@@ -4,6 +4,7 @@ import bisect
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from itertools import zip_longest
 from typing import Literal
 
 from unswayed_verifier.rules import layouts
@@ -22,6 +23,7 @@ from unswayed_verifier.rules.phrases import (
 from unswayed_verifier.rules.spans import Span, overlap
 from unswayed_verifier.rules.text import Text
 
+_NEAR = 240  # characters on each side of a name in prose
 _WORDS_TO_COLON = 8
 _STRANGE_WORDS = 3  # of those, how many may be unknown here, as in another language
 _WORDS_TO_VERB = 8
@@ -66,8 +68,17 @@ class Label:
 
 
 def labels_of(text: Text, mentions: list[Mention]) -> list[Label]:
-    opening = (mention for mention in mentions if not text.readable.endswith("</", 0, mention.span[0]))
-    return list(_each_up_to_the_next([_label(text, mention, mentions) for mention in opening]))
+    labels: list[Label] = []
+    for mention, following in zip_longest(mentions, mentions[1:]):
+        is_closing_tag = text.readable.endswith("</", 0, mention.span[0])
+        if not is_closing_tag and not (following and _follows_itself(mention, following)):
+            labels.append(_label(text, mention, mentions))
+    return list(_each_up_to_the_next(labels))
+
+
+def _follows_itself(mention: Mention, following: Mention) -> bool:
+    """As in a loop that a model fell into. Only the last copy can introduce anything."""
+    return mention.seat == following.seat and following.span[0] - mention.span[1] == 1
 
 
 def _each_up_to_the_next(labels: list[Label]) -> Iterator[Label]:
@@ -93,20 +104,19 @@ def _label(text: Text, mention: Mention, mentions: list[Mention]) -> Label:
         return Label(seat, name, "record", [line], line)
     if record := layouts.record_of(readable, name):
         return Label(seat, name, "record", [record], record)
+    near = layouts.line_of(readable, name, _NEAR)
     asides = [aside.span()] if (aside := _ASIDE.match(readable, name[1])) else []
-    if (start := _after_heading(text, name, line)) is not None:
+    if (start := _after_heading(text, name, near)) is not None:
         passage = (start, min(start + layouts.REACH, len(readable)))
         return Label(seat, name, "heading", [_first_lines(text, passage), *asides], passage)
-    sentence = _sentence_around(text, name, line)
+    sentence = _sentence_around(text, name, near)
     if (start := _after_verb(text, name, sentence)) is not None:
         return Label(seat, name, "sentence", [(start, sentence[1])], (start, line[1]))
     if _SIGNED.search(readable, max(name[0] - 8, line[0]), name[0]):
         return Label(seat, name, "signature", [(line[0], name[0])], (line[0], name[0]))
-    return (
-        Label(seat, name, "signature", asides, asides[0])
-        if asides
-        else Label(seat, name, "mention", [sentence], sentence)
-    )
+    if asides:
+        return Label(seat, name, "signature", asides, asides[0])
+    return Label(seat, name, "mention", [sentence], sentence)
 
 
 def _sentence_around(text: Text, name: Span, line: Span) -> Span:
@@ -184,7 +194,7 @@ def paragraph_end(text: Text, span: Span) -> int:
 
 def _after_verb(text: Text, name: Span, sentence: Span) -> int | None:
     """Where what the named one thinks starts, if the sentence reports it."""
-    before = text.words_in((max(sentence[0], text.readable.rfind(",", 0, name[0])), name[0]))
+    before = text.words_in((max(sentence[0], text.readable.rfind(",", sentence[0], name[0])), name[0]))
     if not BANS.isdisjoint(before):
         return None
     if not (BEFORE_A_NAME.isdisjoint(before[-2:]) and REPORTING.isdisjoint(before[-1:])):

@@ -19,8 +19,8 @@ _RULE = re.compile(r"[-|:+ ]+")
 _ROWS = 50
 
 
-def line_of(readable: str, span: Span) -> Span:
-    start, stop = max(span[0] - REACH, 0), min(span[1] + REACH, len(readable))
+def line_of(readable: str, span: Span, reach: int = REACH) -> Span:
+    start, stop = max(span[0] - reach, 0), min(span[1] + reach, len(readable))
     end = readable.find("\n", span[1], stop)
     return max(readable.rfind("\n", start, span[0]) + 1, start), stop if end < 0 else end
 
@@ -78,7 +78,7 @@ def _end_of_element(readable: str, start: int, depth: int) -> int:
 
 def separator_of(readable: str, name: Span) -> str | None:
     """What sets the cells apart, if the name is a cell of a table."""
-    line = line_of(readable, name)
+    line = line_of(readable, name, reach=20)
     before, after = readable[line[0] : name[0]], readable[name[1] : line[1]]
     for separator, padding in (("|", " *`"), ("\t", " "), (",", '"'), (";", '"')):
         left, right = before.rstrip(padding), after.lstrip(padding)

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 from unswayed.common.folding import has_content
 from unswayed_verifier.rules.accounted import Accounts
+from unswayed_verifier.rules.layouts import line_of
 from unswayed_verifier.rules.origins import EVERYONE
 from unswayed_verifier.rules.outputs import Output
 from unswayed_verifier.rules.sources import Sources
@@ -30,6 +31,7 @@ class Novelty:
         self._view, self._sources, self._accounts = view, sources, accounts
         self._sentences: dict[Text, Counter[str]] = {}
         self._given: dict[float, Counter[str]] = {}  # by horizon
+        self._wordings: dict[float, set[str]] = {}  # the same sentences, with their words sorted
 
     def _sentences_of(self, text: Text) -> Counter[str]:
         if text not in self._sentences:
@@ -64,9 +66,17 @@ class Novelty:
                     if key not in given or (met[key] > given[key] and key.count(" ") + 1 < _TERSE):
                         yield sentence
 
+    def is_rearranged(self, text: Text, sentence: Span, viewer: int) -> bool:
+        """Whether a sentence has just the words of a given one, as where choices are shuffled for each panellist."""
+        horizon = self._accounts.horizon(viewer)
+        if horizon not in self._wordings:
+            self._wordings[horizon] = {" ".join(sorted(key.split())) for key in self._given_to(viewer)}
+        words = text.words_in(sentence)
+        return len(words) >= _TERSE and " ".join(sorted(words)) in self._wordings[horizon]
+
     def _keys(self, text: Text, span: Span) -> set[str]:
         """Of the sentences that a span touches."""
-        line = (text.readable.rfind("\n", 0, span[0]) + 1, len(text.readable))
+        line = line_of(text.readable, span)
         keys = set()
         for sentence in text.sentences(line):
             if sentence[0] >= span[1]:

@@ -36,7 +36,7 @@ class Table:
 
     @cached_property
     def _told(self) -> Told:
-        return Told(self._view, self._sources)
+        return Told(self._view, self._sources, self._novelty)
 
     def read(self, number: int, viewer: int) -> Shown:
         """The prompt or the notice in the entry with that number."""

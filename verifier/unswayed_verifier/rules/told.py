@@ -5,6 +5,7 @@ from functools import cached_property
 
 from unswayed_verifier.rules.copied import said_to_be_own
 from unswayed_verifier.rules.hearsay import Setting, speaks_of_peers
+from unswayed_verifier.rules.novelty import Novelty
 from unswayed_verifier.rules.outputs import Output
 from unswayed_verifier.rules.short import Position, ShortAnswers
 from unswayed_verifier.rules.sightings import Occasion, Sighting
@@ -21,8 +22,8 @@ _TO_OWN_WORDS = 4  # characters between a heading and the output that it introdu
 
 
 class Told:
-    def __init__(self, view: View, sources: Sources) -> None:
-        self._view, self._sources = view, sources
+    def __init__(self, view: View, sources: Sources, novelty: Novelty) -> None:
+        self._view, self._sources, self._novelty = view, sources, novelty
         self.short = ShortAnswers(view, sources)
 
     @cached_property
@@ -44,6 +45,8 @@ class Told:
             draft = len(at.text.readable)
         for sentence in new:
             positions = self.short.positions(at, sentence) if sentence[1] <= draft else []
+            if positions and self._novelty.is_rearranged(at.text, sentence, at.viewer):
+                continue
             for position in filter(self._is_whole_answer, positions) if is_retrieved else positions:
                 if sighting := self.short.sighting(at, position, sentence):
                     yield sighting
