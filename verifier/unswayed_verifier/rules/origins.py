@@ -170,6 +170,9 @@ class Origins:
         """A draft that is shown back in a user's message looks given. A document keeps its setting; a leak does not."""
         if self._question is None or not given or given[0].text is self._question or not part.text.reaches(EXCERPT):
             return None
+        holders = (self.first_holders.get(gram, part.output) for gram in part.text.grams())
+        if any(holder.author != part.output.author for holder in holders):  # it repeats somebody else
+            return None
         settings = {_lead_in(copy.text, copy.span) for copy in given}
         if any(_lead_in(text, span) not in settings for span in self.matcher.scan(text).wholes[part.text.skeleton]):
             return "its author's own prompt had it too, in another setting, perhaps as a draft"

@@ -5,7 +5,6 @@ None of this depends on the language.
 
 import re
 import statistics
-from collections import Counter
 from collections.abc import Iterator
 from fractions import Fraction
 from typing import NamedTuple
@@ -41,7 +40,7 @@ class Position(NamedTuple):
 class ShortAnswers:
     def __init__(self, view: View, sources: Sources) -> None:
         self._view, self._sources = view, sources
-        self._standing: dict[Text, list[Found]] = {}
+        self._standing: dict[Text, dict[Value, list[Found]]] = {}
 
     def positions(self, at: Occasion, sentence: Span) -> list[Position]:
         """The peers' positions that a sentence has, other than as choices."""
@@ -61,12 +60,11 @@ class ShortAnswers:
         """Where the viewer's own short answers stand as values: the last copies, one for each output."""
         if self._sources.first_output(viewer) >= number:
             return []
-        copies, met = [], Counter[Value]()
-        for found in reversed(self._standing_in(text)):
-            met[found.value] += 1
-            outputs = self._sources.values.written.get((viewer, found.value), ())
-            if met[found.value] <= sum(one.number < number and one.prompted for one in outputs):
-                copies.append(found)
+        copies = []
+        for value, found in self._standing_in(text).items():
+            outputs = self._sources.values.written.get((viewer, value), ())
+            if count := sum(output.number < number and output.prompted for output in outputs):
+                copies += found[-count:]
         return copies
 
     def sighting(self, at: Occasion, position: Position, sentence: Span) -> Sighting | None:
@@ -81,17 +79,19 @@ class ShortAnswers:
             return Sighting("value", source, what, at.stretch, found.span, doubt, value=found.value)
         return None
 
-    def _standing_in(self, text: Text) -> list[Found]:
+    def _standing_in(self, text: Text) -> dict[Value, list[Found]]:
         if text not in self._standing:
-            copies = self._sources.values.find(text, (0, len(text.readable)))
-            self._standing[text] = [found for found in copies if _stands(text, found)]
+            self._standing[text] = {}
+            for found in self._sources.values.find(text, (0, len(text.readable))):
+                if _stands(text, found):
+                    self._standing[text].setdefault(found.value, []).append(found)
         return self._standing[text]
 
     def _is_surplus(self, at: Occasion, value: Value, source: Output) -> bool:
         """Choices in another order, or other examples, put a value into a new sentence. Then its author had it too."""
 
         def copies(stretches: set[Stretch]) -> int:
-            return sum(found.value == value for stretch in stretches for found in self._standing_in(stretch.text))
+            return sum(len(self._standing_in(stretch.text).get(value, ())) for stretch in stretches)
 
         theirs = self._sources.first_prompt(source.author, source.number)
         given = {stretch for stretch in theirs if stretch.is_given}
