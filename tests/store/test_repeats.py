@@ -115,7 +115,6 @@ def test_any_part_can_be_read_alone_and_the_size_counts_each_repeat(where, ledge
         assert [reader.chain("d", number, number + 2) for number in range(31)] == [whole[n : n + 2] for n in range(31)]
         assert reader.contents(20, 25) == [(stored.entry, stored.packed) for stored in whole[20:25]]
         assert reader.size("d") == sum(len(stored.data) + len(stored.packed) for stored in whole)
-        assert prompts(reader.outline("d"))[1:] == [*sent[:2], *[None] * 28]
         assert [stored.packed for stored in reader.skeleton("d")] == [whole[0].packed, *[None] * 30]
 
 

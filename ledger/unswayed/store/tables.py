@@ -13,7 +13,7 @@ from unswayed.store.recall import Recall
 
 _PAGE = 4096
 _PAGE_BYTES = 8 * 2**20
-SMALL_BYTES = 1024  # an opening that an outline keeps. Every name is smaller
+_SMALL_BYTES = 1024  # an opening that a skeleton keeps. Every name is smaller
 _JOINED = "FROM entries e LEFT JOIN contents c ON c.idx = e.idx WHERE"
 _IN_RANGE = "e.deliberation = ? AND e.number >= ? AND e.number < ? ORDER BY e.number"
 _KEPT = f"SELECT e.number, e.idx, e.data, c.data {_JOINED}"
@@ -140,15 +140,11 @@ class Reader:
             start = page[-1][0] + 1
         return size
 
-    def outline(self, id: str, start: int = 0, stop: int = limits.INTEGER) -> Iterator[Stored]:
-        """With the openings of at most `SMALL_BYTES`, and the permanent ones. The others are left out."""
-        return map(_outlined, self._paged(id, start, stop))
-
     def skeleton(self, id: str, start: int = 0, stop: int = limits.INTEGER) -> Iterator[Stored]:
-        """With no more content than a `Chain` is built from: the outline of each `open`, `join` and `erasure`."""
+        """With no more content than a `Chain` is built from: the small openings of `open`, `join` and `erasure`."""
         while "\0" not in id:
             page = list(map(Kept._make, self.database.execute(_SKELETON, (id, start, stop))))
-            yield from map(_outlined, page)
+            yield from map(_without_large, page)
             if len(page) < _PAGE:
                 return
             start = page[-1].number + 1
@@ -189,12 +185,12 @@ def _whole_size(length: int | None, header: bytes) -> int:
     return deltas.declared_size(header) if deltas.is_delta(header) else length or 0
 
 
-def _outlined(kept: Kept) -> Stored:
-    if not isinstance(kept.row, bytes) or (len(kept.row) <= SMALL_BYTES and not deltas.is_delta(kept.row)):
+def _without_large(kept: Kept) -> Stored:
+    if not isinstance(kept.row, bytes) or (len(kept.row) <= _SMALL_BYTES and not deltas.is_delta(kept.row)):
         return Stored(kept.entry, kept.data, kept.row)
     try:
         openings = deltas.literal_openings(deltas.decode(kept.row))
     except ValueError:
         return Stored(kept.entry, kept.data, kept.row)
-    small = {field: one for field, one in openings.items() if len(one) <= SMALL_BYTES or field in PERMANENT}
+    small = {field: one for field, one in openings.items() if len(one) <= _SMALL_BYTES or field in PERMANENT}
     return Stored(kept.entry, kept.data, pack(small))
