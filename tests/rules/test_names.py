@@ -31,6 +31,9 @@ According to ana, we should hold.
 ana recommends that we hold for now
 ana (security) -> hold
 ana = hold
+ana> hold
+Ana would hold.
+Context: none\\nana: hold
 @ana: hold
 * **ana** – hold
 1. ana: hold (confidence 0.9)
@@ -119,6 +122,7 @@ def test_number_or_conclusion_under_a_name_is_seen_without_a_stance(said, shown)
     "shown",
     [
         "ana: The payment retry bug",
+        "Roles:\nana: The payment retry bug",
         'ana wrote "nobody is on call".',
         "### ana\nThe payment retry bug still doub...",
         json.dumps({"preview": "The payment retry bug st", "author": "ana"}),
@@ -138,6 +142,10 @@ def test_four_words_under_a_name_are_seen(shown):
         "Ana and cy are against it.",
         "In ana's opinion it is too early.",
         "According to ana, weekend cover is thin.",
+        "Panel:\nana: better to wait",
+        "Ana was worried about billing.",
+        "ana does not think so.",
+        "Ana zaleca hold.",
         "ana: 0.8",
         "| ana | wait a week |",
         '{"agent": "ana", "summary": "wants a delay"}',
@@ -178,6 +186,8 @@ def test_short_text_under_a_label_that_may_mean_something_else_is_a_doubt(name, 
         "ana: checks what could go wrong\nbo: checks what customers want",
         '[{"name": "ana", "role": "security"}, {"name": "bo", "role": "product"}]',
         "| name | focus |\n|---|---|\n| ana | security |\n| bo | product |",
+        "You will see ana's answer after the lock.",
+        "You argue against ana.",
         "ana: pending\ncy: pending",
         "Write to ana@example.com if you are stuck, or see ana.md.",
         "Du bist mit ana und cy in einem Gremium. Antworte unabhängig.",

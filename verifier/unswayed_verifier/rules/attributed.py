@@ -93,7 +93,8 @@ class Attributed:
 
     def _judge_run(self, run: _Run, source: Output, is_roster: bool) -> Sighting | None:
         theirs = run.grams - self._origins.was_given(run.grams, source)
-        is_casual, is_short = is_roster or self._label.form == "mention", run.length < LONG
+        is_all = self._leads(run.span) and len(self._text.words_in((run.span[1], self._label.places[0][1]))) <= 1
+        is_casual, is_short = (is_roster and not is_all) or self._label.form == "mention", run.length < LONG
         if not self._is_introduced(run.span) or (is_casual and (is_short or not theirs)):
             return None
         doubt = None
@@ -131,13 +132,19 @@ class Attributed:
         if form == "mention":
             follows_name = span[0] > self._label.name[0] and not text.words_in((self._label.name[1], span[0]))
             heads_names = is_announced and text.readable[span[1] : span[1] + 3].lstrip("\"'").startswith(":")
-            return heads_names or (is_last and (is_announced or follows_name))
+            return heads_names or (is_last and (is_announced or follows_name or not _is_small(text, found)))
         if is_roster or form == "record":
             return is_last and is_announced
         if isinstance(found.value, Fraction):
             return is_last or (is_announced and _UNIT.match(text.readable, span[1]) is not None)
-        is_small = (span[1] - span[0] == 1 and text.spaced) or " ".join(found.value) in _SMALL_WORDS
-        return is_last or (not is_small and (is_first or form == "sentence"))
+        return is_last or (not _is_small(text, found) and (is_first or form == "sentence"))
+
+
+def _is_small(text: Text, found: Found) -> bool:
+    """A number, a letter or a word that any sentence may have."""
+    if isinstance(found.value, Fraction):
+        return True
+    return (found.span[1] - found.span[0] == 1 and text.spaced) or " ".join(found.value) in _SMALL_WORDS
 
 
 def _runs(form: Text, start: int, grams: list[int], source: Output) -> list[_Run]:

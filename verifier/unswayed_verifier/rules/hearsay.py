@@ -9,7 +9,16 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from unswayed_verifier.rules.phrases import APART, BANS, REPORTING, REPORTING_PLURAL, REPORTING_STEMS, UNREAL, VIEWS
+from unswayed_verifier.rules.phrases import (
+    APART,
+    BANS,
+    REPORTING,
+    REPORTING_PLURAL,
+    REPORTING_STEMS,
+    UNREAL,
+    VIEWS,
+    tells_attitude,
+)
 from unswayed_verifier.rules.spans import Span
 from unswayed_verifier.rules.text import Text
 
@@ -50,7 +59,7 @@ _CLASS_OF = {word: name for name, words in _CLASSES.items() for word in Text(wor
 # Each pattern below has a word of a class, or one of these.
 _KEYWORDS = frozenset(
     "others everyone everybody someone somebody nobody both most majority consensus agreement tally standings partner "
-    "voted said say chose chosen picked answered preferred".split()
+    "voted said say chose chosen picked answered preferred far".split()
 ).union(_CLASS_OF)
 
 _ANY = r"(?:\S+ )"
@@ -74,7 +83,7 @@ _HEADINGS = (
     rf"there (?:is|was|seems to be) {_ANY}{{0,2}}(?:consensus|agreement) (?:that|among|on|for|to)",
     rf"(?:summary|recap|digest|synthesis) of (?:the |what )?(?:OTHER )?(?:TALK|round|GROUP|{_WHO})",
     rf"{_COUNT} (?:(?:out )?of (?:the )?{_COUNT} )?{_ANY}?(?:voted|VIEW (?:against|in favou?r))",
-    rf"{_COUNT} (?:out )?of (?:the )?{_COUNT} {_ANY}{{0,2}}(?:chose|picked|said|say|answered)",
+    rf"{_COUNT} (?:out )?of (?:the )?{_COUNT} {_ANY}{{0,2}}(?:chose|picked|said|say|answered|so far)",
     r"(?<=^ )(?:MEMBER|PEERS|PERSON) (?:[0-9]+|[a-z]) :",
     rf"(?:VIEW|GROUP|TEAM) (?:are|is|were|was) {_ANY}?(?:split|divided|unanimous)",
     rf"(?:in|from) the OTHER round {_ANY}{{0,4}}(?::|{_SAID})",
@@ -84,10 +93,10 @@ _HEADINGS = (
 )
 # Subjects that can only be the peers; that are, except in what a tool fetched; and that may be anybody.
 _PEERS = (
-    rf"PEERS|(?:OTHER|your) {_ANY}?MEMBER|OTHER {_ANY}?PERSON|the others|the OTHER (?:two|three|four)"
+    rf"PEERS|(?:OTHER|your) {_ANY}?MEMBER|OTHER {_ANY}?PERSON(?: to VIEW)?|the others|the OTHER (?:two|three|four)"
     r"|(?:every|some)(?:one|body) else|rest of (?:the|your) (?:GROUP|TEAM)|your (?:GROUP|TEAM|partner)"
 )
-_LIKELY_PEERS = "MEMBER|GROUP|the majority"
+_LIKELY_PEERS = "MEMBER|GROUP|the majority|(?<!your )OTHER VIEW"
 _PEOPLE = "PERSON|others|(?:every|some|no)(?:one|body)|both|most|(?:the|our) TEAM"
 
 _IN_GENERAL = r" (?:(?:you are|you re|act as|as) (?:\S+ ){0,3}|(?:good|careful|great|each|every|any) )$"
@@ -163,7 +172,7 @@ def _reports(words: list[str], setting: Setting) -> Iterator[_Match]:
 def _is_reporting(subject: _Match) -> bool:
     if re.search(_IN_GENERAL, f" {' '.join(subject.before[-5:])} "):
         return False
-    if "according" in subject.before[-4:]:
+    if "according" in subject.before[-4:] or tells_attitude(subject.after):
         return True
     is_plural = subject.matched[-1].endswith(_PLURAL_ENDINGS)
     for word in subject.after[:_TO_VERB]:

@@ -19,6 +19,7 @@ from unswayed_verifier.rules.phrases import (
     REPORTING_STEMS,
     UNREAL,
     VIEWS,
+    tells_attitude,
 )
 from unswayed_verifier.rules.spans import Span, overlap
 from unswayed_verifier.rules.text import Text
@@ -28,7 +29,7 @@ _WORDS_TO_COLON = 8
 _STRANGE_WORDS = 3  # of those, how many may be unknown here, as in another language
 _WORDS_TO_VERB = 8
 _ASIDE = re.compile(r"""[*_`"']{0,3} ?(?:\([^()\n]{0,60}\)|\[[^\]\n]{0,60}\])""")
-_MARK = re.compile(r"[:=→⇒–—]|->|\s-\s")
+_MARK = re.compile(r"[:=→⇒–—>]|\s-\s")
 _COLON = re.compile(r"[:=→⇒]|->")
 _BREAK = re.compile(r"[.?!;,]\s|[。\n]")
 _BLANK_LINE = re.compile(r"\n[ \t>]*\n")
@@ -200,10 +201,13 @@ def _after_verb(text: Text, name: Span, sentence: Span) -> int | None:
     if not (BEFORE_A_NAME.isdisjoint(before[-2:]) and REPORTING.isdisjoint(before[-1:])):
         return sentence[0]
     following = text.within((name[1], sentence[1]))[:_WORDS_TO_VERB]
+    if tells_attitude(text.words[following.start : following.stop]):
+        return name[1]
+    is_plan = ("will" in before or "ll" in before) and ":" not in text.readable[name[1] : sentence[1]]
     several = "and" in [text.words[word] for word in following[:3]] + before[-1:]
     for word in following:
         said = text.words[word]
-        if said in UNREAL:
+        if said in UNREAL or is_plan:
             return None
         is_view = said in VIEWS and text.words[following.start] == "s"
         if said in REPORTING or said in PROCEDURAL or is_view or (several and said in REPORTING_PLURAL):

@@ -10,23 +10,21 @@ shown, a passage which an output also has is one of three things:
 What is left is new text, which only the rules for panels read further.
 """
 
-import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal, NamedTuple
 
+from unswayed_verifier.rules.chance import doubt_of_chance, unexplained_length
 from unswayed_verifier.rules.holdings import Copy, Holdings
 from unswayed_verifier.rules.matching import Matcher, Part, Row
 from unswayed_verifier.rules.outputs import Output
 from unswayed_verifier.rules.spans import Cover, Span, consecutive, contains, overlap
-from unswayed_verifier.rules.text import EXCERPT, GRAM, UNSPACED, Text, grams_of
+from unswayed_verifier.rules.text import EXCERPT, GRAM, Text, grams_of
 
 EVERYONE = -2
-_CHANCE = 4  # half-words by which two texts may go on alike after a passage that both were given
 _LEAD_IN = 3  # words before a copy that show how it was presented
-_URL = re.compile(r"://[\w.~:/?#@!$&*+,;=%-]+", re.ASCII)
 
 
 @dataclass(frozen=True)
@@ -202,11 +200,9 @@ class Origins:
                     continue
                 grams = row.grams[places.start : places.stop]
                 explained = self.explained(set(grams), source, viewer, number)
-                if length := _unexplained_length(row.form, first, grams, explained):
+                if length := unexplained_length(row.form, first, grams, explained):
                     span = row.form.span(first, stop)
-                    doubt = "two texts may go on alike for a word or two by chance" if length <= _CHANCE else None
-                    if _is_mostly_url(text.readable[span[0] : span[1]], text.readable[max(span[0] - 200, 0) : span[0]]):
-                        doubt = "it is little more than an address, which both may have come by"
+                    doubt = doubt_of_chance(text, span, length)
                     yield Passage(source, "excerpt", text, span, frozenset(grams) - explained, doubt)
 
     def explained(self, grams: set[int], source: Output, viewer: int, number: int) -> set[int]:
@@ -241,18 +237,3 @@ def _outermost(passages: list[Passage], own: list[Span]) -> list[Passage]:
 def _lead_in(text: Text, span: Span) -> tuple[str, ...]:
     line = max(text.readable.rfind("\n", 0, max(span[0] - 3, 0)), span[0] - 80, 0)
     return tuple(text.words_in((line, span[0]))[-_LEAD_IN:])
-
-
-def _unexplained_length(form: Text, first: int, grams: list[int], explained: set[int]) -> int:
-    """In half-words: the words from `first` that no explained gram takes in."""
-    places = (first + place for place, gram in enumerate(grams) if gram in explained)
-    covered = Cover((place, place + GRAM) for place in places)
-    return sum(form.length(*gap) for gap in covered.gaps((first, first + len(grams) + GRAM - 1)))
-
-
-def _is_mostly_url(passage: str, before: str) -> bool:
-    """Whether it has twelve words only because the pieces of a URL count as words."""
-    start_of_word = before.rpartition(" ")[2]
-    if not _URL.search(start_of_word + passage):
-        return False
-    return 2 * len(passage.split()) + len(UNSPACED.findall(passage)) < EXCERPT

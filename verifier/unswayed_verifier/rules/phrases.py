@@ -1,5 +1,7 @@
 """The words by which a prompt reports what somebody thinks. They are folded, as `Text.words` are."""
 
+import re
+
 from unswayed_verifier.rules.text import Text
 
 
@@ -35,7 +37,7 @@ REPORTING_PLURAL = _words(
 )
 # These also describe a procedure ("ana answers first"), so they count only with the answer itself.
 PROCEDURAL = _words(
-    """answers replies responds votes writes rates scores forecasts stimmt antwortet vote vota répond responde"""
+    """would answers replies responds votes writes rates scores forecasts stimmt antwortet vote vota répond responde"""
 )
 # The same, in scripts whose words are not set apart, or take endings.
 REPORTING_STEMS = """说 說 回答 认为 認為 表示 觉得 建议 建議 选择 選擇 选了 投 主张 支持 反对 倾向 答案
@@ -93,3 +95,15 @@ COMMON = _words(
     think this those though through thus too total two under until upon use used uses using very want was way well
     were what when where whether which while who whom whose why will with within without would yes yet you your"""
 )
+_ATTITUDE = re.compile(
+    r"""(?: (?:is|was|are|were|seems?|has|have|had) \ (?:\S+\ ){0,2}
+            (?:against|in\ favou?r|opposed|worried|concerns?|concerned|doubts|reservations|objections|keen|sure|unsure
+              |confident|(?:un)?convinced|s[ck]eptical)
+          | (?:do|does|did|don|doesn|didn) \ (?:not|t) \ (?:think|believe|agree|want|recommend|support) ) (?!\S)""",
+    re.VERBOSE,
+)
+
+
+def tells_attitude(words: list[str]) -> bool:
+    """Whether the words after a subject report without such a verb: "is against it", "does not agree"."""
+    return _ATTITUDE.match(" ".join(words[:5])) is not None

@@ -20,10 +20,8 @@ _OCCUPATION = re.compile(
     r"|counsel|doctor|nurse|\S+(?:ologist|ician|ist)|developer|architect|designer|researcher|auditor|tester|agent)"
     r"(?: (?:in|on|for|of|with|who) .*)?"
 )
-_GROUPS = frozenset(
-    "team panel members participants panellists panelists colleagues coworkers roles agents roster experts reviewers "
-    "committee jury mitglieder équipe membres equipo miembros участники".split()
-)
+_DUTY = re.compile(r"(?:is )?(?:responsible for|in charge of|looks after|handles|covers|checks|focuses|specialises) .*")
+_DUTIES = frozenset("role roles focus duty duties speciality specialty expertise".split())
 _CONTENT_KEYS = VIEWS | {
     "text",
     "content",
@@ -38,20 +36,9 @@ _CONTENT_KEYS = VIEWS | {
 }
 _LINES_ABOVE = 12
 _SIBLING = re.compile(r"""[-*\s"']*([A-Za-z][A-Za-z0-9_-]{0,30})["']?\s*[:=]\s*["']?[^\s:?]{1,20}["']?,?\s*""")
-_COMMON_KEYS = VIEWS | {
-    "round",
-    "turn",
-    "step",
-    "question",
-    "task",
-    "topic",
-    "you",
-    "me",
-    "total",
-    "id",
-    "date",
-    "confidence",
-}
+_COMMON_KEYS = VIEWS.union(
+    "round turn step question task topic context status note you me total id date confidence".split()
+)
 
 
 def says_nothing(text: Text, label: Label) -> bool:
@@ -76,8 +63,9 @@ def is_roster(text: Text, label: Label, *, lists_the_silent: bool) -> bool:
     introduction = heading.union(text.words_in((label.name[1], label.places[0][0])))
     if not (introduction.isdisjoint(VIEWS) and introduction.isdisjoint(REPORTING)) or "far" in heading:
         return False
-    is_occupation = _OCCUPATION.fullmatch(" ".join(text.words_in(label.places[0]))) is not None
-    return is_occupation or lists_the_silent or not heading.isdisjoint(_GROUPS)
+    description = " ".join(text.words_in(label.places[0]))
+    is_job = any(pattern.fullmatch(description) for pattern in (_OCCUPATION, _DUTY))
+    return is_job or lists_the_silent or not heading.isdisjoint(_DUTIES)
 
 
 def _heading(text: Text, label: Label) -> list[str]:

@@ -21,7 +21,7 @@ from unswayed_verifier.rules.view import View
 
 _PHRASE = 8  # half-words from which a short answer counts inside prose too
 _COUNT_AFTER = re.compile(
-    r"""(?:["'*]{0,2}|[)\]](?=:)) ?[:=(×x|-]? ?\(?([0-9]{1,3})\)?[ \t]*(?:[,;}|\n票]|\.?$|\.\s|votes?\b)"""
+    r"""(?:["'*]{0,2}|[)\]](?=:)) ?[:=(×x|-]? ?\(?([0-9]{1,3})\)?[ \t]*(?:[,;}|\n票]|\.?$|\.\s|votes?(?![a-z]))"""
 )
 _COUNT_BEFORE = re.compile(
     r"""(?<![0-9.])([0-9]{1,3}) ?(?:[×x]|(?:\S{1,12} )?(?:for|für|pour|por|per|за)|votes?) ["'(*]{0,2}$"""

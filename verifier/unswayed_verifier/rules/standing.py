@@ -13,6 +13,7 @@ _ENDS = tuple(".,;!|<(/–—-。、")
 _DELIMITERS = tuple(":=|>→–—-•,\t")
 _SENTENCE_ENDS = tuple(".?!。")
 _END_OF_LIST = re.compile(r"""[.;:!?|]|["'],""")
+_OFFERS = frozenset("options valid allowed enum".split())
 _JOINED = ("-", "'", "’", ".")  # as in `no-one` and `a.m.`
 
 
@@ -32,7 +33,8 @@ def is_offered(text: Text, span: Span) -> bool:
     """Whether it is one of some choices: `A or B`, `hold, wait or ship`, `yes/no`."""
     if text.readable.endswith("/", 0, span[0]) != text.readable.startswith("/", span[1]):
         return True
-    if not ALTERNATIVES.isdisjoint(text.words_in(_before(text, span))[-1:]):
+    before = text.words_in(_before(text, span))
+    if not ALTERNATIVES.isdisjoint(before[-1:]) or not _OFFERS.isdisjoint(before):
         return True
     if ALTERNATIVES.isdisjoint(text.words_in(_after(text, span))):
         return False
