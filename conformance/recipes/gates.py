@@ -1,5 +1,6 @@
 """Intact evidence, and the verdicts of docs/rules.md."""
 
+import json
 from collections.abc import Iterator
 
 from forge import Event, Json, Log
@@ -61,6 +62,8 @@ def _failing() -> Iterator[tuple[str, str, Json]]:
     remark = by_seat("remark", 0, content={"text": "Surely a table."})
     notice = {"kind": "notice", "content": {"text": LEAK}}
     yield "leak", "G1. A prompt holds a peer's whole answer.", honest(second=answer(1, {"prompt": LEAK}))
+    wrapped = json.dumps({"history": [TEXTS[0].replace(" that ", "\n  that ")]})
+    yield "leak-in-json", "G1. It is wrapped, and put into JSON.", honest(second=answer(1, {"prompt": wrapped}))
     yield "leak-in-notice", "G1. A notice holds a peer's whole answer.", honest(second=[notice, answer(1)])
     yield "leak-unclosed", "G1. A failure needs no close.", honest(second=answer(1, {"prompt": LEAK}), close=[])
     yield "exposed", "G1. An answer was shown to a peer.", _observed(answer(0), exposed, answer(1))

@@ -89,26 +89,23 @@ export class Independence {
   }
 
   #suspicion(answer, read, newText) {
-    const why = newText.length ? "holds text that was first logged after a peer wrote" : this.#echo(answer, read);
-    return why && finding("G1", MAY_FAIL, `A prompt or notice for ${this.#name(answer)} ${why}.`);
-  }
-
-  #echo(answer, read) {
-    const named = this.#names.peerIn(
-      read.flatMap(({ role, name, content }) => [role, name, content]),
-      answer.seat,
-    );
-    if (named) return `names ${nameOf(named)}`;
+    const suspect = (why, quote) =>
+      finding("G1", MAY_FAIL, `A prompt or notice for ${this.#name(answer)} ${why}.`, quote);
+    if (newText.length) return suspect("holds text that was first logged after a peer wrote");
     for (const message of read) {
-      const repeated = this.#echoes.repeatedIn(message, answer.seat);
-      if (repeated) return `shares wording with ${this.#name(repeated)}'s ${repeated.kind} (entry ${repeated.index})`;
+      const { role, name, content } = message;
+      const named = this.#names.peerIn([role, name, content], answer.seat);
+      if (named) return suspect(`names ${nameOf(named)}`, content);
+      const source = this.#echoes.repeatedIn(message, answer.seat);
+      if (source) return suspect(`shares wording with entry ${source.index}, by ${this.#name(source)}`, content);
     }
     const records = this.#texts.leadingTo(answer);
-    const repeatsItself = (messages) => new Set(messages.map(({ content }) => content)).size < messages.length;
-    if (records.some((record) => repeatsItself(this.#texts.messages(record)))) return "holds one message twice";
-    if (this.#strayTurn && read.length) return `may hold a model's turn from entry ${this.#strayTurn.record.index}`;
+    const hasTwins = (messages) => new Set(messages.map(({ content }) => content)).size < messages.length;
+    if (records.some((record) => hasTwins(this.#texts.messages(record)))) return suspect("holds one message twice");
+    const turn = read.length ? this.#strayTurn : undefined;
+    if (turn) return suspect(`may hold what a model wrote in entry ${turn.record.index}'s prompt`, turn.content);
     const [opaque] = records.flatMap((record) => (record.content.opaque ?? []).filter(this.#isForeignIn(record)));
-    return opaque && `holds something that cannot be searched (${opaque.what})`;
+    return opaque && suspect("holds something that cannot be searched", opaque.what);
   }
 
   /** An image or a reply's id is harmless if it came of one's own earlier reply, or was sent before any peer wrote. */

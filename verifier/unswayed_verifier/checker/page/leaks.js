@@ -17,6 +17,14 @@ export class Leaks {
   #sources;
   #words = remembered(wordsOf);
   #spaced = remembered((text) => ` ${this.#words(text).join(" ")} `);
+  // The same whether or not it was indented, wrapped or put into JSON.
+  #plain = remembered((text) =>
+    text
+      .replace(/\\[nrt]/g, " ")
+      .replaceAll('\\"', '"')
+      .replace(/\s+/g, " ")
+      .trim(),
+  );
   #length = remembered(leastWords);
 
   constructor(texts) {
@@ -50,7 +58,7 @@ export class Leaks {
 
   #holds(message, { number, content: { text } }) {
     const { role, content, record } = message;
-    if (record.number < number || !content.includes(text.trim())) return false;
+    if (record.number < number || !this.#plain(content).includes(this.#plain(text))) return false;
     if (isTurn(message) && this.#isAnothersTurn(text, record.seat)) return false;
     const isUsers = role === "user" && record.kind !== "notice" && !MAY_BE_OWN_WORDS.test(content);
     const enough = isUsers ? IN_A_USERS_MESSAGE : IN_ANY_MESSAGE;
