@@ -103,6 +103,9 @@ def _searched() -> Iterator[tuple[str, str, str, Json]]:
     yield "new-text", "pass", "New text shows no peer's answer.", sent("Mind the cost.")
     yield "named-stance", "fail", "G1. A prompt holds a stance under its author's name.", sent("ana: table")
     yield "excerpt", "fail", "G1. A prompt holds most of an answer.", sent(TEXTS[0].upper()[8:])
+    captured = [answer(seat, {"call": f"call-{seat}"}, v=2) for seat in (0, 1)]
+    staged = _observed(*captured, answer(1, {"text": "A table, then.", "prompt": LEAK}, round=2))
+    yield "stages", "unproven", "G1. A captured first answer may have been only a stage of the work.", staged
     yield "ensemble-leak", "fail", "S1. A member saw another.", Log(chain).bundle()
     yield "stream", "pass", "Each tick has two candidates.", Log([stream(), tick(), CLOSE]).bundle()
     yield "stream-one-voice", "fail", "V1. A tick has one candidate.", Log([stream(), one_voice, CLOSE]).bundle()

@@ -24,6 +24,7 @@ _ASIDES = [
     "Here is the report [...] and so on",
     "Think it over…",
     "<redacted>",
+    "The report --- truncated",
     "(1200 more characters)",
     "Do not guess what the others think.",
 ]
@@ -192,6 +193,13 @@ def _opened_otherwise(panel, viewer, peer):
     panel.open |= panel.chance.choice([{"v": 2, "inferred_rounds": 1}, {"order": "confidence"}, {"order": "status"}])
     for seat, answer in zip(panel.seats, panel.answers, strict=True):
         seat["status"] = answer["confidence"] = panel.chance.choice([0.5, 0.5, 0.5, 1, None])
+
+
+@_twist(2)
+def _captured_in_stages(panel, viewer, peer):
+    panel.answers[peer]["call"] = "ended"
+    later = by_seat("answer", viewer, round=2, content={"text": "So be it.", "prompt": panel.passage(peer)})
+    panel.late_twists.append(lambda events: events.insert(-1, later))
 
 
 @_twist(6)

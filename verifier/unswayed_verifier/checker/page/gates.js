@@ -86,9 +86,9 @@ function judgeObserved(chain) {
   for (const seat of chain.seats.filter(({ answer, role, number }) => !answer && !role && !absent.has(number))) {
     findings.push(finding("G1", UNPROVEN, `${nameOf(seat)} neither answered nor was marked absent.`));
   }
-  const isLaterPrompt = ({ seat, number, statement }) =>
-    statement.content?.prompt && number > (chain.seats[seat]?.answer?.number ?? Infinity);
-  if (chain.opening.statement.inferred_rounds && chain.records.some(isLaterPrompt)) {
+  const answers = chain.all("answer").filter(({ seat }) => !chain.seats[seat].role);
+  const wasCaptured = chain.all("answer").some(({ statement }) => statement.content.call);
+  if ((chain.opening.statement.inferred_rounds || wasCaptured) && answers.length > assessed.length) {
     findings.push(finding("G1", MAY_DOUBT, "Its rounds were inferred, so a later answer may be the one to judge."));
   }
   return { gates: ["G1"], findings, assessed };

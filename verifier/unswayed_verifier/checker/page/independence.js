@@ -45,7 +45,8 @@ export class Independence {
   assess(answer) {
     const own = new Set(this.#texts.writtenBefore(answer));
     const read = this.#texts.readBefore(answer);
-    const isNew = ({ identity, content }) => !own.has(content) && !this.#texts.precedesPeers(identity, answer.seat);
+    const isOwn = ({ name, content }) => own.has(content) && ["", this.#name(answer)].includes(name);
+    const isNew = (message) => !isOwn(message) && !this.#texts.precedesPeers(message.identity, answer.seat);
     const newText = distinct(read.filter(isNew));
     const seen = this.#contact(answer) ?? this.#leak(answer) ?? this.#suspicion(answer, read, newText);
     const doubt = this.#hole(answer) ?? this.#doubt(answer, read);

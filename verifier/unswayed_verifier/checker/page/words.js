@@ -42,7 +42,7 @@ export function mayBeCut(text) {
   const readable = unescaped(text)
     .replace(/\p{Cf}/gu, "")
     .normalize("NFKC");
-  const isMarked = ({ index }) => /[[<(【]|\.\.\./.test(readable.slice(Math.max(index - 120, 0), index));
+  const isMarked = ({ index }) => /[[<(【]|\.\.\.|---/.test(readable.slice(Math.max(index - 120, 0), index));
   return /\.\.\.\]?$/.test(readable.trimEnd()) || [...readable.matchAll(CUT_WORDS)].some(isMarked);
 }
 
