@@ -84,7 +84,7 @@ def count(outcomes: Iterator[tuple[str, bool]]) -> Counter[str]:
 
 def row(title: str, counts: Counter[str]) -> None:
     shares = [f"{counts[key] / (counts['runs'] or 1):.1%}" for key in ("cleared", "accused", "unknown", "accounted")]
-    print("|", " | ".join([title, f"{counts['runs']:,}", *shares]), "|", flush=True)
+    print("|".join(["", title, f"{counts['runs']:,}", *shares, ""]), flush=True)  # as docs/accuracy.md has it
 
 
 def missed(title: str, counts: Counter[str], at_most: dict[str, float]) -> list[str]:
@@ -110,7 +110,7 @@ def debates() -> list[str]:
 
 
 def measure(every: int) -> list[str]:
-    print("| pipeline | runs | cleared | accused | unknown | accounted |\n|---|--:|--:|--:|--:|--:|")
+    print("|pipeline|runs|cleared|accused|unknown|accounted|\n|---|--:|--:|--:|--:|--:|")
     misses = []
     for group in GROUPS:
         total: Counter[str] = Counter()
