@@ -77,16 +77,30 @@ def as_csv(columns: Sequence[str], batches: Batches) -> Iterator[str]:
         yield lines.getvalue()
 
 
+def _table_cells(values: Sequence[Any], widest: int) -> list[str]:
+    """One column. Most need nothing but cutting, which is far quicker to find out for all their cells at once."""
+    types = set(map(type, values))
+    if types == {int}:
+        return list(map(str, values))
+    if types == {str}:
+        cells = [text if len(text) <= widest else text[: widest - 1] + "…" for text in values]
+        joined = "|".join(["", *cells, ""])
+        if joined.isprintable() and not any(spacing in joined for spacing in ("  ", " |", "| ")):
+            return cells
+    return [one_line(_text(value), widest) for value in values]
+
+
 def as_table(columns: Sequence[str], batches: Batches, *, widest: int = _CELL) -> Iterator[str]:
     """Columns are as wide as the first batch needs. Longer text is cut, and marked with an ellipsis."""
-    widths: list[int] = []
+    layout = ""
     for batch in itertools.chain(batches, [[]]):
-        rows = [[one_line(_text(value), widest) for value in row] for row in batch]
-        if not widths:
+        cells = [_table_cells(values, widest) for values in zip(*batch, strict=True)] or [[] for _ in columns]
+        if not layout:
             header = [one_line(column, widest) for column in columns]
-            widths = [max(map(len, column)) for column in zip(header, *rows, strict=True)]
-            rows = [header, ["-" * width for width in widths], *rows]
-        yield "".join("  ".join(map(str.ljust, row, widths)).rstrip() + "\n" for row in rows)
+            widths = [max(map(len, [name, *below])) for name, below in zip(header, cells, strict=True)]
+            layout = "  ".join(f"%-{width}s" for width in widths)
+            cells = [[name, "-" * width, *below] for name, width, below in zip(header, widths, cells, strict=True)]
+        yield "".join([(layout % row).rstrip() + "\n" for row in zip(*cells, strict=True)])
 
 
 FORMATS = {"table": as_table, "json": as_json, "csv": as_csv}
