@@ -159,6 +159,6 @@ def test_second_writer_sees_what_the_first_did_to_a_stream(ledger):
 
 def test_help_and_record_import_nothing_heavy(ledger):
     for arguments in (["--help"], ["record"]):
-        imported = cli(*arguments, stdin=lines(honest()), env={"PYTHONPROFILEIMPORTTIME": "1"}).stderr
+        imported = installed(*arguments, stdin=lines(honest()), env={"PYTHONPROFILEIMPORTTIME": "1"}).stderr
         assert "msgspec" in imported
         assert not any(f" {heavy}" in imported for heavy in ("duckdb", "pyarrow", "httpx"))
