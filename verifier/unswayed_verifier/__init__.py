@@ -15,6 +15,7 @@ __all__ = [
     "Trust",
     "Verification",
     "analyze",
+    "audit_pack",
     "check",
     "export",
     "plan_erasure",
@@ -35,7 +36,8 @@ if TYPE_CHECKING:
     from unswayed_verifier.core.checkpoints import AnchorReceipt
     from unswayed_verifier.core.trust import Trust
     from unswayed_verifier.exports.writing import export
-    from unswayed_verifier.reports import report
+    from unswayed_verifier.reports.pack import audit_pack
+    from unswayed_verifier.reports.writing import report
     from unswayed_verifier.rules.results import AnswerStatus, Excerpt, Finding, Judgement
 else:
     _HOMES = {
@@ -50,12 +52,13 @@ else:
         "Trust": "core.trust",
         "Verification": "auditing.verifying",
         "analyze": "analysis.analyzing",
+        "audit_pack": "reports.pack",
         "check": "auditing.verifying",
         "export": "exports.writing",
         "plan_erasure": "auditing.proving",
         "prove": "auditing.proving",
         "query": "auditing.querying",
-        "report": "reports",
+        "report": "reports.writing",
         "verify": "auditing.verifying",
     }
 

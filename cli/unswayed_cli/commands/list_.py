@@ -3,27 +3,48 @@ from typing import TYPE_CHECKING
 
 import click
 
-from unswayed_cli.options import filter_options, format_option
+from unswayed_cli.options import filter_options, format_option, judge_option
 from unswayed_cli.progress import progress
 from unswayed_cli.verdicts import left_out
 
 if TYPE_CHECKING:
     from unswayed_verifier import Filter
+    from unswayed_verifier.auditing.accounts import Coverage
+    from unswayed_verifier.rules.results import Judged
+    from unswayed_verifier.tables.schema import DeliberationRow
+
+_FIRST = ["id", "verdict", "protocol", "capture", "opened", "closed"]
+_FOR_PEOPLE = [*_FIRST, "judged", "accounted", "rules", "question"]
+# A column keeps its place, and new ones come last.
+_FOR_PROGRAMS = [*_FIRST, "question", "judged", "accounted", "rules", "cancelled", "timed"]
 
 
 @click.command("list")
 @filter_options
+@judge_option
 @format_option
 @click.option("--json", "as_json", is_flag=True, help="The same as --format json.")
 @click.pass_obj
-def command(where: str, only: "Filter", form: str, as_json: bool) -> None:
+def command(where: str, only: "Filter", judge: "Judged | None", form: str, as_json: bool) -> None:
     """List the deliberations and their verdicts."""
     from unswayed_cli.tabular import FORMATS
     from unswayed_verifier.auditing.accounts import overview
 
     with progress("Verifying what is new") as report:
-        found = overview(where, only=only, progress=report)
-    columns = ["id", "verdict", "protocol", "capture", "opened", "closed", "question"]
-    rows = [[getattr(row, column) for column in columns] for row in found.tables.deliberations]
-    sys.stdout.writelines(FORMATS["json" if as_json else form](columns, [rows] if rows else []))
+        found = overview(where, only=only, judge=judge, progress=report)
+    form = "json" if as_json else form
+    columns = _FOR_PEOPLE if form == "table" else _FOR_PROGRAMS
+    rows = [_cells(row, found.coverage[row.id], columns) for row in found.tables.deliberations]
+    sys.stdout.writelines(FORMATS[form](columns, [rows] if rows else []))
     left_out(found.left_out)
+
+
+def _cells(row: "DeliberationRow", coverage: "Coverage", columns: list[str]) -> list[object]:
+    from unswayed_verifier.reports.times import is_timed
+
+    derived: dict[str, object] = {"judged": coverage.judged, "accounted": coverage.accounted, "timed": is_timed(row)}
+    if columns is _FOR_PEOPLE and not is_timed(row):
+        derived |= {"opened": "unknown", "closed": "unknown" if row.closed else None}
+    if columns is _FOR_PEOPLE and row.cancelled:
+        derived["closed"] = "cancelled"
+    return [derived[column] if column in derived else getattr(row, column) for column in columns]

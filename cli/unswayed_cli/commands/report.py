@@ -1,19 +1,22 @@
+import dataclasses
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
 from unswayed_cli.files import write_file
-from unswayed_cli.options import OUTPUT, filter_options, trust_options
+from unswayed_cli.options import OUTPUT, filter_options, judge_option, trust_options
 from unswayed_cli.progress import progress
-from unswayed_cli.terminal import say
+from unswayed_cli.terminal import remark, say
 from unswayed_cli.verdicts import left_out
 
 if TYPE_CHECKING:
     from unswayed_verifier import Filter, Trust
-    from unswayed_verifier.reports import Format
+    from unswayed_verifier.reports.pack import PackFormat
+    from unswayed_verifier.rules.results import Judged
 
-_ENDINGS: dict[str, "Format"] = {".html": "html", ".htm": "html", ".json": "json"}
+_ENDINGS: dict[str, "PackFormat"] = {".html": "html", ".htm": "html", ".json": "json"}
+_OMISSIONS = 10  # that are worth a line each
 
 
 @click.command("report")
@@ -22,28 +25,64 @@ _ENDINGS: dict[str, "Format"] = {".html": "html", ".htm": "html", ".json": "json
     "--format",
     "form",
     type=click.Choice(["html", "md", "json"], case_sensitive=False),
-    help="Default: by the ending of FILE, else md.",
+    help="Default: by the ending of FILE, else md; html in a pack.",
 )
 @click.option("-o", "--output", type=OUTPUT, metavar="FILE", help="Write to this file instead of standard output.")
+@click.option(
+    "--pack",
+    type=click.Path(file_okay=False, path_type=Path),
+    metavar="DIR",
+    help="Write an audit pack: a summary, and a report and a bundle for each deliberation.",
+)
 @filter_options
 @trust_options
+@judge_option
 @click.pass_obj
 def command(
-    where: str, id: str | None, form: "Format | None", output: Path | None, only: "Filter", trust: "Trust"
+    where: str,
+    id: str | None,
+    form: "PackFormat | None",
+    output: Path | None,
+    pack: Path | None,
+    only: "Filter",
+    trust: "Trust",
+    judge: "Judged | None",
 ) -> None:
     """Write a report on one deliberation or, without ID, a summary of many.
 
     The HTML page is one file that loads nothing. The exit status is 0 whatever the verdict: use `verify` in scripts.
     """
-    from unswayed_verifier.reports import write
+    from unswayed_verifier.reports.writing import write
 
+    if pack and output:
+        raise click.UsageError("--pack writes a folder, and -o one file. Give one of them.")
+    if pack:
+        only = only if id is None else dataclasses.replace(only, ids=(id, *only.ids))
+        _write_pack(pack, where, form or "html", only, trust, judge)
+        return
     if form is None and output and output.suffix.lower() in (".pdf", ".docx", ".xlsx", ".csv"):
         raise click.UsageError(f"a report is html, md or json, not {output.suffix}. For a PDF, print the HTML page.")
     form = form or _ENDINGS.get(output.suffix.lower() if output else "", "md")
     with progress("Verifying") as advance:
-        written = write(id, where, format=form, only=only, trust=trust, progress=advance)
+        written = write(id, where, format=form, only=only, trust=trust, judge=judge, progress=advance)
     if output:
         write_file(output, written.text.encode())
     else:
         say(written.text.removesuffix("\n"))
     left_out(written.left_out)
+
+
+def _write_pack(
+    folder: Path, where: str, form: "PackFormat", only: "Filter", trust: "Trust", judge: "Judged | None"
+) -> None:
+    from unswayed_verifier import audit_pack
+    from unswayed_verifier.reports.wording import count
+
+    with progress("Packing") as advance:
+        packed = audit_pack(folder, where, format=form, only=only, trust=trust, judge=judge, progress=advance)
+    remark(f"Wrote a pack of {count(packed.deliberations, 'deliberation')}. Start with {packed.summary}")
+    left_out(packed.left_out)
+    for omission in packed.omissions[:_OMISSIONS]:
+        remark(f"  {omission}")
+    if len(packed.omissions) > _OMISSIONS:
+        remark("  The summary lists all that was left out.")

@@ -16,16 +16,18 @@ from unswayed.store.reading import LEDGER_FILE
 from unswayed_cli.demo import panel, quiz, stream
 from unswayed_cli.terminal import DAMAGED, GATE_FAILED, say
 
-_PAGES = {"report.html": "cascade", "silent-start.html": "silent-start", "voices.html": "voices", "summary.html": None}
-_BUNDLE = "silent-start.bundle.json"
+_PAGES = {"cascade": "report.html", "silent-start": "silent-start.html", "voices": "voices.html"}
+_BUNDLES = {id: f"{id}.bundle.json" for id in _PAGES}
+_SUMMARY = "summary.html"
 _QUIZ = "quiz.jsonl"
-_FOLDERS = ("ledger", "tampered", "keys", "cache")
+_FOLDERS = ("ledger", "tampered", "keys", "cache", "pack")
 _SQL = "SELECT deliberation, participant, status, stance, saw FROM answers ORDER BY entry"
 
 
 def free_folder(folder: Path) -> Path:
     """The folder itself or, if it holds anything under one of the demo's names, a new one inside it."""
-    if not any(os.path.lexists(folder / name) for name in (*_PAGES, _BUNDLE, _QUIZ, *_FOLDERS)):
+    names = (*_PAGES.values(), *_BUNDLES.values(), _SUMMARY, _QUIZ, *_FOLDERS)
+    if not any(os.path.lexists(folder / name) for name in names):
         return folder
     return next(inner for run in itertools.count(2) if not os.path.lexists(inner := folder / f"run-{run}"))
 
@@ -77,17 +79,20 @@ def _steps(main: click.Command) -> None:
     run("query", "SELECT tick, voice AS loser, text FROM losers ORDER BY entry, position")
     run("query", "SELECT tick, voice, decision, winless, reason FROM retirements")
     _heading("5. A reviewer gets one file, and checks it offline")
-    run("prove", "silent-start", "-o", _BUNDLE)
-    run("verify", _BUNDLE, "--key", key)
+    for id, bundle in _BUNDLES.items():
+        run("prove", id, "-o", bundle)
+    run("verify", _BUNDLES["silent-start"], "--key", key)
     _heading('6. In a tampered copy, "forty orders" becomes "fifty orders", and the verifier catches it')
     _tamper(Path("ledger"), Path("tampered"), b"forty orders", b"fifty orders")
     run("verify", "tampered", "--key", key, expected=DAMAGED)
     _heading("7. What a panel is worth: five agents take a quiz, in which one copies and one gives way")
     Path(_QUIZ).write_text(quiz.transcript(), encoding="utf-8")
     run("analyze", _QUIZ)
-    _heading("8. Reports for people")
-    for page, id in _PAGES.items():
-        run("report", *([id] if id else []), "-o", page, "--key", key)
+    _heading("8. Reports for people: each is made from its bundle, so that the two can be handed over alone")
+    for id, page in _PAGES.items():
+        run("--ledger", _BUNDLES[id], "report", id, "-o", page, "--key", key)
+    run("report", "-o", _SUMMARY, "--key", key)
+    run("report", "--pack", "pack", "--key", key)
 
 
 def _heading(text: str) -> None:

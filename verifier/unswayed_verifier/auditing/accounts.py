@@ -1,7 +1,7 @@
 """The verified facts that `show`, `list` and the reports present."""
 
 from datetime import UTC, datetime
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import msgspec
 from msgspec import Struct
@@ -17,11 +17,21 @@ from unswayed_verifier.core.trust import Trust
 from unswayed_verifier.core.verified import VerifiedDeliberation, VerifiedLog
 from unswayed_verifier.examining.batches import verify_one
 from unswayed_verifier.examining.judging import examine
+from unswayed_verifier.rules.assessed import Assessed
+from unswayed_verifier.rules.independence import judged_answers
+from unswayed_verifier.rules.judge import Case
 from unswayed_verifier.rules.results import Judged, Judgement
 from unswayed_verifier.rules.view import View
 from unswayed_verifier.sources.opening import Where, with_evidence
 from unswayed_verifier.tables.rows import rows_of
 from unswayed_verifier.tables.schema import Rows
+
+if TYPE_CHECKING:
+    from unswayed_verifier.tables.sql import Connection
+
+_COVERAGE = (
+    "SELECT deliberation, count(*) FILTER (judged), count(*) FILTER (judged AND accounted) FROM answers GROUP BY ALL"
+)
 
 
 class Source(Struct):
@@ -47,6 +57,8 @@ class Account(Struct):
     """One deliberation in full, with nothing that is sealed.
 
     `missing` says, by entry and field, whether content that is not at hand is sealed, erased or withheld.
+    `new_text` has, by the entry of an unaccounted answer, the new passages of its prompts. `judge` is as the reader
+    named it. `unknown_entry` is the first that only a later release can read.
     """
 
     source: Source
@@ -55,17 +67,35 @@ class Account(Struct):
     terms: Terms
     missing: dict[int, dict[str, str]]
     tables: Rows
+    new_text: dict[int, list[str]]
+    judge: Judged | None
+    cancelled: bool
+    unknown_entry: int | None
+
+
+class Coverage(Struct, frozen=True):
+    """How many answers a verdict rests on, and how many of those are accounted."""
+
+    judged: int = 0
+    accounted: int = 0
 
 
 class Overview(Struct):
-    """The deliberations that a filter kept, with their rows in some of the tables."""
+    """The deliberations that a filter kept, with their rows in some of the tables, and the coverage of each by id."""
 
     source: Source
     left_out: int
     tables: Rows
+    coverage: dict[str, Coverage]
+    judge: Judged | None
 
 
-def _source(log: VerifiedLog) -> Source:
+def coverage_of(judgement: Judgement) -> Coverage:
+    judged = [answer for answer in judgement.answers if answer.judged]
+    return Coverage(len(judged), sum(answer.accounted for answer in judged))
+
+
+def source_of(log: VerifiedLog) -> Source:
     checkpoint, trusted = log.checkpoint, bool(log.trust.ledger_keys)
     return Source(log.evidence.kind, str(log.keys.current), trusted, checkpoint.size, checkpoint.data.decode())
 
@@ -88,12 +118,45 @@ def _missing(view: View) -> dict[int, dict[str, str]]:
     return missing
 
 
+def _meant_to_be_blind(case: Case) -> list[Assessed]:
+    """The answers that G1 judges or, in a structure without a blind round, each participant's first."""
+    return case.blind if "G1" in case.judgement.gates else judged_answers(case.assessed, "first")
+
+
+def _new_text(case: Case) -> dict[int, list[str]]:
+    """A passage stands once, with the first of its reader's answers that followed it."""
+    view, statuses = case.view, {answer.entry: answer.status for answer in case.judgement.answers}
+    listed: dict[int, int] = {}  # by seat: how many passages
+    new_text: dict[int, list[str]] = {}
+    for one in _meant_to_be_blind(case):
+        status = statuses[one.answer.index]
+        # What puts an answer in doubt may be a tally or a summary, which gives away a sealed one without repeating it.
+        if status == "contaminated" or (status == "unknown" and view.sealed):
+            continue
+        passages = one.new_text
+        fresh = [passage for passage in passages[listed.get(one.answer.seat, 0) :] if not view.gives_away(passage)]
+        listed[one.answer.seat] = len(passages)
+        if fresh:
+            new_text[one.answer.index] = fresh
+    return new_text
+
+
 def account_of(log: VerifiedLog, verified: VerifiedDeliberation, judge: Judged | None) -> Account:
     case, last = examine(log, verified, judge), verified.records[-1].index
     later = [record for record in log.own if record.kind == "anchor" and record.index > last]
     covering = [receipt for receipt in map(log.verify_receipt, later[:1]) if receipt.size > last]
-    receipts = [*verified.anchor_receipts, *covering]
-    return Account(_source(log), case.judgement, receipts, _terms(case.view), _missing(case.view), rows_of(case))
+    return Account(
+        source=source_of(log),
+        judgement=case.judgement,
+        anchor_receipts=[*verified.anchor_receipts, *covering],
+        terms=_terms(case.view),
+        missing=_missing(case.view),
+        tables=rows_of(case),
+        new_text=_new_text(case),
+        judge=judge,
+        cancelled=verified.chain.cancelled,
+        unknown_entry=verified.chain.unknown,
+    )
 
 
 def account(
@@ -124,21 +187,26 @@ def overview(
     from unswayed_verifier.tables.sql import connect
 
     def work(evidence: Evidence) -> Overview:
-        with connect(evidence, progress, ("deliberations", *tables), judge) as connection:
-
-            def fetch(table: str) -> list[dict[str, Any]]:
-                names = [column[0] for column in connection.execute(f"FROM {table} ORDER BY entry").description]
-                return [dict(zip(names, row, strict=True)) for row in connection.fetchall()]
-
-            every = fetch("deliberations")
-            kept = [
-                row for row in every if (only or Filter())._keeps(row["id"], row["labels"], to_micros(row["opened"]))
-            ]
+        with connect(evidence, progress, ("deliberations", "answers", *tables), judge) as connection:
+            every = _fetch(connection, "deliberations")
+            kept = [row for row in every if keeps(row["id"], row["labels"], to_micros(row["opened"]))]
             ids = {row["id"] for row in kept}
-            rows = {table: [row for row in fetch(table) if row["deliberation"] in ids] for table in tables}
+            rows = {table: [row for row in _fetch(connection, table) if row["deliberation"] in ids] for table in tables}
+            counted = {id: Coverage(*counts) for id, *counts in connection.execute(_COVERAGE).fetchall()}
         for row in (*kept, *(row for table in rows.values() for row in table)):
             row.update({name: value.replace(tzinfo=UTC) for name, value in row.items() if isinstance(value, datetime)})
-        found = msgspec.convert({"deliberations": kept, **rows}, Rows)
-        return Overview(_source(verify_head(evidence, trust or Trust())), len(every) - len(kept), found)
+        return Overview(
+            source=source_of(verify_head(evidence, trust or Trust())),
+            left_out=len(every) - len(kept),
+            tables=msgspec.convert({"deliberations": kept, **rows}, Rows),
+            coverage={id: counted.get(id, Coverage()) for id in ids},
+            judge=judge,
+        )
 
+    keeps = (only or Filter())._keeps
     return with_evidence(where, work)
+
+
+def _fetch(connection: "Connection", table: str) -> list[dict[str, Any]]:
+    names = [column[0] for column in connection.execute(f"FROM {table} ORDER BY entry").description]
+    return [dict(zip(names, row, strict=True)) for row in connection.fetchall()]

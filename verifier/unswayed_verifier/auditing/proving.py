@@ -14,6 +14,7 @@ from unswayed_verifier.auditing.bundling import write_bundle
 from unswayed_verifier.auditing.finding import find
 from unswayed_verifier.auditing.verifying import parse_checkpoint
 from unswayed_verifier.core.evidence import Evidence
+from unswayed_verifier.core.verified import VerifiedDeliberation, VerifiedLog
 from unswayed_verifier.examining.batches import verify_one
 from unswayed_verifier.examining.workers import on_threads
 from unswayed_verifier.privacy.copies import Field
@@ -51,6 +52,28 @@ def _is_text(opening: bytes) -> bool:
     return opening[SALT_BYTES:].decode(errors="ignore").encode() == opening[SALT_BYTES:]
 
 
+def bundle_of(
+    log: VerifiedLog,
+    verified: VerifiedDeliberation,
+    *,
+    withhold_prompts: bool = False,
+    withhold: Sequence[str] = (),
+    sizes: Sequence[int] = (),
+) -> bytes:
+    """As `prove`, for a deliberation that is verified already. `sizes` are of earlier checkpoints to connect to."""
+    chain, records, previous = verified.chain, verified.records, verified.previous
+    out = set(Secrets(chain, records).fields)
+    for name in withhold:
+        fields = fields_of(chain, records, _participant(chain, name)).passed_on
+        out |= {(number, field) for number, field in fields if not field.startswith("name")}
+    return write_bundle(
+        log,
+        [_for_a_bundle(record, out, withhold_prompts) for record in records],
+        [_for_a_bundle(record, set(), withhold_prompts) for record in previous.records] if previous else [],
+        sizes,
+    )
+
+
 def prove(
     id: str,
     where: Where = None,
@@ -70,19 +93,11 @@ def prove(
     def work(evidence: Evidence) -> bytes:
         log, wanted = find(evidence, id, None, progress)
         verified = verify_one(log, wanted)
-        chain, records, previous = verified.chain, verified.records, verified.previous
         if earlier is not None:
             log.require_extension(earlier, "the checkpoint that you gave")
-        out = set(Secrets(chain, records).fields)
-        for name in [withhold] if isinstance(withhold, str) else withhold:
-            fields = fields_of(chain, records, _participant(chain, name)).passed_on
-            out |= {(number, field) for number, field in fields if not field.startswith("name")}
-        return write_bundle(
-            log,
-            [_for_a_bundle(record, out, withhold_prompts) for record in records],
-            [_for_a_bundle(record, set(), withhold_prompts) for record in previous.records] if previous else [],
-            [earlier.size] if earlier else [],
-        )
+        names = [withhold] if isinstance(withhold, str) else withhold
+        sizes = [earlier.size] if earlier else []
+        return bundle_of(log, verified, withhold_prompts=withhold_prompts, withhold=names, sizes=sizes)
 
     return with_evidence(where, work)
 

@@ -8,14 +8,18 @@ import msgspec
 from msgspec.structs import asdict
 
 from unswayed.common.printable import printable
-from unswayed_verifier.auditing.accounts import Account, Overview, Source
+from unswayed_verifier.auditing.accounts import Account, Overview, Source, coverage_of
+from unswayed_verifier.reports.contents import Contents
 from unswayed_verifier.reports.parts import parts_of
 from unswayed_verifier.reports.rates import VERDICTS, rates
 from unswayed_verifier.reports.recheck import Recheck
+from unswayed_verifier.reports.stream import unreadable_ticks
 from unswayed_verifier.reports.summary import overall
+from unswayed_verifier.reports.times import is_timed
 from unswayed_verifier.reports.wording import does_not_prove
+from unswayed_verifier.rules.results import RULES
 
-_ROWS = ("participants", "exposures", "remarks", "absences", "attempts", "reviews", "erasures")
+_ROWS = ("participants", "exposures", "remarks", "absences", "steps", "attempts", "reviews", "erasures")
 _STREAM_ROWS = ("voices", "candidates", "retirements")
 
 
@@ -25,6 +29,17 @@ def of_one(account: Account, again: Recheck) -> str:
     report = {
         **asdict(account.judgement),
         **{key: getattr(row, key) for key in ("question", "labels", "opened", "locked", "closed", "continues")},
+        "timed": is_timed(row),
+        "cancelled": row.cancelled,
+        "judge": account.judge,
+        **asdict(coverage_of(account.judgement)),
+        "new_text": [
+            {"entry": answer.entry, "participant": answer.participant, "passages": account.new_text[answer.entry]}
+            for answer in tables.answers
+            if answer.entry in account.new_text
+        ],
+        "unknown_entries": [entry.entry for entry in tables.entries if entry.kind == "unknown"],
+        "unreadable_ticks": unreadable_ticks(account),
         "independent_answers": parts.independent,
         "divergences": tables.divergences,
         "syntheses": tables.syntheses,
@@ -44,19 +59,25 @@ def of_one(account: Account, again: Recheck) -> str:
     return _encoded(report, account.source, again)
 
 
-def of_many(overview: Overview, again: Recheck) -> str:
+def of_many(overview: Overview, again: Recheck, contents: Contents | None) -> str:
     tables = overview.tables
     unit, periods = rates(tables.deliberations)
     gates, findings = _by_deliberation(tables.gates), _by_deliberation(tables.findings)
     report = {
         "verdict": overall(tables.deliberations),
         "verdicts": _counted(Counter(row.verdict for row in tables.deliberations)),
+        "rules": RULES,
+        "judge": overview.judge,
         "left_out": overview.left_out,
+        **({"omissions": contents.omissions} if contents else {}),
         "rates": [{"unit": unit, "period": period, **_counted(counts)} for period, counts in periods.items()],
         "deliberations": [
             {
                 **{key: getattr(row, key) for key in ("id", "protocol", "verdict", "capture")},
-                **{key: getattr(row, key) for key in ("question", "labels", "opened", "closed")},
+                **{key: getattr(row, key) for key in ("question", "labels", "opened", "closed", "cancelled")},
+                "timed": is_timed(row),
+                **asdict(overview.coverage[row.id]),
+                **(contents.files[row.id]._asdict() if contents else {}),
                 "gates": {gate.gate: gate.verdict for gate in gates[row.id]},
                 "findings": findings[row.id],
             }

@@ -4,6 +4,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal, TypeVar
 
+from unswayed_verifier.reports.wording import count
+from unswayed_verifier.rules.quoting import word_edge
+
 T = TypeVar("T")
 Tone = Literal["pass", "fail", "unproven", "pending", "warning", "plain"]
 
@@ -27,6 +30,24 @@ class Command:
 
 
 @dataclass(frozen=True)
+class Link:
+    """`target` is a place in this report or a file beside it. It never holds users' text as it came."""
+
+    text: str
+    target: str
+
+
+@dataclass(frozen=True)
+class Links:
+    """A terminal leaves these out."""
+
+    links: Sequence[Link]
+
+
+Cell = str | Badge | Link
+
+
+@dataclass(frozen=True)
 class Fact:
     name: str
     text: str
@@ -38,8 +59,8 @@ class Facts:
     facts: Sequence[Fact]
 
     @property
-    def rows(self) -> list[list[str]]:
-        return [[fact.name, fact.badge.word, fact.text] for fact in self.facts]
+    def rows(self) -> list[list[Cell]]:
+        return [[fact.name, fact.badge, fact.text] for fact in self.facts]
 
 
 @dataclass(frozen=True)
@@ -50,7 +71,7 @@ class Bullets:
 @dataclass(frozen=True)
 class Table:
     columns: Sequence[str]
-    rows: Sequence[Sequence[str]]
+    rows: Sequence[Sequence[Cell]]
 
 
 @dataclass(frozen=True)
@@ -62,28 +83,32 @@ class Quote:
     around: tuple[str, str] | None = None
 
 
+Part = Quote | Note | Command | Links
+
+
 @dataclass(frozen=True)
 class Card:
     title: str
     badge: Badge | None
     details: Sequence[str]
-    body: Sequence[Quote | Note]
+    body: Sequence[Part]
 
 
 @dataclass(frozen=True)
 class Cards:
-    """With `abreast`, they stand side by side where there is room."""
+    """With `abreast`, they stand side by side where there is room. A link to `anchor` leads to their title."""
 
     cards: Sequence[Card]
     title: str = ""
     abreast: bool = False
+    anchor: str = ""
 
 
 class Figure:
     """A drawing, which only the HTML page shows."""
 
 
-Block = Note | Command | Facts | Bullets | Table | Quote | Cards | Figure
+Block = Part | Facts | Bullets | Table | Cards | Figure
 
 
 @dataclass(frozen=True)
@@ -91,14 +116,26 @@ class Section:
     title: str
     blocks: Sequence[Block]
 
+    @property
+    def link(self) -> Link:
+        return link_to(self.title)
+
+
+def link_to(title: str, text: str = "") -> Link:
+    """To the section with that title."""
+    return Link(text or title.capitalize(), "#" + title.lower().replace(" ", "-"))
+
 
 @dataclass(frozen=True)
 class Document:
+    """In the order of reading. `lead` bears out the headline, and `setting` says what the report is about."""
+
     title: str
-    details: Sequence[str]
     verdict: Badge
     headline: str
     lead: Sequence[Block]
+    details: Sequence[str]
+    setting: Sequence[Block]
     sections: Sequence[Section]
 
     def without_figures(self) -> Iterator[Section]:
@@ -124,7 +161,9 @@ class Room:
         shown = "\n".join(text[: self.characters].split("\n")[: self.characters // 40])
         if len(shown) == len(text):
             return [Quote(text, label) if text.strip() else Note(f"{label or 'The text'} is empty.")]
-        return [Quote(f"{shown}…", label), Note(f"{len(text) - len(shown):,} more characters are in the JSON report.")]
+        shown = text[: word_edge(text, len(shown), -1)]
+        rest = count(len(text) - len(shown), "more character")
+        return [Quote(f"{shown}…", label), Note(f"The JSON report has {rest}.")]
 
 
 PAGE = Room(items=200, ticks=50, characters=8_000)

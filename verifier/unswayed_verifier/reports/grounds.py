@@ -33,6 +33,7 @@ _TRUST = {
 _CAPTURE = {
     "live": "It was recorded step by step, not read from a file afterwards.",
     "import": "It was read from a file afterwards. That shows that nothing has changed since, not what happened.",
+    "unknown": "This release cannot read how it was recorded.",
 }
 
 
@@ -50,12 +51,14 @@ def rests_on(account: Account) -> Section:
     entries = count(account.tables.deliberations[0].entries, "entry", "entries")
     intact = f"Each step is a signed entry. This has {entries}, unaltered and without a gap."
     capture = Badge(judgement.capture, "pass" if judgement.capture == "live" else "unproven")
-    facts = [Fact("Integrity", intact, Badge("intact", "pass")), Fact("Capture", _CAPTURE[judgement.capture], capture)]
+    if judgement.protocol == "unknown":
+        capture = Badge("unknown", "unproven")
+    facts = [Fact("Integrity", intact, Badge("intact", "pass")), Fact("Capture", _CAPTURE[capture.word], capture)]
     facts += [trust_fact(kind, kind in judgement.trust, judgement.untrusted.get(kind)) for kind in _TRUST]
     missing = Counter(why for fields in account.missing.values() for why in fields.values())
     for why in ("erased", "withheld"):
         if missing[why]:
-            text = f"{count(missing[why], 'piece')} of content. What rested on it cannot pass."
+            text = f"{count(missing[why], 'piece')} of content. What rested on that cannot pass."
             facts.append(Fact("Missing content", text, Badge(why, "unproven")))
     dated = [anchor for anchor in account.anchor_receipts if anchor.timestamped or anchor.witnessed]
     receipts = [
@@ -74,7 +77,8 @@ def closing(source: Source, again: Recheck) -> list[Section]:
         key = "Add --key with the key that the ledger's owner gave you. The evidence itself names this one:"
     steps: list[Block] = [
         Note(f"A report is not evidence: anyone could have edited it. {again.advice}"),
-        Command(again.command),
+        *([Command(again.command)] if again.command else []),
+        *map(Note, again.otherwise),
         Note(key),
         *([] if source.trusted else [Command(source.verifier_key)]),
         Note("Add --trust with a file of your own participant keys, timestamp roots and witnesses."),

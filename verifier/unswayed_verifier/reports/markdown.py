@@ -35,9 +35,11 @@ def _inline(text: str) -> str:
 def render(document: doc.Document) -> str:
     blocks = [f"# Report on {_inline(document.title)}"]
     blocks.append(f"**Verdict: {document.verdict.word.upper()}.** {_inline(document.headline)}")
-    blocks.append(_inline(joined(document.details)))
-    blocks += [text for block in document.lead for text in _block(block)]
-    for section in document.without_figures():
+    sections = list(document.without_figures())
+    contents = doc.Links([section.link for section in sections])
+    for block in (*document.lead, contents, doc.Note(joined(document.details)), *document.setting):
+        blocks += _block(block)
+    for section in sections:
         blocks += [f"## {section.title}", *(text for block in section.blocks for text in _block(block))]
     return "\n\n".join(blocks) + "\n"
 
@@ -49,6 +51,8 @@ def _block(block: doc.Block) -> Iterator[str]:
         case doc.Command(line):
             fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", line))])
             yield "\n".join([fence, *lines_of(line), fence])
+        case doc.Links(links):
+            yield " · ".join(map(_cell, links))
         case doc.Bullets(items):
             yield "\n".join(f"- {_inline(item)}" for item in items)
         case doc.Facts():
@@ -81,6 +85,14 @@ def _quote(quote: doc.Quote) -> Iterator[str]:
         yield "  \n".join(f"> {escape(line.strip())}" for line in lines_of(quote.text.strip()))
 
 
-def _table(columns: Sequence[str], rows: Sequence[Sequence[str]]) -> str:
-    lines = ["| " + " | ".join(map(_inline, row)) + " |" for row in (columns, *rows)]
+def _cell(cell: doc.Cell) -> str:
+    if isinstance(cell, doc.Link):
+        return f"[{_inline(cell.text)}]({cell.target})"
+    if isinstance(cell, doc.Badge):
+        return f"**{cell.word.upper()}**" if cell.tone == "fail" else cell.word
+    return _inline(cell)
+
+
+def _table(columns: Sequence[str], rows: Sequence[Sequence[doc.Cell]]) -> str:
+    lines = ["| " + " | ".join(map(_cell, row)) + " |" for row in (columns, *rows)]
     return "\n".join([lines[0], "|" + " --- |" * len(columns), *lines[1:]])

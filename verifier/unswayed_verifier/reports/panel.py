@@ -3,15 +3,22 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-from unswayed.common.printable import one_line
 from unswayed_verifier.reports.document import Badge, Block, Card, Cards, Note, Quote, Section, Tone
-from unswayed_verifier.reports.parts import Parts, breached, is_open_structure
-from unswayed_verifier.reports.quoting import Quoter, stamp
-from unswayed_verifier.reports.wording import BASES, MISSING, ORDERS, count, names, short, when
+from unswayed_verifier.reports.parts import Parts, breached, is_open_structure, which_answer
+from unswayed_verifier.reports.quoting import Quoter
+from unswayed_verifier.reports.wording import BASES, MISSING, ORDERS, count, names, short
 from unswayed_verifier.tables.schema import AnswerRow, DivergenceRow, ExposureRow, SynthesisRow
 
 _TONES: dict[str, Tone] = {"independent": "pass", "contaminated": "fail", "late": "fail", "unknown": "unproven"}
-_EVIDENCE_SHOWN = 3
+_SOURCES = 8  # that a card names, and gives the evidence for
+
+
+def _accounted(answer: AnswerRow) -> str:
+    if answer.accounted:
+        return "It is accounted: nothing in its prompts can have come from a peer."
+    if answer.new_words:
+        return f"It is not accounted: its prompts hold {count(answer.new_words, 'new word')}, which are worth reading."
+    return "It is not accounted: not every message of its prompts was logged before a peer had written."
 
 
 class PanelSections:
@@ -22,15 +29,16 @@ class PanelSections:
         self._exposures: dict[int, list[ExposureRow]] = defaultdict(list)
         for exposure in self._account.tables.exposures:
             self._exposures[exposure.entry].append(exposure)
+        self._firsts = {(row.participant, row.round): row.entry for row in reversed(self._account.tables.answers)}
 
     def sections(self) -> Iterator[Section]:
         parts, tables, room = self._parts, self._account.tables, self._quoter.room
         yield Section("INDEPENDENT ANSWERS", [*self._independent_note(), *self._answers(parts.independent)])
         divergences, cut = room.first(tables.divergences, "divergences")
-        listed = Cards([self._divergence(row) for row in divergences]) if divergences else Note("None was recorded.")
+        listed = Cards([self._divergence(row) for row in divergences]) if divergences else self._quoter.none()
         yield Section("DIVERGENCES", [listed, *cut])
         syntheses, cut = room.first(tables.syntheses, "syntheses")
-        listed = Cards([self._synthesis(row) for row in syntheses]) if syntheses else Note("None was recorded.")
+        listed = Cards([self._synthesis(row) for row in syntheses]) if syntheses else self._quoter.none()
         yield Section("SYNTHESIS", [listed, *cut])
         yield Section("CONTAMINATED", self._answers(parts.contaminated) or [self._none_contaminated()])
         if parts.late:
@@ -44,6 +52,7 @@ class PanelSections:
             yield Section("SEALED ANSWERS", [note, *self._answers(parts.sealed)])
         if parts.discussion:
             title = "DISCUSSION" if is_open_structure(self._account) else "LATER ROUNDS"
+            title = "EARLIER ANSWERS" if which_answer(self._account) == "last" else title
             checked = " Gate S1 checks how much each was shown." * ("S1" in self._account.judgement.gates)
             note = Note(f"These were not meant to be blind: here, seeing others is by design.{checked}")
             yield Section(title, [note, *self._answers(parts.discussion)])
@@ -51,7 +60,7 @@ class PanelSections:
     def _independent_note(self) -> Iterator[Note]:
         parts, order = self._parts, self._account.tables.deliberations[0].reveal_order
         if not parts.independent:
-            yield Note("None is revealed." if parts.sealed else "None.")
+            yield self._quoter.none("None is revealed." if parts.sealed else "None.")
         elif order:
             yield Note(f"In the order of their reveals. The order set at the start: {ORDERS[order]}.")
         if parts.independent and self._account.judgement.capture == "import":
@@ -62,7 +71,7 @@ class PanelSections:
     def _none_contaminated(self) -> Note:
         if self._parts.unknown or self._doubted:
             return Note("None was found, but the evidence leaves some answers in doubt.")
-        return Note("None.")
+        return self._quoter.none("None.")
 
     def _answers(self, answers: Sequence[AnswerRow]) -> list[Block]:
         shown, cut = self._quoter.room.first(answers, "answers")
@@ -70,16 +79,18 @@ class PanelSections:
 
     def _answer(self, answer: AnswerRow) -> Card:
         details = [f"round {answer.round}"] if answer.round > 1 else []
+        if self._account.terms.blind and self._firsts[answer.participant, answer.round] != answer.entry:
+            details.append("not their first answer in this round")
         if answer.stance is not None:
             details.append(f"stance: {short(answer.stance)}")
         if answer.confidence is not None:
             details.append(f"confidence {answer.confidence:g}")
         if answer.model is not None:
             details.append(f"model {short(answer.model)}")
-        details += stamp(answer, "committed")
-        if answer.revealed is not None:
-            details.append(f"revealed {when(answer.revealed)} (entry {answer.reveal_entry})")
-        elif self._account.terms.blind and answer.round == 1:
+        details += self._quoter.stamp(answer, "answered" if self._quoter.imported else "committed")
+        if answer.reveal_entry is not None:
+            details.append(f"{self._quoter.happened('revealed', answer.reveal_entry)} (entry {answer.reveal_entry})")
+        elif answer.sealed and self._account.unknown_entry is None:
             details.append("not revealed")
         body = self._quoter.quote(answer.entry, "text", answer.text)
         return Card(short(answer.participant), self._badge(answer), details, [*body, *map(Note, self._why(answer))])
@@ -96,18 +107,23 @@ class PanelSections:
 
     def _why(self, answer: AnswerRow) -> Iterator[str]:
         if answer.saw:
-            yield f"Saw {names(answer.saw)} before answering."
+            yield f"Saw {names(answer.saw, _SOURCES)} before answering."
         if answer.entry in self._breaches:
             yield "That is more than the structure allows: see the findings."
         elif answer.entry in self._doubted:
             yield "The evidence cannot tell whether it was shown only what the structure allows: see the findings."
         elif answer.entry not in self._discussion:
-            exposures = sorted(self._exposures[answer.entry], key=lambda exposure: exposure.how == "inherited")
-            yield from (f"Evidence: {one_line(exposure.evidence, 600)}" for exposure in exposures[:_EVIDENCE_SHOWN])
+            yield from self._evidence(answer)
             if answer.basis:
-                yield BASES[answer.basis]
+                yield f"{BASES[answer.basis]} {_accounted(answer)}"
         if answer.doubt:
-            yield f"In doubt: {one_line(answer.doubt, 600)}"
+            yield f"In doubt: {short(answer.doubt, 600)}"
+
+    def _evidence(self, answer: AnswerRow) -> Iterator[str]:
+        exposures = sorted(self._exposures[answer.entry], key=lambda exposure: exposure.how == "inherited")
+        yield from (f"Evidence: {short(exposure.evidence, 600)}" for exposure in exposures[:_SOURCES])
+        if len(exposures) > _SOURCES:
+            yield f"That is the evidence for {_SOURCES} of {len(exposures):,} sources. The JSON report has all."
 
     def _divergence(self, row: DivergenceRow) -> Card:
         quoter, syntheses = self._quoter, self._account.tables.syntheses
@@ -123,7 +139,7 @@ class PanelSections:
             badge = Badge("raised after the conclusion")
         else:
             badge = Badge("not addressed", "fail" if "G4" in self._account.judgement.gates else "plain")
-        details = [f"between {names(row.participants)}", *stamp(row)]
+        details = [f"between {names(row.participants)}", *quoter.stamp(row)]
         return Card(quoter.word(row.entry, "key", row.key), badge, details, body)
 
     def _synthesis(self, row: SynthesisRow) -> Card:
@@ -141,4 +157,4 @@ class PanelSections:
         body += [quote for key, how in addresses for quote in quoter.room.quote(how, f"On {short(key)}")]
         if why := quoter.why_missing(row.entry, "addresses"):
             body.append(Note(f"How it addressed each point is {MISSING[why]}."))
-        return Card(short(row.participant or "The facilitator"), None, stamp(row), [*body, *cut])
+        return Card(short(row.participant or "The facilitator"), None, quoter.stamp(row), [*body, *cut])

@@ -25,6 +25,11 @@ def is_open_structure(account: Account) -> bool:
     return not account.terms.blind and account.judgement.protocol in ("chain", "debate", "graph", "custom")
 
 
+def which_answer(account: Account) -> str:
+    """Which of each participant's answers should be blind: "first" or "last"."""
+    return "last" if account.judge == "last" and account.judgement.protocol == "observed" else "first"
+
+
 def breached(account: Account, severity: str) -> set[int]:
     """The entries of the answers that came next after gate S1 found that their author was shown too much."""
     found: dict[str | None, deque[int]] = defaultdict(deque)
@@ -44,11 +49,16 @@ def parts_of(account: Account) -> Parts:
     parts, breaches, by_design = Parts(), breached(account, "fail"), is_open_structure(account)
     spoken: set[str] = set()
     for answer in account.tables.answers:
-        first = answer.round == 1 if account.terms.blind else answer.participant not in spoken
+        if account.terms.blind:
+            meant_to_be_blind = answer.round == 1
+        elif account.judgement.protocol == "observed":
+            meant_to_be_blind = answer.judged
+        else:
+            meant_to_be_blind = answer.participant not in spoken
         spoken.add(answer.participant)
         if answer.entry in breaches:
             parts.contaminated.append(answer)
-        elif not first or (by_design and answer.status == "contaminated"):
+        elif not meant_to_be_blind or (by_design and answer.status == "contaminated"):
             parts.discussion.append(answer)
         elif answer.sealed and answer.status == "independent":
             parts.sealed.append(answer)

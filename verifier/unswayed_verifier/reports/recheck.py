@@ -1,6 +1,7 @@
-"""The command that rechecks a report. It holds no address, and no path that says where the author keeps things."""
+"""The commands that a report prints. They hold no address, and no path that says where the author keeps things."""
 
 import shlex
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import PurePath
 
@@ -8,26 +9,62 @@ from unswayed.common.printable import printable
 from unswayed.store.reading import LEDGER_FILE, is_postgres
 from unswayed_verifier.auditing.accounts import Source
 from unswayed_verifier.auditing.filters import Filter
+from unswayed_verifier.rules.results import Judged
+
+_OFFLINE = "this needs no network and no private key:"
 
 
 @dataclass(frozen=True)
 class Recheck:
+    """`advice` leads up to the command, and `otherwise` follows it. `filters` are those of the command line."""
+
     command: str
     advice: str
     filters: str
+    otherwise: tuple[str, ...] = ()
+    showing: tuple[str, ...] = ()  # the words of `show`, less the id
+
+    def show(self, id: str) -> str:
+        """The command that shows one deliberation of the same evidence."""
+        return _line([*self.showing, *(["--"] if id.startswith("-") else []), id])
 
 
-def recheck(where: str, source: Source, only: Filter) -> Recheck:
-    options = [word for id in only.ids for word in ("--id", id)]
-    options += [word for key, value in only.labels.items() for word in ("--label", f"{key}={value}")]
-    for flag, bound in (("--from", only.start), ("--to", only.end)):
-        options += [flag, bound if isinstance(bound, str) else bound.isoformat()] if bound else []
+def recheck(where: str, source: Source, only: Filter, judge: Judged | None = None) -> Recheck:
     if is_postgres(where) or "://" in where:
         place, advice = [], f"Set UNSWAYED_LEDGER to the {source.kind}'s address, and run:"
     else:
-        place, advice = [_path(where)], f"With the {source.kind} at hand, this needs no network and no private key:"
-    key = ["--key", source.verifier_key] if source.trusted else []
-    return Recheck(_line(["unswayed", "verify", *place, *options, *key]), advice, _line(options))
+        place, advice = [_path(where)], f"With the {source.kind} at hand, {_OFFLINE}"
+    otherwise: tuple[str, ...] = ()
+    if source.kind != "bundle" and len(only.ids) == 1:
+        how = f"in place of {_line(place)}" if place else "after the word verify"
+        otherwise = (f"If you were sent its bundle instead, put that file's name {how}.",)
+    filters = _filters(only)
+    command = _line(["unswayed", "verify", *place, *filters, *_judge(judge), *_key(source)])
+    showing = ("unswayed", *(["--ledger", *place] if place else []), "show", *_judge(judge))
+    return Recheck(command, advice, _line(filters), otherwise, showing)
+
+
+def recheck_bundles(files: Iterable[str], source: Source, only: Filter, judge: Judged | None) -> Recheck:
+    """For an audit pack: a line for each bundle, which any shell runs in the pack's folder."""
+    commands = (_line(["unswayed", "verify", file, *_judge(judge), *_key(source)]) for file in files)
+    return Recheck("\n".join(commands), f"In the folder of this file, {_OFFLINE}", _line(_filters(only)))
+
+
+def _filters(only: Filter) -> list[str]:
+    words = [word for id in only.ids for word in ("--id", id)]
+    words += [word for key, value in only.labels.items() for word in ("--label", f"{key}={value}")]
+    for flag, bound in (("--from", only.start), ("--to", only.end)):
+        if bound:
+            words += [flag, bound if isinstance(bound, str) else bound.isoformat()]
+    return words
+
+
+def _judge(judge: Judged | None) -> list[str]:
+    return ["--judge", judge] if judge else []
+
+
+def _key(source: Source) -> list[str]:
+    return ["--key", source.verifier_key] if source.trusted else []
 
 
 def _path(where: str) -> str:
@@ -38,7 +75,7 @@ def _path(where: str) -> str:
     return f"./{shown}" if shown.startswith("-") else shown
 
 
-def _line(words: list[str]) -> str:
+def _line(words: Iterable[str]) -> str:
     return " ".join(map(_quoted, words))
 
 

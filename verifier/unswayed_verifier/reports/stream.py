@@ -1,71 +1,111 @@
 """The report on a stream of parallel voices."""
 
+import bisect
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-from unswayed_verifier.reports.document import Badge, Block, Card, Cards, Note, Section, Table
+from unswayed_verifier.auditing.accounts import Account
+from unswayed_verifier.reports.citing import Ticks
+from unswayed_verifier.reports.document import Badge, Block, Card, Cards, Link, Links, Note, Part, Section, Table
 from unswayed_verifier.reports.figures import wins_over_time
-from unswayed_verifier.reports.quoting import Quoter, stamp
+from unswayed_verifier.reports.findings import Point, tick_anchor
+from unswayed_verifier.reports.quoting import Quoter
 from unswayed_verifier.reports.wording import MISSING, count, percent, short
-from unswayed_verifier.tables.schema import CandidateRow, EntryRow, RetirementRow, VoiceRow
+from unswayed_verifier.tables.schema import CandidateRow, RetirementRow, VoiceRow
 
 
-def sections(quoter: Quoter) -> Iterator[Section]:
-    tables, room = quoter.account.tables, quoter.room
-    ticks = [row for row in tables.entries if row.kind == "tick"]
-    if ticks:
-        yield Section("WINS OVER TIME", [wins_over_time(tables, len(ticks))])
-    voices, cut = room.first(tables.voices, "voices")
-    columns = ["Voice", "Wins", "In window", "Last win", "Standing"]
-    window = count(quoter.account.terms.window or 0, "tick")
-    note = Note(f"A voice that was active for the last {window} and won none is eligible for retirement.")
-    yield Section("VOICES", [Table(columns, [_voice(row) for row in voices]), *cut, note])
-    retirements, cut = room.first(tables.retirements, "decisions")
-    cards = [_retirement(quoter, row) for row in retirements]
-    yield Section("RETIREMENTS", [Cards(cards) if cards else Note("None was recorded."), *cut])
-    yield Section("WINNERS AND LOSERS", list(_ticks(quoter, ticks)))
+def unreadable_ticks(account: Account) -> list[int]:
+    """The numbers of the ticks whose winners cannot be told, since their text or a voice's name is not at hand."""
+    ticks = Ticks(account)
+    lost = (found for found in account.judgement.findings if (found.rule, found.code) == ("V1", "missing-text"))
+    return sorted({number for found in lost if (number := ticks.of(found.entry))})
 
 
-def _voice(row: VoiceRow) -> list[str]:
-    return [
-        short(row.voice),
-        f"{row.wins:,} of {row.ticks:,}",
-        "-" if row.window_win_rate is None else percent(row.window_win_rate),
-        "none" if row.last_win is None else f"tick {row.last_win:,}",
-        "retired" if not row.active else "eligible" if row.eligible else "active",
-    ]
+def ticks_to_show(quoter: Quoter, ticks: Ticks, points: Sequence[Point]) -> set[int]:
+    """The latest, and those that retirements and findings name. The findings that are told in full come first."""
+    room, total = quoter.room, len(ticks.entries)
+    named = [row.tick for row in quoter.account.tables.retirements[: room.items] if row.tick]
+    named += [number for point in points[: room.items] for number in ticks.named_by(point.first)]
+    alike = (found for point in points if point.first.code != "missing-text" for found in point.findings[1:])
+    further = dict.fromkeys(number for found in alike for number in ticks.named_by(found))
+    return {*named, *list(further)[: room.items], *range(max(total - room.ticks, 0) + 1, total + 1)}
 
 
-def _retirement(quoter: Quoter, row: RetirementRow) -> Card:
-    record = (
-        f"By then it had {count(row.wins, 'win')} in this stream, and {count(row.winless, 'tick')} in a row without "
-        f"one. The window is {row.window_size:,}, so it was {'' if row.eligible else 'not shown to be '}eligible."
+def sections(quoter: Quoter, ticks: Ticks, shown: set[int]) -> Iterator[Section]:
+    tables, total, unreadable = quoter.account.tables, len(ticks.entries), unreadable_ticks(quoter.account)
+    if total > len(unreadable):
+        yield Section("WINS OVER TIME", [wins_over_time(tables, total, len(unreadable))])
+    yield Section("VOICES", list(_voices(quoter, total, len(unreadable))))
+    retirements, cut = quoter.room.first(tables.retirements, "decisions")
+    cards = [_retirement(quoter, row, bisect.bisect_right(unreadable, row.tick)) for row in retirements]
+    yield Section("RETIREMENTS", [Cards(cards) if cards else quoter.none(), *cut])
+    yield Section("WINNERS AND LOSERS", list(_ticks(quoter, ticks, shown)))
+
+
+def _voices(quoter: Quoter, ticks: int, unreadable: int) -> Iterator[Block]:
+    voices, cut = quoter.room.first(quoter.account.tables.voices, "voices")
+    window = quoter.account.terms.window or 1
+    latest = "latest tick" if window == 1 else f"latest {window:,} ticks"
+    columns = ["Voice", "Wins", "Recent wins", "Last win", "Standing"]
+    yield Table(columns, [_voice(row, ticks, unreadable) for row in voices])
+    yield from cut
+    if unreadable:
+        yield Note(f"{unreadable:,} of {count(ticks, 'tick')} cannot be read, so who won there is unknown.")
+    yield Note(
+        f"Wins are out of the ticks in which a voice spoke. Recent wins are its share of the {latest}, or of as many "
+        "as can be read. A voice that was active for that long and won nothing is eligible for retirement."
     )
-    body = [*quoter.quote(row.entry, "reason", row.reason, "Reason"), Note(record)]
+
+
+def _voice(row: VoiceRow, ticks: int, unreadable: int) -> list[str]:
+    wins = f"{row.wins:,} of {row.ticks:,}"
+    last_win = "none" if row.last_win is None else f"tick {row.last_win:,}"
+    if unreadable:
+        wins = "unknown" if unreadable == ticks else f"{wins} that can be read"
+        last_win = "unknown" if row.last_win is None else f"{last_win} or later"
+    recent = ("unknown" if unreadable else "-") if row.window_win_rate is None else percent(row.window_win_rate)
+    standing = "retired" if not row.active else "eligible" if row.eligible else "active"
+    return [short(row.voice), wins, recent, last_win, standing]
+
+
+def _retirement(quoter: Quoter, row: RetirementRow, unreadable: int) -> Card:
+    """`unreadable` counts the ticks before it that cannot be read."""
+    if unreadable:
+        record = f"Its record by then is unknown, since {count(unreadable, 'tick')} before this cannot be read."
+    else:
+        winless = count(row.winless, "tick")
+        record = f"By then it had {count(row.wins, 'win')} in this stream, and {winless} in a row without one."
+    eligible = "eligible" if row.eligible else "not shown to be eligible"
+    rule = f"Retirement takes {count(row.window_size, 'tick')} in a row without a win, so it was {eligible}."
+    body: list[Part] = [*quoter.quote(row.entry, "reason", row.reason, "Reason"), Note(f"{record} {rule}")]
+    if row.tick:
+        body.append(Links([Link(f"Tick {row.tick:,}", f"#{tick_anchor(row.tick)}")]))
     badge = Badge("retired" if row.decision == "retire" else "kept")
-    return Card(short(row.voice), badge, [f"after tick {row.tick:,}", *stamp(row)], body)
+    place = f"after tick {row.tick:,}" if row.tick else "before the first tick"
+    return Card(short(row.voice), badge, [place, *quoter.stamp(row)], body)
 
 
-def _ticks(quoter: Quoter, ticks: Sequence[EntryRow]) -> Iterator[Block]:
-    skipped = max(len(ticks) - quoter.room.ticks, 0)
-    if not ticks:
-        yield Note("No tick was recorded.")
-    if skipped:
-        yield Note(f"Showing the last {len(ticks) - skipped:,} of {len(ticks):,} ticks. The JSON report has all.")
+def _ticks(quoter: Quoter, ticks: Ticks, shown: set[int]) -> Iterator[Block]:
+    total, latest = len(ticks.entries), quoter.room.ticks
+    if not total:
+        yield quoter.none("No tick was recorded.")
+    if len(shown) < total:
+        earlier = count(len(shown) - latest, "earlier one")
+        named = f", and {earlier} that findings or retirements name" if len(shown) > latest else ""
+        yield Note(f"Showing the last {latest:,} of {total:,} ticks{named}. The JSON report has all.")
     candidates: dict[int, list[CandidateRow]] = defaultdict(list)
     for candidate in quoter.account.tables.candidates:
-        if candidate.tick > skipped:
+        if candidate.tick in shown:
             candidates[candidate.tick].append(candidate)
-    for number, tick in enumerate(ticks[skipped:], skipped + 1):
-        title = f"Tick {number:,} (entry {tick.entry})"
+    for number in sorted(shown):
+        entry = ticks.entries[number - 1]
         ranked, cut = quoter.room.first(sorted(candidates[number], key=lambda row: not row.selected), "candidates")
-        if ranked:
-            yield Cards([_candidate(quoter, row, ranked[0].selected) for row in ranked], title, abreast=True)
-            yield from cut
-        elif why := quoter.why_missing(tick.entry, "completion"):
-            yield Note(f"{title} is {MISSING[why]}.")
-        else:
-            yield Note(f"{title} has no candidate that can be read.")
+        cards = [_candidate(quoter, row, ranked[0].selected) for row in ranked]
+        yield Cards(cards, f"Tick {number:,} (entry {entry})", abreast=True, anchor=tick_anchor(number))
+        yield from cut
+        if not cards:
+            why = quoter.why_missing(entry, "completion")
+            yield Note(f"It is {MISSING[why]}." if why else "It has no candidate that can be read.")
 
 
 def _candidate(quoter: Quoter, row: CandidateRow, decided: bool) -> Card:

@@ -11,8 +11,8 @@ _BAR = "│ "
 
 def render(document: doc.Document) -> str:
     lines = [f"VERDICT: {document.verdict.word.upper()}  {one_line(document.title)}"]
-    lines += [f"  {one_line(document.headline)}", f"  {joined(document.details)}"]
-    lines += [line for block in document.lead for line in _block(block, "  ")]
+    blocks = [doc.Note(document.headline), *document.lead, doc.Note(joined(document.details)), *document.setting]
+    lines += [line for block in blocks for line in _block(block, "  ")]
     for section in document.without_figures():
         lines += ["", section.title, *(line for block in section.blocks for line in _block(block, "  "))]
     return "\n".join(lines) + "\n"
@@ -50,8 +50,14 @@ def _card(card: doc.Card, indent: str) -> Iterator[str]:
         yield from _block(block, indent + "  ")
 
 
-def _aligned(rows: Sequence[Sequence[str]], indent: str) -> Iterator[str]:
-    cells = [[one_line(cell) for cell in row] for row in rows]
+def _cell(cell: doc.Cell) -> str:
+    if isinstance(cell, doc.Badge):
+        return cell.word.upper() if cell.tone == "fail" else cell.word
+    return one_line(cell.text if isinstance(cell, doc.Link) else cell)
+
+
+def _aligned(rows: Sequence[Sequence[doc.Cell]], indent: str) -> Iterator[str]:
+    cells = [[_cell(cell) for cell in row] for row in rows]
     widths = [min(max(map(len, column)), 40) for column in zip(*cells, strict=True)]
     for row in cells:
         yield indent + "  ".join(cell.ljust(width) for cell, width in zip(row, widths, strict=True)).rstrip()

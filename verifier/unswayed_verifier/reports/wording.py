@@ -4,6 +4,9 @@ from collections.abc import Sequence
 from datetime import datetime
 
 from unswayed.common.printable import one_line, printable
+from unswayed_verifier.rules.quoting import shortened
+
+_LONGEST_NAME = 200
 
 # What each gate asks. A question stays true whatever the verdict.
 GATES = {
@@ -25,12 +28,38 @@ PROTOCOLS = {
     "debate": "In a debate two sides take turns and are shown earlier answers, by design.",
     "graph": "In a graph each participant is shown the answers of those named for them at the start, by design.",
     "custom": "In a custom structure each participant is shown the answers of those named at the start, by design.",
-    "observed": "This is another tool's run. Only each participant's first answer is judged.",
+    "observed": "This is another tool's run.",
     "parallel-voice": (
         "At each tick one model writes a candidate for each voice and selects one. The voices share one completion, "
         "so each could read those before it."
     ),
 }
+PROTOCOL_NAMES = {
+    "silent-start": "Silent Start",
+    "custom": "custom structure",
+    "observed": "observed run",
+    "parallel-voice": "stream of voices",
+    "unknown": "unknown protocol",
+}
+WARNINGS = {
+    "absence": "Someone was absent",
+    "alike-candidates": "Two voices said nearly the same",
+    "brief": "A moderator's brief was shown",
+    "cascade-language": "An answer reads as if it follows another",
+    "caveat": "The recorder flagged a caveat",
+    "cross-talk": "Talk outside the structure",
+    "discarded-attempt": "A reply was discarded",
+    "dropped-voice": "A voice was dropped without a retirement",
+    "empty-voice": "A voice said next to nothing",
+    "erasure": "Content was erased",
+    "first-wins": "The first candidate nearly always won",
+    "many-voices": "Too many voices to keep apart",
+    "own-round": "Someone saw an answer of their own round",
+    "refers-to-peer": "An answer refers to a peer",
+    "senior-first": "The most senior was revealed first",
+    "unknown-field": "A call held a field that was not understood",
+}
+ACCOUNTED = "An answer is accounted if nothing in its prompts can have come from a peer, in any words."
 BASES = {
     "prompt-first": "Its prompts were logged before any answer was, and no other answer was found in them.",
     "prompt": "Its prompts were searched, and no other answer was found in them.",
@@ -57,17 +86,29 @@ def does_not_prove(kind: str) -> list[str]:
     return limits
 
 
+def rule_name(rule: str) -> str:
+    """A gate, or the code of a warning."""
+    if rule in GATES:
+        return f"{rule} {GATES[rule][0]}"
+    return WARNINGS.get(rule, rule.replace("-", " ").capitalize())
+
+
+def protocol_name(protocol: str) -> str:
+    return PROTOCOL_NAMES.get(protocol, protocol)
+
+
 def count(number: int, thing: str, plural: str = "") -> str:
     return f"{number:,} {thing if number == 1 else plural or thing + 's'}"
 
 
-def short(text: str) -> str:
-    """A name, a stance or the like, to stand inside a sentence."""
-    return one_line(text, 120)
+def short(text: str, limit: int = _LONGEST_NAME) -> str:
+    """To stand inside a sentence, cut between words. A name stays whole, since two may differ only at the end."""
+    return one_line(shortened(" ".join(text.split()), limit))
 
 
 def names(listed: Sequence[str], most: int = 8) -> str:
-    shown = [short(name) for name in listed[:most]]
+    """A list in words, which says how many it leaves out."""
+    shown = [one_line(name) for name in listed[:most]]
     if len(listed) > most:
         shown.append(f"{len(listed) - most:,} more")
     return " and ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))

@@ -1,0 +1,156 @@
+"""The first screen of a report: what happened, the passage that proves it, and what the verdict covers."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
+from unswayed_verifier.auditing.accounts import Account, coverage_of
+from unswayed_verifier.reports.citing import Ticks, cited, told
+from unswayed_verifier.reports.document import Block, Links, Note, Quote, link_to
+from unswayed_verifier.reports.findings import Point, around, place_of
+from unswayed_verifier.reports.parts import Parts, which_answer
+from unswayed_verifier.reports.sights import Sight
+from unswayed_verifier.reports.wording import ACCOUNTED, GATES, count, names, short
+from unswayed_verifier.rules import digest
+from unswayed_verifier.rules.results import Finding
+
+NEW_TEXT = "NEW TEXT"
+# These keep the headline and the start of the passage on a phone's first screen.
+_HEADLINE_NAMES = 150  # characters
+_PASSAGE, _AROUND = 400, 60  # characters
+
+
+class Headline:
+    def __init__(self, account: Account, parts: Parts, sights: Sequence[Sight], points: Sequence[Point]) -> None:
+        self._account, self._judgement, self._parts, self._points = account, account.judgement, parts, points
+        self._faults = [sight for sight in sights if sight.standing == "fault"]
+        self._ticks = Ticks(account)
+        self._decisive = [found for found in self._judgement.findings if found.severity == self._judgement.verdict]
+
+    def text(self) -> str:
+        judgement = self._judgement
+        deciding = [gate for gate, verdict in judgement.gates.items() if verdict == judgement.verdict]
+        gates = names([f"{gate} ({GATES[gate][0].lower()})" for gate in deciding])
+        if judgement.verdict == "fail":
+            what = self._who_saw_whom() or self._loser_returned()
+            return f"{what} It broke {gates}." if what else f"The record shows that it broke {gates}."
+        if any(finding.code == "unknown-entry" for finding in judgement.findings):
+            return "A later release wrote part of this record, so this one cannot judge it. Upgrade Unswayed."
+        outcome = {
+            "pass": "Every gate passed.",
+            "unproven": f"Nothing failed, but the evidence cannot settle {gates}.",
+            "pending": f"Nothing has failed so far. Still to come: {gates}.",
+        }[judgement.verdict]
+        return " ".join([*self._cancelled(), outcome, *self._seen_by_nobody(), *self._independent()])
+
+    def lead(self) -> list[Block]:
+        blocks = [*self._proof(), Note(" ".join(self._covers()))]
+        if self._account.new_text:
+            blocks.append(Links([link_to(NEW_TEXT, "Read the new text")]))
+        return blocks
+
+    def _who_saw_whom(self) -> str:
+        """Directly, that is. As many as fit, and a count of the rest."""
+        sources: dict[str, dict[str, None]] = defaultdict(dict)
+        direct = [sight for sight in self._faults if not sight.inherited] or self._faults
+        for sight in sorted(direct, key=lambda sight: sight.entry):
+            sources[sight.viewer][sight.source] = None
+        clauses: list[str] = []
+        for viewer, seen in sources.items():
+            clause = f"{short(viewer)} saw {_some(list(seen))}"
+            if clauses and len("; ".join([*clauses, clause])) > _HEADLINE_NAMES:
+                clauses.append(f"{count(len(sources) - len(clauses), 'other')} saw someone too")
+                break
+            clauses.append(clause)
+        if not clauses:
+            return ""
+        is_breach = self._judgement.gates.get("G1") != "fail"
+        return f"{'Against the rules of the structure' if is_breach else 'Before answering'}, {'; '.join(clauses)}."
+
+    def _loser_returned(self) -> str:
+        returns = [finding for finding in self._decisive if finding.code == "loser-returns"]
+        if not returns:
+            return ""
+        first, ticks = returns[0], self._ticks
+        lost_at = "".join(ticks.place(entry) for entry in cited(first)[-1:]) or "an earlier tick"
+        prompt = ticks.place(first.entry) or f"entry {first.entry}"
+        others = f" {count(len(returns) - 1, 'other loser')} came back too." if len(returns) > 1 else ""
+        return f"The prompt of {prompt} held {short(first.participant or '')}'s losing candidate of {lost_at}.{others}"
+
+    def _cancelled(self) -> Iterator[str]:
+        if self._account.cancelled:
+            yield "It was cancelled."
+
+    def _seen_by_nobody(self) -> Iterator[str]:
+        gates, doubted = self._judgement.gates, [row.participant for row in self._parts.unknown]
+        if doubted:
+            yield f"It cannot be told whether {_some(list(dict.fromkeys(doubted)))} saw anyone."
+        elif gates.get("G1") == "pass":
+            yield "The record shows nobody seeing another before answering."
+        elif gates.get("S1") == "pass":
+            yield "The record shows nobody seeing more than the structure allows."
+
+    def _independent(self) -> Iterator[str]:
+        """One answer of each participant is counted, though someone may have given two."""
+        if "G1" not in self._judgement.gates:
+            return
+        others = {row.entry for row in self._parts.discussion}
+        statuses: dict[str, str] = {}
+        for row in self._account.tables.answers:
+            if row.entry not in others and (row.round == 1 or not self._account.terms.blind):
+                statuses.setdefault(row.participant, row.status)
+        shown, total = list(statuses.values()).count("independent"), len(statuses)
+        answer = f"{which_answer(self._account)} answer"
+        caveat = ", as far as the imported file shows" if self._judgement.capture == "import" else ""
+        if total == 1:
+            yield f"The only {answer} is {'' if shown else 'not '}shown to be independent{caveat}."
+        elif total:
+            verb = "are" if shown > 1 else "is"
+            yield f"{f'{shown:,}' if shown else 'None'} of {total:,} {answer}s {verb} shown to be independent{caveat}."
+
+    def _proof(self) -> Iterator[Block]:
+        """The finding that best bears out the verdict: one with a passage, if there is any."""
+        if not self._decisive:
+            return
+        finding = min(self._decisive, key=lambda found: (found.excerpt is None, found.code == "import"))
+        if excerpt := finding.excerpt:
+            before, after = around(excerpt, _AROUND)
+            passage = short(excerpt.passage, _PASSAGE)
+            is_cut = len(passage) < len(" ".join(excerpt.passage.split()))
+            label = f"{'The proof' if finding.severity == 'fail' else 'The passage in doubt'} ({place_of(excerpt)})"
+            yield Quote(passage, label, (_flat(before), "" if is_cut else _flat(after)))
+        yield Note(f"{self._place(finding)}: {short(told(finding), 600).rstrip('.')}.")
+        if len(self._points) > 1 or len(self._points[0].findings) > 1:
+            yield Links([link_to("FINDINGS", "All findings")])
+
+    def _place(self, finding: Finding) -> str:
+        tick = self._ticks.place(finding.entry)
+        return f"Entry {finding.entry}" + (f" ({tick})" if tick else "")
+
+    def _covers(self) -> Iterator[str]:
+        account, judgement = self._account, self._judgement
+        if judgement.verdict == "fail":
+            yield from self._cancelled()
+            yield from self._independent()
+        if coverage_of(judgement).judged:
+            yield f"{digest.coverage(judgement)}. {ACCOUNTED}"
+        readers = [answer.by for answer in judgement.answers if answer.entry in account.new_text]
+        if readers:
+            yield f"A paraphrase could hide in the new text of the prompts of {_some(list(dict.fromkeys(readers)))}."
+        if warnings := sum(finding.severity == "warning" for finding in judgement.findings):
+            yield f"The findings hold {count(warnings, 'warning')}."
+        if account.tables.erasures:
+            yield "Some content was erased."
+        if not account.source.trusted:
+            yield "No key was supplied to show whose ledger this is."
+        yield f"Judged by rules version {judgement.rules}."
+
+
+def _some(listed: list[str]) -> str:
+    """Up to three names, or one where they are long."""
+    few = names(listed, 3)
+    return few if len(few) <= _HEADLINE_NAMES // 2 else names(listed, 1)
+
+
+def _flat(text: str) -> str:
+    """On one line, so that blank lines cannot push the passage out of sight. A space at an end is kept."""
+    return " ".join(f".{text}.".split())[1:-1]

@@ -1,0 +1,201 @@
+"""The audit pack: a summary, a report and a bundle for each deliberation, and a note on how to check them.
+
+Each report is made from its bundle, so a reviewer who rechecks it gets the verdict that it shows.
+"""
+
+import contextlib
+import os
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Literal, NamedTuple, get_args
+
+from msgspec import structs
+
+from unswayed.common.progress import Progress
+from unswayed.format.errors import InputError
+from unswayed_verifier.auditing.accounts import Coverage, Overview, account_of, coverage_of, source_of
+from unswayed_verifier.auditing.filters import Filter
+from unswayed_verifier.auditing.proving import bundle_of
+from unswayed_verifier.core import steps
+from unswayed_verifier.core.bundle import Bundle
+from unswayed_verifier.core.evidence import Evidence, Wanted
+from unswayed_verifier.core.trust import Trust
+from unswayed_verifier.core.verified import VerifiedDeliberation, VerifiedLog
+from unswayed_verifier.examining.batches import verify_each, verify_one
+from unswayed_verifier.examining.judging import examine
+from unswayed_verifier.examining.workers import in_order
+from unswayed_verifier.privacy.sealed import Secrets
+from unswayed_verifier.reports import pack_note, summary
+from unswayed_verifier.reports.contents import NOTE, Contents, Files, Namer, summary_name
+from unswayed_verifier.reports.document import Link
+from unswayed_verifier.reports.recheck import recheck_bundles
+from unswayed_verifier.reports.wording import short
+from unswayed_verifier.reports.writing import of_many, of_one
+from unswayed_verifier.rules.results import Judged, Verdict
+from unswayed_verifier.sources.opening import Where, with_evidence
+from unswayed_verifier.tables.schema import Rows
+
+PackFormat = Literal["html", "md", "json"]
+_SUMMARISED = ("deliberations", *summary.TABLES)
+
+
+class Packed(NamedTuple):
+    """How many deliberations the pack holds and the filter left out, and what else it lacks, in sentences."""
+
+    summary: Path
+    deliberations: int
+    left_out: int
+    omissions: list[str]
+
+
+class _Job(NamedTuple):
+    files: Files
+    bundle: bytes
+    sealed: bool
+    in_full: Verdict | None
+
+
+class _Reported(NamedTuple):
+    files: Files
+    report: str
+    rows: Rows  # those that the summary needs
+    coverage: Coverage
+    omissions: list[str]
+
+
+def audit_pack(
+    to: str | Path,
+    where: Where = None,
+    *,
+    format: PackFormat = "html",
+    only: Filter | None = None,
+    trust: Trust | None = None,
+    judge: Judged | None = None,
+    progress: Progress | None = None,
+) -> Packed:
+    """Write an audit pack of the deliberations that `only` keeps into the folder `to`, whole or not at all.
+
+    It replaces no file. Raises IntegrityError on damage.
+    """
+    if format not in get_args(PackFormat):
+        raise InputError(f"an audit pack has no format {format!r}. Choose one of {', '.join(get_args(PackFormat))}.")
+    folder = Path(to)
+    if os.path.lexists(folder) and not folder.is_dir():
+        raise InputError(f"{folder} is not a folder. Name a new or an empty one.")
+    _require_free(folder, [summary_name(format), NOTE])
+
+    def work(evidence: Evidence) -> Packed:
+        log = steps.verify(evidence, trust or Trust())
+        kept = _kept(log, only or Filter(), progress)
+        with _staging(folder) as stage:
+            packer = _Packer(log, stage, format, judge)
+            packer.add(kept, progress)
+            packer.finish(only or Filter(), left_out=len(log.runs) - len(kept))
+        contents = packer.contents
+        return Packed(folder / summary_name(format), len(contents.files), len(log.runs) - len(kept), contents.omissions)
+
+    return with_evidence(where, work)
+
+
+def _kept(log: VerifiedLog, only: Filter, progress: Progress | None) -> list[Wanted]:
+    for id in only.ids:
+        if id not in log.runs:
+            raise InputError(f"{log.evidence.name} has no deliberation {id!r}. See `unswayed list`.")
+    named = [wanted for wanted in log.wanted() if not only.ids or wanted.id in only.ids]
+    if not (only.labels or only.start or only.end):
+        return named
+
+    def is_kept(verified: VerifiedDeliberation) -> bool:
+        opening = verified.chain.opening
+        return only._keeps(verified.chain.id, opening.content.labels or {}, opening.when)
+
+    return [wanted for wanted, keep in zip(named, verify_each(log, named, is_kept, progress), strict=True) if keep]
+
+
+class _Packer:
+    """Writes the files into `stage`, under names that are free in its parent."""
+
+    def __init__(self, log: VerifiedLog, stage: Path, format: PackFormat, judge: Judged | None) -> None:
+        self._log, self._stage, self._format, self._judge = log, stage, format, judge
+        self._namer = Namer(format, (file.name for file in stage.parent.iterdir()))
+        self._rows = Rows()
+        self._coverage: dict[str, Coverage] = {}
+        self.contents = Contents()
+
+    def add(self, kept: list[Wanted], progress: Progress | None) -> None:
+        for done, reported in enumerate(in_order(self._report, self._bundles(kept)), 1):
+            id = reported.rows.deliberations[0].id
+            self._write(reported.files.report, reported.report)
+            for table in _SUMMARISED:
+                getattr(self._rows, table).extend(getattr(reported.rows, table))
+            self._coverage[id], self.contents.files[id] = reported.coverage, reported.files
+            self.contents.omissions += reported.omissions
+            if progress:
+                progress(done, len(kept))
+
+    def finish(self, only: Filter, left_out: int) -> None:
+        source = structs.replace(source_of(self._log), kind="bundle")
+        overview = Overview(source, left_out, self._rows, self._coverage, self._judge)
+        again = recheck_bundles((files.bundle for files in self.contents.files.values()), source, only, self._judge)
+        self._write(summary_name(self._format), of_many(overview, again, self._format, self.contents))
+        self._write(NOTE, pack_note.note(overview, again, self.contents, summary_name(self._format)))
+
+    def _write(self, name: str, text: str) -> None:
+        (self._stage / name).write_bytes(text.encode())
+
+    def _bundles(self, kept: list[Wanted]) -> Iterator[_Job]:
+        log = self._log
+        for wanted in kept:
+            verified = verify_one(log, wanted)
+            try:
+                bundle = bundle_of(log, verified)
+            except InputError as error:  # it is too large
+                verdict = examine(log, verified, self._judge).judgement.verdict
+                self.contents.omissions.append(f"{short(wanted.id)}, whose verdict is {verdict}, is left out: {error}")
+                continue
+            files = self._namer.files_for(wanted.id)
+            (self._stage / files.bundle).write_bytes(bundle)
+            sealed = bool(Secrets(verified.chain, verified.records).sealed)
+            may_differ = sealed or not verified.chain.closed
+            in_full = examine(log, verified, self._judge).judgement.verdict if may_differ else None
+            yield _Job(files, bundle, sealed, in_full)
+
+    def _report(self, job: _Job) -> _Reported:
+        """Run in a worker, from the bundle's bytes alone."""
+        log = steps.verify(Bundle(job.files.bundle, job.bundle), self._log.trust)
+        account = account_of(log, verify_one(log, log.wanted()[0]), self._judge)
+        again = recheck_bundles([job.files.bundle], account.source, Filter(), self._judge)
+        beside = (Link("Its bundle", job.files.bundle), Link("The summary of this pack", summary_name(self._format)))
+        return _Reported(
+            files=job.files,
+            report=of_one(account, again, self._format, beside),
+            rows=Rows(**{table: getattr(account.tables, table) for table in _SUMMARISED}),
+            coverage=coverage_of(account.judgement),
+            omissions=list(pack_note.omissions(account, job.sealed, job.in_full)),
+        )
+
+
+def _require_free(folder: Path, names: list[str]) -> None:
+    for name in names:
+        if os.path.lexists(folder / name):
+            raise InputError(
+                f"{folder} has {name} already, and a pack replaces no file. Name a new or an empty folder."
+            )
+
+
+@contextlib.contextmanager
+def _staging(folder: Path) -> Iterator[Path]:
+    """A hidden folder inside `folder`, whose files move up once all are written."""
+    is_new = not folder.exists()
+    folder.mkdir(parents=True, exist_ok=True)
+    try:
+        with tempfile.TemporaryDirectory(prefix=".pack-", dir=folder) as stage:
+            yield Path(stage)
+            names = [file.name for file in Path(stage).iterdir()]
+            _require_free(folder, names)
+            for name in names:
+                Path(stage, name).rename(folder / name)
+    finally:
+        if is_new and not any(folder.iterdir()):
+            folder.rmdir()

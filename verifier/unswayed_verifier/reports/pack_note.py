@@ -1,0 +1,69 @@
+"""What an audit pack says of itself: what it leaves out, and how to check it."""
+
+import textwrap
+from collections import Counter
+from collections.abc import Iterator
+
+from unswayed.common.printable import one_line
+from unswayed_verifier.auditing.accounts import Account, Overview
+from unswayed_verifier.reports.contents import Contents
+from unswayed_verifier.reports.recheck import Recheck
+from unswayed_verifier.reports.summary import left_out
+from unswayed_verifier.reports.wording import MISSING, count
+from unswayed_verifier.rules.results import Verdict
+
+_NOTE = """\
+AUDIT PACK
+
+Start with {summary}. It sums up {deliberations}, with a link to a report and a bundle for each.
+The bundles (*.bundle.json) are the evidence. The reports are not: anyone could have edited them.
+
+WHAT WAS LEFT OUT
+
+{left_out}
+
+HOW TO CHECK IT
+
+1. Get the ledger's key from its owner, by another way than this pack: a forger would put in their own.
+   The bundles name this key:
+
+   {key}
+
+2. With only a browser, open Unswayed's checker, drop a bundle on it, and paste the key. Get that page from
+   someone other than the sender: anyone who has Unswayed can write it.
+
+3. Or install Unswayed, and run these in this folder. They need no network. {key_advice}
+   The exit status is 0 if nothing failed, 1 if a gate failed, 3 if a bundle was altered, and 4 if something
+   is unproven.
+
+{commands}
+"""
+
+
+def omissions(bundled: Account, sealed: bool, in_full: Verdict | None) -> Iterator[str]:
+    """What one bundle lacks. `in_full` is the verdict in the evidence that it was made from, where that may differ."""
+    id, verdict = one_line(bundled.judgement.id), bundled.judgement.verdict
+    missing = Counter(why for fields in bundled.missing.values() for why in fields.values())
+    if sealed:
+        yield f"{id}: answers that are {MISSING['sealed']} are left out, with whatever would give them away."
+    elif missing["withheld"]:
+        yield f"{id}: {count(missing['withheld'], 'piece')} of content, {MISSING['withheld']}."
+    if missing["erased"]:
+        yield f"{id}: {count(missing['erased'], 'piece')} of content, {MISSING['erased']}."
+    if bundled.tables.deliberations[0].closed is None and bundled.unknown_entry is None:
+        yield f"{id}: it is not closed, so more may follow."
+    if in_full not in (None, verdict):
+        yield f"{id}: its verdict is {in_full} where this pack was made, but its bundle alone shows {verdict}."
+
+
+def note(overview: Overview, again: Recheck, contents: Contents, summary: str) -> str:
+    sentences = [left_out(overview, again), *contents.omissions]
+    trusted = overview.source.trusted
+    return _NOTE.format(
+        summary=summary,
+        deliberations=count(len(contents.files), "deliberation"),
+        left_out="\n".join(f"- {one_line(sentence)}" for sentence in sentences),
+        key=one_line(overview.source.verifier_key),
+        key_advice="Compare their key with yours." if trusted else "Add --key and your key.",
+        commands=textwrap.indent(again.command or "There is no bundle to check.", "   "),
+    )

@@ -1,0 +1,104 @@
+"""The cards of a summary: each deliberation that fell short, each review and each erasure."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
+from unswayed_verifier.reports import times
+from unswayed_verifier.reports.contents import Contents
+from unswayed_verifier.reports.document import (
+    Badge,
+    Card,
+    Cards,
+    Command,
+    Link,
+    Links,
+    Note,
+    Part,
+    Quote,
+    Room,
+    Section,
+)
+from unswayed_verifier.reports.findings import Point, points
+from unswayed_verifier.reports.recheck import Recheck
+from unswayed_verifier.reports.wording import count, protocol_name, short
+from unswayed_verifier.rules.results import Finding, Severity
+from unswayed_verifier.tables.schema import DeliberationRow, ErasureRow, FindingRow, ReviewRow, Rows
+
+_POINTS = 3
+_SHORTFALLS: dict[str, Severity] = {"FAILURES": "fail", "UNPROVEN": "unproven"}
+
+
+def newest_first(rows: Sequence[DeliberationRow]) -> list[DeliberationRow]:
+    return sorted(rows, key=lambda row: (row.opened, row.entry), reverse=True)
+
+
+class SummaryCards:
+    def __init__(self, tables: Rows, again: Recheck, room: Room, contents: Contents | None) -> None:
+        self._tables, self._again, self._room, self._contents = tables, again, room, contents
+        self._reviews = {review.deliberation: review for review in tables.reviews}
+        self._findings: dict[tuple[str, str], list[FindingRow]] = defaultdict(list)
+        for finding in tables.findings:
+            self._findings[finding.deliberation, finding.severity].append(finding)
+
+    def shortfalls(self) -> Iterator[Section]:
+        for title, severity in _SHORTFALLS.items():
+            rows = newest_first([row for row in self._tables.deliberations if row.verdict == severity])
+            shown, cut = self._room.first(rows, "deliberations, newest first")
+            if shown:
+                yield Section(title, [Cards([self._shortfall(row, severity) for row in shown]), *cut])
+
+    def records(self) -> Iterator[Section]:
+        tables = self._tables
+        failed = [row.id in self._reviews for row in tables.deliberations if row.verdict == "fail"]
+        reviewed = f" Failures reviewed: {sum(failed):,} of {len(failed):,}." if failed else ""
+        reviews, cut = self._room.first(tables.reviews[::-1], "reviews, newest first")
+        listed = Cards([_review(row) for row in reviews]) if reviews else Note("None was recorded.")
+        yield Section("REVIEWS", [Note(f"A review never changes a verdict.{reviewed}"), listed, *cut])
+        erasures, cut = self._room.first(tables.erasures[::-1], "erasures, newest first")
+        if erasures:
+            yield Section("ERASURES", [Cards([_erasure(row) for row in erasures]), *cut])
+
+    def _shortfall(self, row: DeliberationRow, severity: Severity) -> Card:
+        found = points(
+            Finding(one.rule, severity, one.entry, one.message, one.code, one.participant)
+            for one in self._findings[row.id, severity]
+        )
+        body: list[Part] = [Note(_told(point)) for point in found[:_POINTS]]
+        body += [] if row.question is None else [Quote(short(row.question, 300), "Question")]
+        body += self._way_to(row.id, more=sum(len(point.findings) for point in found[_POINTS:]))
+        review = self._reviews.get(row.id)
+        reviewed = f"latest review: {_at_hand(review.decision)}" if review else "not reviewed"
+        return Card(
+            row.id, Badge(severity, severity), [protocol_name(row.protocol), times.opening(row), reviewed], body
+        )
+
+    def _way_to(self, id: str, more: int) -> list[Part]:
+        """To a deliberation's own report, which has so many more findings."""
+        report = f"Its own report has {count(more, 'more finding')}" if more else "Its own report"
+        if self._contents is None:
+            return [Note(f"{report}:"), Command(self._again.show(id))]
+        files = self._contents.files[id]
+        return [Links([Link(report, files.report), Link("Its bundle", files.bundle)])]
+
+
+def _told(point: Point) -> str:
+    likes = f" ({len(point.findings):,} like this)" if len(point.findings) > 1 else ""
+    return f"{point.title}, at entry {point.first.entry}: {short(point.first.message, 500)}{likes}"
+
+
+def _at_hand(text: str | None) -> str:
+    return "(erased or withheld)" if text is None else short(text)
+
+
+def _reason(text: str | None) -> list[Part]:
+    return [Note("The reason is erased or withheld.") if text is None else Quote(short(text, 1000))]
+
+
+def _review(row: ReviewRow) -> Card:
+    details = [f"by {_at_hand(row.reviewer)}", f"decision: {_at_hand(row.decision)}", *times.stamp(row)]
+    return Card(row.deliberation, None, details, _reason(row.reason))
+
+
+def _erasure(row: ErasureRow) -> Card:
+    details = [count(row.fields, "piece"), *times.stamp(row)]
+    return Card(row.deliberation, Badge("erased", "unproven"), details, _reason(row.reason))
