@@ -1,10 +1,14 @@
 """Small deliberations to report on, and a reader for what `show` prints."""
 
 import contextlib
+import html
+import json
 import os
 import re
 import select
+import shlex
 
+from support import cli
 from unswayed import Participant
 from unswayed_verifier import report
 
@@ -70,6 +74,22 @@ def sections(text):
 
 def shown(id="d", where=None, **options):
     return sections(report(id, where, format="text", **options))
+
+
+def top(id="d", where=None, **options):
+    """What `show` prints before its first section."""
+    return report(id, where, format="text", **options).split("\n\n")[0]
+
+
+def commands_in(page, name="verify"):
+    return [html.unescape(line) for line in re.findall(rf"unswayed (?:--ledger \S+ )?{name} [^<\n]*", page)]
+
+
+def rechecked(command):
+    """The verdicts that a printed command gives, by id."""
+    done = cli(*shlex.split(command)[1:], "--json", status=None)
+    assert done.returncode in (0, 1, 4), done.stderr
+    return {one["id"]: one["verdict"] for one in json.loads(done.stdout)["deliberations"]}
 
 
 def terminal_output(terminal, until=None):

@@ -3,13 +3,14 @@
 import json
 import os
 import pty
+import shutil
 import subprocess
 import sys
 
 import pytest
 
-from reports.recorded import ANA, FOUR_PARTS, finished, panel, sections, stream, terminal_output
-from support import UNSWAYED, cli
+from reports.recorded import ANA, FOUR_PARTS, commands_in, finished, panel, rechecked, sections, stream, terminal_output
+from support import UNSWAYED, cli, installed
 from unswayed import InputError, Ledger
 from unswayed_verifier import report
 
@@ -57,7 +58,7 @@ def test_a_summary_counts_by_period_and_owns_up_to_its_filter(ledger):
         ("2026-03-04", 0, 0, 1),
     ]
     text = cli("report", "--from", "2026-03-01").stdout
-    assert "left out 1 deliberation: --from 2026-03-01" in text and "| 2026-03-02 | 1 | 0 | 0 | 1 | 50% |" in text
+    assert "left out 1 deliberation: --from 2026-03-01" in text and "| 2026-03-02 | 1 | 0 | 0 | **1** | 50% |" in text
     assert "bo saw ana" in text and "The harness leaked" in text and "Failures reviewed: 1 of 1" in text
 
 
@@ -113,11 +114,11 @@ def test_importing_the_verifier_stays_light():
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"
 
 
-def test_the_demo_is_real_and_touches_nothing_of_the_users(home):
+def test_the_demo_is_real_and_touches_nothing_of_the_users(home, monkeypatch):
     folder = home / "my demo"
     folder.mkdir()
     (folder / "notes.txt").write_text("mine")
-    printed = cli("demo", folder).stdout
+    printed = installed("demo", folder).stdout
     assert "scripted" in printed.split("\n")[0]
     for part in ("VERDICT: FAIL  cascade", "VERDICT: PASS  silent-start", "loser", "retire", "not what was signed"):
         assert part in printed
@@ -127,6 +128,13 @@ def test_the_demo_is_real_and_touches_nothing_of_the_users(home):
     cli("verify", folder / "ledger", "--id", "voices", "--strict")
     cli("verify", folder / "tampered", status=3)
     assert not any(b"PRIVATE" in file.read_bytes() for file in (folder / "ledger").iterdir())
+
+    for id, verdict in (("cascade", "fail"), ("silent-start", "pass"), ("voices", "pass")):
+        (home / id).mkdir()
+        monkeypatch.chdir(home / id)
+        shutil.copy(folder / f"{id}.bundle.json", ".")
+        (command,) = commands_in((folder / f"{id}.html".replace("cascade", "report")).read_text())
+        assert rechecked(command) == {id: verdict}
 
     before = {file: file.read_bytes() for file in folder.rglob("*") if file.is_file()}
     assert "run-2" in cli("demo", folder).stdout

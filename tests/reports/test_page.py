@@ -1,13 +1,15 @@
 """The HTML report, in Chromium."""
 
 import contextlib
+import itertools
 
 import pytest
 from playwright.sync_api import sync_playwright
 
+from reports import scenes
 from reports.recorded import ANA, BO, HOSTILE, QUESTION, finished, hostile, panel, stream
 from support import program
-from unswayed_verifier import report
+from unswayed_verifier import audit_pack, report
 
 FLAGS = "--disable-background-networking --disable-component-update --disable-sync --no-first-run --disable-quic"
 
@@ -45,9 +47,9 @@ def overflow(page):
 def test_users_text_becomes_no_element(ledger, visit):
     id = hostile(ledger)
     for page in map(visit, (None, id)):
-        assert page.locator("script, img, a, b, i, iframe, link").count() == 0
+        assert page.locator("script, img, a:not([href^='#']), b, i, iframe, link").count() == 0
         assert page.title().endswith("Unswayed report")
-    assert page.locator("header blockquote").inner_text().startswith(HOSTILE.split("\x1b")[0])
+    assert page.locator("#setting blockquote").inner_text().startswith(HOSTILE.split("\x1b")[0])
     assert "default-src 'none'" in page.locator("meta[http-equiv]").get_attribute("content")
 
 
@@ -87,6 +89,64 @@ def test_a_crowd_is_cut_but_the_one_who_saw_is_drawn(ledger, visit):
     page = visit("d")
     assert "16 of 40 are not drawn" in page.inner_text("#timeline") and page.locator(".lane .tainted").count() == 1
     assert page.locator(".arrow title").all_text_contents() == ["member 39 saw member 30"]
+
+
+def boxes(locator):
+    return locator.evaluate_all("all => all.map(one => one.getBoundingClientRect().toJSON())")
+
+
+def overlap(one, other):
+    across = one["left"] < other["right"] and other["left"] < one["right"]
+    return across and one["top"] < other["bottom"] and other["top"] < one["bottom"]
+
+
+def test_the_proof_is_on_a_phones_first_screen_and_every_link_leads_somewhere(ledger, visit):
+    for id in (scenes.long_names(ledger), scenes.long_stream(ledger), scenes.breach(ledger), hostile(ledger)):
+        page = visit(id)
+        assert boxes(page.locator("mark"))[0]["top"] < 660
+        targets = page.locator("a").evaluate_all("all => all.map(one => one.hash)")
+        assert len(targets) > 8 and page.evaluate("all => all.every(one => document.querySelector(one))", targets)
+
+
+def test_names_that_differ_at_the_end_are_drawn_whole(ledger, visit):
+    page = visit(scenes.long_names(ledger))
+    for media, width in (("screen", 360), ("screen", 1200), ("print", 680)):
+        page.emulate_media(media=media)
+        page.set_viewport_size({"width": width, "height": 700})
+        names = page.locator("figure .name")
+        assert names.all_inner_texts() == scenes.LONG_NAMES * 3
+        clipped = "one => one.scrollWidth > one.clientWidth + 1 || one.scrollHeight > one.clientHeight + 2"
+        assert not names.evaluate_all(f"all => all.some({clipped})")
+        assert not any(itertools.starmap(overlap, itertools.combinations(boxes(names), 2)))
+
+
+def test_every_leak_of_a_crowd_is_drawn_and_no_mark_hides_another(ledger, visit):
+    page = visit(scenes.crowd(ledger, 24, {viewer: [viewer - 10] for viewer in range(12, 22)}))
+    leaks = {f"member {viewer} saw member {viewer - 10}" for viewer in range(12, 22)}
+    assert set(page.locator(".arrow.fault title").all_text_contents()) == leaks
+    assert "4 of 24 are not drawn" in page.inner_text("#who-saw-whom")
+    marks = boxes(page.locator("#timeline .lane .shape"))
+    assert len(marks) == 72 and not any(itertools.starmap(overlap, itertools.combinations(marks, 2)))
+
+
+def test_a_breach_is_not_drawn_like_an_allowed_view(ledger, visit):
+    page = visit(scenes.breach(ledger))
+    assert page.locator(".arrow.fault title").all_text_contents() == ["cy saw ana"]
+    assert page.locator(".arrow.allowed").count() == 2 and page.locator(".graph circle.stop").count() == 1
+
+
+def test_a_packs_summary_sets_a_failure_apart_and_leads_to_its_report(ledger, browser, home):
+    finished(ledger, "good")
+    finished(ledger, "bad one?", leak=True)
+    with contextlib.closing(browser.new_page(viewport={"width": 360, "height": 700})) as page:
+        page.goto(audit_pack(home / "pack").summary.as_uri())
+        badges = page.locator("#deliberations .badge")
+        assert len(set(badges.evaluate_all("all => all.map(one => getComputedStyle(one).background)"))) == 2
+        assert overflow(page) == 0
+        page.click("#failures a")
+        assert page.inner_text("h1") == "bad one?"
+        page.click("text=The summary of this pack")
+        assert page.inner_text("h1") == "2 deliberations"
 
 
 def test_it_prints_whole_and_needs_no_colour(ledger, visit):

@@ -22,10 +22,14 @@ class Files(NamedTuple):
 
 @dataclass
 class Contents:
-    """The files by id, and sentences on what the bundles leave out."""
+    """The files by id, and sentences on what the bundles leave out.
+
+    `unshown_failures` are the ids that fail where the pack was made, though their bundles cannot show it.
+    """
 
     files: dict[str, Files] = field(default_factory=dict)
     omissions: list[str] = field(default_factory=list)
+    unshown_failures: list[str] = field(default_factory=list)
 
 
 def summary_name(ending: str) -> str:

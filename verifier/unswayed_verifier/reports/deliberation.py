@@ -12,8 +12,6 @@ from unswayed_verifier.reports.document import (
     Document,
     Fact,
     Facts,
-    Link,
-    Links,
     Note,
     Room,
     Section,
@@ -33,7 +31,7 @@ from unswayed_verifier.reports.wording import GATES, PROTOCOLS, count, names, pr
 _GATES_NOTE = "A gate is one rule, checked against the record. The worst result among them is the verdict."
 
 
-def document(account: Account, again: Recheck, room: Room, beside: Sequence[Link] = ()) -> Document:
+def document(account: Account, again: Recheck, room: Room, preface: Sequence[Block] = ()) -> Document:
     judgement, quoter, parts = account.judgement, Quoter(account, room), parts_of(account)
     sights, points, ticks = sights_of(account, parts), findings.points(judgement.findings), Ticks(account)
     ticks_shown = stream.ticks_to_show(quoter, ticks, points)
@@ -54,7 +52,7 @@ def document(account: Account, again: Recheck, room: Room, beside: Sequence[Link
         title=judgement.id,
         verdict=Badge(judgement.verdict, judgement.verdict),
         headline=headline.text(),
-        lead=[*headline.lead(), *([Links(beside)] if beside else [])],
+        lead=[*headline.lead(), *preface],
         details=list(_details(quoter)),
         setting=list(_setting(quoter)),
         sections=sections,

@@ -9,7 +9,7 @@ from unswayed_verifier.reports.document import Block, Links, Note, Quote, link_t
 from unswayed_verifier.reports.findings import Point, around, place_of
 from unswayed_verifier.reports.parts import Parts, which_answer
 from unswayed_verifier.reports.sights import Sight
-from unswayed_verifier.reports.wording import ACCOUNTED, GATES, count, names, short
+from unswayed_verifier.reports.wording import ACCOUNTED, GATES, count, names, rule_name, short
 from unswayed_verifier.rules import digest
 from unswayed_verifier.rules.results import Finding
 
@@ -118,13 +118,14 @@ class Headline:
             is_cut = len(passage) < len(" ".join(excerpt.passage.split()))
             label = f"{'The proof' if finding.severity == 'fail' else 'The passage in doubt'} ({place_of(excerpt)})"
             yield Quote(passage, label, (_flat(before), "" if is_cut else _flat(after)))
-        yield Note(f"{self._place(finding)}: {short(told(finding), 600).rstrip('.')}.")
+        place = "" if excerpt else f", at {self._place(finding)}"
+        yield Note(f"{rule_name(finding.rule)}{place}: {short(told(finding), 600).rstrip('.')}.")
         if len(self._points) > 1 or len(self._points[0].findings) > 1:
             yield Links([link_to("FINDINGS", "All findings")])
 
     def _place(self, finding: Finding) -> str:
         tick = self._ticks.place(finding.entry)
-        return f"Entry {finding.entry}" + (f" ({tick})" if tick else "")
+        return f"entry {finding.entry}" + (f" ({tick})" if tick else "")
 
     def _covers(self) -> Iterator[str]:
         account, judgement = self._account, self._judgement

@@ -28,7 +28,7 @@ from unswayed_verifier.examining.workers import in_order
 from unswayed_verifier.privacy.sealed import Secrets
 from unswayed_verifier.reports import pack_note, summary
 from unswayed_verifier.reports.contents import NOTE, Contents, Files, Namer, summary_name
-from unswayed_verifier.reports.document import Link
+from unswayed_verifier.reports.document import Block, Link, Links, Note
 from unswayed_verifier.reports.recheck import recheck_bundles
 from unswayed_verifier.reports.wording import short
 from unswayed_verifier.reports.writing import of_many, of_one
@@ -61,7 +61,8 @@ class _Reported(NamedTuple):
     report: str
     rows: Rows  # those that the summary needs
     coverage: Coverage
-    omissions: list[str]
+    omissions: str
+    fails_in_full: bool
 
 
 def audit_pack(
@@ -125,12 +126,15 @@ class _Packer:
 
     def add(self, kept: list[Wanted], progress: Progress | None) -> None:
         for done, reported in enumerate(in_order(self._report, self._bundles(kept)), 1):
-            id = reported.rows.deliberations[0].id
+            row = reported.rows.deliberations[0]
             self._write(reported.files.report, reported.report)
             for table in _SUMMARISED:
                 getattr(self._rows, table).extend(getattr(reported.rows, table))
-            self._coverage[id], self.contents.files[id] = reported.coverage, reported.files
-            self.contents.omissions += reported.omissions
+            self._coverage[row.id], self.contents.files[row.id] = reported.coverage, reported.files
+            if reported.omissions:
+                self.contents.omissions.append(f"{short(row.id)}: {reported.omissions}")
+            if reported.fails_in_full and row.verdict != "fail":
+                self.contents.unshown_failures.append(row.id)
             if progress:
                 progress(done, len(kept))
 
@@ -153,11 +157,12 @@ class _Packer:
             except InputError as error:  # it is too large
                 verdict = examine(log, verified, self._judge).judgement.verdict
                 self.contents.omissions.append(f"{short(wanted.id)}, whose verdict is {verdict}, is left out: {error}")
+                self.contents.unshown_failures += [wanted.id] if verdict == "fail" else []
                 continue
             files = self._namer.files_for(wanted.id)
             (self._stage / files.bundle).write_bytes(bundle)
             sealed = bool(Secrets(verified.chain, verified.records).sealed)
-            may_differ = sealed or not verified.chain.closed
+            may_differ = sealed or verified.too_large or not verified.chain.closed
             in_full = examine(log, verified, self._judge).judgement.verdict if may_differ else None
             yield _Job(files, bundle, sealed, in_full)
 
@@ -166,13 +171,16 @@ class _Packer:
         log = steps.verify(Bundle(job.files.bundle, job.bundle), self._log.trust)
         account = account_of(log, verify_one(log, log.wanted()[0]), self._judge)
         again = recheck_bundles([job.files.bundle], account.source, Filter(), self._judge)
-        beside = (Link("Its bundle", job.files.bundle), Link("The summary of this pack", summary_name(self._format)))
+        omissions = " ".join(pack_note.omissions(account, job.sealed, job.in_full))
+        beside = [Link("Its bundle", job.files.bundle), Link("The summary of this pack", summary_name(self._format))]
+        preface: list[Block] = [*([Note(omissions)] if omissions else []), Links(beside)]
         return _Reported(
             files=job.files,
-            report=of_one(account, again, self._format, beside),
+            report=of_one(account, again, self._format, preface),
             rows=Rows(**{table: getattr(account.tables, table) for table in _SUMMARISED}),
             coverage=coverage_of(account.judgement),
-            omissions=list(pack_note.omissions(account, job.sealed, job.in_full)),
+            omissions=omissions,
+            fails_in_full=job.in_full == "fail",
         )
 
 

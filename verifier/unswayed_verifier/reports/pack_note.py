@@ -42,18 +42,18 @@ HOW TO CHECK IT
 
 def omissions(bundled: Account, sealed: bool, in_full: Verdict | None) -> Iterator[str]:
     """What one bundle lacks. `in_full` is the verdict in the evidence that it was made from, where that may differ."""
-    id, verdict = one_line(bundled.judgement.id), bundled.judgement.verdict
+    verdict = bundled.judgement.verdict
     missing = Counter(why for fields in bundled.missing.values() for why in fields.values())
-    if sealed:
-        yield f"{id}: answers that are {MISSING['sealed']} are left out, with whatever would give them away."
-    elif missing["withheld"]:
-        yield f"{id}: {count(missing['withheld'], 'piece')} of content, {MISSING['withheld']}."
-    if missing["erased"]:
-        yield f"{id}: {count(missing['erased'], 'piece')} of content, {MISSING['erased']}."
-    if bundled.tables.deliberations[0].closed is None and bundled.unknown_entry is None:
-        yield f"{id}: it is not closed, so more may follow."
     if in_full not in (None, verdict):
-        yield f"{id}: its verdict is {in_full} where this pack was made, but its bundle alone shows {verdict}."
+        yield f"Its verdict is {in_full} where this pack was made, but its bundle alone shows {verdict}."
+    if sealed:
+        yield f"Answers that are {MISSING['sealed']} are left out, with whatever would give them away."
+    elif missing["withheld"]:
+        yield f"It lacks {count(missing['withheld'], 'piece')} of content, {MISSING['withheld']}."
+    if missing["erased"]:
+        yield f"It lacks {count(missing['erased'], 'piece')} of content, {MISSING['erased']}."
+    if bundled.tables.deliberations[0].closed is None and bundled.unknown_entry is None:
+        yield "It is not closed, so more may follow."
 
 
 def note(overview: Overview, again: Recheck, contents: Contents, summary: str) -> str:

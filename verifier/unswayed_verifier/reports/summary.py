@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from unswayed_verifier.auditing.accounts import Overview
 from unswayed_verifier.reports import figures, grounds, times
-from unswayed_verifier.reports.contents import Contents
+from unswayed_verifier.reports.contents import NOTE, Contents
 from unswayed_verifier.reports.document import (
     Badge,
     Block,
@@ -15,20 +15,23 @@ from unswayed_verifier.reports.document import (
     Fact,
     Facts,
     Link,
+    Links,
     Note,
     Room,
     Section,
     Table,
+    link_to,
 )
 from unswayed_verifier.reports.rates import VERDICTS, rates
 from unswayed_verifier.reports.recheck import Recheck
 from unswayed_verifier.reports.summary_cards import SummaryCards, newest_first
-from unswayed_verifier.reports.wording import ACCOUNTED, count, names, percent, protocol_name, rule_name
+from unswayed_verifier.reports.wording import ACCOUNTED, count, names, percent, protocol_name, rule_name, short
 from unswayed_verifier.rules.results import RULES, Verdict, worst
 from unswayed_verifier.tables.schema import DeliberationRow, Rows
 
 TABLES = ("gates", "findings", "reviews", "erasures")
 _COUNTS = [verdict.capitalize() for verdict in VERDICTS]
+_LEFT_OUT = "WHAT WAS LEFT OUT"
 _SAID = {"fail": "failed", "unproven": "unproven", "pending": "pending", "pass": "passed"}
 
 
@@ -58,20 +61,33 @@ def document(overview: Overview, again: Recheck, room: Room, contents: Contents 
     return Document(
         title=count(len(rows), "deliberation"),
         verdict=Badge(verdict, verdict),
-        headline=_headline(rows),
-        lead=[Note(" ".join(_covers(overview))), Note(left_out(overview, again))],
+        headline=" ".join(_headline(rows, contents)),
+        lead=[Note(" ".join(_covers(overview))), Note(left_out(overview, again)), *_pack_links(contents)],
         details=["audit pack" if contents else overview.source.kind, *_period(rows)],
         setting=[],
         sections=[*sections, *grounds.closing(overview.source, again)],
     )
 
 
-def _headline(rows: Sequence[DeliberationRow]) -> str:
-    if not rows:
-        return "There is no deliberation here, so nothing was checked."
+def _headline(rows: Sequence[DeliberationRow], contents: Contents | None) -> Iterator[str]:
     verdicts = Counter(row.verdict for row in rows)
     counted = names([f"{verdicts[verdict]:,} {said}" for verdict, said in _SAID.items() if verdicts[verdict]])
-    return f"Of {count(len(rows), 'deliberation')}: {counted}. The worst of them is the verdict on all."
+    if rows:
+        yield f"Of {count(len(rows), 'deliberation')}: {counted}. The worst of them is the verdict on all."
+    else:
+        yield "There is no deliberation here, so nothing was checked."
+    if failed := [short(row.id, 60) for row in newest_first(rows) if row.verdict == "fail"]:
+        yield f"Failed: {names(failed, 3)}."
+    if contents and contents.unshown_failures:
+        unshown = names([short(id, 60) for id in contents.unshown_failures], 3)
+        yield f"Failed where this pack was made, on evidence that it leaves out: {unshown}."
+
+
+def _pack_links(contents: Contents | None) -> Iterator[Links]:
+    if contents:
+        lacking = f"Something is left out of {count(len(contents.omissions), 'deliberation')}"
+        omitted = [link_to(_LEFT_OUT, lacking)] if contents.omissions else []
+        yield Links([*omitted, Link("How to check this pack", NOTE)])
 
 
 def _covers(overview: Overview) -> Iterator[str]:
@@ -94,7 +110,7 @@ def _period(rows: Sequence[DeliberationRow]) -> Iterator[str]:
 
 def _omissions(overview: Overview, again: Recheck, contents: Contents) -> Section:
     caveat = "Only the ledger can confirm this: a bundle does not show what other deliberations there are."
-    return Section("WHAT WAS LEFT OUT", [Bullets([left_out(overview, again), *contents.omissions]), Note(caveat)])
+    return Section(_LEFT_OUT, [Bullets([left_out(overview, again), *contents.omissions]), Note(caveat)])
 
 
 def _rests_on(overview: Overview) -> Section:

@@ -1,5 +1,6 @@
 """A report on one deliberation or on many, in any format."""
 
+from collections.abc import Sequence
 from typing import Literal, NamedTuple, get_args
 
 from unswayed.common.progress import Progress
@@ -10,7 +11,7 @@ from unswayed_verifier.auditing.filters import Filter
 from unswayed_verifier.core.trust import Trust
 from unswayed_verifier.reports import data, deliberation, html, markdown, summary, text
 from unswayed_verifier.reports.contents import Contents
-from unswayed_verifier.reports.document import PAGE, TERMINAL, Link
+from unswayed_verifier.reports.document import PAGE, TERMINAL, Block
 from unswayed_verifier.reports.recheck import Recheck, recheck
 from unswayed_verifier.rules.results import Judged
 from unswayed_verifier.sources.opening import Where
@@ -63,11 +64,11 @@ def write(
     return Written(of_one(one, recheck(locate(where), one.source, Filter(ids=(id,)), judge), format), 0)
 
 
-def of_one(one: Account, again: Recheck, format: Format, beside: tuple[Link, ...] = ()) -> str:
-    """`beside` are the files that go with the report."""
+def of_one(one: Account, again: Recheck, format: Format, preface: Sequence[Block] = ()) -> str:
+    """`preface` is what an audit pack has to add, before the contents."""
     if format == "json":
         return data.of_one(one, again)
-    return _RENDERERS[format](deliberation.document(one, again, _ROOMS[format], beside))
+    return _RENDERERS[format](deliberation.document(one, again, _ROOMS[format], preface))
 
 
 def of_many(many: Overview, again: Recheck, format: Format, contents: Contents | None = None) -> str:
