@@ -87,7 +87,7 @@ def test_a_summary_gives_the_command_for_each_report_and_no_raw_code(ledger):
     (command,) = commands_in(summary, "show")
     assert cli(*shlex.split(command)[1:]).stdout.startswith("VERDICT: FAIL  -odd id")
     assert "| **FAIL** | Silent Start |" in summary and "A reply was discarded" in summary
-    assert "discarded-attempt" not in summary + report("other")
+    assert "discarded-attempt" not in summary + report("other", format="text")
 
 
 def test_an_erased_stream_has_no_count_of_wins(ledger):
@@ -101,12 +101,13 @@ def test_an_erased_stream_has_no_count_of_wins(ledger):
 
 
 def test_an_import_without_times_is_given_none(ledger, home):
-    (home / "rows.csv").write_text(f"participant,text\nana,{ANA}\nbo,{BO}\n")
-    cli("import", "rows.csv", "--id", "d")
-    for text in (report("d", format="html"), report("d", format="text"), report()):
+    (home / "d.csv").write_text(f"participant,text\nana,{ANA}\nbo,{BO}\n")
+    cli("import", "d.csv")
+    (id,) = (row["id"] for row in json.loads(cli("list", "--json").stdout))
+    for text in (report(id, format="html"), report(id, format="text"), report()):
         assert "imported 20" in text
         assert not any(f"{verb} 20" in text for verb in ("opened", "opened from", "committed", "answered", "closed"))
-    assert data()["timed"] is False and "unknown  unknown" in cli("list").stdout
+    assert data(id)["timed"] is False and "unknown  unknown" in cli("list").stdout
 
 
 def test_first_answers_are_counted_by_participant(ledger):

@@ -157,6 +157,6 @@ def test_it_prints_whole_and_needs_no_colour(ledger, visit):
     assert page.inner_text("body").split() == on_screen.split() and overflow(page) == 0
     assert 2 <= page.pdf(format="A4").count(b"/Type /Page\n") <= 4
     assert page.locator("#gates .badge").all_inner_texts() == ["fail", "pass", "pass", "pass"]
-    assert page.locator("mark").evaluate("mark => getComputedStyle(mark).textDecorationLine") == "underline"
+    assert page.locator("mark").first.evaluate("mark => getComputedStyle(mark).textDecorationLine") == "underline"
     outlines = page.locator("#timeline .legend path").evaluate_all("paths => paths.map(p => p.getAttribute('d'))")
     assert len(set(outlines)) == len(outlines) >= 3

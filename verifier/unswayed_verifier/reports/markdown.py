@@ -10,7 +10,7 @@ from unswayed_verifier.reports.wording import joined, lines_of
 _ENTITIES = {"&": "&amp;", "<": "&lt;", ">": "&gt;"}
 _ACTIVE = re.compile(
     # GitHub links a mail address or a mention even when it is escaped, but not in a code span.
-    r"(?P<address>(?<![\w.+@-])[\w.+-]*+@[\w.+@-]+)"
+    r"(?P<address>(?<![\w.+@-])[\w.+-]*+@[\w.+@-]*)"
     r"|[\\`*\[\]|#~$&<>{}]|(?<=\])\("
     r"|(?<![^\W_])_|_(?![^\W_])"  # inside a word it is no emphasis
     r"|(?<=www)\.|:(?=[/a-z])",  # bare links, and emoji
