@@ -75,6 +75,13 @@ def test_reply_shown_back_for_a_retry_is_no_leak_and_excuses_none(retry):
     assert v3(*retry, then(f"History:\n{FIRST['completion']}")) == "fail"
 
 
+@pytest.mark.parametrize("role", ["system", "user"])
+@pytest.mark.parametrize(("earlier", "words"), [(0, "Your reply had no `selected:` line"), (1, "Add `selected:` to")])
+def test_unrecorded_reply_among_instructions_is_no_worked_example(role, earlier, words):
+    retry = tick(sayings(1), "scout", [{"role": role, "content": f"{words}\n{UNSELECTED}"}])
+    assert v3(*[tick(sayings(7), "seer")] * earlier, retry, then(f"[voice: critic] {LOSER}")) == "fail"
+
+
 def test_prompt_that_a_logger_cut_may_hide_a_loser():
     assert v3(FIRST, then("Memory: shelf 1 is nearly [... 212 characters truncated]")) == "unproven"
 

@@ -1,19 +1,12 @@
-"""Which anchors a ledger uses.
-
-The settings are kept with the private keys. In the ledger's folder they would let whoever hands that folder over make
-the receiver's machine contact a host, and would show a password in a URL to every auditor.
-"""
+"""Which anchors a ledger uses."""
 
 from collections.abc import Mapping, Sequence
-from hashlib import sha256
-from pathlib import Path
 from urllib.parse import urlsplit
 
 import msgspec
 
 from unswayed.format.errors import InputError
 from unswayed.format.note import WITNESS, VerifierKey
-from unswayed.recording.keyring import Keyring, KeyringError
 
 _MOST = 32
 
@@ -52,21 +45,3 @@ def _is_url(url: str) -> bool:
         return parts.scheme in ("http", "https") and bool(parts.hostname) and parts.port != 0 and whole
     except ValueError:  # its text may repeat the password
         return False
-
-
-def _file(keyring: Keyring, ledger: str) -> Path:
-    return keyring.folder / "anchors" / f"{sha256(ledger.encode()).hexdigest()[:32]}.json"
-
-
-def load_anchors(keyring: Keyring, ledger: str) -> Anchors:
-    file = _file(keyring, ledger)
-    try:
-        return msgspec.json.decode(file.read_text(encoding="utf-8-sig"), type=Anchors)
-    except FileNotFoundError:
-        return Anchors()
-    except (OSError, ValueError, InputError):
-        raise KeyringError(f"{file} cannot be read as anchors. Set them again with `unswayed anchor --save`.") from None
-
-
-def save_anchors(keyring: Keyring, ledger: str, anchors: Anchors) -> None:
-    keyring.write(_file(keyring, ledger), msgspec.json.encode(anchors), replace=True)

@@ -3,10 +3,11 @@
 import logging
 from collections.abc import Callable
 
-from unswayed.anchors.settings import Anchors, load_anchors
+from unswayed.anchors.settings import Anchors
 from unswayed.drafting.statements import sign
 from unswayed.format.checkpoint import Checkpoint
 from unswayed.format.errors import InputError, IntegrityError, UnavailableError, UnswayedError
+from unswayed.recording.saved_anchors import load_anchors
 from unswayed.recording.writer import Writer
 
 _TRIES = 3

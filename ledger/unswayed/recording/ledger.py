@@ -7,7 +7,7 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any, Literal, Self
 
-from unswayed.anchors.settings import Anchors, load_anchors, save_anchors
+from unswayed.anchors.settings import Anchors
 from unswayed.drafting.erasure import ErasurePlan
 from unswayed.drafting.events import Participant
 from unswayed.format.errors import InputError, IntegrityError, UnavailableError
@@ -18,6 +18,7 @@ from unswayed.recording.erasing import erase, scrub
 from unswayed.recording.keyring import Keyring
 from unswayed.recording.local import LocalLog, create_log
 from unswayed.recording.log import Log
+from unswayed.recording.saved_anchors import load_anchors, save_anchors
 from unswayed.store.database import is_server, locate
 
 

@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from unswayed.anchors.settings import load_anchors
 from unswayed.drafting.events import Event, Lock
 from unswayed.drafting.statements import draft, sign_rotation
 from unswayed.format import merkle
@@ -19,6 +18,7 @@ from unswayed.recording.anchoring import anchor_lock
 from unswayed.recording.grouping import Group
 from unswayed.recording.keyring import Keyring, KeyringError
 from unswayed.recording.log import Appended
+from unswayed.recording.saved_anchors import load_anchors
 from unswayed.recording.tracking import require_understood
 from unswayed.recording.writer import Writer
 from unswayed.store import database, writing

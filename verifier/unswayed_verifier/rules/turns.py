@@ -1,5 +1,6 @@
 """A stream as turns: each tick with the attempts that it took, what it was given, and what lost in it."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -13,6 +14,13 @@ from unswayed_verifier.rules.spans import Cover
 from unswayed_verifier.rules.text import Text
 from unswayed_verifier.rules.voice_labels import LabelReader, VoiceKey, key_of
 from unswayed_verifier.rules.voices import Stream, Tick
+
+_RETRY = re.compile(
+    r"\b(?:(?:previous|last|earlier|prior|first) (?:reply|response|answer|output|completion|attempt)"
+    r"|(?:reply|response|answer|output|completion) (?:was|had|lacked|did not|didn't|lacks|is missing)"
+    r"|you (?:wrote|replied|answered|said|forgot)|try again|retry)\b",
+    re.IGNORECASE | re.ASCII,
+)
 
 
 @dataclass(eq=False)
@@ -111,12 +119,20 @@ def given_to(turn: Turn, losers: list[Loser], reader: LabelReader) -> Given:
 
 
 def _is_unrecorded_reply(message: Message, turn: Turn) -> bool:
-    """A worked example is well-formed, and instructions speak of the selection. A malformed reply does neither."""
+    """Whether a message that already holds this tick's candidates is a malformed reply, and no worked example.
+
+    An example is well-formed, or stands in instructions that speak of the selection, and from the first tick on.
+    """
     text, shown = turn.stream.view.text, parse_completion(message.content, turn.stream.view.chain.names)
     winner = key_of(text(turn.winner))
     if shown.fault() is None or winner not in text(message.content).skeleton:
         return False
-    return message.role == "assistant" or (message.role != "system" and "selected" not in text(message.content).words)
+    if message.role == "assistant" or _RETRY.search(message.content):
+        return True
+    if turn.number > 1:
+        before = turn.stream.ticks[turn.number - 2].record
+        return not any(winner in text(earlier.content).skeleton for earlier in messages_of(before))
+    return message.role != "system" and "selected" not in text(message.content).words
 
 
 def _split_off(prompt: Text, replies: list[Text]) -> tuple[list[str], list[str]]:
