@@ -18,6 +18,7 @@ BROKE_OFF = "the stream broke off"
 STANDS = "stands"  # if no answer follows, this is part of what stands for it
 CONCLUDES = "concludes"  # the call is to a tool by which agents hand in their answers
 FORCED = "forced"  # the model was not allowed to reply in words
+TRUNCATED = "truncated"  # it met its limit of tokens. The verifier reads this one
 
 _CONCLUDING_TOOL = re.compile(r"final_(result|answer|output).*|submit(_answer)?|json_tool_call|set_model_response")
 _LINE_START = r"^[ \t*#]{0,8}"
@@ -123,7 +124,8 @@ def _unfinished(choice: Choice, text: str, *, broke_off: bool) -> Iterator[_Piec
     stands = broke_off or choice.ending != "unfinished"
     texts = [piece for piece in (text, *(call.text for call in choice.calls)) if piece.strip()]
     for piece in texts or ([] if broke_off else [""]):
-        yield _Piece("attempt", piece, reason, {"finish": choice.finish, STANDS: stands and bool(piece)})
+        notes = {"finish": choice.finish, STANDS: stands and bool(piece), TRUNCATED: choice.ending == "truncated"}
+        yield _Piece("attempt", piece, reason, notes)
 
 
 def _further(choice: Choice) -> Iterator[_Piece]:

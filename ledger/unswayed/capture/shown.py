@@ -27,7 +27,7 @@ _TOOL_STRUCTURE = words(
     "type function custom tools function_declarations cache_control allowed_callers environment provider_options"
 )
 _TOKENS_OF_A_TEMPLATE = 1000  # what a provider may add to any prompt
-TOKENS_OF_A_MESSAGE = 10
+_TOKENS_OF_A_MESSAGE = 10
 _TOKENS_OF_A_PROVIDER_DEFINED_TOOL = 5000
 
 
@@ -35,6 +35,7 @@ _TOKENS_OF_A_PROVIDER_DEFINED_TOOL = 5000
 class Shown:
     messages: list[Message] = field(default_factory=list)
     gap: str | None = None
+    cure: str | None = None  # for the gap, where the usual one for its source would not help
     caveat: str | None = None  # what its format may leave out unseen
     opaque: list[Opaque] = field(default_factory=list)
     emptied: bool = False  # a message holds nothing. On the wire that is so; in a log, it may have been dropped
@@ -111,15 +112,16 @@ class Shown:
         self.must_call = self.must_call or more.must_call
         self._added_tokens += more._added_tokens
 
-    def lacks(self, reason: str) -> None:
-        self.gap = self.gap or reason
+    def lacks(self, reason: str, cure: str | None = None) -> None:
+        if not self.gap:
+            self.gap, self.cure = reason, cure
 
     def could_fill(self, tokens: int) -> bool:
         """Whether a model that read so many tokens may have read this and nothing else."""
         if not all(item.unknown for item in self.opaque):  # a file or an earlier reply may be of any length
             return True
         # No token is shorter than a byte.
-        most = sum(len(message.content.encode()) + TOKENS_OF_A_MESSAGE for message in self.messages)
+        most = sum(len(message.content.encode()) + _TOKENS_OF_A_MESSAGE for message in self.messages)
         return tokens <= most + self._added_tokens + _TOKENS_OF_A_TEMPLATE
 
     def without_credentials(self, known: Collection[str] = ()) -> "Shown":

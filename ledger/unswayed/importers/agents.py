@@ -6,11 +6,13 @@ from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from unswayed.capture.values import fields, words
+from unswayed.importers.call import NamedBy
 from unswayed.importers.graph_nodes import Node, is_graph, metadata_of, nodes_of
 from unswayed.importers.span_attributes import object_of, operation, text_of
 from unswayed.importers.spans import Span
 
-_NAMES = ("gen_ai.agent.name", "agent.name", "agent_name", "ai.telemetry.functionId")
+_NAMES_OF_AN_AGENT = ("gen_ai.agent.name", "agent.name", "agent_name")
+_NAMES = (*_NAMES_OF_AN_AGENT, "ai.telemetry.functionId")
 _NAMES_ON_AN_AGENT = ("graph.node.id", "traceloop.entity.name")  # CrewAI's, and OpenLLMetry's
 _NAME_IN_TITLE = re.compile(r"invoke_agent (.+)|(.+)\._execute_core")
 _DEFAULT_NAMES = words("agent LangGraph")  # what an agent that was given no name is called
@@ -46,6 +48,19 @@ def agents_of(lineages: Mapping[Span, Sequence[Span]]) -> dict[Span, Agent]:
         else:
             agents[span] = agent
     return agents
+
+
+def named_by(lineage: Sequence[Span], name: str) -> NamedBy:
+    """Where a call's name was found. One that a span above it has too may only have been handed down."""
+    call, metadata = lineage[0], [metadata_of(span) for span in lineage]
+    if not name or any(str(about.get("agent_name")).strip() == name for about in metadata[:2]):
+        return "call"
+    bearers = [span for span, about in zip(lineage, metadata, strict=True) if _name_on(span, about) == name]
+    if bearers == [call] and text_of(call, *_NAMES_OF_AN_AGENT):
+        return "call"
+    if any("crew_id" in span.attributes for span in bearers):  # one member's task, with CrewAI's own calls for it
+        return "call"
+    return "node" if not bearers and any("langgraph_node" in about for about in metadata) else "span"
 
 
 def _as_agent(path: Sequence[Node]) -> Agent:

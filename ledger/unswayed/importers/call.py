@@ -2,10 +2,17 @@
 
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import Literal, TypeAlias
 
+from unswayed.capture.opaque import EARLIER_REPLY
 from unswayed.capture.replies import Choice, Reply
-from unswayed.capture.shown import Shown
+from unswayed.capture.shown import INSTRUCTING, Shown
 from unswayed.format.vocabulary import Message
+
+# Where a call's name was found. Only one that was given for the call itself is sure to be one agent's.
+NamedBy: TypeAlias = Literal["call", "span", "node"]
+
+_RESPONSE = "resp_"  # how the ids of OpenAI's Responses API begin
 
 
 @dataclass(eq=False)
@@ -19,9 +26,12 @@ class Call:
     start: int  # nanoseconds
     end: int | None  # None if it never ended
     instance: str | None = None  # tells apart agents that share a name
+    named_by: NamedBy = "call"
     model: str | None = None
     failed: bool = False
     streamed: bool = False
+    names_responses: bool = False  # the log says that it went to the Responses API
+    logs_request: bool = True  # the log would show a `previous_response_id`
     concludes: bool = False  # its agent's run ended with it, so a call to a tool is the answer
     results: Shown = field(default_factory=Shown)  # what tools returned, where the prompt may lack that
 
@@ -40,3 +50,32 @@ class Call:
     @property
     def is_final(self) -> bool:
         return not self.failed and not self.choice.calls_tools
+
+    @property
+    def tokens_read(self) -> int:
+        """0 if the log does not say."""
+        return self.reply.tokens_read if self.reply else 0
+
+    @property
+    def is_to_responses(self) -> bool:
+        return self.names_responses or any(id.startswith(_RESPONSE) for id in (self.reply.ids if self.reply else ()))
+
+    @property
+    def may_continue_unlogged(self) -> bool:
+        """A call can continue only one reply, so not if the log names one."""
+        if self.logs_request or self.shown is None or not self.is_to_responses:
+            return False
+        return all(item.what != EARLIER_REPLY for item in self.shown.opaque)
+
+    @property
+    def returns_a_result(self) -> bool:
+        turns = [message for message in self.messages if message.role not in INSTRUCTING]
+        return bool(turns) and turns[-1].role == "tool"
+
+    def precedes(self, later: "Call") -> bool:
+        return self is not later and self.end is not None and max(self.start, self.end) <= later.start
+
+    def doubt(self, reason: str, cure: str) -> None:
+        """A call with no prompt on record is in doubt already."""
+        if self.shown:
+            self.shown.lacks(reason, cure)

@@ -14,6 +14,7 @@ from unswayed.drafting.events import Event, Output
 from unswayed.importers.call import Call
 from unswayed.importers.naming import name_by_conversation, number_instances
 from unswayed.importers.observed import Observed, Turn
+from unswayed.importers.personas import doubt_shared_names, join_nodes
 from unswayed.importers.unlogged import infer_unlogged
 
 __all__ = ["Call", "events_of"]
@@ -44,9 +45,16 @@ def events_of(part: str, calls: list[Call], *, hint: str, truth: str | None = No
     unnamed = [call for call in calls if not call.by]
     number_instances(calls)
     name_by_conversation(unnamed)
+    joined = join_nodes(calls)
     following = _following(calls)
     infer_unlogged(calls, following)
-    caveats = {_UNNAMED if unnamed else None, *(call.shown.caveat for call in calls if call.shown)}
+    shared = doubt_shared_names(calls)
+    caveats = {
+        _UNNAMED if unnamed else None,
+        *joined[:1],
+        *shared[:1],
+        *(call.shown.caveat for call in calls if call.shown),
+    }
     caveat = "; ".join(sorted(filter(None, caveats))) or None
     at = calls[0].start / 1e9
     run = Observed(part, _question(calls), hint=hint, at=at, caveat=caveat, truth=truth, inferred_rounds=True)

@@ -9,7 +9,7 @@ from unswayed.capture.values import as_count, fields, items, load_value, words
 from unswayed.importers.span_attributes import text_of
 from unswayed.importers.spans import Span
 
-_METADATA_PREFIXES = ("traceloop.association.properties.", "langsmith.metadata.", "metadata.")
+_METADATA_PREFIXES = ("traceloop.association.properties.", "langsmith.metadata.", "ai.telemetry.metadata.", "metadata.")
 # A graph that was given no name, and the nodes inside LangGraph's ready-made agents.
 _NAMELESS = words("LangGraph model agent tools call_model model_request generate_structured_response pre_model_hook")
 

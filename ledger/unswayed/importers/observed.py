@@ -95,7 +95,7 @@ class Observed:
                 id=self.id,
                 to=to,
                 prompt=shown.messages,
-                prompt_gap=gap and f"{gap}. {self._hint}",
+                prompt_gap=gap and f"{gap}. {shown.cure or self._hint}",
                 opaque=shown.opaque or None,
                 call=call,
                 locator=locator,

@@ -9,7 +9,7 @@ from unswayed.capture.replies import Reply
 from unswayed.capture.shown import Shown
 from unswayed.drafting.events import Event
 from unswayed.format.errors import InputError
-from unswayed.importers.agents import Agent, agents_of
+from unswayed.importers.agents import Agent, agents_of, named_by
 from unswayed.importers.calls import Call, events_of
 from unswayed.importers.source import Source
 from unswayed.importers.span_attributes import model_of, object_of, operation, text_of
@@ -23,6 +23,13 @@ _HINT = (
     "limit on attributes), or use `unswayed proxy`"
 )
 _DEPTH = 1000
+_NAMES_OF_AN_API = (
+    "ai.model.provider",
+    "gen_ai.system",
+    "gen_ai.operation.name",
+    "llm.request.type",
+    "openai.api.type",
+)
 
 
 def recognises(source: Source) -> bool:
@@ -101,6 +108,7 @@ class _Trace:
         return Call(
             by=agent.name,
             instance=agent.instance,
+            named_by=named_by(self._lineages[span], agent.name),
             shown=self._shown(layers),
             reply=next(filter(_has_content, replies), None) or next(iter(replies), None),
             locator=span.path,
@@ -109,6 +117,8 @@ class _Trace:
             model=model_of(span),
             failed=span.failed,
             streamed=_is_streamed(span),
+            names_responses=any(map(_names_responses, layers)),
+            logs_request=any(map(_logs_request, layers)),
         )
 
     def _shown(self, layers: list[Span]) -> Shown | None:
@@ -173,6 +183,15 @@ def _end(span: Span) -> int:
 
 def _has_content(reply: Reply) -> bool:
     return any(choice.content.parts for choice in reply.choices)
+
+
+def _names_responses(span: Span) -> bool:
+    return any((text_of(span, key) or "").endswith("responses") for key in _NAMES_OF_AN_API)
+
+
+def _logs_request(span: Span) -> bool:
+    """OpenInference keeps all of a request's parameters. Other tracers choose some."""
+    return "openinference.span.kind" in span.attributes and bool(object_of(span, "llm.invocation_parameters"))
 
 
 def _is_streamed(span: Span) -> bool:

@@ -4,10 +4,8 @@ from collections import defaultdict
 
 from unswayed.capture.parts import Content, Part
 from unswayed.capture.replies import Choice, Reply
-from unswayed.capture.shown import TOKENS_OF_A_MESSAGE
 from unswayed.importers.call import Call
-
-_RESPONSE = "resp_"  # how the ids of OpenAI's Responses API begin
+from unswayed.importers.continuations import doubt_hidden_continuations
 
 
 def infer_unlogged(calls: list[Call], following: dict[Call, Call]) -> None:
@@ -16,7 +14,7 @@ def infer_unlogged(calls: list[Call], following: dict[Call, Call]) -> None:
         _recover_calls(call, next_call)
     _trace_handed_back(calls)
     _doubt_stray_results(calls, {next_call for call, next_call in following.items() if call.choice.calls_tools})
-    _doubt_hidden_continuations(calls)
+    doubt_hidden_continuations(calls, following)
 
 
 def _recover_calls(call: Call, following: Call) -> None:
@@ -57,33 +55,6 @@ def _trace_handed_back(calls: list[Call]) -> None:
             authors[part.text][call.by] = call
 
 
-def _doubt_hidden_continuations(calls: list[Call]) -> None:
-    """Most tracers do not log `previous_response_id`. It shows only in how many tokens the model read.
-
-    The first call to a model continued nothing. A later one can have read more only by the text that it adds, and no
-    token is shorter than a byte.
-    """
-    firsts: dict[str | None, Call] = {}
-    for call in filter(_opens_a_response, calls):
-        first = firsts.setdefault(call.model, call)
-        if not (call.shown and call.reply and first.shown and first.reply) or (first.end or call.start) > call.start:
-            continue
-        known = set(first.shown.messages)
-        added = [message.content for message in call.shown.messages if message not in known]
-        most = first.reply.tokens_read + sum(len(text.encode()) + TOKENS_OF_A_MESSAGE for text in added)
-        if call.reply.tokens_read > most + TOKENS_OF_A_MESSAGE:
-            call.shown.lacks(
-                f"the model read {call.reply.tokens_read:,} tokens, which is more than the logged prompt explains, so "
-                "the call may have continued an earlier response"
-            )
-
-
 def _may_hide_a_reference(call: Call) -> bool:
     """A call to the Responses API that, by the log, hands nothing back."""
-    is_to_responses = call.reply is not None and any(id.startswith(_RESPONSE) for id in call.reply.ids)
-    return is_to_responses and call.shown is not None and not call.shown.opaque
-
-
-def _opens_a_response(call: Call) -> bool:
-    is_opening = all(message.role not in ("assistant", "tool") for message in call.messages)
-    return is_opening and _may_hide_a_reference(call) and call.reply is not None and call.reply.tokens_read > 0
+    return call.is_to_responses and call.shown is not None and not call.shown.opaque
