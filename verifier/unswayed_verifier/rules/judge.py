@@ -6,9 +6,10 @@ from unswayed.format.errors import InputError
 from unswayed.format.vocabulary import STRUCTURES
 from unswayed_verifier.rules import cautions, silent_start, stages
 from unswayed_verifier.rules.attendance import awaited_answers, was_captured
+from unswayed_verifier.rules.cut_replies import independence_after_cuts
 from unswayed_verifier.rules.divergence import divergence_surfaced
 from unswayed_verifier.rules.exposure import Assessed, Exposures
-from unswayed_verifier.rules.independence import independence, judged_answers
+from unswayed_verifier.rules.independence import judged_answers
 from unswayed_verifier.rules.losers import losers_stay_out
 from unswayed_verifier.rules.phrasing import phrasing
 from unswayed_verifier.rules.results import AnswerStatus, Finding, Judged, Judgement, Verdict, worst
@@ -128,7 +129,8 @@ def _panel(case: Case, judged: Judged | None) -> None:
         if judged is None and stages.rounds_were_inferred(view):
             case.findings += stages.unclear_stages(view, exposures)
     if "G1" in case.awaited:
-        case.findings += [*independence(view, case.blind), *phrasing(view, case.blind, view.all("remark"))]
+        case.findings += independence_after_cuts(view, case.blind, judged)
+        case.findings += phrasing(view, case.blind, view.all("remark"))
     if chain.protocol in STRUCTURES:
         _structure(case, exposures)
     else:
