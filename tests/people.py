@@ -79,5 +79,6 @@ class People:
 
     def facilitator(self, panel=None, **options):
         """At a panel, or at the list."""
-        remember = f"() => sessionStorage.getItem('token') ?? sessionStorage.setItem('token', '{self._server.token}')"
+        token = self._server.token
+        remember = f"() => {{ if (location.hostname) sessionStorage.token ??= '{token}' }}"
         return self.at(f"#/{panel.id if panel else ''}", options.pop("size", DESK), script=remember, **options)

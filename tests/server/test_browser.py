@@ -325,7 +325,8 @@ def test_a_mistaken_panel_is_cancelled_started_again_and_found_in_the_list(serve
     chair.screenshot("links.png")
 
     ana = people.at(chair.link_for("Ana"))
-    ana.says("#answer select", "no hire")
+    ana.shows("#answer select")
+    assert ana.run("() => [...answer.elements.stance.options].map(({value}) => value)") == ["", "hire", "no hire"]
     ana.commit("Strong references.", stance="hire")
     ana.says("#status", "Your answer is committed")
     people.at(chair.link_for("Ana")).says("#problem", "who can cancel this panel and start it again")
