@@ -6,7 +6,7 @@ NEWEST ?= python3.14
 # The tests start many processes, and each would compile the sources again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: agreement demo test lint pythons docs real-model frameworks faults stress witness installs bench accuracy
+.PHONY: agreement demo test lint pythons docs real-model frameworks browsers faults stress witness installs bench accuracy
 
 $(BIN)/.product: pyproject.toml
 	$(PYTHON) -m venv .venv
@@ -46,6 +46,9 @@ real-model: $(BIN)/.dev
 frameworks: $(BIN)/.dev
 	$(BIN)/pip install --quiet uv
 	$(TEST) -v -m slow tests/frameworks
+
+browsers: $(BIN)/.dev
+	$(TEST) -q -m slow -n auto tests/server/test_browser.py
 
 faults: $(BIN)/.dev
 	$(TEST) -q -m slow -rP -n auto tests/faults

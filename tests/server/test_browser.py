@@ -30,7 +30,13 @@ ANSWERS = {
 }
 
 
-@pytest.fixture(params=BROWSERS)
+def in_both_browsers(usually):
+    """Every run drives one of them, and `make browsers` the other."""
+    engines = [pytest.param(name, marks=() if name == usually else pytest.mark.slow) for name in BROWSERS]
+    return pytest.mark.parametrize("people", engines, indirect=True)
+
+
+@pytest.fixture
 def people(request, server):
     with contextlib.ExitStack() as stack:
         people = People(request.param, stack, server)
@@ -62,6 +68,7 @@ def answering(server, panel, *names, stance="yes"):
     return guests
 
 
+@in_both_browsers(usually="chromium")
 def test_three_people_deliberate_behind_tls_and_no_text_is_sent_before_its_turn(server, people, home):
     net = people.network(tls=True)
     chair = people.at(f"#{server.token}", DESK, net=net)
@@ -169,6 +176,7 @@ def test_three_people_deliberate_behind_tls_and_no_text_is_sent_before_its_turn(
     chair.says("body", "The evidence is intact")
 
 
+@in_both_browsers(usually="firefox")
 def test_nothing_typed_or_sent_is_lost_to_tabs_outages_or_the_lock(server, people):
     panel = server.panel()
     links = panel.invitations()
@@ -237,6 +245,7 @@ def test_nothing_typed_or_sent_is_lost_to_tabs_outages_or_the_lock(server, peopl
     assert judged("db")["gates"]["G2"] == "pass"
 
 
+@in_both_browsers(usually="firefox")
 def test_each_step_that_costs_the_pass_says_so_and_so_does_the_end(server, people):
     members = [Participant(name, "person") for name in ("ana", "bo", "cy", "di")]
     panel = server.facilitator().open("db", "Ship it?", members, order="confidence")
@@ -304,6 +313,7 @@ def test_each_step_that_costs_the_pass_says_so_and_so_does_the_end(server, peopl
     assert [judged("db")["gates"][gate] for gate in ("G2", "G3", "G4")] == ["pass", "fail", "fail"]
 
 
+@in_both_browsers(usually="chromium")
 def test_a_mistaken_panel_is_cancelled_started_again_and_found_in_the_list(server, people):
     with Ledger() as ledger:
         for number in range(11):
@@ -383,6 +393,7 @@ def test_a_mistaken_panel_is_cancelled_started_again_and_found_in_the_list(serve
     chair.says("#earlier-list", "Hire Kim?")
 
 
+@in_both_browsers(usually="chromium")
 def test_long_and_mixed_text_reads_well_on_a_phone(server, people):
     question = "Should we move?\n" + "The lease ends in March, and the rent will rise by a fifth. " * 8
     members = [Participant(name, "person", status) for status, name in enumerate(["bo", "cy", "ana"])]
@@ -409,6 +420,7 @@ def test_long_and_mixed_text_reads_well_on_a_phone(server, people):
     assert first < second
 
 
+@in_both_browsers(usually="firefox")
 def test_a_bad_link_a_bad_browser_or_a_lying_server_is_named(server, people):
     panel = server.panel()
     invitation = panel.invitations()["ana"].partition("#")[2]
