@@ -57,7 +57,7 @@ def join_nodes(calls: list[Call]) -> list[str]:
             earlier = {name: one for turn in turns for name, one in authors[system, turn].items() if one.precedes(call)}
             seats[node, system] = next(iter(earlier)) if len(earlier) == 1 else node
             if seats[node, system] != node:
-                joins.append((node, call, *earlier.values()))
+                joins.append((node, call, earlier[seats[node, system]]))
         call.by = seats[node, system]
         for text in _said(call):
             authors[system, text].setdefault(call.by, call)
