@@ -107,14 +107,14 @@ def test_a_moderator_may_brief_and_sum_up_under_two_system_prompts(judged):
     assert judged(*panel, *chair, moderators=["chair"])[0] == "pass"
 
 
-def test_one_agent_over_several_nodes_is_one_participant(judged, statuses):
+def test_one_agent_over_several_nodes_is_neither_accused_nor_cleared(judged, statuses):
     stages = [
         node("draft", 0, DBA, Q, ANA),
         node("review", 2, DBA, [Q, ANA, "Check it."], BO),
         node("final", 4, DBA, [Q, ANA, "Check it.", BO, "Settle it."], "Postgres."),
     ]
     verdict, told = judged(*stages, node("cy", 6, SRE, Q, CY))
-    assert verdict == "pass" and "`draft` and `review` count as one agent" in told
+    assert verdict == "unproven" and "`draft` and `review` may be one agent" in told
     assert statuses([*stages, node("cy", 6, SRE, f"{Q} {BO}", CY)])["cy"] == "saw draft"
 
 
@@ -123,6 +123,7 @@ def test_one_agent_over_several_nodes_is_one_participant(judged, statuses):
     [
         ((DBA, DBA, DBA), [Q, ANA, Q], {}, "unproven"),
         ((DBA, DBA, SRE), [Q, ANA, Q], {"attributes": {"gen_ai.request.model": "other"}}, "unproven"),
+        ((DBA, DBA, SRE), [Q, ANA, Q], {}, "unproven"),
         ((DBA, CFO, SRE), [Q, ANA, Q], {}, "fail"),
         ((None, None, None), [Q, ANA, Q], {}, "fail"),
         ((DBA, DBA, SRE), f"{Q} {ANA}", {}, "fail"),

@@ -45,13 +45,12 @@ def events_of(part: str, calls: list[Call], *, hint: str, truth: str | None = No
     unnamed = [call for call in calls if not call.by]
     number_instances(calls)
     name_by_conversation(unnamed)
-    joined = join_nodes(calls)
+    join_nodes(calls)
     following = _following(calls)
     infer_unlogged(calls, following)
     shared = doubt_shared_names(calls)
     caveats = {
         _UNNAMED if unnamed else None,
-        *joined[:1],
         *shared[:1],
         *(call.shown.caveat for call in calls if call.shown),
     }

@@ -40,14 +40,14 @@ def _system(call: Call) -> tuple[str, ...]:
     return tuple(text for rank, (place, text) in enumerate(found) if place == rank or not text.startswith("{"))
 
 
-def join_nodes(calls: list[Call]) -> list[str]:
-    """A node that has one other's output as its own turn, under the same system prompt, is that agent's next stage.
+def join_nodes(calls: list[Call]) -> None:
+    """A node that has one other's output as its own turn, under the same system prompt, may be that agent's next stage.
 
-    Returns what the reader should be told.
+    So it is not accused. Nor is it cleared, since two panellists who share one list of messages look the same.
     """
     authors: dict[tuple[tuple[str, ...], str], dict[str, Call]] = defaultdict(dict)  # by system and text, then by name
     seats: dict[tuple[str, tuple[str, ...]], str] = {}  # by node and system
-    joins: list[tuple[str, Call, Call]] = []  # the node, its first call, and the call that this goes on with
+    firsts: dict[str, Call] = {}
     for call in calls:
         node, system = call.by, _system(call)
         if call.named_by != "node" or not system:
@@ -57,26 +57,12 @@ def join_nodes(calls: list[Call]) -> list[str]:
             earlier = {name: one for turn in turns for name, one in authors[system, turn].items() if one.precedes(call)}
             seats[node, system] = next(iter(earlier)) if len(earlier) == 1 else node
             if seats[node, system] != node:
-                joins.append((node, call, earlier[seats[node, system]]))
+                nodes = f"the nodes {quoted(seats[node, system])} and {quoted(node)}"
+                firsts[seats[node, system]].doubt(f"{nodes} may be one agent, or two that share their messages", _CURE)
         call.by = seats[node, system]
+        firsts.setdefault(call.by, call)
         for text in _said(call):
             authors[system, text].setdefault(call.by, call)
-    return list(_tell_of_joins(joins, calls))
-
-
-def _tell_of_joins(joins: list[tuple[str, Call, Call]], calls: list[Call]) -> Iterator[str]:
-    """Panellists who share one list of messages look the same, unless the system prompt is that agent's alone."""
-    users: dict[tuple[str, ...], set[str]] = defaultdict(set)
-    firsts: dict[str, Call] = {}
-    for call in calls:
-        users[_system(call)].add(call.by)
-        firsts.setdefault(call.by, call)
-    for node, call, earlier in joins:
-        nodes = f"the nodes {quoted(call.by)} and {quoted(node)}"
-        if len(users[_system(call)]) > 1 or len(firsts) == 1 or call.model != earlier.model:
-            firsts[call.by].doubt(f"{nodes} may be one agent, or two that share their messages", _CURE)
-        else:
-            yield f"{nodes} count as one agent, since they share a conversation and a system prompt. {_CURE}"
 
 
 def doubt_shared_names(calls: list[Call]) -> list[str]:
