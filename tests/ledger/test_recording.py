@@ -4,7 +4,7 @@ import subprocess
 import pytest
 
 from panels import QUESTION, TEXTS, answer, event, honest, opening, record, sayings, stream, tick
-from support import UNSWAYED, cli, lines
+from support import UNSWAYED, cli, installed, lines
 from unswayed import InputError, Ledger, Participant
 from unswayed.format import limits
 from unswayed.format.signing import Signer

@@ -11,8 +11,8 @@ import pytest
 from panels import QUESTION, TEXTS, answer, judged, opening
 from support import ROOT
 from unswayed.common.folding import fold, has_content
-from unswayed_verifier.rules.quoting import as_recorded
-from unswayed_verifier.rules.text import Text
+from unswayed_verifier.rules.text.quoting import as_recorded
+from unswayed_verifier.rules.text.text import Text
 
 ANA = TEXTS["ana"]
 

@@ -2,7 +2,7 @@ import random
 
 import pytest
 
-from unswayed_verifier.rules.search import Search
+from unswayed_verifier.rules.text.search import Search
 
 
 @pytest.mark.parametrize("others", [0, 1000])

@@ -17,9 +17,9 @@ from unswayed_verifier.core.trust import Trust
 from unswayed_verifier.core.verified import VerifiedDeliberation, VerifiedLog
 from unswayed_verifier.examining.batches import verify_one
 from unswayed_verifier.examining.judging import examine
-from unswayed_verifier.rules.assessed import Assessed
-from unswayed_verifier.rules.independence import judged_answers
+from unswayed_verifier.rules.gates.independence import judged_answers
 from unswayed_verifier.rules.judge import Case
+from unswayed_verifier.rules.origins.assessed import Assessed
 from unswayed_verifier.rules.results import Judged, Judgement
 from unswayed_verifier.rules.view import View
 from unswayed_verifier.sources.opening import Where, with_evidence

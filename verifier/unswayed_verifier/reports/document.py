@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Literal, TypeVar
 
 from unswayed_verifier.reports.wording import count
-from unswayed_verifier.rules.quoting import word_edge
+from unswayed_verifier.rules.text.quoting import word_edge
 
 T = TypeVar("T")
 Tone = Literal["pass", "fail", "unproven", "pending", "warning", "plain"]

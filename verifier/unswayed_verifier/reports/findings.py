@@ -8,8 +8,8 @@ from unswayed_verifier.reports.citing import Ticks, told
 from unswayed_verifier.reports.document import Badge, Card, Link, Links, Note, Part, Quote
 from unswayed_verifier.reports.wording import names, rule_name, short
 from unswayed_verifier.rules import digest
-from unswayed_verifier.rules.quoting import word_edge
 from unswayed_verifier.rules.results import Excerpt, Finding
+from unswayed_verifier.rules.text.quoting import word_edge
 
 _SEVERITIES = ("fail", "unproven", "warning")
 _AROUND = 100  # characters; fewer than an excerpt holds, so that a cut can be marked

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from datetime import datetime
 
 from unswayed.common.printable import one_line, printable
-from unswayed_verifier.rules.quoting import shortened
+from unswayed_verifier.rules.text.quoting import shortened
 
 _LONGEST_NAME = 200
 

@@ -1,1 +1,1 @@
-"""Rules version 1, as docs/rules.md gives it: pure functions from verified records to verdicts."""
+"""The rules, as docs/rules.md gives them: pure functions from verified records to verdicts. Start at judge.py."""

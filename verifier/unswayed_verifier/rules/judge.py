@@ -4,19 +4,19 @@ from dataclasses import dataclass, field
 
 from unswayed.format.errors import InputError
 from unswayed.format.vocabulary import STRUCTURES
-from unswayed_verifier.rules import cautions, silent_start, stages
-from unswayed_verifier.rules.attendance import awaited_answers, was_captured
-from unswayed_verifier.rules.cut_replies import independence_after_cuts
-from unswayed_verifier.rules.divergence import divergence_surfaced
-from unswayed_verifier.rules.exposure import Assessed, Exposures
-from unswayed_verifier.rules.independence import judged_answers
-from unswayed_verifier.rules.losers import losers_stay_out
-from unswayed_verifier.rules.phrasing import phrasing
+from unswayed_verifier.rules.gates import cautions, silent_start, stages
+from unswayed_verifier.rules.gates.attendance import awaited_answers, was_captured
+from unswayed_verifier.rules.gates.cut_replies import independence_after_cuts
+from unswayed_verifier.rules.gates.divergence import divergence_surfaced
+from unswayed_verifier.rules.gates.independence import judged_answers
+from unswayed_verifier.rules.gates.phrasing import phrasing
+from unswayed_verifier.rules.gates.structures import shown_only_what_is_allowed
+from unswayed_verifier.rules.origins.exposure import Assessed, Exposures
 from unswayed_verifier.rules.results import AnswerStatus, Finding, Judged, Judgement, Verdict, worst
-from unswayed_verifier.rules.structures import shown_only_what_is_allowed
+from unswayed_verifier.rules.streams.losers import losers_stay_out
+from unswayed_verifier.rules.streams.voice_warnings import voice_warnings
+from unswayed_verifier.rules.streams.voices import Stream
 from unswayed_verifier.rules.view import View
-from unswayed_verifier.rules.voice_warnings import voice_warnings
-from unswayed_verifier.rules.voices import Stream
 
 
 @dataclass

@@ -9,10 +9,10 @@ from unswayed.format.chain import Chain
 from unswayed.format.record import Record
 from unswayed_verifier.privacy.sealed import Secrets
 from unswayed_verifier.rules.accounted import TALK
-from unswayed_verifier.rules.quoting import as_recorded, shortened, word_edge
 from unswayed_verifier.rules.results import Excerpt
-from unswayed_verifier.rules.spans import Span
-from unswayed_verifier.rules.text import Text
+from unswayed_verifier.rules.text.quoting import as_recorded, shortened, word_edge
+from unswayed_verifier.rules.text.spans import Span
+from unswayed_verifier.rules.text.text import Text
 
 __all__ = ["TALK", "View", "at_place", "quote"]
 

@@ -8,8 +8,8 @@ from unswayed.format.content import Content
 from unswayed.format.record import Record
 from unswayed.voices.completion import parse_completion
 from unswayed_verifier.rules.judge import Case, source_name
+from unswayed_verifier.rules.streams.voices import Stream
 from unswayed_verifier.rules.view import View
-from unswayed_verifier.rules.voices import Stream
 from unswayed_verifier.tables import schema
 from unswayed_verifier.tables.schema import Rows
 from unswayed_verifier.tables.stream_rows import add_stream, candidate_rows

@@ -1,0 +1,1 @@
+"""The gates and the warnings of a stream of parallel voices."""

@@ -1,0 +1,105 @@
+"""Labels that report nothing: a list of who is on the panel, a note of an absence, or another use of the name."""
+
+import re
+
+from unswayed_verifier.rules.text.labels import Label
+from unswayed_verifier.rules.text.layouts import is_ruled_off, line_of
+from unswayed_verifier.rules.text.mentions import Names
+from unswayed_verifier.rules.text.phrases import APART, PROCEDURAL, REPORTING, ROLES, VIEWS
+from unswayed_verifier.rules.text.text import Text
+
+# These two run on folded words with single spaces.
+_NOT_YET = re.compile(
+    r"(?:(?:is|has|have|still|already|currently) )*(?:absent|pending|waiting|tbd|n a|none|null|thinking|done|ready"
+    r"|finished|hidden|submitted|answered|voted|sealed|your turn"
+    r"|not (?:yet|answered|voted|shown)|no (?:answer|vote|reply|response))"
+    r"(?: (?:so far|yet|answered|voted|today))*"
+)
+_OCCUPATION = re.compile(
+    r"(?:\S+ ){0,4}(?:expert|specialist|reviewer|engineer|analyst|manager|lead|critic|judge|officer|advocate|lawyer"
+    r"|counsel|doctor|nurse|\S+(?:ologist|ician|ist)|developer|architect|designer|researcher|auditor|tester|agent)"
+    r"(?: (?:in|on|for|of|with|who) .*)?"
+)
+_DUTY = re.compile(r"(?:is )?(?:responsible for|in charge of|looks after|handles|covers|checks|focuses|specialises) .*")
+_DUTIES = frozenset("role roles focus duty duties speciality specialty expertise".split())
+_CONTENT_KEYS = VIEWS | {
+    "text",
+    "content",
+    "message",
+    "summary",
+    "reason",
+    "output",
+    "result",
+    "said",
+    "note",
+    "comment",
+}
+_LINES_ABOVE = 12
+_SIBLING = re.compile(r"""[-*\s"']*([A-Za-z][A-Za-z0-9_-]{0,30})["']?\s*[:=]\s*["']?[^\s:?]{1,20}["']?,?\s*""")
+_COMMON_KEYS = VIEWS.union(
+    "round turn step question task topic context status note you me total id date confidence".split()
+)
+
+
+def says_nothing(text: Text, label: Label) -> bool:
+    """Whether a label is followed by no view at all."""
+    first = next(text.sentences(label.places[0]), label.places[0])
+    words = text.words_in(first) or text.words_in(label.places[0])
+    if label.form == "sentence":
+        verb = text.words_in((min(label.name[1], label.passage[0]), label.passage[0]))[-1:]
+        is_over = text.readable[label.passage[0] : label.passage[0] + 6].startswith((";", ", but ", " and "))
+        if is_over or not words or not (APART.isdisjoint(words) and PROCEDURAL.isdisjoint(verb)):
+            return True
+    if label.form == "record" and "|" not in text.readable[label.passage[0] : label.name[1] + 3]:
+        return _CONTENT_KEYS.isdisjoint(text.words_in(label.passage))
+    return label.form in ("mention", "signature") or bool(_NOT_YET.fullmatch(" ".join(words)))
+
+
+def is_roster(text: Text, label: Label, *, lists_the_silent: bool) -> bool:
+    """Whether a label says who somebody is. A list that also describes someone who has written nothing is a roster."""
+    if label.form not in ("heading", "record") or not label.is_written:
+        return False
+    heading = set(_heading(text, label))
+    introduction = heading.union(text.words_in((label.name[1], label.places[0][0])))
+    if not (introduction.isdisjoint(VIEWS) and introduction.isdisjoint(REPORTING)) or "far" in heading:
+        return False
+    description = " ".join(text.words_in(label.places[0]))
+    is_job = any(pattern.fullmatch(description) for pattern in (_OCCUPATION, _DUTY))
+    return is_job or lists_the_silent or not heading.isdisjoint(_DUTIES)
+
+
+def _heading(text: Text, label: Label) -> list[str]:
+    """The words of the line that opens the list in which a label stands."""
+    start, _ = line_of(text.readable, label.name)
+    if ":" in text.readable[start : label.name[0]] and label.form == "heading":
+        return text.words_in((start, text.readable.index(":", start)))
+    for _ in range(_LINES_ABOVE):
+        if start == 0:
+            break
+        start, stop = line_of(text.readable, (start - 1, start - 1))
+        line = text.readable[start:stop].strip()
+        if line.endswith(":") or line.startswith("#"):
+            return text.words_in(list(text.sentences((start, stop)))[-1])
+        if line.startswith("|") and is_ruled_off(text.readable, stop):
+            return text.words_in((start, stop))
+    return []
+
+
+def may_name_something_else(text: Text, label: Label, names: Names) -> bool:
+    """A single letter or a role word; or one of a list of labels, such as a build's jobs, that are nobody's names."""
+    name = "".join(text.words_in(label.name))
+    if (len(name) == 1 and name.isascii()) or name in ROLES:
+        return True
+    if label.form != "heading":
+        return False
+    start, stop = line_of(text.readable, label.name)
+    above, _ = line_of(text.readable, (max(start - 1, 0), start))
+    _, below = line_of(text.readable, (stop, stop + 1))
+    items = re.split(r"[\n,;{}]", text.readable[above:below])
+    place = len(re.findall(r"[\n,;{}]", text.readable[above : label.name[0]]))
+    before, after = (
+        [item for item in items[:place] if item.strip()],
+        [item for item in items[place + 1 :] if item.strip()],
+    )
+    keys = [sibling[1].lower() for item in before[-1:] + after[:1] if (sibling := _SIBLING.fullmatch(item))]
+    return any(key not in _COMMON_KEYS and not names.seats_of(key) for key in keys)
