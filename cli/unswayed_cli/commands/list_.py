@@ -43,8 +43,11 @@ def _cells(row: "DeliberationRow", coverage: "Coverage", columns: list[str]) -> 
     from unswayed_verifier.reports.times import is_timed
 
     derived: dict[str, object] = {"judged": coverage.judged, "accounted": coverage.accounted, "timed": is_timed(row)}
-    if columns is _FOR_PEOPLE and not is_timed(row):
-        derived |= {"opened": "unknown", "closed": "unknown" if row.closed else None}
-    if columns is _FOR_PEOPLE and row.cancelled:
-        derived["closed"] = "cancelled"
+    if columns is _FOR_PEOPLE:
+        if not is_timed(row):
+            derived["opened"] = "unknown"
+        if row.cancelled:
+            derived["closed"] = "cancelled"
+        elif row.capture == "import" and row.closed and row.closed >= row.logged:  # that is the import's own time
+            derived["closed"] = "unknown"
     return [derived[column] if column in derived else getattr(row, column) for column in columns]

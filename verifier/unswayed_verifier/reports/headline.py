@@ -15,7 +15,7 @@ from unswayed_verifier.rules.results import Finding
 
 NEW_TEXT = "NEW TEXT"
 # These keep the headline and the start of the passage on a phone's first screen.
-_HEADLINE_NAMES = 150  # characters
+_HEADLINE_NAMES = 320  # characters
 _PASSAGE, _AROUND = 400, 60  # characters
 
 
