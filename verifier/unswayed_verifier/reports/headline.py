@@ -16,6 +16,7 @@ from unswayed_verifier.rules.results import Finding
 NEW_TEXT = "NEW TEXT"
 # These keep the headline and the start of the passage on a phone's first screen.
 _HEADLINE_NAMES = 320  # characters
+_HEADLINE_VIEWERS = 5
 _PASSAGE, _AROUND = 400, 60  # characters
 
 
@@ -57,7 +58,8 @@ class Headline:
         clauses: list[str] = []
         for viewer, seen in sources.items():
             clause = f"{short(viewer)} saw {_some(list(seen))}"
-            if clauses and len("; ".join([*clauses, clause])) > _HEADLINE_NAMES:
+            is_too_long = len("; ".join([*clauses, clause])) > _HEADLINE_NAMES
+            if len(clauses) == _HEADLINE_VIEWERS or (clauses and is_too_long):
                 clauses.append(f"{count(len(sources) - len(clauses), 'other')} saw someone too")
                 break
             clauses.append(clause)
@@ -118,14 +120,17 @@ class Headline:
             is_cut = len(passage) < len(" ".join(excerpt.passage.split()))
             label = f"{'The proof' if finding.severity == 'fail' else 'The passage in doubt'} ({place_of(excerpt)})"
             yield Quote(passage, label, (_flat(before), "" if is_cut else _flat(after)))
-        place = "" if excerpt else f", at {self._place(finding)}"
-        yield Note(f"{rule_name(finding.rule)}{place}: {short(told(finding), 600).rstrip('.')}.")
+        yield Note(f"{self._about(finding)}: {short(told(finding), 600).rstrip('.')}.")
         if len(self._points) > 1 or len(self._points[0].findings) > 1:
             yield Links([link_to("FINDINGS", "All findings")])
 
-    def _place(self, finding: Finding) -> str:
+    def _about(self, finding: Finding) -> str:
+        """Its gate, unless it holds for several, and its place, unless the passage above gives that."""
         tick = self._ticks.place(finding.entry)
-        return f"entry {finding.entry}" + (f" ({tick})" if tick else "")
+        place = f"entry {finding.entry}" + (f" ({tick})" if tick else "")
+        if len({found.rule for found in self._decisive if found.message == finding.message}) > 1:
+            return f"At {place}"
+        return rule_name(finding.rule) + ("" if finding.excerpt else f", at {place}")
 
     def _covers(self) -> Iterator[str]:
         account, judgement = self._account, self._judgement
