@@ -161,3 +161,12 @@ def test_what_a_later_release_wrote_is_named_and_accuses_nobody(ledger, home):
         assert len(data(id, where=where)["unknown_entries"]) == 1
     assert "unknown protocol" in report() and "unknown" in cli("list").stdout
     cli("report", "--pack", "pack")
+
+
+def test_one_who_may_be_an_aggregator_is_not_drawn_as_at_fault(ledger):
+    source = {"format": "otel", "file": "trace.json", "sha256": "0" * 64}
+    merged = answer("cy", prompt=f"{TEXTS['ana']}\n{TEXTS['bo']}")
+    record(ledger, [opening("observed", imported=source, run={"unnamed": [2]}), answer("ana"), answer("bo"), merged])
+    page = report("d", format="html")
+    assert page.count('class="arrow doubt') == 2 and "perhaps by design" in page
+    assert "arrow fault" not in page and "badge fail" not in page and "shape tainted" not in page

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from unswayed_verifier.reports.document import Badge, Block, Card, Cards, Note, Quote, Section, Tone
-from unswayed_verifier.reports.parts import Parts, breached, is_open_structure, which_answer
+from unswayed_verifier.reports.parts import Parts, breached, held_back, is_open_structure, which_answer
 from unswayed_verifier.reports.quoting import Quoter
 from unswayed_verifier.reports.wording import BASES, MISSING, ORDERS, count, names, short
 from unswayed_verifier.tables.schema import AnswerRow, DivergenceRow, ExposureRow, SynthesisRow
@@ -25,6 +25,7 @@ class PanelSections:
     def __init__(self, quoter: Quoter, parts: Parts) -> None:
         self._quoter, self._account, self._parts = quoter, quoter.account, parts
         self._breaches, self._doubted = breached(self._account, "fail"), breached(self._account, "unproven")
+        self._held_back = held_back(self._account)
         self._discussion = {answer.entry for answer in parts.discussion}
         self._exposures: dict[int, list[ExposureRow]] = defaultdict(list)
         for exposure in self._account.tables.exposures:
@@ -98,6 +99,8 @@ class PanelSections:
     def _badge(self, answer: AnswerRow) -> Badge:
         if answer.entry in self._breaches:
             return Badge("saw too much", "fail")
+        if answer.entry in self._held_back:
+            return Badge("saw others, perhaps by design", "unproven")
         if answer.entry not in self._discussion:
             sealed = answer.sealed and answer.status == "independent"
             return Badge("sealed", "pending") if sealed else Badge(answer.status, _TONES[answer.status])

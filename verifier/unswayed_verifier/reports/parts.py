@@ -45,6 +45,12 @@ def breached(account: Account, severity: str) -> set[int]:
     return entries
 
 
+def held_back(account: Account) -> set[int]:
+    """The entries of the answers that saw someone, where gate G1 cannot tell whether they were meant not to."""
+    doubts = (found for found in account.judgement.findings if (found.rule, found.severity) == ("G1", "unproven"))
+    return {found.entry for found in doubts if found.code in ("contaminated", "unnamed", "cut-reply")}
+
+
 def parts_of(account: Account) -> Parts:
     parts, breaches, by_design = Parts(), breached(account, "fail"), is_open_structure(account)
     spoken: set[str] = set()

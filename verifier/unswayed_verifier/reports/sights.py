@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple
 
 from unswayed_verifier.auditing.accounts import Account
 from unswayed_verifier.reports.citing import cited
-from unswayed_verifier.reports.parts import Parts
+from unswayed_verifier.reports.parts import Parts, held_back
 from unswayed_verifier.rules.accounted import OUTPUTS, TALK
 
 FACILITATOR = "(facilitator)"
@@ -42,9 +42,10 @@ def _breaches(account: Account) -> Iterator[Sight]:
 def _exposures(account: Account, parts: Parts) -> Iterator[Sight]:
     """Whatever an answer that should be blind had seen is a fault, unless gate G1 holds back from saying so."""
     standings: dict[int, Standing] = {row.entry: "doubt" for row in parts.unknown}
+    standings |= dict.fromkeys(held_back(account), "doubt")
     for finding in account.judgement.findings:
-        if finding.rule == "G1" and finding.code in ("contaminated", "unnamed"):
-            standings[finding.entry] = "fault" if finding.severity == "fail" else "doubt"
+        if (finding.rule, finding.severity, finding.code) == ("G1", "fail", "contaminated"):
+            standings[finding.entry] = "fault"
     if account.judgement.protocol == "ensemble" and not account.terms.blind:
         standings |= {row.entry: "fault" for row in parts.contaminated}
     for row in account.tables.exposures:

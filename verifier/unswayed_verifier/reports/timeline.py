@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from unswayed_verifier.auditing.accounts import Account
 from unswayed_verifier.reports.document import Figure
 from unswayed_verifier.reports.figures import chosen
-from unswayed_verifier.reports.parts import Parts
+from unswayed_verifier.reports.parts import Parts, held_back
 from unswayed_verifier.reports.sights import FACILITATOR, Sight
 from unswayed_verifier.reports.times import moment
 from unswayed_verifier.reports.wording import short
@@ -73,6 +73,7 @@ def timeline(account: Account, parts: Parts, sights: Sequence[Sight]) -> Timelin
     groups = {"blind": parts.independent + parts.sealed, "tainted": parts.contaminated}
     groups |= {"late": parts.late, "doubt": parts.unknown}
     shapes = {answer.entry: shape for shape, answers in groups.items() for answer in answers}
+    shapes |= dict.fromkeys(held_back(account), "doubt")
     urgent = [name for sight in sights if sight.standing == "fault" for name in (sight.viewer, sight.source)]
     urgent += [answer.participant for answer in parts.contaminated + parts.late + parts.unknown]
     names, rest = chosen([row.participant for row in account.tables.participants], urgent, _LANES)
