@@ -26,7 +26,7 @@ MODULES = [
 # The library makes these, so their constructors are not public.
 _MADE = {
     *"Answer Deliberation Transcript Unread Result Winner".split(),
-    *"AnchorReceipt AnswerStatus ErasurePlan Excerpt Finding Judgement Verification".split(),
+    *"Analysis AnchorReceipt AnswerStatus ErasurePlan Excerpt Finding Judgement Verification".split(),
 }
 
 
