@@ -27,7 +27,8 @@ def test_a_known_correlation_and_follower_are_in_their_intervals_about_95_times_
     # Two standard errors of 150 trials are 0.036.
     assert len(panels) == 150 and 0.91 <= statistics.mean(votes) <= 0.99 and 0.91 <= statistics.mean(follower) <= 0.99
     named = [member.name for panel in panels for member in panel.followers]
-    assert len(named) > 135 and all(name.startswith("follower") for name in named)
+    # About nine runs in ten have cases enough to name the follower: 135, with two standard errors of 7.
+    assert len(named) >= 128 and all(name.startswith("follower") for name in named)
     assert not any(panel.clones for panel in panels)
 
 

@@ -75,6 +75,7 @@ def test_absent_participants_attempt_does_not_leave_a_closed_bundle_unproven(led
 def test_erasing_a_participant_takes_text_salts_and_copies_from_every_file(ledger, home):
     record(ledger, [json.loads(json.dumps(one).replace('"ana"', '"anastasia"')) for one in leaky()])
     kept = ledger.checkpoint()
+    query("FROM answers")
     with opened(home / "ledger") as database:
         salt = unpack(database.execute("SELECT data FROM contents WHERE idx = 1").fetchone()[0])["text"][:32]
     erase = ["erase", "--id", "d", "--participant", "anastasia", "--reason", "On request."]
@@ -84,7 +85,7 @@ def test_erasing_a_participant_takes_text_salts_and_copies_from_every_file(ledge
     cli(*erase, stdin="y\n")  # while another connection keeps the write-ahead log in place
     stored = b"".join(file.read_bytes() for file in (home / "ledger").iterdir())
     assert not any(secret in stored for secret in (b"invoices must", b"anastasia", salt)) and b"hosted broker" in stored
-    assert parquet_in("cache") == ""
+    assert not any(secret in parquet_in("cache") for secret in ("invoices must", "anastasia"))
     (judgement,) = verify(extends=kept).deliberations
     assert (judgement.gates["G1"], judgement.gates["G2"]) == ("unproven", "pass")
     shown = everything_shown()

@@ -63,7 +63,8 @@ def test_no_acknowledged_entry_is_lost_when_writers_are_killed(home, share):
     promised = acknowledged.read_text().splitlines()
     assert len(promised) > kills and stored.issuperset(promised)
     with Ledger() as ledger:
-        assert record(ledger, honest())[0] == size
+        # A commit that was written, but not yet announced to readers or acknowledged, appears on recovery.
+        assert size <= record(ledger, honest())[0] == verify().size - len(honest()) <= size + WRITERS
     print(f"{kills} kills, {len(promised)} acknowledged entries, none lost")
 
 

@@ -14,7 +14,7 @@ import pytest
 from anchoring import Witness
 from histories import every_kind, opened
 from unswayed import Anchors, IntegrityError, Ledger
-from unswayed.format import statement
+from unswayed.format import shapes, statement
 from unswayed.format.content import pack, unpack
 from unswayed.format.merkle import Frontier, leaf_hash
 from unswayed_verifier import export, prove, verify
@@ -158,7 +158,9 @@ def test_tampering_is_caught_or_changes_nothing(home, share, form):
     rows, foreign = rows_of("ledger"), rows_of("foreign")
     signed = {index: row["entry"]["statement"] for index, row in rows.items()}
     kinds = {(one["kind"], "id" in one): index for index, one in reversed(signed.items())}
-    assert len(kinds) == len(statement._SHAPES) + len(statement._LEDGER_SHAPES)
+    assert len(kinds) == sum(
+        version == statement.VERSION for version, _ in (*shapes.IN_A_DELIBERATION, *shapes.ABOUT_THE_LEDGER)
+    )
     sealed = max(index for index, one in signed.items() if one.get("id") == "open")
     export("export", with_sealed=True)
     bundles = {id: json.loads(prove(id)) for id in {one.get("id", "full") for one in signed.values()}}

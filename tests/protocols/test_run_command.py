@@ -11,7 +11,7 @@ import pytest
 from models.chat_server import completion, oblige, serve
 from protocols.scripted import Scripted, assert_passes, kinds, position
 from reports.recorded import terminal_output
-from support import ROOT, UNSWAYED, cli
+from support import ROOT, UNSWAYED, cli, installed
 from unswayed.models import ModelError, OpenAIModel
 from unswayed.protocols import Agent, Panel, Proposer, Stream, run
 from unswayed_cli.commands.run import _verify
@@ -106,7 +106,7 @@ def test_one_whom_the_chain_went_on_without_is_absent_and_not_asked_last(ledger)
 @pytest.mark.parametrize("proxy", ["ftp://me:hunter2@127.0.0.1", "http://me:hunter2@127.0.0.1:port"])
 def test_a_malformed_proxy_gives_no_traceback_and_no_password(ledger, proxy):
     with serve() as server:
-        done = cli("run", SILENT_START, "--base-url", server.url, env={"all_proxy": proxy}, status=2)
+        done = installed("run", SILENT_START, "--base-url", server.url, env={"all_proxy": proxy}, status=2)
     assert "ALL_PROXY" in done.stderr and "hunter2" not in done.stderr
 
 

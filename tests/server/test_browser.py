@@ -446,7 +446,7 @@ def test_a_bad_link_a_bad_browser_or_a_lying_server_is_named(server, people):
         someone.says(where, message)
     for script, message in [
         ("() => { Object.defineProperty(window, 'isSecureContext', {value: false}) }", "plain HTTP"),
-        ("() => { SubtleCrypto.prototype.generateKey = () => Promise.reject(new Error()) }", "cannot make Ed25519"),
+        ("() => { if (crypto.subtle) crypto.subtle.generateKey = () => Promise.reject() }", "cannot make Ed25519"),
     ]:
         someone.profile.open(f"{someone.net.url}#{invitation}", PHONE, script).says("#problem", message)
 

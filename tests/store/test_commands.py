@@ -79,7 +79,9 @@ def test_running_and_proxying(run, where):
             body = {"model": "any", "messages": [{"role": "user", "content": "Which queue?"}]}
             url = f"http://127.0.0.1:{port}/proxied/ana/v1/chat/completions"
             httpx.post(url, json=body, trust_env=False, timeout=60).raise_for_status()
-    assert [one["id"] for one in json.loads(run("verify", "--json").stdout)["deliberations"]] == ["ran", "proxied"]
+    # The scripted server says that it read 5,000 tokens, which two words cannot explain.
+    verified = json.loads(run("verify", "--json", status=4).stdout)["deliberations"]
+    assert [(one["id"], one["verdict"]) for one in verified] == [("ran", "pass"), ("proxied", "unproven")]
 
 
 def test_serving(run, where, home):

@@ -53,7 +53,7 @@ class Sqlite:
         uri = f"{file.as_uri()}?{options}" if file else ""
         try:
             self._db = apsw.Connection(uri, apsw.SQLITE_OPEN_URI | apsw.SQLITE_OPEN_READWRITE | apsw.SQLITE_OPEN_CREATE)
-            self._db.set_busy_timeout(_WAIT_SECONDS * 1000)
+            self._db.set_busy_timeout(round(_WAIT_SECONDS * 1000))
         except apsw.Error as error:
             raise self._explain(error) from None
         if file == self._file and "immutable" not in options:

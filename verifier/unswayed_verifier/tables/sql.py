@@ -1,6 +1,7 @@
 """Read-only SQL over verified tables, in a DuckDB that can reach nothing else."""
 
 import contextlib
+import functools
 import re
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any, TypeVar
@@ -23,6 +24,8 @@ T = TypeVar("T")
 Connection = duckdb.DuckDBPyConnection
 _SQL_CHARS = 2**20
 _OPENINGS = "openings"  # of `deliberations`, only the columns by which a named query chooses among them
+# Ways to reach a table without naming it. Other statements get views of only those that they name, which is quicker.
+_CATALOGUE = re.compile(r"\b(?:query|show|duckdb_|pragma_|pg_|sqlite_|information_schema)", re.IGNORECASE)
 _ONLY_TABLES = "A query can only read the tables, which `unswayed query --tables` lists."
 _CONFIG: dict[str, Any] = {
     "autoinstall_known_extensions": False,
@@ -91,6 +94,12 @@ def _list(texts: list[str]) -> str:
     return "[" + ", ".join(map(named.literal, texts)) + "]::VARCHAR[]"
 
 
+@functools.cache
+def _parser() -> Connection:
+    """Kept, since starting DuckDB takes longer than most queries. It has no thread, so a later fork is safe."""
+    return duckdb.connect(config=_CONFIG | {"enable_external_access": False, "threads": 1})
+
+
 def _prepare(sql_or_name: str, params: Mapping[str, Any]) -> tuple[str, dict[str, Any], tuple[str, ...]]:
     """The statement, its parameters, and the tables that it needs."""
     if any("\ud800" <= char <= "\udfff" for text in (sql_or_name, *map(str, params.values())) for char in text):
@@ -105,7 +114,7 @@ def _prepare(sql_or_name: str, params: Mapping[str, Any]) -> tuple[str, dict[str
         raise InputError(
             f"the statement is over the limit of {_SQL_CHARS:,} characters. Pass long values as parameters."
         )
-    with duckdb.connect(config=_CONFIG | {"enable_external_access": False}) as parser:
+    with _parser().cursor() as parser:
         statements = parser.extract_statements(sql_or_name)
     if len(statements) != 1 or statements[0].type != duckdb.StatementType.SELECT:
         raise InputError(f"a query is one SELECT statement. {_ONLY_TABLES}")
@@ -115,7 +124,7 @@ def _prepare(sql_or_name: str, params: Mapping[str, Any]) -> tuple[str, dict[str
     for unused in sorted(set(map(str.lower, params)) - takes):
         raise InputError(f"the query has no parameter ${unused}. Use it in the SQL, or leave it out.")
     tables = _tables_in(sql_or_name)
-    return sql_or_name, dict(params), tables if tables and set(tables) <= set(TICK_TABLES) else TABLES
+    return sql_or_name, dict(params), tables if tables and not _CATALOGUE.search(sql_or_name) else TABLES
 
 
 @contextlib.contextmanager
