@@ -20,8 +20,11 @@ $(BIN)/.dev: $(BIN)/.product
 demo: $(BIN)/.product
 	$(BIN)/unswayed demo
 
+# One worker more than there are cores, since some tests only wait. The tests' many small files go to memory if it has room.
+WORKERS := $(shell expr $$(getconf _NPROCESSORS_ONLN) + 1)
+SCRATCH := $(shell df -Pk /dev/shm 2>/dev/null | awk 'NR == 2 && $$4 > 4000000 { print "/dev/shm" }')
 test: $(BIN)/.dev
-	$(TEST) -q -n auto
+	PYTEST_DEBUG_TEMPROOT=$(SCRATCH) $(TEST) -q -n $(WORKERS) --dist loadfile --no-loadscope-reorder
 
 lint: $(BIN)/.dev
 	$(BIN)/ruff check .

@@ -30,8 +30,8 @@ ANSWERS = {
 }
 
 
-def in_both_browsers(usually):
-    """Every run drives one of them, and `make browsers` the other."""
+def in_both_browsers(usually=None):
+    """`make test` drives the usual one, if any, and `make browsers` the rest. CI runs both targets."""
     engines = [pytest.param(name, marks=() if name == usually else pytest.mark.slow) for name in BROWSERS]
     return pytest.mark.parametrize("people", engines, indirect=True)
 
@@ -68,7 +68,7 @@ def answering(server, panel, *names, stance="yes"):
     return guests
 
 
-@in_both_browsers(usually="chromium")
+@in_both_browsers()
 def test_three_people_deliberate_behind_tls_and_no_text_is_sent_before_its_turn(server, people, home):
     net = people.network(tls=True)
     chair = people.at(f"#{server.token}", DESK, net=net)
@@ -176,7 +176,7 @@ def test_three_people_deliberate_behind_tls_and_no_text_is_sent_before_its_turn(
     chair.says("body", "The evidence is intact")
 
 
-@in_both_browsers(usually="firefox")
+@in_both_browsers()
 def test_nothing_typed_or_sent_is_lost_to_tabs_outages_or_the_lock(server, people):
     panel = server.panel()
     links = panel.invitations()
@@ -245,7 +245,7 @@ def test_nothing_typed_or_sent_is_lost_to_tabs_outages_or_the_lock(server, peopl
     assert judged("db")["gates"]["G2"] == "pass"
 
 
-@in_both_browsers(usually="firefox")
+@in_both_browsers()
 def test_each_step_that_costs_the_pass_says_so_and_so_does_the_end(server, people):
     members = [Participant(name, "person") for name in ("ana", "bo", "cy", "di")]
     panel = server.facilitator().open("db", "Ship it?", members, order="confidence")
@@ -313,7 +313,7 @@ def test_each_step_that_costs_the_pass_says_so_and_so_does_the_end(server, peopl
     assert [judged("db")["gates"][gate] for gate in ("G2", "G3", "G4")] == ["pass", "fail", "fail"]
 
 
-@in_both_browsers(usually="chromium")
+@in_both_browsers()
 def test_a_mistaken_panel_is_cancelled_started_again_and_found_in_the_list(server, people):
     with Ledger() as ledger:
         for number in range(11):
