@@ -122,3 +122,15 @@ def main(ctx: click.Context, ledger: str | None) -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
     logging.getLogger("unswayed").handlers = [_Remarks(logging.WARNING)]
+
+
+def run() -> None:
+    """The installed command.
+
+    pyarrow and DuckDB load numpy wherever it is installed. That slows the start, and for want of memory its OpenBLAS
+    ends the process with status 1, which here means that a gate failed. Only the analysis needs it.
+    """
+    if {"analyze", "demo"}.isdisjoint(sys.argv):
+        sys.modules["numpy"] = None  # type: ignore[assignment]  # importing it then raises ImportError
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    main()

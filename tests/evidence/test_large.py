@@ -1,11 +1,13 @@
 """One huge deliberation, or one long stream, does not hold up the rest."""
 
+import subprocess
+
 import pyarrow.parquet as pq
 import pytest
 
 from histories import opened
 from panels import QUESTION, TEXTS, answer, ending, event, honest, opening, record, sayings, stream, tick, with_id
-from support import cli
+from support import UNSWAYED, cli
 from unswayed.format import limits
 from unswayed_verifier import export, plan_erasure, query, verify
 from unswayed_verifier.auditing import verifying
@@ -92,3 +94,12 @@ def test_no_unexpected_error_exits_like_a_verdict(ledger, monkeypatch, error):
     monkeypatch.setattr(verifying, "examine", fail)
     message = cli("verify", status=2, env={"UNSWAYED_TRACEBACK": ""}).stderr
     assert "memory" in message and "sk-secret" not in message
+
+
+@pytest.mark.parametrize("mib", [170, 250])
+def test_want_of_memory_is_neither_a_failed_gate_nor_damage(ledger, mib):
+    record(ledger, honest())
+    export("out")
+    limited = ["sh", "-c", f'ulimit -v {mib * 1024}; exec "$0" verify out', UNSWAYED]
+    done = subprocess.run(limited, capture_output=True, text=True, timeout=60)
+    assert done.returncode not in (1, 3, 4) and (done.returncode != 0 or "PASS" in done.stdout), done.stderr

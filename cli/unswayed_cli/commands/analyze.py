@@ -1,3 +1,5 @@
+import importlib
+import mmap
 import sys
 from collections.abc import Iterator
 from pathlib import Path
@@ -21,6 +23,7 @@ if TYPE_CHECKING:
     from unswayed.importers import Transcript
     from unswayed_verifier import Filter
 
+_NUMPY_BYTES = 2**28
 _BUNDLE_MARK = b'"unswayed_bundle"'
 
 
@@ -47,6 +50,7 @@ def command(
 
     WHERE is a ledger, a bundle, an export, or transcript files and folders. The figures change no verdict.
     """
+    _load_numpy()
     from unswayed_verifier import analyze
     from unswayed_verifier.analysis import page, text
 
@@ -75,6 +79,15 @@ def command(
 # Unlike `check`, it has the ledger to fall back on.
 for _argument in (param for param in command.params if param.name == "files"):
     _argument.required, _argument.metavar = False, "[WHERE]..."
+
+
+def _load_numpy() -> None:
+    """Without room for its buffers, numpy's OpenBLAS would end the process with the status of a failed gate."""
+    try:
+        mmap.mmap(-1, _NUMPY_BYTES).close()
+    except OSError:
+        raise MemoryError from None
+    importlib.import_module("numpy")
 
 
 def _is_evidence(where: str) -> bool:

@@ -10,7 +10,7 @@ from hashlib import sha256
 from typing import Any
 
 from unswayed.format.content import WITHHELD, unpack
-from unswayed.format.errors import InputError, IntegrityError
+from unswayed.format.errors import InputError, IntegrityError, UnavailableError
 from unswayed.format.record import Stored
 from unswayed.store.reading import Head, Reader, Row, gather
 from unswayed_verifier.core.evidence import Withheld
@@ -76,12 +76,15 @@ class ExportLog(StoredLog):
             raise self.doctored(path, "is missing")
         with self.place.fetch(path) as file:
             try:
-                with pq.ParquetFile(file, page_checksum_verification=True) as parquet:
+                with pq.ParquetFile(file, page_checksum_verification=True, pre_buffer=False) as parquet:
                     yield parquet
             except MemoryError:
                 raise
             except (pa.ArrowException, OSError, ValueError) as error:
-                raise self.doctored(path, f"is damaged: {str(error).splitlines()[0]}") from None
+                cause = str(error).partition("\n")[0]
+                if type(error) is pa.ArrowException or getattr(error, "errno", None):  # the system's, not the file's
+                    raise UnavailableError(f"cannot read {path} in {self.place.name}: {cause}. Try again.") from None
+                raise self.doctored(path, f"is damaged: {cause}") from None
 
     def _row_groups(self, path: str) -> Iterator[list[tuple[Any, ...]]]:
         with self.parquet(path) as parquet:

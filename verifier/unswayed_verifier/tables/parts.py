@@ -73,5 +73,5 @@ def write_part(table: Any, file: Path) -> None:
 
 
 def read_part(file: Path, columns: list[str] | None = None) -> Any:
-    with pq.ParquetFile(file, page_checksum_verification=True) as parquet:
+    with pq.ParquetFile(file, page_checksum_verification=True, pre_buffer=False) as parquet:
         return parquet.read(columns, use_threads=False)
