@@ -1,6 +1,11 @@
+import signal
+
 import pytest
 
 from unswayed import Ledger
+
+# A shell makes a job in the background ignore Ctrl-C, and the commands that tests interrupt would inherit that.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture(autouse=True)

@@ -1,14 +1,15 @@
 """Writers that are killed, a clock that jumps, a lock that is held, and readers in the midst of it."""
 
+import contextlib
 import multiprocessing
 import os
 import random
 import signal
 import time
 
+import apsw
 import pytest
 
-from histories import opened
 from panels import honest, record
 from unswayed import Ledger, UnavailableError
 from unswayed.store import sqlite
@@ -82,7 +83,8 @@ def test_clock_that_jumps_back_changes_no_verdict(ledger, monkeypatch):
 def test_locked_ledger_gives_a_message_and_works_afterwards(home, monkeypatch):
     monkeypatch.setattr(sqlite, "_WAIT_SECONDS", 0.1)
     with Ledger.init() as ledger:
-        with opened(home / "ledger") as rival, pytest.raises(UnavailableError, match="locked by another program"):
+        with contextlib.closing(apsw.Connection(str(home / "ledger/ledger.sqlite"))) as rival:
             rival.execute("BEGIN IMMEDIATE")
-            ledger.record(honest()[0])
+            with pytest.raises(UnavailableError, match="locked by another program"):
+                ledger.record(honest()[0])
         assert record(ledger, honest())[0] == 0
