@@ -252,7 +252,9 @@ def test_each_step_that_costs_the_pass_says_so_and_so_does_the_end(server, peopl
     links = panel.invitations()
     chair, ana, bo, di = people.facilitator(panel), *(people.at(links[name]) for name in ("ana", "bo", "di"))
     ana.commit("Ana is for it.", confidence="10")
+    chair.says("#status", "1 of 4 have committed")
     bo.commit("Bo is for it.", confidence="20")
+    chair.says("#status", "2 of 4 have committed")
     (cy,) = answering(server, panel, "cy")
     di.type("answer", text="Di never finished")
     chair.says("#status", "3 of 4 have committed")
@@ -450,7 +452,16 @@ def test_a_bad_link_a_bad_browser_or_a_lying_server_is_named(server, people):
     ]:
         someone.profile.open(f"{someone.net.url}#{invitation}", PHONE, script).says("#problem", message)
 
-    ana = someone
+    def forging(path, forward):
+        """The lie is chosen when the reply comes, since the page may have been waiting for it for long."""
+        reply = forward()
+        if lies and "/v1/entries" in path and (page := json.loads(reply.body)).get("entries"):
+            lies[-1](page)
+            return reply._replace(body=json.dumps(page).encode())
+        return reply
+
+    ana, lies = someone, []
+    ana.net.rule = forging
     ana.go(f"{ana.net.url}%23{invitation}")
     ana.commit("my secret")
     ana.says("#status", "Your answer is committed")
@@ -462,20 +473,10 @@ def test_a_bad_link_a_bad_browser_or_a_lying_server_is_named(server, people):
     def another_question(page):
         page["entries"][0]["content"]["question"] = b64(bytes(32) + b"Another question?")
 
-    def forging(change):
-        def rule(path, forward):
-            reply = forward()
-            if "/v1/entries" in path and (page := json.loads(reply.body))["entries"]:
-                change(page)
-                return reply._replace(body=json.dumps(page).encode())
-            return reply
-
-        return rule
-
-    ana.net.rule = forging(another_proof)
+    lies.append(another_proof)
     panel.lock_and_reveal(timeout=0)
     ana.says("#problem", "does not check out")
-    ana.net.rule = forging(another_question)
+    lies.append(another_question)
     ana.reload()
     ana.says("#problem", "is not what was signed")
     with Ledger() as ledger, ledger._log.writer.transaction(write=False):
