@@ -72,14 +72,12 @@ class _Commands(click.Group):
         except (KeyboardInterrupt, click.Abort):
             remark("\nStopped. What was acknowledged is kept.")
             sys.exit(130)
-        except (click.ClickException, click.exceptions.Exit):
+        except (click.ClickException, click.exceptions.Exit, SystemExit):
             raise
         except MemoryError:
             remark("error: out of memory. What was acknowledged is kept. Free some, or use a larger machine.")
             sys.exit(BAD_INPUT)
-        except BaseException as error:
-            if isinstance(error, SystemExit):
-                raise
+        except BaseException as error:  # a panic in a Rust library is no Exception
             remark(_unexpected(error))
             sys.exit(BAD_INPUT)
 

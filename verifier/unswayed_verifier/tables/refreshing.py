@@ -11,6 +11,7 @@ from unswayed.format.checkpoint import Checkpoint
 from unswayed.format.errors import IntegrityError
 from unswayed_verifier.core.steps import verify, verify_head
 from unswayed_verifier.core.trust import Trust
+from unswayed_verifier.core.verified import VerifiedLog
 from unswayed_verifier.sources.ledger import LedgerEvidence, StoredLog
 from unswayed_verifier.tables.cache import Cache, Manifest, blank_manifest
 
@@ -70,12 +71,13 @@ def _update(cache: Cache, need: Need, progress: Progress | None) -> None:
         cache.manifest = known
         if not isinstance(evidence, LedgerEvidence):
             return  # another reader has just done it
-        _require_extension(cache, earlier)
+        _require_extension(cache, verify_head(evidence, Trust()), earlier)
         log = verify(evidence, Trust(), earlier)
     else:
         cache.manifest = blank_manifest()
         log = verify(evidence, Trust())
-        _require_extension(cache, earlier if isinstance(evidence, LedgerEvidence) else None)
+        if isinstance(evidence, LedgerEvidence):
+            _require_extension(cache, log, earlier)
     changes.note(cache, log)
     tabling.table_own(cache, log)
     if need is not Need.ENDS:
@@ -84,12 +86,11 @@ def _update(cache: Cache, need: Need, progress: Progress | None) -> None:
     cache.manifest.checkpoint, cache.manifest.stamp = log.checkpoint.data, stamp
 
 
-def _require_extension(cache: Cache, earlier: Checkpoint | None) -> None:
+def _require_extension(cache: Cache, log: VerifiedLog, earlier: Checkpoint | None) -> None:
     if earlier is None:
         return
-    head = verify_head(cache.evidence, Trust())
     try:
-        head.require_extension(earlier, "the checkpoint that you verified before")
+        log.require_extension(earlier, "the checkpoint that you verified before")
     except IntegrityError as error:
         advice = f"If you put an older copy here on purpose, delete {cache.folder} and try again."
         raise type(error)(f"{error}\n{advice}", error.entry) from None
