@@ -13,6 +13,7 @@ from unswayed.importers import read_transcript
 from unswayed_verifier import analyze
 
 HABITS = {"ana": 0, "bo": 0, "cy": 1, "di": 0}
+READ = ["--stance", "letter", "--truth", "truth.csv"]
 FEW = [Run(None, [{"ana": "A", "bo": "B"}])] * 3
 
 
@@ -20,23 +21,31 @@ def figures(*arguments):
     return json.loads(cli("analyze", *arguments, "--json").stdout)
 
 
-def test_a_clone_and_a_follower_are_named_in_every_kind_of_source(ledger, home):
-    runs = choices(5, 40, HABITS, clones=[("bo", "ana")])
+def captured(home, runs):
+    """Writes run.jsonl, which has neither stances nor truths, and truth.csv."""
     happened = list(events([run._replace(truth=None) for run in runs], stances=False))
-    record(ledger, happened)
     (home / "run.jsonl").write_text(lines(happened))
     (home / "truth.csv").write_text("id,truth\n" + "".join(f"q{n},{run.truth}\n" for n, run in enumerate(runs)))
-    assert "no blind answer has a stance; --stance" in cli("analyze").stdout
-    options = ["--stance", "letter", "--truth", "truth.csv"]
-    printed = cli("analyze", *options).stdout
+    return happened
+
+
+def test_a_clone_and_a_follower_are_named(home):
+    captured(home, choices(5, 40, HABITS, clones=[("bo", "ana")]))
+    printed = cli("analyze", "run.jsonl", *READ).stdout
     assert "ana and bo are near-clones: the same blind stance on 100% of 40 questions" in printed
     assert printed.count("near-clones") == printed.count("is a follower") == printed.count("cy is a follower") == 1
     assert "40 of 40 rows matched" in printed and "from 320 answers, and 0 gave nothing" in printed
+
+
+def test_every_kind_of_source_gives_the_same_figures(ledger, home):
+    record(ledger, captured(home, choices(5, 12, {"ana": 0, "bo": 1})))
+    assert "no blind answer has a stance; --stance" in cli("analyze").stdout
     cli("export", "copy")
-    found = figures(*options)
-    assert found["panels"][0]["participants"] == list(HABITS)
-    assert found["panels"][0]["effective_votes"].keys() == {"value", "low", "high", "n"}
-    assert figures("copy", *options) == figures("run.jsonl", "run.jsonl", *options) == found
+    found = figures(*READ)
+    [panel] = found["panels"]
+    assert panel["participants"] == ["ana", "bo"] and panel["conformity"]
+    assert panel["effective_votes"].keys() == {"value", "low", "high", "n"}
+    assert figures("copy", *READ) == figures("run.jsonl", "run.jsonl", *READ) == found
     from_python = analyze(read_transcript("run.jsonl"), stance="letter", truth="truth.csv")
     assert msgspec.to_builtins(from_python) == found
 
@@ -51,6 +60,16 @@ def test_only_independent_first_answers_that_may_be_shown_are_blind(ledger):
     assert "Cannot estimate" in (printed := cli("analyze", "a.json").stdout) and "%" not in printed
 
 
+def test_only_those_who_were_seen_can_be_followed(home):
+    blind = {"ana": "A", "bo": "B", "cy": "C", "di": "C"}
+    happened = list(events([Run(None, [blind, blind | {"ana": "B"}])] * 10))
+    for exposure in (one for one in happened if one.get("to") == "ana"):
+        exposure["of"] = ["bo"]
+    (home / "run.jsonl").write_text(lines(happened))
+    members = figures("run.jsonl")["panels"][0]["members"]
+    assert [member["conformity"] and member["conformity"]["value"] for member in members] == [1, 0, None, None]
+
+
 def test_filters_choose_and_panels_are_told_apart(ledger):
     other = [Run(None, [{"ana": "A", "cy": "A"}])] * 2
     record(ledger, events(FEW, labels={"set": "o'ne"}, at="2026-01-05"))
@@ -59,7 +78,8 @@ def test_filters_choose_and_panels_are_told_apart(ledger):
     def sizes(*filters):
         return [panel["deliberations"] for panel in figures(*filters)["panels"]]
 
-    assert sizes() == [3, 2] and figures()["one_offs"] == 1
+    whole = figures()
+    assert [panel["deliberations"] for panel in whole["panels"]] == [3, 2] and whole["one_offs"] == 1
     assert sizes("--label", "set=o'ne") == sizes("--to", "2026-01-05") == [3]
     assert sizes("--id", "r0", "--id", "r1") == [2] and sizes("--label", "set=none") == []
     assert "no deliberation 'typo'" in cli("analyze", "--id", "typo", status=2).stderr

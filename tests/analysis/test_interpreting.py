@@ -56,6 +56,7 @@ READINGS = {
         '{"verdict": 0.5}': "0.5",
         '{"verdict": null}': None,
         "{'verdict': 'free'}": "free",
+        "{'verdict': None}": None,
         '{"verdict": "cut", "reason": "it was': "cut",
         "guilty": None,
     },

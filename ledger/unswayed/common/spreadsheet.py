@@ -6,9 +6,11 @@ import io
 import itertools
 import re
 import unicodedata
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
+
+from msgspec import Struct
 
 from unswayed.common.workbook import Record, is_workbook, read_sheets
 from unswayed.format import limits
@@ -65,9 +67,14 @@ class Header:
     places: dict[str, list[int]]  # by folded name
     sheet: str | None = None
 
+    def place_of(self, column: str) -> int | None:
+        places = self.places.get(fold_column(column))
+        if places and len(places) > 1:
+            raise InputError(f"{self.file}: {len(places)} columns are called {column!r}. Rename all but one.")
+        return places[0] if places else None
 
-@dataclass(frozen=True, slots=True)
-class Row:
+
+class Row(Struct, frozen=True, gc=False):
     line: int  # where the row starts in the file, from 1
     cells: list[str]
     header: Header
@@ -78,10 +85,8 @@ class Row:
 
     def get(self, column: str) -> str:
         """The cell without the space around it. Empty if the file has no such column."""
-        places = self.header.places.get(fold_column(column), ())
-        if len(places) > 1:
-            raise InputError(f"{self.header.file}: {len(places)} columns are called {column!r}. Rename all but one.")
-        return self.cells[places[0]].strip() if places and places[0] < len(self.cells) else ""
+        place = self.header.place_of(column)
+        return self.cells[place].strip() if place is not None and place < len(self.cells) else ""
 
     def number(self, column: str) -> float | None:
         """The cell as a number, or None if it is empty. Files with semicolons come from lands of decimal commas."""
@@ -100,6 +105,13 @@ class Table:
 
     def has(self, column: str) -> bool:
         return fold_column(column) in self.header.places
+
+    def cells_of(self, column: str) -> list[str]:
+        """What `get` gives for each row."""
+        place = self.header.place_of(column)
+        if place is None:
+            return [""] * len(self.rows)
+        return [row.cells[place].strip() if place < len(row.cells) else "" for row in self.rows]
 
 
 def decode(data: bytes, name: str) -> str:
@@ -133,7 +145,7 @@ def table_in(sheets: Mapping[str, list[Record]], name: str, *, wanted: Collectio
         raise InputError(f"{name}: the sheets {', '.join(map(repr, titles))} have the same columns. Keep only one.")
     records = sheets[titles[0]]
     fits = _fits(records, wanted)
-    return _table(records[fits.index(max(fits)) :], Header(name, "", {}, titles[0]))
+    return _table(iter(records[fits.index(max(fits)) :]), Header(name, "", {}, titles[0]))
 
 
 def sheets_naming(sheets: Mapping[str, list[Record]], wanted: Collection[str]) -> list[str]:
@@ -167,26 +179,28 @@ def _count_wanted(cells: list[str], wanted: set[str]) -> int:
     return len(wanted.intersection(map(fold_column, set(cells))))
 
 
-def _table(records: Iterable[Record], header: Header) -> Table:
-    first, *below = records
-    columns = [cell.strip() for cell in first.cells]
+def _table(records: Iterator[tuple[int, list[str]]], header: Header) -> Table:
+    columns = [cell.strip() for cell in next(records)[1]]
     for place, column in enumerate(columns):
         header.places.setdefault(fold_column(column), []).append(place)
     rows = []
-    for line, cells in below:
-        if header.sheet is None and any(map(str.strip, cells[len(columns) :])):
+    for line, cells in records:
+        if len(cells) > len(columns) and header.sheet is None and any(map(str.strip, cells[len(columns) :])):
             raise InputError(
                 f"{header.file}: line {line} has {len(cells)} cells, and the header has {len(columns)}. "
                 f"Put double quotes around text that holds {header.separator!r}."
             )
-        # A pasted table may repeat the header, or end in Markdown's fence.
-        if "".join(cells).strip() not in ("", "```") and list(map(str.strip, cells)) != columns:
+        # A pasted table may end in Markdown's fence, or repeat the header.
+        if "".join(cells).strip() in ("", "```"):
+            continue
+        if cells[0].strip() != columns[0] or list(map(str.strip, cells)) != columns:
             rows.append(Row(line, cells, header))
-    further = rows[: _qualtrics_rows(columns, rows)]
-    for place, wording in enumerate(further[0].cells if further else ()):
-        header.places.setdefault(fold_column(wording), [place])  # a column may be called by its question, too
-    headings = [row.cells for row in further]
-    return Table(columns, [row for row in rows if row.cells not in headings], header)
+    headings = [row.cells for row in rows[: _qualtrics_rows(columns, rows)]]
+    if headings:
+        for place, wording in enumerate(headings[0]):
+            header.places.setdefault(fold_column(wording), [place])  # a column may be called by its question, too
+        rows = [row for row in rows if row.cells not in headings]
+    return Table(columns, rows, header)
 
 
 def _qualtrics_rows(columns: list[str], rows: list[Row]) -> int:
@@ -217,13 +231,13 @@ def _reader(lines: list[str], separator: str, *, strict: bool) -> "Reader":
     return csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)
 
 
-def _records(lines: list[str], start: int, separator: str, name: str) -> Iterator[Record]:
+def _records(lines: list[str], start: int, separator: str, name: str) -> Iterator[tuple[int, list[str]]]:
     # Strict, because a quote that is never closed would otherwise swallow the rows after it.
     reader = _reader(lines[start:], separator, strict=True)
     line = start + 1
     try:
         for cells in reader:
-            yield Record(line, cells)
+            yield line, cells
             line = start + reader.line_num + 1
     except csv.Error as error:
         raise InputError(

@@ -27,8 +27,7 @@ _ROUND = re.compile(r"(?<![a-z])(round|turn|stage|step|phase|iteration)s?[-_0-9]
 _KEY = "key"
 
 
-@dataclass(frozen=True, slots=True)
-class JsonRow(Row):
+class JsonRow(Row, frozen=True):
     """Its `line` only numbers it. Rows of different `part`s are different runs, unless they name one deliberation."""
 
     path: str

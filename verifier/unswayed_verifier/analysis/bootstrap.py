@@ -42,6 +42,16 @@ def _weights(batches: int) -> NDArray[np.float64]:
     return np.vstack([np.ones(batches), taken])
 
 
+@functools.lru_cache(maxsize=64)
+def _resampled(by_batch: bytes) -> Draws:
+    """Many sums are equal batch for batch, such as how many questions each member and each pair answered."""
+    sums = np.frombuffer(by_batch)
+    # Not `@`, whose threads cost more than so small a product.
+    draws: Draws = np.einsum("rb,b->r", _weights(len(sums)), sums)
+    draws.flags.writeable = False
+    return draws
+
+
 class Sums:
     """The sums of one panel, member or pair: a column for each, and a row for each `batch` that adds to any."""
 
@@ -59,9 +69,7 @@ class Sums:
 
     def draws(self, name: str) -> Draws:
         by_batch = np.bincount(self._columns["batch"], self._columns[name], self._batches)
-        # Not `@`, whose threads cost more than so small a product.
-        result: Draws = np.einsum("rb,b->r", _weights(self._batches), by_batch)
-        return result
+        return _resampled(by_batch.astype(np.float64).tobytes())
 
 
 def ratio(above: Draws, below: Draws) -> Draws:

@@ -59,8 +59,10 @@ def _kappa(sums: Sums) -> Figure:
 
 def _correlation(sums: Sums, numeric: bool) -> Draws:
     """Pearson's, of two members' errors: signed for numbers, and otherwise 1 for wrong and 0 for right."""
-    n, x, y, xx, yy, xy = map(sums.draws, ("graded", "x", "y", "xx", "yy", "xy"))
-    if not numeric:
+    n, x, y, xy = map(sums.draws, ("graded", "x", "y", "xy"))
+    if numeric:
+        xx, yy = sums.draws("xx"), sums.draws("yy")
+    else:
         both, only_x, only_y, neither = UNSEEN
         n = n + both + only_x + only_y + neither
         x = xx = x + both + only_x

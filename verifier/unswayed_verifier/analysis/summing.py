@@ -52,9 +52,9 @@ class _Grouped:
         return {name: column[rows] for name, column in self._columns.items()}
 
 
-def _run(connection: Connection, name: str) -> Connection:
+def _run(connection: Connection, name: str, **numbers: int) -> Connection:
     script = resources.files(__package__).joinpath(f"sql/{name}.sql").read_text("utf-8")
-    return connection.execute(Template(script).substitute(batches=BATCHES, most_members=MOST_MEMBERS))
+    return connection.execute(Template(script).substitute(batches=BATCHES, most_members=MOST_MEMBERS, **numbers))
 
 
 def gather_answers(connection: Connection) -> None:
@@ -107,6 +107,8 @@ def sum_panels(connection: Connection) -> list[PanelSums]:
     """The largest panel first. It follows `gather_answers`."""
     _code_spellings(connection)
     _run(connection, "positions")
+    [(last_seat,)] = connection.execute("SELECT coalesce(max(seat), 0) FROM members").fetchall()
+    _run(connection, "pressed", last_seat=last_seat)
     wholes = _Grouped(_run(connection, "panel-sums"), "panel")
     members = _Grouped(_run(connection, "member-sums"), "panel", "seat")
     pairs = _Grouped(_run(connection, "pair-sums"), "panel", "one", "other")

@@ -4,6 +4,7 @@ import re
 from pathlib import Path
 from typing import NamedTuple
 
+import numpy as np
 import pyarrow as pa
 
 from unswayed.common.printable import one_line
@@ -24,6 +25,7 @@ _ID_CHARS = 60
 # A row fits by its exact id, else by its id in any case, else by its question apart from case and spacing.
 _MATCHES = r"""
 CREATE TEMP MACRO folded(text) AS md5_number(regexp_replace(lower(nfc_normalize(text)), '[\s\pZ]', '', 'g'));
+CREATE TEMP VIEW truth_rows AS FROM file_rows WHERE truth <> '';
 CREATE TEMP TABLE truth_matches AS
 WITH exact AS (
     SELECT number, c.id FROM truth_rows t JOIN chosen c ON c.name = t.id
@@ -42,20 +44,17 @@ SELECT m.id, arg_min(truth, number) FROM truth_matches m JOIN truth_rows USING (
 """
 
 
-class Truth(NamedTuple):
-    place: str  # in the file
-    id: str
-    question: str
-    truth: str
-
-    def quoted(self) -> str:
-        return f"{self.place}, {one_line(self.id or self.question, _ID_CHARS)!r}"
-
-
 class Truths(NamedTuple):
+    """A file's rows, and three of their columns. A row's `number` is its index in each of these lists."""
+
     file: str
-    rows: list[Truth]
-    blank: int
+    rows: list[Row]
+    ids: list[str]
+    questions: list[str]
+    truths: list[str]
+
+    def quoted(self, number: int) -> str:
+        return f"{self.rows[number].place}, {one_line(self.ids[number] or self.questions[number], _ID_CHARS)!r}"
 
 
 def read_truths(file: Path) -> Truths:
@@ -73,44 +72,52 @@ def read_truths(file: Path) -> Truths:
         raise InputError(
             f"{file}: it needs the columns `truth`, and `id` or `question`, but has: {found}. Rename them."
         )
-    rows = [Truth(row.place, row.get(id), row.get(question), _truth(row, truth)) for row in table.rows]
-    filled = [row for row in rows if row.truth]
-    return Truths(str(file), filled, len(rows) - len(filled))
-
-
-def _truth(row: Row, column: str) -> str:
-    """1,250 is one number in a file with decimal commas and another elsewhere, which the table's reader settles."""
-    text = row.get(column)
-    return str(row.number(column)) if _NUMBER_WITH_COMMA.fullmatch(text) else text
+    truths = [
+        # 1,250 is one number in a file with decimal commas and another elsewhere, which the table's reader settles.
+        str(row.number(truth)) if "," in text and _NUMBER_WITH_COMMA.fullmatch(text) else text
+        for row, text in zip(table.rows, table.cells_of(truth), strict=True)
+    ]
+    return Truths(str(file), table.rows, table.cells_of(id), table.cells_of(question), truths)
 
 
 def match_truths(connection: Connection, truths: Truths) -> TruthFile:
     """Fills the table `given_truths` for the `chosen` deliberations."""
     columns = {
-        "number": pa.array(range(len(truths.rows)), pa.int64()),
-        "id": pa.array([row.id for row in truths.rows], pa.string()),
-        "question": pa.array([row.question for row in truths.rows], pa.string()),
-        "truth": pa.array([row.truth for row in truths.rows], pa.string()),
+        "number": pa.array(np.arange(len(truths.rows))),
+        "id": pa.array(truths.ids, pa.string()),
+        "question": pa.array(truths.questions, pa.string()),
+        "truth": pa.array(truths.truths, pa.string()),
     }
-    connection.register("truth_rows", pa.table(columns))
+    connection.register("file_rows", pa.table(columns))
     connection.execute(_MATCHES)
     _refuse_conflicts(connection, truths)
-    matched = {number for (number,) in connection.execute("SELECT DISTINCT number FROM truth_matches").fetchall()}
-    unmatched = [row for number, row in enumerate(truths.rows) if number not in matched]
+    [(unmatched, first_unmatched)] = connection.execute(
+        "SELECT count(*), min(number, 3) FROM truth_rows ANTI JOIN truth_matches USING (number)"
+    ).fetchall()
     differing = connection.execute(
         "SELECT g.truth, c.truth FROM given_truths g JOIN chosen c USING (id) WHERE g.truth <> c.truth"
     ).fetchall()
-    overruled = sum(not same_stance(given, own) for given, own in differing)
-    return TruthFile(len(truths.rows), len(matched), truths.blank, [row.quoted() for row in unmatched[:3]], overruled)
+    blank = truths.truths.count("")
+    filled = len(truths.rows) - blank
+    return TruthFile(
+        rows=filled,
+        matched=filled - unmatched,
+        blank=blank,
+        unmatched=list(map(truths.quoted, first_unmatched or ())),
+        overruled=sum(not same_stance(given, own) for given, own in differing),
+    )
 
 
 def _refuse_conflicts(connection: Connection, truths: Truths) -> None:
-    repeated = "SELECT list_sort(list(number)) FROM truth_matches GROUP BY id HAVING count(*) > 1 ORDER BY ALL"
-    for (numbers,) in connection.execute(repeated).fetchall():
-        first, *others = (truths.rows[number] for number in numbers)
+    repeated = """
+        SELECT list_sort(list(number)) FROM truth_matches
+        WHERE id IN (SELECT id FROM truth_matches GROUP BY id HAVING count(*) > 1) GROUP BY id ORDER BY ALL"""
+    for ((first, *others),) in connection.execute(repeated).fetchall():
         for other in others:
-            if not same_stance(first.truth, other.truth):
+            one, another = truths.truths[first], truths.truths[other]
+            if not same_stance(one, another):
                 raise InputError(
-                    f"{truths.file}: {first.quoted()} gives the truth {one_line(first.truth, _ID_CHARS)!r}, and "
-                    f"{other.place} gives {one_line(other.truth, _ID_CHARS)!r} for the same deliberation. Remove one."
+                    f"{truths.file}: {truths.quoted(first)} gives the truth {one_line(one, _ID_CHARS)!r}, and "
+                    f"{truths.rows[other].place} gives {one_line(another, _ID_CHARS)!r} for the same deliberation. "
+                    "Remove one."
                 )

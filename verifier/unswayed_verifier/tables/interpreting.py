@@ -29,10 +29,12 @@ _CUE = (
 # "A" and "I" are also words, so a letter counts only where no sentence could go on from it.
 _LETTER_ENDS = r"""(?: \)|[)\]*_"`$}<,;:!]|\.(?:\s|$)|\s*$|\s*\n| [-–—(]| (?:because|since|as)\b)"""
 # In a match of these four, the letter is the last capital. They have no group, since RE2 is far slower with one.
-_CLOSING_LETTER = rf"(?:^|\n|[.!?][)*]*\s){_BEFORE}[A-J]{_AFTER}$"
+_LONE_LETTER = rf"(?:^|\n|[.!?][)*]*\s){_BEFORE}[A-J]{_AFTER}"
 _ANNOUNCED_LETTER = rf"(?:{_CUE}|\\boxed\{{{_BEFORE}|<answer>\s*{_BEFORE})[A-J]{_LETTER_ENDS}"
 _APPROVED_LETTER = r"\b[A-J][)\]*]* is (?:the )?(?:correct|right|best)\b"
 _OPENING_LETTER = rf"^\s*{_BEFORE}(?i:(?:option|choice) )?[A-J](?: ?[)\]*:,]|\.\s|\s*\n| [-–—]| (?:because|since)\b)"
+# Most replies end so, and a pattern that is tied to the end reads only the end.
+_CLOSING_LETTER = rf"(?:{_LONE_LETTER}|{_ANNOUNCED_LETTER}[^A-Z]*)$"
 _LAST_CAPITAL = "[A-J][^A-Z]*$"
 _SMALL_LETTER = rf"(?:^\s*|{_CUE})[(\[]?([a-j]){_AFTER}$"
 _MARKED_LETTER = r"(?:(?:^|[\s*])\(?|\b(?i:option|choice) )([A-J])(?:\)|\*\*)"
@@ -82,7 +84,7 @@ def _last(pattern: str, group: int = 1, text: str = "reply") -> str:
 
 def _letter() -> str:
     """The first rule that fits. An answer that weighs several letters and settles on none gives nothing."""
-    closing = f"nullif(regexp_extract(reply, {literal(_CLOSING_LETTER)}), '')"
+    closing = f"CASE WHEN regexp_matches(reply, {literal(_CLOSING_LETTER)}) THEN reply END"
     opening = f"CASE WHEN NOT regexp_matches(reply, {literal(_LISTED_LETTER)}) THEN {_last(_OPENING_LETTER, 0)} END"
     phrase = f"coalesce({closing}, {_last(_ANNOUNCED_LETTER, 0)}, {_last(_APPROVED_LETTER, 0)}, {opening})"
     capital = f"regexp_extract({phrase}, {literal(_LAST_CAPITAL)})[1]"
@@ -105,7 +107,7 @@ def _json_value(key: str) -> str:
     ]
     name = "".join(f"\\x{{{ord(char):x}}}" for char in key.rpartition(".")[2])
     loose = _last(rf"""["']{name}["']\s*:\s*("[^"\n]*"|'[^'\n]*'|[-+.\w]+)""")
-    unquoted = f"""trim(nullif(nullif({loose}, 'null'), 'None'), '"''')"""
+    unquoted = f"""trim(regexp_replace({loose}, '^(null|None)$', ''), '"''')"""
     return f"CASE WHEN json_valid({document}) THEN coalesce({', '.join(values)}) ELSE {unquoted} END"
 
 
@@ -148,12 +150,14 @@ def interpreted(how: str | None, table: str) -> str:
     if how is None:
         return f"SELECT *, false AS interpreted FROM {table}"
     # What a model thinks aloud is not its answer, so the reply starts after the think block.
-    return f"""SELECT * EXCLUDE (reply)
-    REPLACE (CASE WHEN interpreted THEN nullif(trim({_expression(how)}), '') ELSE stance END AS stance)
-FROM (SELECT *, text IS NOT NULL AND coalesce(trim(stance), '') = '' AS interpreted,
-             CASE WHEN contains(text, '</think>') THEN string_split(text, '</think>')[-1]
-                  WHEN NOT starts_with(text, '<think>') THEN text END AS reply
-      FROM {table})"""
+    replies = f"""SELECT *, text IS NOT NULL AND coalesce(trim(stance), '') = '' AS interpreted,
+       CASE WHEN contains(text, '</think>') THEN string_split(text, '</think>')[-1]
+            WHEN NOT starts_with(text, '<think>') THEN text END AS reply
+FROM {table}"""
+    # A step of its own, since `nullif` would work its argument out twice.
+    readings = f"SELECT *, CASE WHEN interpreted THEN trim({_expression(how)}) END AS reading\nFROM ({replies})"
+    return f"""SELECT * EXCLUDE (reply, reading) REPLACE (if(interpreted, nullif(reading, ''), stance) AS stance)
+FROM ({readings})"""
 
 
 def extraction(connection: duckdb.DuckDBPyConnection, how: str, answers: str) -> Extraction:
