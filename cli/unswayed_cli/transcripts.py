@@ -18,8 +18,13 @@ if TYPE_CHECKING:
 
 def transcript_options(command: Command) -> Command:
     """Adds the files and how to read them. Pass what they give to `Reading`."""
+    files = click.argument("files", metavar="FILE...", nargs=-1, required=True, type=click.Path(readable=False))
+    return files(reading_options(command))
+
+
+def reading_options(command: Command) -> Command:
+    """Adds only how to read the files."""
     decorators: list[Callable[[Any], Any]] = [
-        click.argument("files", metavar="FILE...", nargs=-1, required=True, type=click.Path(readable=False)),
         click.option(
             "--moderator", "moderators", multiple=True, metavar="NAME", help="May see everything. Repeatable."
         ),

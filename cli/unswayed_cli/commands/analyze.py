@@ -16,7 +16,7 @@ from unswayed_cli.options import FILE, OUTPUT, filter_options
 from unswayed_cli.progress import progress
 from unswayed_cli.stances import stance_option
 from unswayed_cli.terminal import BAD_INPUT, remark, say
-from unswayed_cli.transcripts import Reading, transcript_options
+from unswayed_cli.transcripts import Reading, reading_options
 from unswayed_cli.wrapping import say_wrapped
 
 if TYPE_CHECKING:
@@ -28,12 +28,13 @@ _BUNDLE_MARK = b'"unswayed_bundle"'
 
 
 @click.command("analyze")
+@click.argument("files", metavar="[WHERE]...", nargs=-1, type=click.Path(readable=False))
 @click.option("--truth", type=FILE, help="A spreadsheet with the columns truth, and id or question.")
 @stance_option
 @click.option("--json", "as_json", is_flag=True, help="Print every figure as JSON.")
 @click.option("-o", "--output", type=OUTPUT, metavar="FILE.html", help="Also write a page with pictures.")
 @filter_options
-@transcript_options
+@reading_options
 @click.pass_obj
 def command(
     ledger: str,
@@ -74,11 +75,6 @@ def command(
     if reading.refused:
         remark(f"error: {reading.refused} of the inputs could not be read, as said above. The figures leave them out.")
         sys.exit(BAD_INPUT)
-
-
-# Unlike `check`, it has the ledger to fall back on.
-for _argument in (param for param in command.params if param.name == "files"):
-    _argument.required, _argument.metavar = False, "[WHERE]..."
 
 
 def _load_numpy() -> None:
