@@ -19,7 +19,8 @@ _JSON = msgspec.json.Encoder(enc_hook=str, decimal_format="number")
 # Where a spreadsheet would start a formula: at the start of a cell, or of what one that splits at semicolons or tabs
 # takes for a cell.
 _FORMULA = re.compile(r'^(?=\s{0,99}[=+\-@＝＋－＠]|[\t\r])|(?<=[;\t])(?="?[=@]|"?[+-]\w{1,99}[(|])')
-_CELL = 100
+WIDEST = 100  # characters in a cell of a table
+GAP = "  "  # between its columns
 _NUMBER = (int, float, decimal.Decimal)
 _AS_THEY_ARE = frozenset({str, int, bool, type(None)})
 
@@ -83,14 +84,15 @@ def _table_cells(values: Sequence[Any], widest: int) -> list[str]:
     if types == {int}:
         return list(map(str, values))
     if types == {str}:
-        cells = [text if len(text) <= widest else text[: widest - 1] + "…" for text in values]
-        joined = "|".join(["", *cells, ""])
-        if joined.isprintable() and not any(spacing in joined for spacing in ("  ", " |", "| ")):
-            return cells
+        texts = list(map(str.strip, values))
+        # Two characters more than fit, since the first of them may be one of several spaces.
+        starts = "".join([text[: widest + 2] for text in texts])
+        if starts.isprintable() and "  " not in starts:
+            return [text if len(text) <= widest else text[: widest - 1] + "…" for text in texts]
     return [one_line(_text(value), widest) for value in values]
 
 
-def as_table(columns: Sequence[str], batches: Batches, *, widest: int = _CELL) -> Iterator[str]:
+def as_table(columns: Sequence[str], batches: Batches, *, widest: int = WIDEST) -> Iterator[str]:
     """Columns are as wide as the first batch needs. Longer text is cut, and marked with an ellipsis."""
     layout = ""
     for batch in itertools.chain(batches, [[]]):
@@ -98,7 +100,7 @@ def as_table(columns: Sequence[str], batches: Batches, *, widest: int = _CELL) -
         if not layout:
             header = [one_line(column, widest) for column in columns]
             widths = [max(map(len, [name, *below])) for name, below in zip(header, cells, strict=True)]
-            layout = "  ".join(f"%-{width}s" for width in widths)
+            layout = GAP.join(f"%-{width}s" for width in widths)
             cells = [[name, "-" * width, *below] for name, width, below in zip(header, widths, cells, strict=True)]
         yield "".join([(layout % row).rstrip() + "\n" for row in zip(*cells, strict=True)])
 

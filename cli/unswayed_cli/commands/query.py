@@ -1,8 +1,7 @@
 import contextlib
 import itertools
 import sys
-from collections.abc import Callable
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -11,6 +10,9 @@ from unswayed_cli.options import format_option, pairs
 from unswayed_cli.progress import progress
 from unswayed_cli.stances import stance_option
 from unswayed_cli.terminal import remark, say
+
+if TYPE_CHECKING:
+    from unswayed_verifier.tables.sql import Connection
 
 _BATCH = 8192
 
@@ -45,16 +47,12 @@ def command(
 
     The dialect is DuckDB's. A table cuts long text; JSON and CSV hold it whole.
     """
-    from unswayed_cli.tabular import FORMATS
     from unswayed_verifier.tables import named, schema
 
-    def show(columns: list[str], batches: Any) -> None:
-        sys.stdout.writelines(FORMATS[form](columns, batches))
-
     if tables:
-        show(["table", "column", "type"], [schema.columns()])
+        _show(form, ["table", "column", "type"], [schema.columns()])
     elif listing:
-        show(["name", "shows"], [[(name, named.purpose(name)) for name in named.names()]])
+        _show(form, ["name", "shows"], [[(name, named.purpose(name)) for name in named.names()]])
     elif sql_or_name is None:
         raise click.UsageError("Give SQL or the name of a query. --list shows the names, and --tables the tables.")
     elif print_sql:
@@ -62,28 +60,55 @@ def command(
 
         say(named.sql(sql_or_name, params, stance and interpreted(stance, "answers")))
     else:
-        _run(sql_or_name, where, params, stance, show)
+        _run(sql_or_name, where, params, stance, form)
 
 
-def _run(
-    sql_or_name: str, where: str, params: dict[str, str], stance: str | None, show: Callable[[list[str], Any], None]
-) -> None:
-    from unswayed_verifier.tables.sql import Connection, run_query
+def _show(form: str, columns: list[str], batches: Any) -> None:
+    from unswayed_cli.tabular import FORMATS
+
+    sys.stdout.writelines(FORMATS[form](columns, batches))
+
+
+def _lists_many_losers(connection: "Connection", sql_or_name: str, params: dict[str, str]) -> bool:
+    """That query gives rows for every tick, so its length can be told before it is run."""
+    from unswayed_verifier.tables import named
+
+    if named.spelled(sql_or_name) != "losers":
+        return False
+    losers = f"FROM losers WHERE deliberation IN (SELECT id FROM ({named.chosen(params)}))"
+    return bool(connection.execute(f"SELECT 1 {losers} LIMIT 1 OFFSET {_BATCH}").fetchall())
+
+
+def _run(sql_or_name: str, where: str, params: dict[str, str], stance: str | None, form: str) -> None:
+    from unswayed_verifier.tables.sql import run_query
     from unswayed_verifier.tables.stances import fill_stances, why_no_rows
 
-    def fetch(connection: Connection, sql: str, values: Any) -> None:
-        running.enter_context(stopping_at_once())  # only now: the verifier forks its workers if there is no thread
+    def print_rows(connection: "Connection", sql: str, values: Any) -> None:
         read = None if stance is None else fill_stances(connection, stance, sql_or_name, params)
         result = connection.execute(sql, values)
         first = result.fetchmany(_BATCH)
         verifying.close()  # or the bar would be drawn among the rows
         batches = itertools.chain([first], iter(lambda: result.fetchmany(_BATCH), [])) if first else []
-        show([column[0] for column in result.description], batches)
+        _show(form, [column[0] for column in result.description], batches)
         sys.stdout.flush()
         for line in read.lines() if read else ():
             remark(line)
         if not first and (reason := why_no_rows(connection, sql_or_name, params)):
             remark(reason)
+
+    def print_long_table(connection: "Connection", sql: str) -> None:
+        from unswayed_cli.long_tables import as_long_table
+
+        batches = connection.sql(sql).to_arrow_reader(_BATCH)
+        verifying.close()
+        sys.stdout.buffer.writelines(as_long_table(batches))
+
+    def fetch(connection: "Connection", sql: str, values: Any) -> None:
+        running.enter_context(stopping_at_once())  # only now: the verifier forks its workers if there is no thread
+        if form == "table" and stance is None and _lists_many_losers(connection, sql_or_name, params):
+            print_long_table(connection, sql)
+        else:
+            print_rows(connection, sql, values)
 
     with contextlib.ExitStack() as running, contextlib.ExitStack() as verifying:
         report = verifying.enter_context(progress("Verifying and querying"))
