@@ -41,8 +41,9 @@ class _Blanks(dict[int, int]):
 
 
 _BLANKS = _Blanks()
+_ASCII_BLANKS = bytes(_BLANKS[code] for code in range(256))  # bytes are translated several times faster
 
 
 def blank_out(text: str) -> str:
     """Letters, marks and digits stay in their places, and all else becomes a space."""
-    return text.translate(_BLANKS)
+    return text.encode().translate(_ASCII_BLANKS).decode() if text.isascii() else text.translate(_BLANKS)

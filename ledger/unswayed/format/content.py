@@ -85,7 +85,6 @@ class Content(Struct, kw_only=True, gc=False):
     cancelled: str | None = None
 
 
-# Every other field is UTF-8 text.
 _JSON: dict[str, msgspec.json.Decoder[Any]] = {
     "confidence": msgspec.json.Decoder(Confidence),
     "prompt": msgspec.json.Decoder(Prompt),
@@ -101,6 +100,7 @@ _JSON: dict[str, msgspec.json.Decoder[Any]] = {
     "issued": msgspec.json.Decoder(list[str]),
     "stances": msgspec.json.Decoder(Stances),
 }
+_TEXT = frozenset(Content.__struct_fields__) - _JSON.keys() - {"names"}  # in UTF-8
 _PACKED = msgspec.msgpack.Decoder(Openings)
 
 
@@ -152,10 +152,10 @@ def decode_content(openings: Openings) -> Content:
         try:
             if decoder := _JSON.get(field):
                 values[field] = decoder.decode(data)
+            elif field in _TEXT:
+                values[field] = data.decode()
             elif field.startswith("name"):
                 values.setdefault("names", {})[int(field[4:])] = data.decode()
-            elif field in Content.__struct_fields__:
-                values[field] = data.decode()
         except (ValueError, RecursionError):
             raise ValueError(f"its {field[:40]!r} is malformed") from None
     return Content(**values)

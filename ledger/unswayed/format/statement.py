@@ -17,7 +17,7 @@ import functools
 from collections.abc import Callable
 from hashlib import sha256
 from operator import attrgetter
-from typing import Annotated, Any, Literal, get_args
+from typing import Annotated, Any, Literal, NamedTuple, get_args
 
 import msgspec
 from msgspec import Meta, Struct
@@ -102,26 +102,31 @@ def ledger_id(first_vkey: str) -> str:
 
 def oldest_version(statement: Statement) -> int:
     """The oldest version that has the statement's kind and fields, so that older readers can read it."""
-    return 1 if _fits(statement, 1) else VERSION
+    shape = _shape(statement, 1)
+    return 1 if shape is not None and _fits(statement, shape) else VERSION
 
 
 def _shape(statement: Statement, version: int) -> Shape | None:
     return (ABOUT_THE_LEDGER if statement.id is None else IN_A_DELIBERATION).get((version, statement.kind))
 
 
+class _Getters(NamedTuple):
+    """Of the fields that a shape requires, and of those that it does not have, with what none of those being set gives."""
+
+    required: Callable[[Statement], tuple[object, ...]]
+    foreign: Callable[[Statement], tuple[object, ...]]
+    unset: tuple[None, ...]
+
+
 @functools.cache
-def _foreign_fields(shape: Shape) -> tuple[Callable[[Statement], object], tuple[None, ...]]:
-    """A getter for all the fields that a shape does not have, and what it gives when none of them is set."""
+def _getters(shape: Shape) -> _Getters:
     foreign = [name for name in Statement.__struct_fields__ if name not in shape.fields]
-    return attrgetter(*foreign), (None,) * len(foreign)
+    return _Getters(attrgetter(*shape.required_fields), attrgetter(*foreign), (None,) * len(foreign))
 
 
-def _fits(statement: Statement, version: int) -> bool:
-    """Whether that version has the statement's kind, and each of its fields."""
-    shape = _shape(statement, version)
-    if shape is None:
-        return False
-    get_foreign, unset = _foreign_fields(shape)
+def _fits(statement: Statement, shape: Shape) -> bool:
+    """Whether the shape has each of the statement's fields."""
+    _, get_foreign, unset = _getters(shape)
     return get_foreign(statement) == unset and shape.has_content(statement.content.keys())
 
 
@@ -129,10 +134,9 @@ def _require_shape(statement: Statement) -> None:
     shape = _shape(statement, statement.v)
     if statement.v < 1:
         raise ValueError("it is of no version")
-    if shape is None or not _fits(statement, statement.v):
+    if shape is None or not _fits(statement, shape):
         raise UnknownError("it has a kind, a field or a version that this release does not know")
-    lacks_field = any(getattr(statement, name) is None for name in shape.required_fields)
-    if lacks_field or not shape.required_content <= statement.content.keys():
+    if None in _getters(shape).required(statement) or not shape.required_content <= statement.content.keys():
         raise ValueError(f"it lacks a field that a statement of kind {statement.kind} must have")
 
 

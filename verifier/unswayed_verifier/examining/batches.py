@@ -27,8 +27,9 @@ def verify_each(
 
     def work(batch: list[Unverified]) -> tuple[int, list[T]]:
         entries = sum(len(one.entries) for one in batch)
-        batch.reverse()  # popped, so that the stored bytes are freed before the rules need room
-        return entries, [keep(log.verify_deliberation(batch.pop(), on_threads)) for _ in range(len(batch))]
+        # One step for all and then the next is faster than both for each, since its code stays in the processor's cache.
+        verified = [log.verify_deliberation(one, on_threads) for one in _emptying(batch)]
+        return entries, list(map(keep, _emptying(verified)))
 
     done = 0
     for entries, kept in in_order(work, _batches(map(log.evidence.deliberation, wanted))):
@@ -36,6 +37,13 @@ def verify_each(
         done += entries
         if progress:
             progress(done, log.checkpoint.size)
+
+
+def _emptying(items: list[T]) -> Iterator[T]:
+    """In order. Each is freed once it has been used, so that the next step has room."""
+    items.reverse()
+    while items:
+        yield items.pop()
 
 
 def _batches(deliberations: Iterable[Unverified]) -> Iterator[list[Unverified]]:

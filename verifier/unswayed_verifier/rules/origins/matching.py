@@ -15,9 +15,11 @@ from unswayed_verifier.rules.text.variants import Variant, Variants
 
 _PROBE = 24  # characters from the middle of a whole, since answers often start and end alike
 _SURE = 24  # characters from which a whole need not start and end on the edges of words
-# Any twelve words of an output hold one of its blocks: six words that start at a multiple of seven.
+# A block is six words. Where a text has twelve words of an output, one of their seven blocks starts both at a multiple
+# of three in the output and at a multiple of two in the text.
 _BLOCK = 6
-_STRIDE = 7
+_OUTPUT_STRIDE = 3
+_TEXT_STRIDE = 2
 
 
 class Part(NamedTuple):
@@ -41,7 +43,10 @@ class Shared:
 
     wholes: dict[str, list[Span]] = field(default_factory=dict)  # by skeleton, every copy
     variants: dict[Variant, Span] = field(default_factory=dict)
-    blocks: dict[Text, list[Span]] = field(default_factory=dict)  # by form, in its skeleton
+    blocks: dict[Text, list[int]] = field(default_factory=dict)  # by form, the first word of each
+
+    def __bool__(self) -> bool:
+        return bool(self.wholes or self.variants or self.blocks)
 
 
 class Matcher:
@@ -49,17 +54,19 @@ class Matcher:
         self._outputs = outputs
         self.parts: dict[str, list[Part]] = defaultdict(list)  # by skeleton, in the order of the log
         self.variants = Variants()
-        self._blocks: set[str] = set()
+        self._blocks: set[int] = set()
         self._probes: dict[str, list[tuple[str, int]]] = defaultdict(list)  # the wholes, and where they have it
         self._scans: dict[Text, Shared] = {}
         for output in outputs:
             for form in output.text.forms():
-                self._blocks.update(_blocks(form.split()))
+                # The words of a first answer are kept, since its phrasing is read too.
+                words = form.words if output.blind and output.kind == "answer" else form.split()
+                self._blocks.update(_blocks(words, _OUTPUT_STRIDE))
             for part in output.long_parts():
                 if part.skeleton not in self.parts:
                     self._add(part)
                 self.parts[part.skeleton].append(Part(output, part))
-        self._search = Search(chain(self._probes, self.variants.halves, self._blocks))
+        self._search = Search(chain(self._probes, self.variants.halves))
 
     def _add(self, whole: Text) -> None:
         start = max(len(whole.skeleton) - _PROBE, 0) // 2
@@ -68,10 +75,14 @@ class Matcher:
 
     def scan(self, text: Text) -> Shared:
         if text not in self._scans:
-            self._scans[text] = Shared()
+            self._scans[text] = shared = Shared()
             for form in text.forms():
                 if probes := self._search.find(form.skeleton):
-                    self._follow(form, probes, self._scans[text])
+                    self._follow(form, probes, shared)
+                words = form.split()
+                if not self._blocks.isdisjoint(_blocks(words, _TEXT_STRIDE)):
+                    is_shared = map(self._blocks.__contains__, _blocks(words, _TEXT_STRIDE))
+                    shared.blocks[form] = list(compress(count(step=_TEXT_STRIDE), is_shared))
         return self._scans[text]
 
     def _follow(self, form: Text, probes: list[Span], shared: Shared) -> None:
@@ -84,8 +95,6 @@ class Matcher:
                 if first >= ends.get(whole, 0) and _stands_at(form, whole, first):
                     ends[whole] = first + len(whole)
                     copies[whole].append(form.locate(first, ends[whole]))
-            if probe in self._blocks:
-                shared.blocks.setdefault(form, []).append((start, stop))
             if probe in self.variants.halves:
                 for variant, span in self.variants.around(form, start, stop):
                     shared.variants.setdefault(variant, span)
@@ -111,7 +120,7 @@ class Matcher:
             return overlap(span, within) and not settled.holds(span)
 
         for form, blocks in self.scan(text).blocks.items():
-            if not any(counts(form.locate(*block)) for block in blocks):
+            if not any(counts(form.span(first, first + _BLOCK)) for first in blocks):
                 continue
             grams = form.grams()
             for places in consecutive(compress(count(), map(self._grams.__contains__, grams))):
@@ -120,8 +129,9 @@ class Matcher:
                     yield Row(form, places.start, grams[places.start : places.stop])
 
 
-def _blocks(words: list[str]) -> Iterator[str]:
-    return map("".join, zip(*[words[first::_STRIDE] for first in range(_BLOCK)], strict=False))
+def _blocks(words: list[str], stride: int) -> Iterator[int]:
+    """As hashes. Two that are equal by chance only cause a closer look."""
+    return map(hash, zip(*[words[first::stride] for first in range(_BLOCK)], strict=False))
 
 
 def _stands_at(form: Text, whole: str, start: int) -> bool:

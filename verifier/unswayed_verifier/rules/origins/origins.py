@@ -93,7 +93,7 @@ class Origins:
         With `within`, only passages that reach into that span count.
         """
         shared = self.matcher.scan(text)
-        if not (shared.wholes or shared.variants or shared.blocks):
+        if not shared:
             return []
         within, wholes, settled = within or (0, len(text.readable)), [], Cover([])
         if shared.wholes:

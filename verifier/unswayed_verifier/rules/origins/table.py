@@ -47,11 +47,13 @@ class Table:
         return shown
 
     def _read(self, at: Occasion, shown: Shown) -> None:
-        own = self._sources.origins.own_spans(at.text, at.viewer, at.number)
+        origins, own = self._sources.origins, []
         # Row 1: under a peer's name.
         found = self._named.sightings(at)
         # Rows 2 to 4: a peer's words.
-        found += self._copied.sightings(at, own, Cover(one.span for one in found if one.certain))
+        if origins.matcher.scan(at.text):
+            own = origins.own_spans(at.text, at.viewer, at.number)
+            found += self._copied.sightings(at, own, Cover(one.span for one in found if one.certain))
         shown.sightings += found
         if at.number <= self._accounts.horizon(at.viewer):
             return

@@ -14,7 +14,7 @@ _SKIPPED_LINES = 3  # a viewer may leave out blank lines
 
 def without_markup(text: str) -> str:
     """Spaces stand for the markup, so that all else keeps its place."""
-    if "<" in text or "](" in text:
+    if "<" in text or "]" in text:
         text = _TAG.sub(_spaces, text)
     return _without_line_numbers(text) if "\n" in text and _MAY_BE_NUMBERED.search(text) else text
 

@@ -13,6 +13,7 @@ from ahocorasick_rs import AhoCorasick, Implementation
 
 from unswayed_verifier.rules.text.spans import Span
 
+_FEW = 16  # strings that are quicker to rule out one by one
 _MANY = 1000
 _LEAD = 10  # characters that tell a few strings apart
 _GRAM = 18
@@ -45,6 +46,8 @@ class Search:
 
     def find(self, text: str) -> list[Span]:
         """In order, with those that overlap."""
+        if len(self._strings) <= _FEW and not any(map(text.__contains__, self._strings)):
+            return []
         return sorted(
             (start, start + length)
             for start, lead in self._starts(text)

@@ -45,18 +45,20 @@ class Text:
         """A `bare` text has no words where there is markup."""
         self.raw = raw
         self.readable = readable(raw)
-        self._masked = blank_out(without_markup(self.readable) if bare else self.readable)
+        unmarked = without_markup(self.readable)
+        self._masked = blank_out(unmarked if bare else self.readable)
         self._folded = _fold(self._masked)
         self.spaced = self._folded.isascii() or not UNSPACED.search(self._folded)
-        self.skeleton = self._folded.replace(" ", "")
+        self.skeleton = self._folded.encode().translate(None, b" ").decode()  # faster than `replace`
+        self._has_markup = unmarked != self.readable
 
     @cached_property
     def bare(self) -> "Text | None":
         """The same without line numbers and tags, if it has any. A copy may keep them or lose them, so both count."""
-        return None if without_markup(self.readable) == self.readable else Text(self.raw, bare=True)
+        return Text(self.raw, bare=True) if self._has_markup else None
 
     def forms(self) -> list["Text"]:
-        return [self] if self.bare is None else [self, self.bare]
+        return [self, self.bare] if self._has_markup and self.bare else [self]
 
     def split(self) -> list[str]:
         """The words, for a caller that needs them once."""
