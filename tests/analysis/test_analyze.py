@@ -1,15 +1,17 @@
 """`unswayed analyze` from end to end."""
 
 import json
+import shlex
 
 import msgspec
 import pytest
 
-from docs import follow
+from docs import blocks
 from panels import answer, honest, leaky, opening, record
 from simulated_panels import Run, choices, events
 from support import ROOT, cli, lines
 from unswayed.importers import read_transcript
+from unswayed_cli.demo import quiz, tour
 from unswayed_verifier import analyze
 
 HABITS = {"ana": 0, "bo": 0, "cy": 1, "di": 0}
@@ -85,6 +87,11 @@ def test_filters_choose_and_panels_are_told_apart(ledger):
     assert "no deliberation 'typo'" in cli("analyze", "--id", "typo", status=2).stderr
 
 
+@pytest.mark.parametrize("option", [("--moderator", "ana"), ("--format", "json")])
+def test_an_option_for_transcripts_is_not_ignored_on_a_ledger(ledger, option):
+    assert "tell how to read transcript files" in cli("analyze", *option, status=2).stderr
+
+
 def test_files_may_share_ids_and_a_bad_one_is_reported(home):
     for name in "ab":
         (home / f"{name}.jsonl").write_text(lines(events(FEW, labels={"file": name})))
@@ -99,6 +106,7 @@ def test_files_may_share_ids_and_a_bad_one_is_reported(home):
     [
         ("\ufeffAnswer key\r\n\r\nID;Truth\r\nQ0; a \r\n;\r\nq1;(B)\r\nq2;\r\nq9;A\r\n", 2, 3),
         ('question\ttruth\n"question\n 0?"\tA\nQUESTION 1?\tB\nQuestion 1?\tb.\n', 3, 3),
+        ("id,truth\nq0,A\nq1,Na\nq2,#N/A\nq2,NaN\nq2,N/A\n", 2, 2),
         ("id,question,truth\n1,Question 0?,A\nq1,,B\n", 2, 2),
     ],
 )
@@ -133,6 +141,12 @@ def test_the_page_has_its_pictures_and_keeps_names_as_text(home):
     assert "FILE.html" in cli("analyze", "run.jsonl", "-o", "run.jsonl", status=2).stderr
 
 
-def test_the_example_in_the_docs_runs():
-    printed = follow(ROOT / "docs/analysis.md")
+def test_the_example_in_the_docs_runs(home):
+    [example] = blocks(ROOT / "docs/analysis.md", "sh")
+    demo, analysis = (shlex.split(line, comments=True) for line in example.splitlines())
+    assert demo[:2] == ["unswayed", "demo"] and analysis[0] == "unswayed"
+    # The whole demo has tests of its own. This is the one file of it that the example needs.
+    (home / demo[2]).mkdir()
+    (home / demo[2] / tour._QUIZ).write_text(quiz.transcript())
+    printed = cli(*analysis[1:]).stdout
     assert "architect and deputy are near-clones" in printed and "intern is a follower" in printed

@@ -60,6 +60,11 @@ def command(
     evidence = [place for place in files if _is_evidence(place)] if files else [ledger]
     if evidence and len(files) > 1:
         raise InputError(f"{evidence[0]} is a ledger, a bundle or an export. Analyze it on its own.")
+    if evidence and any(options.values()):
+        raise click.UsageError(
+            "--moderator, --format, --column, --rows and --date-order tell how to read transcript files, and this is "
+            "a ledger, a bundle or an export. Leave them out. For figures as JSON, use --json."
+        )
     reading = Reading(files, **options)
     if evidence:
         with progress("Verifying and analyzing") as report:

@@ -20,6 +20,11 @@ _ID = ("id", "deliberation", "deliberation id")
 _QUESTION = ("question",)
 _TRUTH = ("truth", "ground truth", "correct answer", "gold", "target")
 _NUMBER_WITH_COMMA = re.compile(r"[+-]?[0-9]{1,3},[0-9]{3}")
+# How programs and spreadsheets write that they have no value. As a truth, it would have all members err together.
+_MISSING = {
+    "N/A", "n/a", "NA", "<NA>", "NaN", "nan", "NULL", "null",
+    "#N/A", "#DIV/0!", "#NAME?", "#NULL!", "#NUM!", "#REF!", "#VALUE!",
+}  # fmt: skip
 _ID_CHARS = 60
 
 # A row fits by its exact id, else by its id in any case, else by its question apart from case and spacing.
@@ -72,12 +77,15 @@ def read_truths(file: Path) -> Truths:
         raise InputError(
             f"{file}: it needs the columns `truth`, and `id` or `question`, but has: {found}. Rename them."
         )
-    truths = [
-        # 1,250 is one number in a file with decimal commas and another elsewhere, which the table's reader settles.
-        str(row.number(truth)) if "," in text and _NUMBER_WITH_COMMA.fullmatch(text) else text
-        for row, text in zip(table.rows, table.cells_of(truth), strict=True)
-    ]
+    truths = [_truth(row, truth, text) for row, text in zip(table.rows, table.cells_of(truth), strict=True)]
     return Truths(str(file), table.rows, table.cells_of(id), table.cells_of(question), truths)
+
+
+def _truth(row: Row, column: str, text: str) -> str:
+    if text in _MISSING:
+        return ""
+    # 1,250 is one number in a file with decimal commas and another elsewhere, which the table's reader settles.
+    return str(row.number(column)) if "," in text and _NUMBER_WITH_COMMA.fullmatch(text) else text
 
 
 def match_truths(connection: Connection, truths: Truths) -> TruthFile:
