@@ -3,9 +3,8 @@
 import os
 import re
 import subprocess
-import sys
-from pathlib import Path
 
+from forking import quick_path
 from support import program
 
 
@@ -14,7 +13,7 @@ def blocks(page, *languages):
     return [text for language, text in found if language in languages]
 
 
-def follow(page, programs=Path(sys.executable).parent):
+def follow(page, programs=None):
     """Run a page's shell blocks in order, and return what they print. `# exit N` marks a command that is to fail."""
     script = re.sub(
         r"^(.*\S) +# exit ([0-9])$",
@@ -22,7 +21,7 @@ def follow(page, programs=Path(sys.executable).parent):
         "".join(blocks(page, "sh")),
         flags=re.MULTILINE,
     )
-    env = os.environ | {"PATH": f"{programs}{os.pathsep}{os.environ['PATH']}"}
+    env = os.environ | {"PATH": f"{programs}{os.pathsep}{os.environ['PATH']}" if programs else quick_path()}
     done = subprocess.run([program("bash"), "-e", "-c", script], env=env, capture_output=True, encoding="utf-8")
     assert done.returncode == 0, done.stdout + done.stderr
     return done.stdout

@@ -13,6 +13,7 @@ from pathlib import Path
 import pytest
 from click.testing import CliRunner
 
+from forking import quick_unswayed
 from unswayed_cli.main import main
 
 ROOT = Path(__file__).resolve().parents[1]
@@ -43,17 +44,26 @@ def lines(events):
 
 
 def cli(*args, stdin="", status=0, env=None):
-    """Run the command in this process, and require an exit status (None: any). Not for threads: see `installed`."""
+    """Run the command in this process, and require an exit status (None: any). Not for threads: see `apart`."""
     args = list(map(str, args))
     with _settings_restored():
         result = CliRunner().invoke(main, args, input=stdin, env=env, catch_exceptions=False, prog_name="unswayed")
     return _required(subprocess.CompletedProcess(args, result.exit_code, result.stdout, result.stderr), status)
 
 
-def installed(*args, stdin="", status=0, env=None):
-    """The same through the installed command, where a process of its own matters."""
+def apart(*args, **options):
+    """The same in a process of its own, for a command that runs beside a test's threads."""
+    return _run(quick_unswayed(), *args, **options)
+
+
+def installed(*args, **options):
+    """The same through the installed command, where the interpreter's start matters."""
+    return _run(UNSWAYED, *args, **options)
+
+
+def _run(program, *args, stdin="", status=0, env=None):
     done = subprocess.run(
-        [UNSWAYED, *map(str, args)],
+        [program, *map(str, args)],
         input=stdin,
         capture_output=True,
         encoding="utf-8",

@@ -8,7 +8,8 @@ import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
-from unswayed import InputError, Ledger, UnavailableError
+import unswayed
+from unswayed import InputError, UnavailableError
 from unswayed.store.database import is_server
 
 _EVIDENCE = (
@@ -61,7 +62,7 @@ def as_evidence(where: str, id: str) -> Iterator[str]:
     if not is_server(where):
         yield where
         return
-    with Ledger(where) as ledger, tempfile.TemporaryDirectory() as folder:
+    with unswayed.Ledger(where) as ledger, tempfile.TemporaryDirectory() as folder:
         bundle = Path(folder, "bundle.json")
         bundle.write_bytes(ledger.deliberation(id).bundle())
         yield str(bundle)

@@ -3,7 +3,8 @@ import shutil
 import sys
 
 import run
-from support import ROOT, UNSWAYED, cli, program
+from forking import quick_unswayed
+from support import ROOT, cli, program
 
 CASES = run.cases()
 
@@ -40,7 +41,7 @@ def test_the_runner_takes_any_command_and_names_what_it_got_wrong(home, monkeypa
         shutil.copytree(run.CASES / name, home / "cases" / name)
     monkeypatch.setattr(run, "CASES", home / "cases")
     monkeypatch.chdir(ROOT)
-    assert run.main([UNSWAYED, "verify"]) == 0
+    assert run.main([quick_unswayed(), "verify"]) == 0
     assert run.main([program("node"), "conformance/checker.mjs"]) == 0
     assert capsys.readouterr().out == "3 cases: 0 wrong, 0 left undecided\n3 cases: 0 wrong, 1 left undecided\n"
     assert run.main([sys.executable, "-c", "exit(5)"]) == 1

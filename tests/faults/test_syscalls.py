@@ -10,8 +10,9 @@ from pathlib import Path
 
 import pytest
 
+from forking import Child
 from panels import honest, leaky, record
-from support import UNSWAYED, cli, lines, program
+from support import cli, lines, program
 from unswayed import InputError, Ledger
 from unswayed_verifier import export, query, verify
 
@@ -30,9 +31,14 @@ BEFORE = 25
 
 def traced(command, *injection):
     """Only the main thread is traced, which is the one that writes."""
-    arguments = [program("strace"), "-qq", "-o", "../trace", "-e", f"trace={CALLS}", *injection, UNSWAYED, *command]
-    env = os.environ | {"PYTHONDONTWRITEBYTECODE": "1"}
-    return subprocess.run(arguments, input=EVENTS, capture_output=True, text=True, env=env, timeout=300)
+    output, errors = Path("../output"), Path("../errors")
+    with Path("events.jsonl").open() as events, output.open("w") as printed, errors.open("w") as remarked:
+        child = Child(command, {}, [events, printed, remarked])
+    arguments = [program("strace"), "-o", "../trace", "-e", f"trace={CALLS}", *injection, "-p", str(child.pid)]
+    with subprocess.Popen(arguments, stderr=subprocess.PIPE, text=True) as strace:
+        assert "attached" in strace.stderr.readline()
+        child.start()
+        return subprocess.CompletedProcess(command, child.wait(), output.read_text(), errors.read_text())
 
 
 def check_aftermath(name, done):

@@ -8,6 +8,7 @@ import threading
 
 import pytest
 
+from forking import quick_unswayed
 from models.chat_server import completion, oblige, serve
 from protocols.scripted import Scripted, assert_passes, kinds, position
 from reports.recorded import terminal_output
@@ -113,7 +114,7 @@ def test_a_malformed_proxy_gives_no_traceback_and_no_password(ledger, proxy):
 @pytest.mark.parametrize("name", ["silent-start", "blind-first", "graph", "voices"])
 def test_a_run_against_a_ledger_server_is_the_same(home, ledger, name):
     environment = {"UNSWAYED_TOKEN": "a-token-for-these-tests-only"}
-    command = [UNSWAYED, "serve", "--port", "0"]
+    command = [quick_unswayed(), "serve", "--port", "0"]
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, env=os.environ | environment) as served:
         try:
             environment |= {"UNSWAYED_LEDGER": served.stdout.readline().strip(), "UNSWAYED_KEYS": str(home / "own")}

@@ -10,7 +10,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 import uvicorn
 
-from support import UNSWAYED
+from forking import quick_unswayed
 from unswayed import Ledger
 from unswayed.proxy import create_proxy
 from unswayed_verifier import verify
@@ -79,7 +79,7 @@ def start(ledger, model):
     started = []
 
     def start(*flags, upstream=None):
-        command = [UNSWAYED, "proxy", "--port", "0", "--upstream", upstream or f"{model.url}/v1", *flags]
+        command = [quick_unswayed(), "proxy", "--port", "0", "--upstream", upstream or f"{model.url}/v1", *flags]
         started.append(process := subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True))
         process.url = process.stdout.readline().strip()
         assert process.url.startswith("http://127.0.0.1:"), process.stderr.read()

@@ -5,13 +5,13 @@ import os
 import pty
 import re
 import subprocess
-from pathlib import Path
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
+from forking import quick_path
 from reports.recorded import FORMATS, FOUR_PARTS, HOSTILE, finished, hostile, sections, shown, terminal_output
 from support import UNSWAYED, program
 from unswayed_verifier import Filter, report
@@ -69,7 +69,7 @@ def test_the_recheck_command_runs_as_printed_whatever_the_id(ledger, home):
     finished(ledger)
     id = hostile(ledger)
     command = json.loads(report(id, format="json"))["recheck"]
-    path = {"PATH": f"{Path(UNSWAYED).parent}{os.pathsep}{os.environ['PATH']}"}
+    path = {"PATH": quick_path()}
     done = subprocess.run([program("bash"), "-c", f"{command} --json"], capture_output=True, env=os.environ | path)
     assert [one["id"] for one in json.loads(done.stdout)["deliberations"]] == [id]
     assert not any(str(home) in report(which, format=format) for format in FORMATS for which in (id, None))

@@ -1,4 +1,4 @@
-"""`invite` and `join`, as installed."""
+"""`invite` and `join`, as apart."""
 
 import json
 import os
@@ -8,12 +8,12 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from support import UNSWAYED, cli, installed
+from support import UNSWAYED, apart, cli
 from unswayed import Participant
 
 
 def join(server, name, link, *args, **options):
-    return installed("join", link, *args, env={"UNSWAYED_KEYS": str(server.home / name)}, **options)
+    return apart("join", link, *args, env={"UNSWAYED_KEYS": str(server.home / name)}, **options)
 
 
 def test_a_person_and_a_model_sit_on_one_panel(server, home):

@@ -6,12 +6,12 @@ import subprocess
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
 
 import pytest
 
 from docs import blocks
-from support import ROOT, UNSWAYED, cli, program
+from forking import quick_path
+from support import ROOT, cli, program
 
 PAGE = ROOT / "docs/server.md"
 MODEL = "ollama() { cat > /dev/null; echo 'One file will do.'; }\n"
@@ -26,7 +26,7 @@ def test_a_person_and_a_model_follow_the_page_to_a_verified_bundle(server, home,
 
     def run(interpreter, script, **variables):
         command = [*interpreter, script.replace("http://127.0.0.1:8470/", server.url)]
-        env = os.environ | variables | {"PATH": f"{Path(UNSWAYED).parent}{os.pathsep}{os.environ['PATH']}"}
+        env = os.environ | variables | {"PATH": quick_path()}
         done = subprocess.run(command, env=env, stdin=subprocess.DEVNULL, capture_output=True, text=True, timeout=120)
         assert done.returncode == 0, done.stdout + done.stderr
         return done.stdout

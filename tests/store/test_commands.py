@@ -7,10 +7,11 @@ import subprocess
 import httpx
 import pytest
 
+from forking import quick_unswayed
 from models import chat_server
 from panels import event, honest, leaky, opening, sayings, stream, tick, with_id
 from postgres_support import PASSWORD, free_port
-from support import ROOT, UNSWAYED, cli, lines
+from support import ROOT, cli, lines
 
 
 @pytest.fixture
@@ -29,7 +30,7 @@ def run(where, home):
 
 @contextlib.contextmanager
 def listening(where, *args):
-    with subprocess.Popen([UNSWAYED, "--ledger", where, *args], stdout=subprocess.PIPE, text=True) as process:
+    with subprocess.Popen([quick_unswayed(), "--ledger", where, *args], stdout=subprocess.PIPE, text=True) as process:
         try:
             yield process.stdout.readline().strip()
         finally:

@@ -4,15 +4,15 @@ import os
 import re
 import shutil
 import subprocess
-from pathlib import Path
 
 import duckdb
 import psycopg
 import pytest
 
+from forking import quick_path
 from panels import honest, record
 from postgres_support import PASSWORD, sql
-from support import ROOT, UNSWAYED, cli, lines
+from support import ROOT, cli, lines
 from unswayed import Ledger
 from unswayed.store import database, writing
 from unswayed_verifier import verify
@@ -25,8 +25,8 @@ def block(heading):
 
 
 def follow(heading, **variables):
-    path = f"{Path(UNSWAYED).parent}{os.pathsep}{os.environ['PATH']}"
-    subprocess.run(["sh", "-ec", block(heading)], env=os.environ | variables | {"PATH": path}, check=True, timeout=300)
+    env = os.environ | variables | {"PATH": quick_path()}
+    subprocess.run(["sh", "-ec", block(heading)], env=env, check=True, timeout=300)
 
 
 def test_a_backup_outlives_the_ledger_and_its_keys(where, ledger, cluster, home):

@@ -111,7 +111,7 @@ def _shape(statement: Statement, version: int) -> Shape | None:
 
 
 class _Getters(NamedTuple):
-    """Of the fields that a shape requires, and of those that it does not have, with what none of those being set gives."""
+    """Of the fields that a shape requires, and of those foreign to it, which give `unset` if none is set."""
 
     required: Callable[[Statement], tuple[object, ...]]
     foreign: Callable[[Statement], tuple[object, ...]]

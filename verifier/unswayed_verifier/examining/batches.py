@@ -27,7 +27,7 @@ def verify_each(
 
     def work(batch: list[Unverified]) -> tuple[int, list[T]]:
         entries = sum(len(one.entries) for one in batch)
-        # One step for all and then the next is faster than both for each, since its code stays in the processor's cache.
+        # Each step is done for the whole batch, so that its code stays in the processor's cache.
         verified = [log.verify_deliberation(one, on_threads) for one in _emptying(batch)]
         return entries, list(map(keep, _emptying(verified)))
 

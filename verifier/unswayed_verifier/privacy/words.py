@@ -18,7 +18,7 @@ _LINE_NUMBER = re.compile(r"^[ \t]*[0-9]{1,6}(?:\t|→| ?[|:] )", re.MULTILINE)
 # Scripts without spaces, and pictures: each character is a word.
 _SINGLE = "\u0e00-\u0eff\u2600-\u27bf\u2b00-\u2bff\u3040-\u9fff\U0001f000-\U0003ffff"
 _LETTER = "0-9a-z\u00c0-\u1fff\u2c00-\u2dff\ua000-\ufdff\U00010000-\U0001efff"
-_WORD = re.compile(f"[{_SINGLE}]|(?:(?![{_SINGLE}])[{_LETTER}])+")
+_WORD = f"[{_SINGLE}]|(?:(?![{_SINGLE}])[{_LETTER}])+"  # slow to compile, so that waits until it is used
 _ASCII_WORD = re.compile("[0-9a-z]+")
 _CLAUSE_END = re.compile(r"""[.,;!?](?![0-9a-z])|["()<>|\]}。、]""")
 
@@ -39,7 +39,7 @@ def _unescaped(escape: re.Match[str]) -> str:
 
 def words_in(*lines: str) -> list[str]:
     text = "\n".join(lines)
-    return (_ASCII_WORD if text.isascii() else _WORD).findall(text)
+    return _ASCII_WORD.findall(text) if text.isascii() else re.findall(_WORD, text)
 
 
 def words_of(text: str) -> list[str]:

@@ -12,9 +12,12 @@ from unswayed_verifier.rules.text.text import Text
 from unswayed_verifier.rules.view import View
 
 
-def _any_of(*phrases: str) -> re.Pattern[str]:
-    """The phrases are matched on whole folded words, with single spaces. A peer's name stands as @."""
-    return re.compile(rf"(?<!\S)(?:{'|'.join(phrases)})(?!\S)")
+def _any_of(*phrases: str) -> str:
+    """The phrases are matched on whole folded words, with single spaces. A peer's name stands as @.
+
+    The pattern is slow to compile, so that waits until it is used.
+    """
+    return rf"(?<!\S)(?:{'|'.join(phrases)})(?!\S)"
 
 
 _SAID = "(?:said|says|mentioned|mentions|noted|notes|suggested|suggests|pointed out|points out|argued|argues|wrote)"
@@ -83,9 +86,9 @@ class _Marked(NamedTuple):
     words: Sequence[str]
     originals: Sequence[str]
 
-    def find(self, phrases: re.Pattern[str]) -> str | None:
+    def find(self, phrases: str) -> str | None:
         line = " ".join(self.words)
-        match = phrases.search(line)
+        match = re.search(phrases, line)
         if match is None:
             return None
         first = line.count(" ", 0, match.start())

@@ -27,8 +27,8 @@ EXCERPT = 24  # half-words from which a part of one is
 # Thai, Lao, Tibetan, Myanmar, Khmer, kana, Han and Yi
 _UNSPACED = "\u0e00-\u109f\u1780-\u17ff\u3005-\u3007\u3040-\u30ff\u3400-\u9fff\ua000-\ua4cf\U00020000-\U0003347f"
 UNSPACED = re.compile(f"[{_UNSPACED}]")
-_WORD = re.compile(f"[{_UNSPACED}]|[^ {_UNSPACED}]+")
-_SPACED_WORD = re.compile("[^ ]+")
+_WORD = f"[{_UNSPACED}]|[^ {_UNSPACED}]+"  # slow to compile, so that waits until it is used
+_SPACED_WORD = "[^ ]+"
 JOINTS = frozenset("'’:./-")  # what stands inside `don't` and `10:30`
 _MAY_JOIN = re.compile(r"['’:./-]\S")
 _SENTENCE_END = re.compile(r"""[.?!]["')\]*]{0,3}[ \t]+|[。\n]\s*|(?<=[^\x00-\x7f])[?!]""")
@@ -62,7 +62,7 @@ class Text:
 
     def split(self) -> list[str]:
         """The words, for a caller that needs them once."""
-        return self._folded.split() if self.spaced else _WORD.findall(self._folded)
+        return self._folded.split() if self.spaced else re.findall(_WORD, self._folded)
 
     @cached_property
     def words(self) -> list[str]:
@@ -128,7 +128,7 @@ class Text:
     @cached_property
     def spans(self) -> list[Span]:
         """Where each word is."""
-        return list(map(re.Match.span, (_SPACED_WORD if self.spaced else _WORD).finditer(self._masked)))
+        return list(map(re.Match.span, re.finditer(_SPACED_WORD if self.spaced else _WORD, self._masked)))
 
     def span(self, first: int, stop: int) -> Span:
         """Where some words are."""
@@ -140,7 +140,7 @@ class Text:
 
     def words_in(self, span: Span) -> list[str]:
         folded = _fold(self._masked[span[0] : span[1]])
-        return folded.split() if self.spaced else _WORD.findall(folded)
+        return folded.split() if self.spaced else re.findall(_WORD, folded)
 
     def locate(self, start: int, stop: int) -> Span:
         """From a part of the skeleton to the whole words that hold it."""
