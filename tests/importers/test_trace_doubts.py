@@ -143,6 +143,117 @@ def test_a_chair_with_the_panels_system_prompt_and_messages_stays_itself(judged)
     assert judged(*panel, node("chair", 4, DBA, [Q, ANA, Q, BO, "Sum up."], CY), moderators=["chair"]) == ("pass", "")
 
 
+def named_on_the_call(name, start, system, turns, reply, attributes=(), **metadata):
+    return call(start, system, turns, reply, {"gen_ai.agent.name": name} | dict(attributes), **metadata)
+
+
+@pytest.mark.parametrize("named", [node, under_a_span, named_on_the_call])
+@pytest.mark.parametrize(
+    ("systems", "turns"),
+    [
+        ((DBA, DBA), f"{Q} {ANA}"),
+        ((None, None), f"A colleague says: {ANA[:60]} Do you agree?"),
+        ((DBA, DBA), f"{Q} So far: {ANA} {CY}"),
+        ((DBA, DBA), f"{Q} One juror leans towards a relational store."),
+        ((DBA, DBA), [Q, ANA]),
+        ((DBA, DBA), [Q, ANA, Q]),
+        ((f"You are pair. {DBA}", f"You are pair. {CFO}"), f"{Q} {ANA}"),
+        ((f"You are pair. {DBA}", f"You are pair. {CFO}"), [Q, ANA, "And you?"]),
+        ((f"You are pair. {DBA}", f"You are pair. {ANA}"), Q),
+    ],
+)
+def test_a_leak_between_namesakes_that_look_alike_does_not_pass(judged, named, systems, turns):
+    spans = named("pair", 0, systems[0], Q, ANA), named("cy", 0.5, SRE, Q, CY), named("pair", 2, systems[1], turns, BO)
+    verdict, told = judged(*spans, judge="first")
+    assert verdict == "unproven" and "`pair` may stand for several agents" in told
+
+
+@pytest.mark.parametrize("answers", [(ANA, CY), (ANA, ANA), ("B", "C"), ("B", "B")])
+@pytest.mark.parametrize(("shown", "verdict"), [("own", "unproven"), ("both", "pass")])
+def test_two_pairs_of_namesakes_are_no_debate_unless_the_names_meet(judged, answers, shown, verdict):
+    template = "Is it A, B or C?\nEarlier answers: {}\nGive your own answer."
+    spans = []
+    for place, (name, own) in enumerate(zip(("pair", "cy"), answers, strict=True)):
+        later = template.format(own if shown == "own" else "\n".join(answers))
+        spans += [node(name, place / 2, DBA, template.format("none yet"), own), node(name, 2 + place, DBA, later, "A")]
+    assert judged(*spans, judge="first")[0] == verdict
+
+
+@pytest.mark.parametrize(
+    "turns",
+    [Q, [Q, ANA, "Are you sure?"], f"{Q} Your previous answer: {ANA}", f"Tighten this draft: {ANA}", "Name a colour."],
+)
+def test_one_agent_may_be_called_again_while_its_peers_are_not(judged, turns):
+    assert judged(node("ana", 0, DBA, Q, ANA), node("cy", 0.5, SRE, Q, CY), node("ana", 2, DBA, turns, BO)) == (
+        "pass",
+        "",
+    )
+
+
+def test_agents_that_all_plan_and_then_answer_are_in_no_doubt(judged):
+    def stages(name, start, plan):
+        return node(name, start, DBA, f"List what matters. {Q}", plan), node(name, start + 2, DBA, f"{Q} {plan}", BO)
+
+    assert judged(*stages("ana", 0, ANA), *stages("cy", 0.5, CY)) == ("pass", "")
+
+
+@pytest.mark.parametrize(("task", "verdict"), [(Q, "unproven"), ("Now cost it.", "pass")])
+def test_one_object_that_is_set_the_same_task_again_may_be_a_second_juror(judged, task, verdict):
+    def juror(start, prompt, reply):
+        return named_on_the_call("juror", start, DBA, prompt, reply, {"gen_ai.agent.id": "7"})
+
+    assert judged(juror(0, Q, ANA), node("cy", 0.5, SRE, Q, CY), juror(2, f"{task}\n{ANA}", BO))[0] == verdict
+
+
+def using_a_tool(name, start, result, reply, tokens=(None, None), *, kept=False):
+    """Two calls to the Responses API. If the provider `kept` the first, the second holds only the tool's result."""
+    asked = {"type": "tool_call", "id": f"{name}{start}", "name": "read", "arguments": {"page": start}}
+    turns = [{"role": "user", "content": Q}, {"role": "assistant", "content": [asked]}] * (not kept)
+    returned = {
+        "gen_ai.input.messages": [{"role": "system", "content": DBA}, *turns, {"role": "tool", "content": result}]
+    }
+    first, second = (
+        {"gen_ai.response.id": f"resp_{start}{step}", "gen_ai.usage.input_tokens": count} if any(tokens) else {}
+        for step, count in enumerate(tokens)
+    )
+    return node(name, start, DBA, Q, [asked], first), node(name, start + 2, DBA, Q, reply, second | returned)
+
+
+@pytest.mark.parametrize(("result", "verdict"), [("Forty an hour.", "pass"), (f"Notes: {ANA}", "unproven")])
+def test_a_namesake_that_starts_blind_may_be_handed_an_answer_by_a_tool(judged, result, verdict):
+    pair = *using_a_tool("pair", 0, "Forty an hour.", ANA), *using_a_tool("pair", 4, result, BO)
+    assert judged(*pair, node("cy", 0.5, SRE, Q, CY))[0] == verdict
+
+
+@pytest.mark.parametrize("kept", [False, True])
+@pytest.mark.parametrize(("tokens", "verdict"), [(82, "pass"), (82 + 30, "unproven"), (None, "unproven")])
+def test_a_call_that_returns_a_result_is_cleared_only_if_it_has_no_room_for_a_peers(judged, kept, tokens, verdict):
+    loop = using_a_tool("bo", 0.5, "Forty an hour.", BO, (60, tokens), kept=kept)
+    found, told = judged(responded("ana", 0, DBA, ANA, 21), *loop)
+    assert found == verdict and ("`previous_response_id`" in told) == (verdict == "unproven")
+
+
+@pytest.mark.parametrize("system", [None, DBA])
+@pytest.mark.parametrize(
+    ("turns", "verdict"),
+    [
+        ([Q, ANA, "Check it."], "unproven"),
+        (f"Make this sharper: {ANA}", "unproven"),
+        (f"{Q}\nDraft: {ANA[:-12]}", "unproven"),
+        (f"{Q}\nA colleague says: {ANA}", "fail"),
+        (f"You are review. {Q} {ANA}", "fail"),
+    ],
+)
+def test_a_node_that_works_on_anothers_output_is_accused_only_as_a_peer(judged, system, turns, verdict):
+    stages = node("draft", 0, system, Q, ANA), node("review", 2, system, turns, BO)
+    assert judged(*stages, node("cy", 4, SRE, Q, CY))[0] == verdict
+
+
+def test_panellists_are_no_stages_of_the_moderator_who_briefs_them(judged):
+    panel = node("ana", 2, None, f"Follow this: {CY}", ANA), node("bo", 4, None, f"Follow this: {CY}", BO)
+    assert judged(node("chair", 0, None, Q, CY), *panel, moderators=["Chair"])[0] == "pass"
+
+
 def responded(name, start, system, reply, tokens, attributes=(), prompt=Q):
     usage = {"gen_ai.response.id": f"resp_{name}", "gen_ai.usage.input_tokens": tokens}
     return call(start, system, prompt, reply, usage | dict(attributes), agent_name=name)

@@ -61,6 +61,7 @@ class Reply:
     choices: list[Choice]
     model: str | None = None
     tokens_read: int = 0
+    tokens_written: int = 0  # with those of its reasoning
     ids: list[str] = field(default_factory=list)  # by which a later request can have the provider bring it back
     also_issued: list[str] = field(default_factory=list)  # hashes of what it gave out but does not hold
     sign: str | None = None
@@ -98,6 +99,7 @@ def read_reply(body: Mapping[str, Any]) -> Reply | None:
         choices,
         model=model if isinstance(model, str) and model else None,
         tokens_read=tokens or as_count(body.get("prompt_eval_count")),
+        tokens_written=as_count(usage.get("output_tokens")),
         ids=[id for id in ids if isinstance(id, str) and id],
         sign=(None if "done" in body else _sign_in(body)) or _sign_in(usage),  # Ollama's `context` is its own prompt
     )

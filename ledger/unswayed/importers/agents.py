@@ -53,14 +53,20 @@ def agents_of(lineages: Mapping[Span, Sequence[Span]]) -> dict[Span, Agent]:
 def named_by(lineage: Sequence[Span], name: str) -> NamedBy:
     """Where a call's name was found. One that a span above it has too may only have been handed down."""
     call, metadata = lineage[0], [metadata_of(span) for span in lineage]
-    if not name or any(str(about.get("agent_name")).strip() == name for about in metadata[:2]):
-        return "call"
+    if not name:
+        return "agent"
+    if any(str(about.get("agent_name")).strip() == name for about in metadata[:2]):
+        return "user"
     bearers = [span for span, about in zip(lineage, metadata, strict=True) if _name_on(span, about) == name]
     if bearers == [call] and text_of(call, *_NAMES_OF_AN_AGENT):
-        return "call"
+        return "agent"
     if any("crew_id" in span.attributes for span in bearers):  # one member's task, with CrewAI's own calls for it
-        return "call"
+        return "agent"
     return "node" if not bearers and any("langgraph_node" in about for about in metadata) else "span"
+
+
+def has_agent_id(lineage: Sequence[Span], agent: Agent) -> bool:
+    return agent.instance is not None and agent.instance in map(_id_on, lineage)
 
 
 def _as_agent(path: Sequence[Node]) -> Agent:

@@ -9,8 +9,9 @@ from unswayed.capture.replies import Choice, Reply
 from unswayed.capture.shown import INSTRUCTING, Shown
 from unswayed.format.vocabulary import Message
 
-# Where a call's name was found. Only one that was given for the call itself is sure to be one agent's.
-NamedBy: TypeAlias = Literal["call", "span", "node"]
+# Where a call's name is from. Only the user's word, in the call's metadata, is sure to be one agent's. A framework's
+# name for an agent may be that of several copies, and the name of a span or a node may also be a team's.
+NamedBy: TypeAlias = Literal["user", "agent", "span", "node"]
 
 _RESPONSE = "resp_"  # how the ids of OpenAI's Responses API begin
 
@@ -26,7 +27,8 @@ class Call:
     start: int  # nanoseconds
     end: int | None  # None if it never ended
     instance: str | None = None  # tells apart agents that share a name
-    named_by: NamedBy = "call"
+    named_by: NamedBy = "agent"
+    has_agent_id: bool = False  # the framework says which of its objects made the call
     model: str | None = None
     failed: bool = False
     streamed: bool = False
@@ -38,6 +40,21 @@ class Call:
     @cached_property
     def messages(self) -> list[Message]:
         return [message for message in self.shown.messages if message.role != "tools"] if self.shown else []
+
+    def texts(self, *roles: str) -> list[str]:
+        """Of all its messages, or of those in these roles."""
+        return [message.content for message in self.messages if not roles or message.role in roles]
+
+    @property
+    def opaque(self) -> set[str]:
+        """The hashes of what its prompt holds besides text."""
+        return {item.hash for item in self.shown.opaque} if self.shown else set()
+
+    @property
+    def said(self) -> list[str]:
+        """The words of its reply, and its calls to tools."""
+        texts = (self.choice.text, *(part.text for part in self.choice.calls))
+        return [text.strip() for text in texts if text.strip()]
 
     @property
     def choice(self) -> Choice:

@@ -3,6 +3,7 @@
 A call's start is its `ask`, and at its end come its steps, attempts and answer, just as the proxy records them.
 """
 
+from collections.abc import Collection
 from enum import IntEnum
 from typing import NamedTuple
 
@@ -12,9 +13,12 @@ from unswayed.capture.shown import NO_PROMPT, Shown
 from unswayed.capture.turns import Pending
 from unswayed.drafting.events import Event, Output
 from unswayed.importers.call import Call
-from unswayed.importers.naming import name_by_conversation, number_instances
+from unswayed.importers.namesakes import doubt_namesakes
+from unswayed.importers.naming import is_named, name_by_conversation, number_instances
+from unswayed.importers.node_stages import join_nodes
 from unswayed.importers.observed import Observed, Turn
-from unswayed.importers.personas import doubt_shared_names, join_nodes
+from unswayed.importers.personas import doubt_shared_names
+from unswayed.importers.quotes import Quotes
 from unswayed.importers.unlogged import infer_unlogged
 
 __all__ = ["Call", "events_of"]
@@ -39,16 +43,21 @@ class _Moment(NamedTuple):
     place: int  # of the call
 
 
-def events_of(part: str, calls: list[Call], *, hint: str, truth: str | None = None) -> list[Event]:
+def events_of(
+    part: str, calls: list[Call], moderators: Collection[str], *, hint: str, truth: str | None = None
+) -> list[Event]:
     """`part` tells the run from the file's others, and `hint` says how to log whole prompts. There must be a call."""
     calls = sorted(calls, key=lambda call: call.start)
     unnamed = [call for call in calls if not call.by]
     number_instances(calls)
     name_by_conversation(unnamed)
-    join_nodes(calls)
+    moderating = {name for name in {call.by for call in calls} if is_named(name, moderators)}
+    quotes = Quotes(calls)
+    join_nodes(calls, quotes, moderating)
     following = _following(calls)
     infer_unlogged(calls, following)
     shared = doubt_shared_names(calls)
+    doubt_namesakes(calls, quotes, moderating)
     caveats = {
         _UNNAMED if unnamed else None,
         *shared[:1],

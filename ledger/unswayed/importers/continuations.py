@@ -14,7 +14,7 @@ from unswayed.format.vocabulary import Message
 from unswayed.importers.call import Call
 
 _UNLOGGED = "this tracer does not log `previous_response_id`, so the call may have continued a peer's reply"
-_CURES = "start all the first calls together, trace with OpenInference, or use `unswayed proxy`"
+_CURES = "trace with OpenInference, or use `unswayed proxy`"
 _FRAME = 3  # the fewest tokens that mark out a message
 _BYTES_OF_A_FURTHER_TOKEN = 4  # far fewer than prose has, within a word
 _YARDSTICKS = 8  # for each model
@@ -46,7 +46,7 @@ class _Prompt:
 
     def uncounted_in(self, other: "_Prompt") -> int:
         """Of the tokens that this prompt took beyond the fewest, with nothing hidden, those the other takes too."""
-        if not _opaque(self.call) <= _opaque(other.call):
+        if not self.call.opaque <= other.call.opaque:
             return 0
         beyond = self.call.tokens_read - self.fewest_tokens
         words, schemas = self.pieces - other.pieces, self.schemas - other.schemas
@@ -55,11 +55,11 @@ class _Prompt:
 
 
 def doubt_hidden_continuations(calls: list[Call], following: dict[Call, Call]) -> None:
-    """A call to a tool can be continued only with its result, so a loop of tools is taken to be its author's alone."""
+    """A call to a tool can be continued only with its result, so no peer goes on from the middle of a loop of tools."""
     if not any(call.may_continue_unlogged for call in calls):
         return
     loops = {call: after for call, after in following.items() if call.choice.calls_tools and after.returns_a_result}
-    in_own_loop = set(loops.values())
+    callers = {after: call for call, after in loops.items()}
     replies = [call for call in calls if call.is_to_responses and call.end and not call.failed and call not in loops]
     replies.sort(key=lambda call: -(call.end or 0))
     smallest: dict[str, int] = {}  # each one's smallest exchange so far
@@ -70,22 +70,45 @@ def doubt_hidden_continuations(calls: list[Call], following: dict[Call, Call]) -
             ended = replies.pop()
             size = _exchange(ended)
             smallest[ended.by] = min(size, smallest.get(ended.by, size))
-        if call.failed or not call.may_continue_unlogged or call in in_own_loop:
+        if call.failed or not call.may_continue_unlogged:
             continue
         prompt, alike = _Prompt.of(call), yardsticks[call.model]
         if peers := [size for name, size in smallest.items() if name != call.by]:
-            _weigh(prompt, min(peers), alike)
+            own = _in_a_loop(prompt, callers[call], alike) if call in callers else _own_tokens(prompt, alike)
+            _weigh(call, own + min(peers))
         if call not in later and call.tokens_read and call.shown and not call.shown.gap and len(alike) < _YARDSTICKS:
             alike.append(prompt)
 
 
-def _weigh(prompt: _Prompt, exchange: int, yardsticks: list[_Prompt]) -> None:
-    call = prompt.call
-    own = prompt.fewest_tokens + max((one.uncounted_in(prompt) for one in yardsticks), default=0)
+def _own_tokens(prompt: _Prompt, yardsticks: list[_Prompt]) -> int:
+    return prompt.fewest_tokens + max((one.uncounted_in(prompt) for one in yardsticks), default=0)
+
+
+def _in_a_loop(prompt: _Prompt, caller: Call, yardsticks: list[_Prompt]) -> int:
+    """The fewest tokens of a call that returns a result. The call before it is weighed too, so its counts are firm."""
+    call, before = prompt.call, _Prompt.of(caller)
+    if caller.model != call.model:
+        return _own_tokens(prompt, yardsticks)
+    said = sum(len(_PIECE.findall(text)) for text in caller.said)
+    written = max(caller.reply.tokens_written if caller.reply else 0, said)
+    if not call.texts("assistant"):  # the provider keeps the conversation, and is sent only the results
+        turns = [message for message in call.messages if message.role not in INSTRUCTING]
+        new = sum(len(_PIECE.findall(turn.content)) + _FRAME for turn in turns if turn not in caller.messages)
+        if _instructions(call) == _instructions(caller):
+            return max(caller.tokens_read + written + new, _own_tokens(prompt, yardsticks))
+        return _own_tokens(prompt, yardsticks) + written
+    # Reasoning is read again only if it is handed back.
+    unseen = written - said if call.opaque - caller.opaque else 0
+    return _own_tokens(prompt, [before, *yardsticks]) + unseen
+
+
+def _weigh(call: Call, with_a_peers: int) -> None:
+    """`with_a_peers` is the fewest tokens that it would have read, had it gone on from a peer's reply."""
+    cures = _CURES if call.returns_a_result else f"start all the first calls together, {_CURES}"
     if not call.tokens_read:
-        call.doubt(f"{_UNLOGGED}, and no count of tokens rules that out", f"Record token usage, {_CURES}")
-    elif call.tokens_read >= own + exchange:
-        call.doubt(f"{_UNLOGGED}: the {call.tokens_read:,} tokens read leave room for one", f"To rule it out, {_CURES}")
+        call.doubt(f"{_UNLOGGED}, and no count of tokens rules that out", f"Record token usage, {cures}")
+    elif call.tokens_read >= with_a_peers:
+        call.doubt(f"{_UNLOGGED}: the {call.tokens_read:,} tokens read leave room for one", f"To rule it out, {cures}")
 
 
 def _exchange(call: Call) -> int:
@@ -94,9 +117,9 @@ def _exchange(call: Call) -> int:
     return sum(len(_PIECE.findall(text)) + _FRAME for text in (*texts, call.choice.text))
 
 
+def _instructions(call: Call) -> list[Message]:
+    return [message for message in call.shown.messages if message.role in INSTRUCTING] if call.shown else []
+
+
 def _is_schema(message: Message) -> bool:
     return message.role == "tools" or (message.role in INSTRUCTING and message.content.startswith("{"))
-
-
-def _opaque(call: Call) -> set[str]:
-    return {item.hash for item in call.shown.opaque} if call.shown else set()

@@ -67,7 +67,7 @@ def read(source: Source) -> Iterator[Event]:
         part = f"{sample.id}" if sample.epoch == 1 else f"{sample.id}-epoch-{sample.epoch}"
         part = f"{part}-{len(parts) + 1}" if part in parts else part
         parts.add(part)
-        yield from events_of(part, calls, hint=_HINT, truth=_truth(sample.target))
+        yield from events_of(part, calls, source.moderators, hint=_HINT, truth=_truth(sample.target))
     if idle and parts:
         _log.warning("%s: not read: %d of the samples, which call no model, first %s.", source.name, len(idle), idle[0])
 

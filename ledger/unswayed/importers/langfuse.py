@@ -80,7 +80,7 @@ def read(source: Source) -> Iterator[Event]:
             traces[span.trace].append(span)
     for spans in traces.values():
         name_agents(spans)
-    return runs_of((span for spans in traces.values() for span in spans), _HINT)
+    return runs_of((span for spans in traces.values() for span in spans), source.moderators, _HINT)
 
 
 def _span(observation: _Observation, path: str) -> Span:

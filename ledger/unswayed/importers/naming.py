@@ -1,10 +1,20 @@
 """Seats for calls whose log gives no name, or one name to several agents. Calls come in the order of their starts."""
 
+import re
 from collections import Counter, defaultdict
+from collections.abc import Collection
 
 from unswayed.capture.shown import INSTRUCTING
 from unswayed.format.vocabulary import Message
 from unswayed.importers.call import Call
+
+_NUMBERED = re.compile(r" #[0-9]+\Z")
+
+
+def is_named(participant: str, names: Collection[str]) -> bool:
+    """Letter case aside. A name also covers those who were numbered for sharing it, as "reviewer #2"."""
+    spellings = (participant.casefold(), _NUMBERED.sub("", participant.casefold()))
+    return any(name.casefold() in spellings for name in names)
 
 
 def number_instances(calls: list[Call]) -> None:

@@ -2,14 +2,14 @@
 
 import bisect
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from typing import Any
 
 from unswayed.capture.replies import Reply
 from unswayed.capture.shown import Shown
 from unswayed.drafting.events import Event
 from unswayed.format.errors import InputError
-from unswayed.importers.agents import Agent, agents_of, named_by
+from unswayed.importers.agents import Agent, agents_of, has_agent_id, named_by
 from unswayed.importers.calls import Call, events_of
 from unswayed.importers.source import Source
 from unswayed.importers.span_attributes import model_of, object_of, operation, text_of
@@ -39,7 +39,7 @@ def recognises(source: Source) -> bool:
 
 
 def read(source: Source) -> Iterator[Event]:
-    return runs_of(read_spans(_roots(source)))
+    return runs_of(read_spans(_roots(source)), source.moderators)
 
 
 def _roots(source: Source) -> list[tuple[str, Any]]:
@@ -51,14 +51,14 @@ def _roots(source: Source) -> list[tuple[str, Any]]:
         raise
 
 
-def runs_of(spans: Iterable[Span], hint: str = _HINT) -> Iterator[Event]:
+def runs_of(spans: Iterable[Span], moderators: Collection[str], hint: str = _HINT) -> Iterator[Event]:
     """The events of each trace that holds a call. `hint` says how to record whole prompts."""
     traces = defaultdict(list)
     for span in spans:
         traces[span.trace].append(span)
     runs = filter(None, (_Trace(trace).calls() for trace in traces.values()))
     for number, calls in enumerate(runs, 1):
-        yield from events_of(str(number), calls, hint=hint)
+        yield from events_of(str(number), calls, moderators, hint=hint)
 
 
 class _Trace:
@@ -109,6 +109,7 @@ class _Trace:
             by=agent.name,
             instance=agent.instance,
             named_by=named_by(self._lineages[span], agent.name),
+            has_agent_id=has_agent_id(self._lineages[span], agent),
             shown=self._shown(layers),
             reply=next(filter(_has_content, replies), None) or next(iter(replies), None),
             locator=span.path,

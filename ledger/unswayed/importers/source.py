@@ -3,7 +3,7 @@
 import contextlib
 import json
 import re
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Literal
@@ -29,6 +29,7 @@ class Source:
     columns: Mapping[str, str] = field(default_factory=dict)
     date_order: DateOrder | None = None
     rows: str | None = None
+    moderators: Collection[str] = ()
 
     @property
     def is_archive(self) -> bool:

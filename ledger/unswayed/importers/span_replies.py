@@ -15,6 +15,10 @@ _TOKENS_READ = (
     "gen_ai.usage.input_tokens", "gen_ai.usage.prompt_tokens", "llm.token_count.prompt", "ai.usage.inputTokens",
     "ai.usage.promptTokens",
 )  # fmt: skip
+_TOKENS_WRITTEN = (
+    "gen_ai.usage.output_tokens", "gen_ai.usage.completion_tokens", "llm.token_count.completion",
+    "ai.usage.outputTokens", "ai.usage.completionTokens",
+)  # fmt: skip
 
 
 def reply_in(span: Span) -> Reply | None:
@@ -29,6 +33,7 @@ def reply_in(span: Span) -> Reply | None:
     reply.ids += [id] if id else []
     if operation(span) == "call":  # an agent's span adds up its calls
         reply.tokens_read = reply.tokens_read or as_count(first_of(span, *_TOKENS_READ))
+        reply.tokens_written = reply.tokens_written or as_count(first_of(span, *_TOKENS_WRITTEN))
     return reply
 
 

@@ -1,6 +1,5 @@
 """From a file's bytes to events that a ledger will take: the format, the ids, the provenance and the moderators."""
 
-import re
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 from hashlib import sha256
@@ -34,6 +33,7 @@ from unswayed.importers import (
     plurals_csv,
 )
 from unswayed.importers.contract import Importer
+from unswayed.importers.naming import is_named
 from unswayed.importers.source import Source, UnrecognisedError
 
 # They are tried in this order, the most distinctive first.
@@ -55,7 +55,6 @@ FORMATS: dict[str, Importer] = {
 }
 _IN_ARCHIVES = ("inspect", "xlsx")
 _PART_CHARS = 100
-_NUMBERED = re.compile(r" #[0-9]+\Z")
 
 
 @dataclass(frozen=True)
@@ -114,6 +113,7 @@ def _is_as_described(source: Source) -> bool:
 def convert(source: Source, format: str, moderators: Collection[str]) -> Transcript:
     file, digest = Path(source.name), sha256(source.data).hexdigest()
     imported = Imported(format, digest, encodable(file.name))
+    source.moderators = moderators
     events: list[Event] = list(FORMATS[format].read(source))
     if all(isinstance(event, Open | Close) for event in events) and (format != "events" or not events):
         raise InputError(f"read as {format}, it holds no deliberation. Check that it is the export of a finished run.")
@@ -130,12 +130,6 @@ def convert(source: Source, format: str, moderators: Collection[str]) -> Transcr
             event.role = "moderator"
     _vet(events, in_full=format == "events")
     return Transcript(file, format, digest, events)
-
-
-def is_named(participant: str, names: Collection[str]) -> bool:
-    """Letter case aside. A name also covers those who were numbered for sharing it, as "reviewer #2"."""
-    spellings = (participant.casefold(), _NUMBERED.sub("", participant.casefold()))
-    return any(name.casefold() in spellings for name in names)
 
 
 def _short(part: str) -> str:
