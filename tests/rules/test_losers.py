@@ -82,6 +82,47 @@ def test_unrecorded_reply_among_instructions_is_no_worked_example(role, earlier,
     assert v3(*[tick(sayings(7), "seer")] * earlier, retry, then(f"[voice: critic] {LOSER}")) == "fail"
 
 
+FORMAT = "Reply in this format:\n[voice: NAME] text\nselected: NAME - reason"
+ANOTHER_WINNER = UNSELECTED.replace(sayings(1)["scout"], "Wait.")
+
+
+@pytest.mark.parametrize(
+    ("role", "prompt"),
+    [
+        ("system", f"Think in three voices.\n{UNSELECTED}"),
+        ("system", f"{FORMAT}\n\n{UNSELECTED}"),
+        ("user", f"{UNSELECTED}\nEnd on a line that starts with `selected:`."),
+        ("user", f"Vervollständige:\n{UNSELECTED}\nselected: <voice> - <reason>"),
+    ],
+)
+def test_unrecorded_reply_at_the_first_tick_does_not_pass_for_an_example(role, prompt):
+    retried = [{"role": role, "content": prompt}]
+    first = tick(sayings(1), "scout", retried)
+    assert v3(first, then(f"Memory: {sayings(1)['scout']}")) == "pass"
+    assert v3(first, then(f"Memory:\n[voice: critic] {LOSER}")) == v3(first, then(retried)) == "unproven"
+    assert v3(first, then(f"Memory: {LOSER}")) == "fail"
+
+
+@pytest.mark.parametrize("shown", [f"Use this format:\n{UNSELECTED}", ANOTHER_WINNER, FIRST["completion"]])
+def test_example_excuses_its_lines_only_where_they_stay(shown):
+    def instructions(number, more=""):
+        return [{"role": "system", "content": f"This is tick {number}.\n{shown}{more}"}]
+
+    first = tick(sayings(1), "scout", instructions(1))
+    assert v3(first, then(instructions(2))) == "pass"
+    assert v3(first, then(instructions(2, f"\nMemory:\n[voice: critic] {LOSER}"))) == "unproven"
+    assert v3(first, then(f"Memory: [voice: critic] {LOSER}")) == "unproven"
+
+
+def test_loser_of_several_lines_is_told_apart_as_an_example_and_as_a_reply():
+    said = sayings(1) | {"critic": f"Two things.\n{LOSER}"}
+    whole = tick(said, "scout")["completion"]
+    example = f"For example:\n{whole}"
+    assert v3(tick(said, "scout", example), then(example)) == "pass"
+    retry = tick(said, "scout", "Try again:\n" + whole.rpartition("\n")[0])
+    assert v3(retry, then(f"Memory: {said['critic']}")) == "fail"
+
+
 def test_prompt_that_a_logger_cut_may_hide_a_loser():
     assert v3(FIRST, then("Memory: shelf 1 is nearly [... 212 characters truncated]")) == "unproven"
 

@@ -17,6 +17,7 @@ from unswayed_verifier.rules.origins.origins import Origins
 from unswayed_verifier.rules.origins.outputs import Output
 from unswayed_verifier.rules.origins.stretches import Stretch
 from unswayed_verifier.rules.results import Finding, Severity
+from unswayed_verifier.rules.streams.examples import block_at
 from unswayed_verifier.rules.streams.turns import Loser, Turn, given_to, losers_of, turns_of
 from unswayed_verifier.rules.streams.voice_labels import (
     Label,
@@ -33,6 +34,10 @@ from unswayed_verifier.rules.text.text import Text
 from unswayed_verifier.rules.view import at_place, quote
 
 _AGENT = 2**62  # who is shown every prompt. No tick has this index
+_EXAMPLE_OR_REPLY = (
+    "that tick's prompt had it too, as a worked example or as a reply shown back for a retry. Record each retry as an "
+    "`attempt`, and keep an example in one place, with its `selected:` line"
+)
 
 
 class _Return(NamedTuple):
@@ -54,11 +59,8 @@ class _Said:
         self._unread_winners: list[tuple[str, str]] = []  # they matter only once a label holds a loser
 
     def lose(self, loser: Loser) -> None:
-        voice, readable = loser.voice_key.voice, loser.text.readable
-        first_line = sayings_in(readable, voice, 0, len(readable))[0].voice_key if "\n" in readable else None
-        for said in (loser.voice_key, first_line):
-            if said and said.key:
-                self._lost.setdefault(said, loser)
+        for said in loser.labelled:
+            self._lost.setdefault(said, loser)
 
     def win(self, voice: str, text: str) -> None:
         self._unread_winners.append((voice, text))
@@ -91,6 +93,7 @@ class _Gate:
         self._reader = LabelReader([name for one in streams for name in one.view.chain.names])
         self._losers_of = {turn: list(losers_of(turn)) for turn in self._turns}
         self._said = _Said()
+        self._echoed = _Said()  # the losers that repeat a worked example
         self._text_lost = False
         decided = [turn for turn in self._turns if turn.decided]
         self._given = {turn: given_to(turn, self._losers_of[turn], self._reader) for turn in decided}
@@ -129,9 +132,9 @@ class _Gate:
         winner = turn.decided.selected or ""
         for text in dict.fromkeys([turn.winner, *turn.decided.parts[winner]]):
             self._said.win(winner, text)
+            self._echoed.win(winner, text)
         for loser in self._losers_of[turn]:
-            if not self._is_example(loser):
-                self._said.lose(loser)
+            (self._echoed if self._is_example(loser) else self._said).lose(loser)
 
     def _is_example(self, loser: Loser) -> bool:
         return loser.voice_key in self._given[loser.turn].examples
@@ -143,11 +146,15 @@ class _Gate:
         for text in self._prompt(record):
             labels = self._reader.labels(text)
             yield from self._said.returns(text, labels)
+            for found in self._echoed.returns(text, labels):
+                example = self._given[found.loser.turn].examples[found.loser.voice_key]
+                if not example.excuses(block_at(text, labels, found.span[0])):
+                    yield found._replace(doubt=_EXAMPLE_OR_REPLY)
             for passage in self._origins.trace(text, _AGENT, record.index):
                 loser = self._losers[passage.source]
                 # A memory may hold a winner, or an observation that a loser repeated, any number of times.
                 explained = passage.extent == "whole" and passage.doubt is not None
-                if not explained and not (self._is_example(loser) and _is_labelled(passage.span, labels)):
+                if not explained and not (self._is_example(loser) and _is_labelled(passage.span, loser, labels)):
                     yield _Return(loser, text, passage.span, passage.doubt)
 
     def _leaks(self, turn: Turn, record: Record) -> Iterator[Finding]:
@@ -206,8 +213,11 @@ def _output(loser: Loser) -> Output:
     return Output(loser.record, author=tick, number=tick, text=loser.text)
 
 
-def _is_labelled(span: Span, labels: list[Label]) -> bool:
-    return Cover(label.sayings[0].span for label in labels).holds(span)
+def _is_labelled(span: Span, loser: Loser, labels: list[Label]) -> bool:
+    """Of a loser with several lines, only the first stands beside the name."""
+    start, stop = span
+    checked = (start, start + 1) if "\n" in loser.text.readable else (start, stop)
+    return Cover(label.sayings[0].span for label in labels).holds(checked)
 
 
 def losers_stay_out(stream: Stream) -> Iterator[Finding]:

@@ -1,5 +1,6 @@
 """A stream as turns: each tick with the attempts that it took, what it was given, and what lost in it."""
 
+import itertools
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -10,9 +11,10 @@ from unswayed.format.record import Record
 from unswayed.format.vocabulary import Message
 from unswayed.voices.completion import TAG, Completion, parse_completion
 from unswayed_verifier.rules.accounted import messages_of
-from unswayed_verifier.rules.streams.voice_labels import LabelReader, VoiceKey, key_of
+from unswayed_verifier.rules.streams.examples import Example, block_at, example_of
+from unswayed_verifier.rules.streams.voice_labels import Label, LabelReader, Saying, VoiceKey, key_of, sayings_in
 from unswayed_verifier.rules.streams.voices import Stream, Tick
-from unswayed_verifier.rules.text.spans import Cover
+from unswayed_verifier.rules.text.spans import Cover, Span
 from unswayed_verifier.rules.text.text import Text
 
 _RETRY = re.compile(
@@ -55,17 +57,24 @@ class Loser(NamedTuple):
     text: Text
     voice_key: VoiceKey
 
+    @property
+    def labelled(self) -> list[VoiceKey]:
+        """How it reads under its voice's name: whole, and by its first line if it has several."""
+        readable = self.text.readable
+        first_line = sayings_in(readable, self.voice_key.voice, 0, len(readable))[:1] if "\n" in readable else []
+        return [said for said in (self.voice_key, *(line.voice_key for line in first_line)) if said.key]
+
 
 @dataclass
 class Given:
     """What a turn's prompts held, less the model's own words that were shown back to it.
 
     `examples` are losers that a prompt already had under their voice's name. The model repeated a worked example,
-    which excuses that line in later prompts, and no other copy.
+    which excuses that line where it stays in later prompts, and no other copy.
     """
 
     texts: list[Text] = field(default_factory=list)
-    examples: set[VoiceKey] = field(default_factory=set)
+    examples: dict[VoiceKey, Example] = field(default_factory=dict)
     complete: bool = True
 
 
@@ -97,7 +106,7 @@ def losers_of(turn: Turn) -> Iterator[Loser]:
 
 def given_to(turn: Turn, losers: list[Loser], reader: LabelReader) -> Given:
     given, view = Given(), turn.stream.view
-    lost = {loser.voice_key for loser in losers}
+    lost = {said: loser for loser in losers for said in loser.labelled}
     replies: list[Text] = []
     first_prompt_known = bool(turn.calls) and turn.calls[0].content.prompt is not None
     for record in turn.calls:
@@ -109,19 +118,45 @@ def given_to(turn: Turn, losers: list[Loser], reader: LabelReader) -> Given:
                 # Without the first prompt, a line that a reply shares may also be one that it quoted.
                 given.complete &= first_prompt_known or all(map(TAG.search, shown_back))
                 text = Text("\n".join(kept))
-            echoes = [said for label in reader.labels(text) for said in label.sayings if said.voice_key in lost]
+            labels = reader.labels(text)
+            echoes = _echoes(text, labels, lost)
             if echoes and not _is_unrecorded_reply(message, turn):
-                given.examples.update(echo.voice_key for echo in echoes)
-            given.texts.append(_without(text, Cover(echo.span for echo in echoes)) if echoes else text)
+                for said, loser in echoes.items():
+                    if loser.voice_key not in given.examples:
+                        given.examples[loser.voice_key] = _example(turn, text, labels, said)
+            given.texts.append(_without(text, Cover(itertools.starmap(_extent, echoes.items()))) if echoes else text)
         if record.kind == "attempt":
             replies.append(view.text(record.content.text or ""))
     return given
 
 
-def _is_unrecorded_reply(message: Message, turn: Turn) -> bool:
-    """Whether a message that already holds this tick's candidates is a malformed reply, and no worked example.
+def _echoes(text: Text, labels: list[Label], lost: dict[VoiceKey, Loser]) -> dict[Saying, Loser]:
+    """Where a prompt already has its tick's losers, whole and under their voices' names."""
+    begun = {said: lost[said.voice_key] for label in labels for said in label.sayings if said.voice_key in lost}
+    return {said: loser for said, loser in begun.items() if loser.text.skeleton in text.skeleton}
 
-    An example is well-formed, or stands in instructions that speak of the selection, and from the first tick on.
+
+def _extent(echo: Saying, loser: Loser) -> Span:
+    """A saying ends with its line, but the loser may go on."""
+    start, stop = echo.span
+    return (start, start + len(loser.text.readable)) if "\n" in loser.text.readable else (start, stop)
+
+
+def _example(turn: Turn, text: Text, labels: list[Label], echo: Saying) -> Example:
+    view, block = turn.stream.view, block_at(text, labels, echo.span[0])
+    example = example_of(block, key_of(view.text(turn.winner)), view.chain.names)
+    # It is no reply if retries are on record, or if it is older than this tick.
+    before = messages_of(turn.stream.ticks[turn.number - 2].record) if turn.number > 1 else []
+    lines = Text(block.lines).skeleton
+    is_sure = bool(turn.attempts) or any(lines in view.text(message.content).skeleton for message in before)
+    return Example(block, may_be_a_reply=False) if is_sure else example
+
+
+def _is_unrecorded_reply(message: Message, turn: Turn) -> bool:
+    """Whether a message that already holds this tick's candidates is plainly a malformed reply.
+
+    An example is well-formed, or stands in instructions that speak of the selection, and from the first tick on. So may
+    a reply, which examples.py looks into.
     """
     text, shown = turn.stream.view.text, parse_completion(message.content, turn.stream.view.chain.names)
     winner = key_of(text(turn.winner))

@@ -35,6 +35,11 @@ class Label(NamedTuple):
 
     is_tag: bool
     sayings: list[Saying]
+    start: int  # of the name or its tag
+
+    @property
+    def voice(self) -> str:
+        return self.sayings[0].voice_key.voice
 
 
 def key_of(text: Text) -> str:
@@ -87,6 +92,7 @@ class LabelReader:
             padding = _PADDING.match(readable, match.end(), stop)
             start = padding.end() if padding else match.end()
             is_tag = match["voice"] is not None
-            yield Label(is_tag, sayings_in(readable, fold_voice(match["voice"] or match["name"]), start, stop))
+            voice = fold_voice(match["voice"] or match["name"])
+            yield Label(is_tag, sayings_in(readable, voice, start, stop), match.start())
             if is_tag:
                 stop = match.start()
