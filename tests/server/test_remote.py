@@ -61,6 +61,16 @@ def test_a_facilitator_reads_back_its_own_prompts_to_resume(server):
     assert server.facilitator()._log.records("db")[1].content.prompt == "Which?"
 
 
+def test_closing_through_a_server_makes_a_last_call_to_a_tool_an_answer(server):
+    ledger = server.facilitator()
+    run = ledger.open("d", "Which?", ["ana", "bo"], protocol="observed")
+    for name in "ana", "bo":
+        ledger.record({"event": "step", "id": "d", "by": name, "text": name, "call": name, "run": {"stands": True}})
+    run.ask("bo", "The tool's result.")
+    assert server.facilitator().deliberation("d").close() == run.close()
+    assert [(answer.by, answer.text) for answer in run.answers()] == [("ana", "ana")]
+
+
 def test_text_does_not_reach_the_server_before_its_reveal(server):
     panel = server.facilitator().open("db", "Which database?", ["ana", "bo"])
     panel.answer("ana", "ana's secret", stance="ana's stance", confidence=0.8765, prompt="Which database?")

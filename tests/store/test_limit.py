@@ -1,6 +1,7 @@
 """One deliberation has a limit, and a full one harms none of the rest."""
 
 import json
+import tracemalloc
 
 import pytest
 
@@ -33,6 +34,31 @@ def test_a_full_deliberation_takes_only_its_end(where, ledger, monkeypatch):
         ledger.record(event("synthesis", text="x" * 300_000))
     record(ledger, [event("synthesis", text="x" * 160_000), event("close"), *honest("other")])
     assert verify(where).deliberations[1].verdict == "pass"
+
+
+def ends_on_a_tool(by, call, text="{}", **more):
+    return event("step", by=by, text=text, kind="tool_call", call=call, run={"stands": True}, **more)
+
+
+def test_closing_reads_no_prompt_that_it_does_not_need(ledger):
+    prompts = [ASK | {"prompt": f"{number} " + "x" * 300_000} for number in range(40)]
+    last_calls = [ends_on_a_tool("ana", "1", "old"), *(ends_on_a_tool("ana", "2", text) for text in "AB")]
+    record(ledger, [opening("observed"), *prompts, *last_calls, ends_on_a_tool("bo", "3"), ASK | {"to": "bo"}])
+    tracemalloc.start()
+    entries = {ledger.deliberation("d").close() for _ in range(2)}
+    _, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert len(entries) == 1 and peak < 2**20
+    assert [(answer.by, answer.text) for answer in ledger.deliberation("d").answers()] == [("ana", "A\nB")]
+
+
+def test_one_with_no_room_for_a_standing_answer_closes_and_cannot_pass(where, ledger, monkeypatch):
+    answers = [event("answer", by=name, text=name, prompt="Which?") for name in ("ana", "bo", "cy")]
+    record(ledger, [opening("observed"), *answers, *[ASK] * 3, ends_on_a_tool("ana", "1", "x" * 100_000)])
+    lower_limit(monkeypatch)
+    cli("--ledger", where, "close", "d")
+    (judgement,) = verify(where).deliberations
+    assert judgement.verdict == "unproven" and "cancelled" in {finding.code for finding in judgement.findings}
 
 
 def test_what_other_writers_add_counts(where, ledger, monkeypatch):

@@ -10,9 +10,11 @@ from collections.abc import Sequence
 from unswayed.capture.outputs import BROKE_OFF, CONCLUDES, FORCED, STANDS
 from unswayed.capture.shown import INSTRUCTING, Shown
 from unswayed.drafting.events import Answer, Attempt, Output
-from unswayed.format.chain import Chain
 from unswayed.format.content import Content
 from unswayed.format.record import Record
+
+ENDS_A_TURN = ("ask", "answer", "absent")  # kinds of entry
+OUTPUTS_OF_A_CALL = ("step", "attempt")
 
 # What Pydantic AI and LangChain give as the result of the call that hands in an answer.
 _ACKNOWLEDGEMENTS = ("Final result processed", "Returning structured response")
@@ -76,10 +78,10 @@ class Turns:
 
     def take(self, record: Record) -> None:
         self.taken = record.number + 1
-        if record.kind in ("ask", "answer", "absent"):
+        if record.kind in ENDS_A_TURN:
             self._latest.pop(record.seat, None)
             self._answers[record.seat] += record.kind == "answer"
-        elif record.kind in ("step", "attempt") and record.seat >= 0:
+        elif record.kind in OUTPUTS_OF_A_CALL and record.seat >= 0:
             outputs = self._latest.setdefault(record.seat, [])
             if outputs and outputs[-1].call != record.content.call:
                 outputs.clear()
@@ -95,11 +97,3 @@ class Turns:
         answer = self.pending(seat).answer(id, name)
         answer.round = self.next_round(seat)
         return answer
-
-
-def standing_answers(chain: Chain, records: Sequence[Record]) -> list[Answer]:
-    """What to record before closing: the answers of those whose last call gave none."""
-    turns = Turns()
-    for record in records:
-        turns.take(record)
-    return [turns.standing_answer(chain.id, seat, name) for seat, name in enumerate(chain.names) if turns.pending(seat)]

@@ -8,7 +8,6 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import TYPE_CHECKING, Any, TypeAlias
 
-from unswayed.capture.turns import standing_answers
 from unswayed.drafting.events import Event, to_event
 from unswayed.drafting.turns import CALL, POLL_SECONDS, call_details
 from unswayed.format.chain import Chain
@@ -16,7 +15,9 @@ from unswayed.format.errors import InputError
 from unswayed.format.record import Record
 from unswayed.format.sealing import reveal_rank
 from unswayed.format.vocabulary import Decision, Message, ParticipantKind, Role
+from unswayed.recording.closing import closing_entry, standing_answers
 from unswayed.recording.log import Log
+from unswayed.recording.room import is_for_want_of_room
 
 if TYPE_CHECKING:
     from unswayed.remote.log import RemoteLog
@@ -236,14 +237,19 @@ class Deliberation:
     def close(self, *, at: At = None) -> int:
         """End the deliberation. Closing it again changes nothing, and returns the same entry.
 
-        Where the proxy recorded someone's last call as a call to a tool, that first becomes their answer.
+        Where the proxy recorded someone's last call as a call to a tool, that first becomes their answer. If a full
+        deliberation has no room for that, it ends as cancelled.
         """
         chain = self._chain()
         if chain.closed:
-            return next(record.index for record in self._log.records(self.id) if record.kind == "close")
-        if chain.protocol == "observed":
-            for answer in standing_answers(chain, self._log.records(self.id)):
+            return closing_entry(self._log, self.id)
+        for answer in standing_answers(self._log, chain) if chain.protocol == "observed" else ():
+            try:
                 append_event(self._log, answer)
+            except InputError as refusal:
+                if not is_for_want_of_room(refusal):
+                    raise
+                return self.cancel("it is full, so a last call to a tool could not be recorded as an answer", at=at)
         return self._record("close", at=at)
 
     def cancel(self, reason: str, *, at: At = None) -> int:

@@ -17,7 +17,7 @@ from unswayed.recording import proving
 from unswayed.recording.anchoring import anchor_lock
 from unswayed.recording.grouping import Group
 from unswayed.recording.keyring import Keyring, KeyringError
-from unswayed.recording.log import Appended
+from unswayed.recording.log import Appended, Heading
 from unswayed.recording.saved_anchors import load_anchors
 from unswayed.recording.tracking import require_understood
 from unswayed.recording.writer import Writer
@@ -120,6 +120,16 @@ class LocalLog:
         with self.writer.reading():
             chain = self._existing(id)
             return [record.without(sealed(chain, record)) for record in self.writer.stored(id, start)]
+
+    def outline(self, id: str) -> list[Heading]:
+        with self.writer.reading():
+            self._existing(id)
+            return list(map(Heading.of, self.writer.bare(id)))
+
+    def record(self, id: str, number: int) -> Record:
+        with self.writer.reading():
+            (record,) = self.writer.stored(id, number, number + 1)
+            return record.without(sealed(self._existing(id), record))
 
     def retirements(self, id: str) -> list[Record]:
         with self.writer.reading():

@@ -16,6 +16,19 @@ class Appended(NamedTuple):
     refusal: UnswayedError | None = None
 
 
+class Heading(NamedTuple):
+    """An entry's place, and what it is."""
+
+    entry: int
+    number: int
+    kind: str
+    seat: int
+
+    @classmethod
+    def of(cls, record: Record) -> "Heading":
+        return cls(record.index, record.number, record.kind, record.seat)
+
+
 class Log(Protocol):
     """Safe to call from several threads."""
 
@@ -27,6 +40,12 @@ class Log(Protocol):
 
     def records(self, id: str, start: int = 0) -> list[Record]:
         """A deliberation's entries from number `start` on, without their sealed content."""
+
+    def outline(self, id: str) -> list[Heading]:
+        """Of all a deliberation's entries, whose content need not fit in memory."""
+
+    def record(self, id: str, number: int) -> Record:
+        """One entry of a deliberation, without its sealed content."""
 
     def retirements(self, id: str) -> list[Record]:
         """A stream's retirement entries, at a cost that does not grow with its ticks."""

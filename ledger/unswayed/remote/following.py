@@ -1,5 +1,7 @@
 """A client's copy of each deliberation's state, built from checked entries under the rules that the log applies."""
 
+from collections.abc import Iterator
+
 from unswayed.format.chain import Chain
 from unswayed.format.errors import InputError
 from unswayed.format.record import Record
@@ -21,18 +23,22 @@ class Following:
 
     def read(self, id: str, start: int = 0) -> list[Record]:
         """A deliberation's entries from number `start` on. They extend its chain where they reach it."""
-        records: list[Record] = []
+        return list(self.scan(id, start))
+
+    def scan(self, id: str, start: int = 0) -> Iterator[Record]:
+        """The same, with one page in memory at a time."""
         while True:
-            page, length = self._client.page(id, start + len(records))
+            page, length = self._client.page(id, start)
             for record in page:
                 self.take(record)
-            records += page
             chain = self.chains.get(id)
             with self._client.checked():
                 if chain is not None and length <= chain.number:
                     raise ValueError(f"{id!r} has lost entries, so the log was rolled back")
-            if start + len(records) >= length:
-                return records
+            yield from page
+            start += len(page)
+            if start >= length:
+                return
 
     def take(self, record: Record) -> None:
         """Extend a chain by an entry that is proven to be in the log, if it is the next."""
@@ -66,7 +72,8 @@ class Following:
         try:
             if id not in self.chains:
                 self._begin(id)
-            self.read(id, self.chains[id].number + 1)
+            for _ in self.scan(id, self.chains[id].number + 1):
+                pass
         except NotFoundError:
             with self._client.checked():
                 if id in self.chains:

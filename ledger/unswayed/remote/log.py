@@ -9,7 +9,7 @@ from unswayed.format.chain import Chain
 from unswayed.format.errors import UnswayedError
 from unswayed.format.record import Record
 from unswayed.recording.keyring import Keyring
-from unswayed.recording.log import Appended
+from unswayed.recording.log import Appended, Heading
 from unswayed.recording.tracking import require_understood
 from unswayed.remote.client import Client
 from unswayed.remote.following import Following
@@ -63,6 +63,17 @@ class RemoteLog:
             if chain := self.chain(id):
                 require_understood(chain)
             return self._following.read(id, start)
+
+    def outline(self, id: str) -> list[Heading]:
+        with self._lock:
+            if chain := self.chain(id):
+                require_understood(chain)
+            return list(map(Heading.of, self._following.scan(id)))
+
+    def record(self, id: str, number: int) -> Record:
+        with self._lock:
+            (record,), _ = self.client.page(id, number, number + 1)
+            return record
 
     def retirements(self, id: str) -> list[Record]:
         with self._lock:

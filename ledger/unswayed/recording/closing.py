@@ -1,0 +1,47 @@
+"""Closing a deliberation, in memory that does not grow with its prompts."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+
+from unswayed.capture.turns import ENDS_A_TURN, OUTPUTS_OF_A_CALL, Pending
+from unswayed.drafting.events import Answer
+from unswayed.format.chain import Chain
+from unswayed.format.content import Content
+from unswayed.recording.log import Log
+
+
+def closing_entry(log: Log, id: str) -> int:
+    """Of a deliberation that is closed."""
+    return next(heading.entry for heading in log.outline(id) if heading.kind == "close")
+
+
+def standing_answers(log: Log, chain: Chain) -> Iterator[Answer]:
+    """What to record before closing: the answers of those whose last call gave none."""
+    answers: Counter[int] = Counter()
+    unfollowed: dict[int, list[int]] = defaultdict(list)  # by seat, the numbers of the outputs since its last prompt
+    for heading in log.outline(chain.id):
+        if heading.kind in ENDS_A_TURN:
+            unfollowed.pop(heading.seat, None)
+            answers[heading.seat] += heading.kind == "answer"
+        elif heading.kind in OUTPUTS_OF_A_CALL:
+            unfollowed[heading.seat].append(heading.number)
+    for seat, name in enumerate(chain.names):
+        if pending := Pending(_of_the_last_call(log, chain.id, unfollowed[seat])):
+            answer = pending.answer(chain.id, name)
+            answer.round = answers[seat] + 1
+            yield answer
+
+
+def _of_the_last_call(log: Log, id: str, numbers: list[int]) -> list[Content]:
+    """Those that may stand for an answer. They are read one at a time, since each may come with a prompt."""
+    standing: list[Content] = []
+    call = None
+    for number in reversed(numbers):
+        output = log.record(id, number).without({"prompt", "details"}).content
+        if number == numbers[-1]:
+            call = output.call
+        if output.call != call:
+            break
+        if Pending([output]):
+            standing.append(output)
+    return standing[::-1]
