@@ -4,6 +4,7 @@ import httpx
 import pytest
 
 from forking import Forked
+from people import People
 from unswayed import Ledger, Participant
 from unswayed.remote import Invitation
 
@@ -69,3 +70,14 @@ def server(home):
         yield running
     assert "Traceback" not in running.log.read_text()
     assert TOKEN not in running.log.read_text()
+
+
+@pytest.fixture
+def people(request, server):
+    """In the browser that `scenarios.in_both_browsers` names."""
+    with contextlib.ExitStack() as stack:
+        people = People(request.param, stack, server)
+        yield people
+        for person in people.everyone:
+            assert not person.profile.faults
+            assert not person.net.carried(server.token)
