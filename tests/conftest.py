@@ -1,4 +1,7 @@
+import functools
+import gc
 import signal
+import ssl
 
 import pytest
 
@@ -6,6 +9,14 @@ from unswayed import Ledger
 
 # A shell makes a job in the background ignore Ctrl-C, and the commands that tests interrupt would inherit that.
 signal.signal(signal.SIGINT, signal.default_int_handler)
+# Each HTTP client would read the same certificate authorities again, which takes a tenth of a second.
+ssl.create_default_context = functools.cache(ssl.create_default_context)
+
+
+def pytest_collection_finish():
+    """What has been collected stays to the end, so the garbage collector need not walk it again and again."""
+    gc.freeze()
+    gc.set_threshold(20_000)
 
 
 @pytest.fixture(autouse=True)

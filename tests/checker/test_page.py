@@ -6,7 +6,7 @@ import re
 
 import pytest
 
-from browsers import BROWSERS, DESK, PHONE, browser
+from browsers import CHROMIUM_USUALLY, DESK, PHONE, browser
 from forge import Log, key, vkey
 from panels import honest, leaky
 from run import CASES
@@ -29,7 +29,7 @@ def test_the_command_writes_the_same_bytes_for_everyone_and_needs_no_ledger(home
     )
 
 
-@pytest.mark.parametrize("name", BROWSERS)
+@pytest.mark.parametrize("name", CHROMIUM_USUALLY)
 def test_the_content_policy_stops_requests_and_other_scripts(name, home):
     tries = """async () => {
         const refused = [];

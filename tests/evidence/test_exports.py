@@ -2,7 +2,6 @@ import shutil
 from pathlib import Path
 
 import duckdb
-import pandas
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
@@ -17,6 +16,8 @@ from unswayed_verifier.tables.schema import TABLES
 
 
 def test_export_opens_in_other_tools_and_gives_the_same_tables(ledger):
+    import pandas
+
     every_kind(ledger)
     export("out", with_sealed=True)
     assert verify("out") == verify()

@@ -54,7 +54,8 @@ def test_nothing_shows_an_answer_before_its_reveal(ledger):
     ]
     record(ledger, events)
     secrets = ["invoices must commit", "pelicans", "walruses", "marmalade", "ocelot"]
-    assert [secret for secret in [*secrets, "0.987"] if secret in everything_shown()] == []
+    shown = everything_shown()
+    assert [secret for secret in [*secrets, "0.987"] if secret in shown] == []
     record(ledger, [event("lock"), *reveals("cy", "bo"), event("synthesis", text="Done."), event("close")])
     shown = everything_shown()
     assert "0.987" in shown and TEXTS["bo"] in shown

@@ -18,12 +18,13 @@ from unswayed_verifier import query, verify
 WRITERS = 3
 
 
-def write_for_ever(name, acknowledged):
+def write_for_ever(name, acknowledged, pause):
     descriptor = os.open(acknowledged, os.O_WRONLY | os.O_APPEND)
     with Ledger() as ledger:
         for number in range(10_000):
             for event in honest(f"{name}-{number}"):
                 os.write(descriptor, f"{ledger.record(event)} {event['id']} {event['event']}\n".encode())
+                time.sleep(pause.value)
 
 
 @pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
@@ -31,9 +32,10 @@ def test_no_acknowledged_entry_is_lost_when_writers_are_killed(home, share):
     Ledger.init().close()
     acknowledged, chance, kills = home / "acknowledged", random.Random(1), 1000 if share.full else 30
     acknowledged.touch()
+    pause = multiprocessing.RawValue("d", 0)
 
     def start(name):
-        process = multiprocessing.get_context("fork").Process(target=write_for_ever, args=(name, acknowledged))
+        process = multiprocessing.get_context("fork").Process(target=write_for_ever, args=(name, acknowledged, pause))
         process.start()
         return process
 
@@ -51,8 +53,10 @@ def test_no_acknowledged_entry_is_lost_when_writers_are_killed(home, share):
             assert victim.exitcode == -signal.SIGKILL  # and not an error of its own
             writers.append(start(f"heir{kill}"))
             if kill % (kills // 5) == 0:
+                pause.value = 0.03  # or the longer a reader took, the more the next would have to read
                 assert "fail" not in {one.verdict for one in verify().deliberations}
                 assert len(query("failed")) == 0
+                pause.value = 0
     finally:
         for writer in writers:
             writer.kill()

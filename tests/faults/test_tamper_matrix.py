@@ -3,6 +3,7 @@
 import base64
 import copy
 import json
+import marshal
 import shutil
 from collections import Counter
 from pathlib import Path
@@ -64,7 +65,7 @@ def flipped(value):
 
 def tampered(rows, foreign, index, path, how):
     """The rows after one change, or None where it would change nothing."""
-    changed = copy.deepcopy(rows)
+    changed = marshal.loads(marshal.dumps(rows))  # a deep copy
     place, key = holder(changed[index], path), path[-1]
     if len(path) == 1 and how in ("drop", "duplicate") and key == "entry":
         changed.update({index + 1: copy.deepcopy(rows[index])}) if how == "duplicate" else changed.pop(index)

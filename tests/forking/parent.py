@@ -1,5 +1,6 @@
 """Imports the packages once, and forks a command for each caller. It ends when its input does."""
 
+import contextlib
 import ctypes
 import gc
 import importlib
@@ -76,7 +77,12 @@ def become_the_command(caller, streams):
     os.environ.clear()
     os.environ.update(env)
     sys.argv, sys.dont_write_bytecode = ["unswayed", *args], True
-    sys.modules["unswayed_cli.main"].main()
+    try:
+        sys.modules["unswayed_cli.main"].main()
+    except SystemExit as ending:  # taking every module apart would last longer than most commands
+        with contextlib.suppress(OSError):
+            sys.stdout.flush()
+        os._exit(ending.code or 0)
 
 
 if __name__ == "__main__":

@@ -17,9 +17,9 @@ def completion(content, finish_reason="stop", **message):
     return {"model": "served", "choices": [choice], "usage": {"prompt_tokens": 5000, "completion_tokens": 7}}
 
 
-def sentence():
+def sentence(number=None):
     """Long enough for the verifier to find wherever it is quoted, and unlike any other."""
-    number = next(_serial)
+    number = number or next(_serial)
     return " ".join(f"{word}{number}" for word in _WORDS) + "."
 
 

@@ -3,6 +3,7 @@ import threading
 
 import pytest
 
+from models.chat_server import sentence
 from protocols.scripted import QUESTION, Scripted, agents, assert_passes, down, kinds, position, records
 from unswayed import InputError
 from unswayed.models import ModelError
@@ -78,7 +79,10 @@ def test_no_honest_run_is_accused(ledger, seed):
             if len(calls) % 3 == 2:
                 return '{"answer": "Postgres is the safe pick because'
             quoted = request.messages[-1].content.partition("<answers>")[2][:200].strip()
-            text = own.choice([None, quoted, "postgres", "Postgres is the safe pick because orders need transactions."])
+            new = sentence(f"{names.index(name) + 1}{len(calls)}")
+            text = own.choice(
+                [new, quoted or new, "postgres", "Postgres is the safe pick because orders need transactions."]
+            )
             return position(own.choice(["postgres", "sqlite"]), text=text)
 
         return model

@@ -1,9 +1,10 @@
-"""The providers' own SDKs and AutoGen, changed only in their base URL."""
+"""The providers' own SDKs and AutoGen, changed only in their base URL.
+
+They take seconds to import, so that is left to the one process that runs these tests.
+"""
 
 import asyncio
 
-import anthropic
-import openai
 import pytest
 
 from support import cli
@@ -16,10 +17,14 @@ ASKED = [{"role": "user", "content": Q}]
 
 
 def gpt(proxy, name):
+    import openai
+
     return openai.OpenAI(base_url=f"{proxy}/db/{name}/v1", api_key=KEY, max_retries=0)
 
 
 def claude(proxy, name):
+    import anthropic
+
     return anthropic.Anthropic(base_url=f"{proxy}/db/{name}", api_key=KEY, max_retries=0)
 
 
@@ -140,6 +145,8 @@ def test_words_beside_a_tool_call_do_not_pass_as_the_blind_answer(proxy, model, 
 
 
 def test_azures_client_is_served(proxy, model, ledger):
+    import openai
+
     model.says(ANA)
     client = openai.AzureOpenAI(azure_endpoint=f"{proxy}/db/openai", api_key=KEY, api_version="1", max_retries=0)
     client.chat.completions.create(model="gpt", messages=ASKED)
@@ -148,6 +155,8 @@ def test_azures_client_is_served(proxy, model, ledger):
 
 
 def test_an_upstream_error_reaches_the_sdk_as_it_is(proxy, model, ledger):
+    import openai
+
     error = {"message": "Slow down", "type": "rate_limit_error"}
     model.reply({"error": error}, status=429, headers={"content-type": "application/json", "retry-after": "7"})
     with pytest.raises(openai.RateLimitError) as raised:

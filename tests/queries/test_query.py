@@ -181,11 +181,12 @@ def test_refresh_rewrites_only_the_part_that_changed(ledger, home, monkeypatch):
 @pytest.mark.parametrize("harm", ["delete", "flip", "swap"])
 def test_damaged_cache_is_rebuilt_unasked(ledger, home, pattern, harm):
     record(ledger, leaky())
-    expected = {table: query(f"FROM {table}") for table in schema.TABLES}
+    every_row = " UNION ALL ".join(f"SELECT '{table}', row::VARCHAR FROM {table} AS row" for table in schema.TABLES)
+    expected = query(f"{every_row} ORDER BY ALL")
     (file,) = (home / "cache").rglob(pattern)
     data = bytearray(file.read_bytes())
     data[len(data) // 3] ^= 1
     file.unlink()
     if harm != "delete":
         file.write_bytes(data if harm == "flip" else next((home / "cache").rglob("answers/ledger*")).read_bytes())
-    assert {table: query(f"FROM {table}") for table in schema.TABLES} == expected
+    assert query(f"{every_row} ORDER BY ALL") == expected and len(expected) > len(leaky())

@@ -18,7 +18,7 @@ def run(*command, status=0):
 
 
 def wheel(home):
-    run(sys.executable, "-m", "pip", "wheel", "--quiet", "--no-deps", "--wheel-dir", home, ROOT)
+    run(sys.executable, "-m", "pip", "wheel", "--quiet", "--no-deps", "--no-build-isolation", "--wheel-dir", home, ROOT)
     return next(home.glob("*.whl"))
 
 

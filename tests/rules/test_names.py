@@ -224,3 +224,10 @@ def test_long_answer_under_its_authors_name_is_a_doubt_even_if_their_prompt_had_
 def test_answer_that_quotes_a_peer_by_name_shows_that_its_prompt_is_not_whole():
     for said, expected in ((f'As ana said, "{REASONS}"', "unknown"), ("Perhaps ana sees it otherwise.", "independent")):
         assert status(judged(opening(), answer("ana", REASONS), answer("bo", said)), "bo").status == expected
+
+
+@pytest.mark.parametrize(
+    "said", ['{"answer": "Hold it, as', "{'reason': 'Hold it, as", "Answer: it depends on the day"]
+)
+def test_key_or_heading_that_opens_an_output_is_not_its_position(said):
+    assert bo_after("ana:\nGive your own answer.\nGive your reason.", said, stance=None) == "unknown"

@@ -8,8 +8,9 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from forking import quick_unswayed
 from panels import TEXTS, event, honest, leaky, opening, record, sayings, stream, tick, with_id
-from support import UNSWAYED, cli, lines
+from support import cli, lines
 from unswayed import InputError, IntegrityError, Ledger
 from unswayed.drafting.events import to_event
 from unswayed.store import database
@@ -96,7 +97,7 @@ def test_processes_leave_no_gap_or_fork(where, ledger):
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True, "bufsize": 1}
 
     def write(writer):
-        with subprocess.Popen([UNSWAYED, "--ledger", where, "record"], **pipes) as process:
+        with subprocess.Popen([quick_unswayed(), "--ledger", where, "record"], **pipes) as process:
             for one in notices(writer):
                 process.stdin.write(lines([one]))
                 yield json.loads(process.stdout.readline())["entry"]

@@ -28,7 +28,8 @@ _CONCLUSION = re.compile(
       | \( ((?-i:[A-J])) \) [^\n(]{0,80} \s* $""",
     _FLAGS,
 )
-_OPENING = re.compile(r"[*\s(]{0,4}([^\s.,:;!)*]{1,20})[*]{0,2}[.,:;!)](?:\s|$)")  # "Yes, because …"
+# "Yes, because …", but not the first key of some JSON.
+_OPENING = re.compile(r"""(?![{\[]+["'][^"']*["']:)[*\s(]{0,4}([^\s.,:;!)*]{1,20})[*]{0,2}[.,:;!)](?:\s|$)""")
 _NUMBER = re.compile(r"(?<![0-9A-Za-z.,])[-−]?(?:[0-9]+(?:[.,][0-9]+)*|\.[0-9]+)( ?%| ?per ?cent)?(?![0-9A-Za-z])")
 _COUNTER = re.compile(r"""\b(?:round|turn|step|page|line|id|index|seat|version|chunk|rank)["']?\s*[:=]?\s*$""", _FLAGS)
 
@@ -75,8 +76,13 @@ def _short_parts(output: Output) -> Iterator[_ShortPart]:
         yield _ShortPart(line, output.kind == "answer" and len(line) <= _LONGEST and len(Text(line).words) > 1)
     for conclusion in _CONCLUSION.finditer(reply[-_ENDING:]):
         yield _ShortPart(conclusion[1] or conclusion[2] or conclusion[3], False)
-    if (opening := _OPENING.match(reply)) and stance_number(opening[1]) is None:
+    if (opening := _OPENING.match(reply)) and _is_a_word_of_its_own(opening[1]):
         yield _ShortPart(opening[1], False)
+
+
+def _is_a_word_of_its_own(opening: str) -> bool:
+    """Not an item's number, nor a heading such as "Answer:"."""
+    return stance_number(opening) is None and not _POSITION_KEY.fullmatch(opening)
 
 
 class Values:
