@@ -50,6 +50,7 @@ def analyze(
 
 
 def analyze_tables(connection: Connection, only: Filter, truths: Truths | None, stance: str | None) -> Analysis:
+    connection.execute("SET preserve_insertion_order = false")  # quicker, and every result has its ORDER BY
     deliberations = _choose(connection, only)
     connection.execute("CREATE TEMP TABLE given_truths (id VARCHAR, truth VARCHAR)")
     truth_file = None if truths is None else match_truths(connection, truths)
@@ -63,7 +64,7 @@ def analyze_tables(connection: Connection, only: Filter, truths: Truths | None, 
 
 
 def _choose(connection: Connection, only: Filter) -> int:
-    """Makes the view `chosen`, in which `name` is the id that the reader knows, and counts its rows."""
+    """Makes the table `chosen`, in which `name` is the id that the reader knows, and counts its rows."""
     every = f"(SELECT *, split_part(id, '{REPEAT_MARK}', 1) AS name FROM deliberations)"
     conditions = [
         "protocol <> 'parallel-voice'",
@@ -75,5 +76,7 @@ def _choose(connection: Connection, only: Filter) -> int:
         found = {name for (name,) in connection.execute(f"SELECT name FROM {every} WHERE {listed}").fetchall()}
         for id in (id for id in only.ids if id not in found):
             raise InputError(f"there is no deliberation {id!r}. See `unswayed list`, or `unswayed check` for files.")
-    connection.execute(f"CREATE TEMP VIEW chosen AS FROM {every} WHERE {' AND '.join(conditions)}")
+    # Not a view, since each pass over a large ledger's table opens hundreds of files.
+    kept = " AND ".join(conditions)
+    connection.execute(f"CREATE TEMP TABLE chosen AS SELECT id, name, stances, truth FROM {every} WHERE {kept}")
     return int(connection.execute("SELECT count(*) FROM chosen").fetchall()[0][0])

@@ -28,24 +28,27 @@ _MISSING = {
 _ID_CHARS = 60
 
 # A row fits by its exact id, else by its id in any case, else by its question apart from case and spacing.
-_MATCHES = r"""
-CREATE TEMP MACRO folded(text) AS md5_number(regexp_replace(lower(nfc_normalize(text)), '[\s\pZ]', '', 'g'));
+_BY_ID = """
 CREATE TEMP VIEW truth_rows AS FROM file_rows WHERE truth <> '';
 CREATE TEMP TABLE truth_matches AS
 WITH exact AS (
     SELECT number, c.id FROM truth_rows t JOIN chosen c ON c.name = t.id
-), by_id AS (
-    FROM exact
-    UNION ALL
-    SELECT number, c.id FROM (FROM truth_rows ANTI JOIN exact USING (number)) t
-    JOIN (FROM chosen ANTI JOIN exact USING (id)) c ON lower(c.name) = lower(t.id)
 )
-FROM by_id
+FROM exact
 UNION ALL
-SELECT number, c.id FROM (FROM truth_rows ANTI JOIN by_id USING (number) WHERE question <> '') t
-JOIN (FROM chosen ANTI JOIN by_id USING (id)) c ON folded(c.question) = folded(t.question);
+SELECT number, c.id FROM (FROM truth_rows ANTI JOIN exact USING (number)) t
+JOIN (FROM chosen ANTI JOIN exact USING (id)) c ON lower(c.name) = lower(t.id)
+"""
+_BY_QUESTION = r"""
+CREATE TEMP MACRO folded(text) AS md5_number(regexp_replace(lower(nfc_normalize(text)), '[\s\pZ]', '', 'g'));
+INSERT INTO truth_matches
+SELECT number, d.id FROM (FROM truth_rows ANTI JOIN truth_matches USING (number) WHERE question <> '') t
+JOIN (FROM deliberations SEMI JOIN chosen USING (id) ANTI JOIN truth_matches USING (id)) d
+ON folded(d.question) = folded(t.question)
+"""
+_GIVEN = """
 INSERT INTO given_truths
-SELECT m.id, arg_min(truth, number) FROM truth_matches m JOIN truth_rows USING (number) GROUP BY m.id;
+SELECT m.id, arg_min(truth, number) FROM truth_matches m JOIN truth_rows USING (number) GROUP BY m.id
 """
 
 
@@ -97,7 +100,10 @@ def match_truths(connection: Connection, truths: Truths) -> TruthFile:
         "truth": pa.array(truths.truths, pa.string()),
     }
     connection.register("file_rows", pa.table(columns))
-    connection.execute(_MATCHES)
+    connection.execute(_BY_ID)
+    if any(truths.questions):
+        connection.execute(_BY_QUESTION)
+    connection.execute(_GIVEN)
     _refuse_conflicts(connection, truths)
     [(unmatched, first_unmatched)] = connection.execute(
         "SELECT count(*), min(number, 3) FROM truth_rows ANTI JOIN truth_matches USING (number)"

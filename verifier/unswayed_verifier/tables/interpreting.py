@@ -168,11 +168,12 @@ def extraction(connection: duckdb.DuckDBPyConnection, how: str, answers: str) ->
                min(entry, 2) FILTER (stance IS NULL)
         FROM {answers} WHERE interpreted""").fetchall()
     stances = dict(zip(first_read or (), their_stances or (), strict=True)) | dict.fromkeys(first_unread or ())
-    samples = []
-    for entry, stance in stances.items():
-        found = connection.execute(f"SELECT deliberation, participant, text FROM answers WHERE entry = {entry}")
-        deliberation, participant, text = found.fetchall()[0]
-        samples.append(Sample(deliberation, participant, _ends(text), stance))
+    entries = ", ".join(map(str, stances)) or "NULL"
+    found = connection.execute(f"""
+        SELECT entry, deliberation, participant, text FROM answers
+        WHERE entry IN ({entries}) LIMIT {len(stances)}""").fetchall()
+    quoted = {entry: (deliberation, participant, _ends(text)) for entry, deliberation, participant, text in found}
+    samples = [Sample(*quoted[entry], stance) for entry, stance in stances.items()]
     return Extraction(how, extracted, nothing, samples)
 
 

@@ -68,6 +68,7 @@ def connect(
             + ("CREATE VIEW losers AS FROM candidates WHERE NOT selected;" if "candidates" in tables else "")
             + f"SET allowed_paths = {_list([path for paths in files.values() for path in paths])};"
             + "SET TimeZone = 'UTC'; SET enable_progress_bar = false;"
+            + "SET allowed_configs = ['preserve_insertion_order'];"  # for the analysis: a query can set nothing
             + "SET enable_external_access = false; SET lock_configuration = true;"
         )
         yield connection
