@@ -51,7 +51,7 @@ frameworks: $(BIN)/.dev
 	$(TEST) -v -m slow tests/frameworks
 
 browsers: $(BIN)/.dev
-	$(TEST) -q -m slow -n auto --dist loadfile tests/server/test_browser_*.py tests/checker --ignore tests/checker/test_agreement.py
+	$(TEST) -q -m 'browser and not slow' -n auto tests/server tests/checker
 
 faults: $(BIN)/.dev
 	$(TEST) -q -m slow -rP -n auto tests/faults

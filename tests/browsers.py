@@ -32,8 +32,7 @@ from websockets.sync.client import connect
 from support import program
 
 BROWSERS = ("chromium", "firefox")
-# `make test` drives Chromium and `make browsers` Firefox, which is far slower. CI runs both targets.
-CHROMIUM_USUALLY = ["chromium", pytest.param("firefox", marks=pytest.mark.slow)]
+IN_EACH = [pytest.param(name, marks=pytest.mark.browser) for name in BROWSERS]
 PHONE, DESK = (360, 740), (1000, 800)
 TAB, ENTER, ESCAPE = "\ue004", "\ue007", "\ue00c"
 PATIENCE = 60  # seconds

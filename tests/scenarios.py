@@ -4,16 +4,12 @@ import json
 
 import pytest
 
-from browsers import BROWSERS
+from browsers import IN_EACH
 from support import cli
 
 CONCLUDE = "Record the synthesis and close"
 
-
-def in_both_browsers(usually=None):
-    """`make test` drives the usual one, if any, and `make browsers` the rest. CI runs both targets."""
-    engines = [pytest.param(name, marks=() if name == usually else pytest.mark.slow) for name in BROWSERS]
-    return pytest.mark.parametrize("people", engines, indirect=True)
+in_both_browsers = pytest.mark.parametrize("people", IN_EACH, indirect=True)
 
 
 def judged(id):

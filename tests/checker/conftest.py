@@ -3,7 +3,7 @@ import functools
 
 import pytest
 
-from browsers import CHROMIUM_USUALLY, browser
+from browsers import IN_EACH, browser
 from checker.driving import Checker
 from unswayed_verifier.checker import checker_page
 
@@ -22,7 +22,7 @@ def checker_in(tmp_path_factory):
         yield opened
 
 
-@pytest.fixture(params=CHROMIUM_USUALLY)
+@pytest.fixture(params=IN_EACH)
 def checker(request, checker_in):
     yield (opened := checker_in(request.param))
     opened.require_quiet()

@@ -11,6 +11,7 @@ from simulator import simulate
 from support import ROOT, cli, lines
 from unswayed_verifier import prove
 
+pytestmark = pytest.mark.browser
 SIZES = pytest.mark.parametrize("times", [1, pytest.param(25, marks=pytest.mark.slow)])
 
 

@@ -2,6 +2,8 @@ import collections
 import shutil
 import sys
 
+import pytest
+
 import run
 from forking import quick_unswayed
 from support import ROOT, cli, program
@@ -25,6 +27,7 @@ def test_verify_gets_every_result(monkeypatch):
     assert wrong == {}
 
 
+@pytest.mark.parametrize("checker", ["chromium", pytest.param("firefox", marks=pytest.mark.browser)], indirect=True)
 def test_the_checker_gets_every_result(checker):
     files = [(case.folder / "evidence.json").read_bytes() for case in CASES]
     keys = [(case.folder / "trust.toml").read_text() if case.arguments else "" for case in CASES]

@@ -6,7 +6,7 @@ import re
 
 import pytest
 
-from browsers import CHROMIUM_USUALLY, DESK, PHONE, browser
+from browsers import DESK, IN_EACH, PHONE, browser
 from forge import Log, key, vkey
 from panels import honest, leaky
 from run import CASES
@@ -29,7 +29,7 @@ def test_the_command_writes_the_same_bytes_for_everyone_and_needs_no_ledger(home
     )
 
 
-@pytest.mark.parametrize("name", CHROMIUM_USUALLY)
+@pytest.mark.parametrize("name", IN_EACH)
 def test_the_content_policy_stops_requests_and_other_scripts(name, home):
     tries = """async () => {
         const refused = [];
@@ -82,6 +82,7 @@ def test_dropped_files_are_checked_one_at_a_time(checker):
     checker.page.says("#verdict", "one file at a time")
 
 
+@pytest.mark.browser
 def test_an_undecided_answer_shows_its_new_text_and_no_other(in_chromium):
     prompt = [{"role": "user", "content": QUESTION}, {"role": "user", "content": "Most would keep it plain."}]
     shown = in_chromium.one(forged(second=answer(1, {"prompt": prompt})))
@@ -91,6 +92,7 @@ def test_an_undecided_answer_shows_its_new_text_and_no_other(in_chromium):
     in_chromium.page.screenshot("undecided.png")
 
 
+@pytest.mark.browser
 def test_an_answer_that_was_never_revealed_is_not_shown(in_chromium):
     assert in_chromium.one(Log([opening(), answer(0)]).bundle()).verdict == "unproven"
     assert TEXTS[0] not in in_chromium.page.text()
@@ -129,6 +131,7 @@ def test_another_file_is_named_for_what_it_is(checker):
         assert shown.result == "refused" and words in shown.text and "PRIVATE" not in shown.text
 
 
+@pytest.mark.browser
 def test_a_file_that_is_cut_anywhere_is_said_to_be_cut(in_chromium):
     for name in ("gates-shared-prompt", "receipt-good"):
         data = (CASES / name / "evidence.json").read_bytes()
@@ -145,6 +148,7 @@ def test_a_huge_file_is_refused_unread(checker, home):
 
 
 @pytest.mark.parametrize("name", ["ana", "Dr. Ana #1", "安娜"])
+@pytest.mark.browser
 def test_keys_are_read_as_people_paste_them(in_chromium, name):
     ledger, ana, bo = vkey("ledger"), key("ana"), key("bo")
     pasted = [
@@ -165,6 +169,7 @@ def test_a_whole_trust_file_grants_all_but_timestamps(checker):
         assert shown.trust == "ledger-key participant-keys witnessed" and "Who signed its timestamps" in shown.text
 
 
+@pytest.mark.browser
 def test_keys_that_cannot_be_used_stop_the_check_and_are_not_repeated(in_chromium):
     private = next((RELEASED / "keys/private").iterdir()).read_text().strip()
     pasted = {

@@ -5,6 +5,7 @@ import json
 import random
 import re
 import time
+from itertools import islice
 from pathlib import Path
 
 import pytest
@@ -52,7 +53,8 @@ def mutated(data, chance):
         stop = min(start + chance.choice([0, 1, 1, 8, 200]), len(data))
         token = _TOKEN.search(data, start)
         if token and chance.random() < 0.6:  # stays JSON, and so reaches the code behind the decoder
-            (start, stop), new = token.span(), chance.choice([*_ODD, *_TOKEN.findall(data)[:200:20]])
+            others = [one[0] for one in islice(_TOKEN.finditer(data), 0, 200, 20)]
+            (start, stop), new = token.span(), chance.choice([*_ODD, *others])
         else:
             new = chance.choice([b"", chance.randbytes(1), data[start:stop] * 2, data[:40], b"\n", b"\xe2\x80\x94"])
         data = data[:start] + new + data[stop:]

@@ -2,6 +2,7 @@
 
 import contextlib
 import ctypes
+import functools
 import gc
 import importlib
 import marshal
@@ -10,10 +11,19 @@ import pkgutil
 import select
 import signal
 import socket
+import ssl
 import sys
 
 _PR_SET_PTRACER, _ANY = 0x59616D61, ctypes.c_ulong(-1)
-_LIBRARIES = ["httpcore", "uvicorn", "uvicorn.protocols.http.h11_impl", "pyarrow.parquet", "rich.console", "pytz"]
+_LIBRARIES = [
+    "filelock",
+    "httpcore",
+    "uvicorn",
+    "uvicorn.protocols.http.h11_impl",
+    "pyarrow.parquet",
+    "rich.console",
+    "pytz",
+]
 
 
 class WithoutPandas:
@@ -34,6 +44,8 @@ def preload():
     for name in names:
         if not name.endswith("__main__"):
             importlib.import_module(name)
+    ssl.create_default_context = functools.cache(ssl.create_default_context)  # as in conftest.py
+    sys.modules["httpx"].create_ssl_context()
     gc.freeze()
 
 

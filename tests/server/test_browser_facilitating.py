@@ -9,7 +9,7 @@ from scenarios import CONCLUDE, answering, in_both_browsers, judged, kinds
 from unswayed import Ledger, Participant, UnavailableError
 
 
-@in_both_browsers()
+@in_both_browsers
 def test_each_step_that_costs_the_pass_says_so_and_so_does_the_end(server, people):
     members = [Participant(name, "person") for name in ("ana", "bo", "cy", "di")]
     panel = server.facilitator().open("db", "Ship it?", members, order="confidence")
@@ -79,7 +79,7 @@ def test_each_step_that_costs_the_pass_says_so_and_so_does_the_end(server, peopl
     assert [judged("db")["gates"][gate] for gate in ("G2", "G3", "G4")] == ["pass", "fail", "fail"]
 
 
-@in_both_browsers()
+@in_both_browsers
 def test_a_mistaken_panel_is_cancelled_started_again_and_found_in_the_list(server, people):
     with Ledger() as ledger:
         for number in range(11):

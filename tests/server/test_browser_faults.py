@@ -14,7 +14,7 @@ from unswayed.format.signing import Signer
 from unswayed.remote import tokens
 
 
-@in_both_browsers()
+@in_both_browsers
 def test_nothing_typed_or_sent_is_lost_to_tabs_outages_or_the_lock(server, people):
     panel = server.panel()
     links = panel.invitations()
@@ -83,7 +83,7 @@ def test_nothing_typed_or_sent_is_lost_to_tabs_outages_or_the_lock(server, peopl
     assert judged("db")["gates"]["G2"] == "pass"
 
 
-@in_both_browsers(usually="chromium")
+@in_both_browsers
 def test_a_bad_link_a_bad_browser_or_a_lying_server_is_named(server, people):
     panel = server.panel()
     invitation = panel.invitations()["ana"].partition("#")[2]

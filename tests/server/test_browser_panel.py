@@ -18,7 +18,7 @@ ANSWERS = {
 }
 
 
-@in_both_browsers()
+@in_both_browsers
 def test_three_people_deliberate_behind_tls_and_no_text_is_sent_before_its_turn(server, people, home):
     net = people.network(tls=True)
     chair = people.at(f"#{server.token}", DESK, net=net)
@@ -126,7 +126,7 @@ def test_three_people_deliberate_behind_tls_and_no_text_is_sent_before_its_turn(
     chair.says("body", "The evidence is intact")
 
 
-@in_both_browsers(usually="chromium")
+@in_both_browsers
 def test_long_and_mixed_text_reads_well_on_a_phone(server, people):
     question = "Should we move?\n" + "The lease ends in March, and the rent will rise by a fifth. " * 8
     members = [Participant(name, "person", status) for status, name in enumerate(["bo", "cy", "ana"])]
