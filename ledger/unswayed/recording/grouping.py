@@ -1,7 +1,8 @@
 """Group commit: work that threads hand in while a transaction is being synced shares the next one.
 
-There is no thread of its own. The first caller leads: it runs all the work that is waiting, commits, wakes the others
-and hands the lead to whoever has come since. So a lone caller waits for nobody.
+There is no thread of its own. The first caller leads: it runs all the work that is waiting, commits and wakes the others.
+The last of them to leave hands the lead to whoever has come since, so that those who come straight back share the next
+commit too. A lone caller waits for nobody.
 """
 
 import os
@@ -37,6 +38,7 @@ class Group:
         self._mutex = threading.Lock()
         self._waiting: list[_Job[Any]] = []
         self._leader: _Job[Any] | None = None
+        self._served: set[_Job[Any]] = set()  # the leader's job and those that it took, until their callers leave
 
     def run(self, work: Callable[[], T], patience: float | None = None) -> T:
         """Run `work` in a writing transaction, and return its result once that is durable.
@@ -52,7 +54,7 @@ class Group:
                 self._waiting.append(job)
                 leads = self._leader is None
                 if leads:
-                    self._leader = job
+                    self._leader, self._served = job, {job}
             if not leads:
                 self._wait(job, patience)
             if not job.done:
@@ -76,14 +78,21 @@ class Group:
         with self._mutex:
             if not job.done and job in self._waiting:
                 self._waiting.remove(job)
-            if self._leader is job:
-                self._leader = self._waiting[0] if self._waiting else None
-                if self._leader is not None:
-                    self._leader.signal.release()
+            if job in self._served:
+                self._served.remove(job)
+                if not self._served:
+                    self._hand_over()
+
+    def _hand_over(self) -> None:
+        self._leader = self._waiting[0] if self._waiting else None
+        if self._leader is not None:
+            self._served.add(self._leader)
+            self._leader.signal.release()
 
     def _lead(self, leader: _Job[Any]) -> None:
         with self._mutex:
             jobs, self._waiting = self._waiting, []
+            self._served.update(jobs)
         left = jobs
         try:
             while left:

@@ -4,6 +4,7 @@ In the ledger's folder they would let whoever hands that folder over make the re
 would show a password in a URL to every auditor.
 """
 
+import functools
 from hashlib import sha256
 from pathlib import Path
 
@@ -14,12 +15,13 @@ from unswayed.format.errors import InputError
 from unswayed.recording.keyring import Keyring, KeyringError
 
 
-def _file(keyring: Keyring, ledger: str) -> Path:
-    return keyring.folder / "anchors" / f"{sha256(ledger.encode()).hexdigest()[:32]}.json"
+@functools.lru_cache(maxsize=64)
+def _file(keys: Path, ledger: str) -> Path:
+    return keys / "anchors" / f"{sha256(ledger.encode()).hexdigest()[:32]}.json"
 
 
 def load_anchors(keyring: Keyring, ledger: str) -> Anchors:
-    file = _file(keyring, ledger)
+    file = _file(keyring.folder, ledger)
     try:
         return msgspec.json.decode(file.read_text(encoding="utf-8-sig"), type=Anchors)
     except FileNotFoundError:
@@ -29,4 +31,4 @@ def load_anchors(keyring: Keyring, ledger: str) -> Anchors:
 
 
 def save_anchors(keyring: Keyring, ledger: str, anchors: Anchors) -> None:
-    keyring.write(_file(keyring, ledger), msgspec.json.encode(anchors), replace=True)
+    keyring.write(_file(keyring.folder, ledger), msgspec.json.encode(anchors), replace=True)
