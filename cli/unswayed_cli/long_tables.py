@@ -7,24 +7,13 @@ import os
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from unswayed.common.printable import one_line
 from unswayed_cli.tabular import GAP, WIDEST
 
-
-def _irregular(texts: Any) -> Any:
-    """Which texts have two spaces in a row, or anything but printable ASCII. The array must not be a slice."""
-    _, offsets, data = texts.buffers()
-    bounds = np.frombuffer(offsets, np.int32, len(texts) + 1)
-    octets = np.frombuffer(data, np.uint8, bounds[-1])
-    spaces = octets == ord(" ")
-    odd = (octets < ord(" ")) | (octets > ord("~"))
-    odd[1:] |= spaces[1:] & spaces[:-1]
-    odd_before_each = np.searchsorted(np.flatnonzero(odd), bounds)
-    return pa.array(np.diff(odd_before_each) > 0)
+_IRREGULAR = "  |[^ -~]"  # two spaces in a row, or anything but printable ASCII
 
 
 def _cells(column: Any) -> Any:
@@ -37,7 +26,7 @@ def _cells(column: Any) -> Any:
     too_long = pc.greater(pc.binary_length(starts), WIDEST)
     cells = pc.if_else(too_long, pc.binary_replace_slice(starts, WIDEST - 1, WIDEST + 2, "…"), starts)
     untrimmed = pc.or_(pc.starts_with(texts, " "), pc.ends_with(texts, " "))
-    irregular = pc.or_(untrimmed, _irregular(starts))
+    irregular = pc.or_(untrimmed, pc.match_substring_regex(starts, _IRREGULAR))
     if irregular.true_count:
         mended = [one_line(text, WIDEST) for text in texts.filter(irregular).to_pylist()]
         cells = pc.replace_with_mask(cells, irregular, pa.array(mended, pa.binary()))

@@ -5,7 +5,7 @@ import random
 import pyarrow as pa
 
 from panels import record, sayings, stream, tick, with_id
-from support import cli
+from support import cli, installed
 from unswayed_cli import long_tables
 from unswayed_cli.commands import query
 from unswayed_cli.long_tables import as_long_table
@@ -38,3 +38,10 @@ def test_many_losers_are_printed_as_few_are(ledger, monkeypatch):
     assert cli("query", "losers").stdout == expected and expected.count("\n") == 10 and "\x1b" not in expected
     assert cli("query", "losers", "--param", "id=empty").stdout.count("\n") == 2
     assert len(used) == 1
+
+
+def test_the_installed_command_prints_a_long_list(ledger):
+    """It runs without numpy, which these tests have loaded."""
+    voices = [f"voice-{number}" for number in range(83)]
+    record(ledger, [stream(voices=voices), *[tick(dict.fromkeys(voices, "So."), voices[0])] * 101])
+    assert installed("query", "losers").stdout.count("\n") == 2 + 82 * 101 > query._BATCH

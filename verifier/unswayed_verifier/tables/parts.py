@@ -19,6 +19,7 @@ import pyarrow.parquet as pq
 from unswayed_verifier.tables.schema import ROW_TYPES, TABLES, Rows, column_types
 
 PART_ENTRIES = 8192
+_GROUP_ROWS = 16_384  # DuckDB gives each group to one thread, and a long stream has all its rows in one part
 _TYPES = {
     str: pa.string(),
     bytes: pa.binary(),
@@ -69,7 +70,9 @@ def by_part(stream: Iterable[Rows]) -> Iterator[tuple[str, list[Rows]]]:
 
 def write_part(table: Any, file: Path) -> None:
     file.parent.mkdir(exist_ok=True)
-    pq.write_table(table.sort_by("entry"), file, compression="zstd", store_schema=False, write_page_checksum=True)
+    pq.write_table(
+        table.sort_by("entry"), file, _GROUP_ROWS, compression="zstd", store_schema=False, write_page_checksum=True
+    )
 
 
 def read_part(file: Path, columns: list[str] | None = None) -> Any:
