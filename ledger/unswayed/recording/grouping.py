@@ -1,8 +1,8 @@
 """Group commit: work that threads hand in while a transaction is being synced shares the next one.
 
-There is no thread of its own. The first caller leads: it runs all the work that is waiting, commits and wakes the others.
-The last of them to leave hands the lead to whoever has come since, so that those who come straight back share the next
-commit too. A lone caller waits for nobody.
+There is no thread of its own. The first caller leads: it runs all the work that is waiting, commits and wakes the
+others. The last of them to leave hands the lead to whoever has come since, so that those who come straight back share
+the next commit too. A lone caller waits for nobody.
 """
 
 import os
