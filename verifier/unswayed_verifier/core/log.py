@@ -125,9 +125,11 @@ class Log(Evidence):
                 run = runs[id] = Run(index, number, _prev(index, data) if number else None)
                 id_fields[id] = b'"id":%s,' % canonical(id) if id else b""
             # Filed elsewhere, a deliberation's last entries would be hidden from someone who reads only that one.
-            if number != run.number + run.count or b'"number":%d,' % number not in data or id_fields[id] not in data:
+            # `rfind` is the quicker for what stands near an entry's end.
+            is_next = number == run.number + run.count and data.find(b'"number":%d,' % number) >= 0
+            if not is_next or data.rfind(id_fields[id]) < 0:
                 raise damaged(index, "it is filed out of place in its deliberation, or one before it is")
-            if b'"kind":"%s"' % kind.encode() not in data:
+            if data.rfind(b'"kind":"%s"' % kind.encode()) < 0:
                 raise damaged(index, "it is filed under another kind than it has")
             run.count += 1
             run.last, run.head = index, leaf
