@@ -1,7 +1,6 @@
 """What tests share: the command, outside programs, and the public test files."""
 
 import contextlib
-import gc
 import json
 import logging
 import os
@@ -76,12 +75,11 @@ def _run(program, *args, stdin="", status=0, env=None):
 @contextlib.contextmanager
 def _settings_restored():
     logger = logging.getLogger("unswayed")
-    handlers, threshold = logger.handlers, gc.get_threshold()
+    handlers = logger.handlers
     try:
         yield
     finally:
         logger.handlers = handlers
-        gc.set_threshold(*threshold)
 
 
 def _required(done, status):

@@ -1,5 +1,6 @@
 """The command group: finds the commands, and turns errors into messages and exit statuses."""
 
+import atexit
 import gc
 import importlib
 import io
@@ -114,7 +115,6 @@ def main(ctx: click.Context, ledger: str | None) -> None:
     other error, 3 the evidence is damaged or altered, 4 something is unproven.
     """
     ctx.obj = locate(ledger)
-    gc.set_threshold(50_000)  # records and rows form no cycles, so looking for some every 700 objects is lost time
     if sys.stdout is None or sys.stdin is None:
         raise InputError("standard input or output is closed. Redirect it to /dev/null instead.")
     if isinstance(sys.stdout, io.TextIOWrapper):
@@ -131,4 +131,7 @@ def run() -> None:
     if {"analyze", "demo"}.isdisjoint(sys.argv):
         sys.modules["numpy"] = None  # type: ignore[assignment]  # importing it then raises ImportError
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Records and rows form no cycles, so looking for some every 700 objects, and again at the exit, is lost time.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
     main()

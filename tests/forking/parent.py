@@ -47,6 +47,7 @@ def preload():
     ssl.create_default_context = functools.cache(ssl.create_default_context)  # as in conftest.py
     sys.modules["httpx"].create_ssl_context()
     gc.freeze()
+    gc.set_threshold(50_000)
 
 
 def next_caller(listener):
