@@ -11,6 +11,7 @@ from unswayed import InputError, Ledger
 from unswayed.drafting.erasure import ErasurePlan, PlannedField
 from unswayed.drafting.events import to_event
 from unswayed.format import limits
+from unswayed.proxy.recorder import Recorder
 from unswayed.recording import erasing
 from unswayed.store.reading import read
 from unswayed_verifier import verify
@@ -50,6 +51,19 @@ def test_closing_reads_no_prompt_that_it_does_not_need(ledger):
     tracemalloc.stop()
     assert len(entries) == 1 and peak < 2**20
     assert [(answer.by, answer.text) for answer in ledger.deliberation("d").answers()] == [("ana", "A\nB")]
+
+
+def test_answers_and_a_restarted_proxy_hold_few_prompts_at_a_time(ledger, monkeypatch):
+    monkeypatch.setattr("unswayed.store.recall._MEMORY_BYTES", 2**19)
+    prompts = [ASK | {"prompt": f"{number} " + "x" * 300_000} for number in range(100)]
+    record(ledger, [opening("observed"), *prompts, event("answer", by="ana", text="A")])
+    tracemalloc.start()
+    answers = ledger.deliberation("d").answers()
+    next_round = Recorder(ledger)._turns_of("d").next_round(0)
+    _, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert [answer.text for answer in answers] == ["A"] and next_round == 2
+    assert peak < 6 * 2**20  # the prompts have 29 MiB
 
 
 def test_one_with_no_room_for_a_standing_answer_closes_and_cannot_pass(where, ledger, monkeypatch):

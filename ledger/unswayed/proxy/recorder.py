@@ -84,7 +84,7 @@ class Recorder:
         turns = self._turns[id] = self._turns.pop(id, Turns())
         if len(self._turns) > _DELIBERATIONS_KEPT:
             self._turns.popitem(last=False)
-        for record in self._ledger._log.records(id, turns.taken):
+        for record in self._ledger._log.without_prompts(id, turns.taken):
             turns.take(record)
         return turns
 

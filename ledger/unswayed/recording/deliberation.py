@@ -150,7 +150,7 @@ class Deliberation:
         """
         if self._chain().lock is None:
             self.lock()
-        chain, records = self._chain(), self._log.records(self.id)
+        chain, records = self._chain(), self._log.without_prompts(self.id)
         locked = [
             records[number]
             for seat, number in chain.answered.items()
@@ -167,11 +167,11 @@ class Deliberation:
                 self._call_on(answer.seat, timeout)
             elif answer.seat not in chain.revealed:
                 self.reveal(chain.names[answer.seat])
-        records = self._log.records(self.id)
+        records = self._log.without_prompts(self.id)
         return [_answer(chain, records[answer.number]) for answer in locked]
 
     def _reread(self, record: Record) -> Record:
-        return self._log.records(self.id, record.number)[0]
+        return self._log.without_prompts(self.id, record.number)[0]
 
     def _call_on(self, seat: int, timeout: float) -> None:
         self._record("notice", text=CALL, details=call_details(seat))
@@ -181,7 +181,7 @@ class Deliberation:
 
     def answers(self) -> list[Answer]:
         """Every answer so far, in the order of the log."""
-        records = self._log.records(self.id)
+        records = self._log.without_prompts(self.id)
         chain = self._chain()
         return [_answer(chain, record) for record in records if record.kind == "answer"]
 

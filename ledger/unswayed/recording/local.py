@@ -121,6 +121,11 @@ class LocalLog:
             chain = self._existing(id)
             return [record.without(sealed(chain, record)) for record in self.writer.stored(id, start)]
 
+    def without_prompts(self, id: str, start: int = 0) -> list[Record]:
+        with self.writer.reading():
+            chain = self._existing(id)
+            return [record.without(sealed(chain, record) | {"prompt"}) for record in self.writer.scan(id, start)]
+
     def outline(self, id: str) -> list[Heading]:
         with self.writer.reading():
             self._existing(id)

@@ -41,6 +41,9 @@ class Log(Protocol):
     def records(self, id: str, start: int = 0) -> list[Record]:
         """A deliberation's entries from number `start` on, without their sealed content."""
 
+    def without_prompts(self, id: str, start: int = 0) -> list[Record]:
+        """The same where the prompts are not needed, and need not fit in memory together."""
+
     def outline(self, id: str) -> list[Heading]:
         """Of all a deliberation's entries, whose content need not fit in memory."""
 

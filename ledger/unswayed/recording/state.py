@@ -143,6 +143,11 @@ class State:
         self._flush()
         return list(map(Record.unverified, self.reader.chain(id, start, limits.INTEGER if stop is None else stop)))
 
+    def scan(self, id: str, start: int) -> Iterator[Record]:
+        """The same, one at a time."""
+        self._flush()
+        return map(Record.unverified, self.reader.scan(id, start))
+
     def bare(self, id: str, start: int = 0, stop: int = limits.INTEGER) -> Iterator[Record]:
         """With only the content that a chain is built from."""
         self._flush()

@@ -21,12 +21,8 @@ class Following:
         # Of each chain, by seat, the entries whose authors may have kept content.
         self.held_back: dict[str, dict[int, list[Record]]] = {}
 
-    def read(self, id: str, start: int = 0) -> list[Record]:
-        """A deliberation's entries from number `start` on. They extend its chain where they reach it."""
-        return list(self.scan(id, start))
-
     def scan(self, id: str, start: int = 0) -> Iterator[Record]:
-        """The same, with one page in memory at a time."""
+        """A deliberation's entries from number `start` on, a page at a time. They extend its chain if they reach it."""
         while True:
             page, length = self._client.page(id, start)
             for record in page:

@@ -2,7 +2,7 @@
 
 import logging
 import threading
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from unswayed.drafting import events
 from unswayed.format.chain import Chain
@@ -60,15 +60,20 @@ class RemoteLog:
 
     def records(self, id: str, start: int = 0) -> list[Record]:
         with self._lock:
-            if chain := self.chain(id):
-                require_understood(chain)
-            return self._following.read(id, start)
+            return list(self._scan(id, start))
+
+    def without_prompts(self, id: str, start: int = 0) -> list[Record]:
+        with self._lock:
+            return [record.without({"prompt"}) for record in self._scan(id, start)]
 
     def outline(self, id: str) -> list[Heading]:
         with self._lock:
-            if chain := self.chain(id):
-                require_understood(chain)
-            return list(map(Heading.of, self._following.scan(id)))
+            return list(map(Heading.of, self._scan(id, 0)))
+
+    def _scan(self, id: str, start: int) -> Iterator[Record]:
+        if chain := self.chain(id):
+            require_understood(chain)
+        return self._following.scan(id, start)
 
     def record(self, id: str, number: int) -> Record:
         with self._lock:
@@ -120,5 +125,5 @@ class RemoteLog:
         with self._lock:
             for pending, signed in self.client.custody.all_pending().items():
                 own = (signed.statement.id, signed.statement.author) == (id, key)
-                if own and any(record.statement == signed.statement for record in self.records(id)):
+                if own and any(record.statement == signed.statement for record in self.without_prompts(id)):
                     self.sender.send_signed(pending, signed)
