@@ -1,19 +1,37 @@
-"""The lines of `tabular.as_table`, made a column at a time from Arrow's batches of texts and whole numbers.
+"""The formats of `tabular`, made a column at a time from Arrow's batches of texts and whole numbers.
 
 That is several times quicker for a long result. A short one would lose more by loading Arrow.
+Each gives UTF-8, and takes a reader that has at least one batch. Irregular texts go through the code for short results.
 """
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
+import msgspec
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from unswayed.common.printable import one_line
-from unswayed_cli.tabular import GAP, WIDEST
+from unswayed.common.printable import one_line, printable
+from unswayed_cli.tabular import GAP, WIDEST, as_csv, csv_cell
 
 _IRREGULAR = "  |[^ -~]"  # two spaces in a row, or anything but printable ASCII
+_CONTROL = r"[\x00-\x09\x0b-\x1f\x7f-\x9f\x{2028}-\x{202e}\x{2066}-\x{2069}]"  # but for a line feed
+_JSON_ESCAPES = {"\\": "\\\\", '"': '\\"', "\n": "\\n"}
+
+
+def _mended(cells: Any, texts: Any, irregular: Any, mend: Callable[[str], str]) -> Any:
+    """The cells, with those of the irregular texts made one at a time."""
+    if not irregular.true_count:
+        return cells
+    mended = pa.array(map(mend, texts.filter(irregular).to_pylist()), cells.type)
+    return pc.replace_with_mask(cells, irregular, mended)
+
+
+def _joined(lines: Any, separator: str) -> bytes:
+    [joined] = pc.binary_join(pa.ListArray.from_arrays([0, len(lines)], lines), separator)
+    buffer: bytes = joined.as_buffer()
+    return buffer
 
 
 def _cells(column: Any) -> Any:
@@ -27,22 +45,17 @@ def _cells(column: Any) -> Any:
     cells = pc.if_else(too_long, pc.binary_replace_slice(starts, WIDEST - 1, WIDEST + 2, "…"), starts)
     untrimmed = pc.or_(pc.starts_with(texts, " "), pc.ends_with(texts, " "))
     irregular = pc.or_(untrimmed, pc.match_substring_regex(starts, _IRREGULAR))
-    if irregular.true_count:
-        mended = [one_line(text, WIDEST) for text in texts.filter(irregular).to_pylist()]
-        cells = pc.replace_with_mask(cells, irregular, pa.array(mended, pa.binary()))
-    return cells.view(pa.string())
+    return _mended(cells, texts, irregular, lambda text: one_line(text, WIDEST)).view(pa.string())
 
 
 def _lines(columns: Sequence[Any], widths: Sequence[int]) -> Iterator[bytes]:
     padded = [pc.utf8_rpad(cells, width) for cells, width in zip(columns, widths, strict=True)]
     lines = pc.ascii_rtrim(pc.binary_join_element_wise(*padded, GAP), " ")
-    [joined] = pc.binary_join(pa.ListArray.from_arrays([0, len(lines)], lines), os.linesep)
-    yield joined.as_buffer()
+    yield _joined(lines, os.linesep)
     yield os.linesep.encode()
 
 
 def as_long_table(batches: Any) -> Iterator[bytes]:
-    """In UTF-8, from a reader that has at least one batch."""
     widths: list[int] = []
     for batch in batches:
         columns = list(map(_cells, batch.columns))
@@ -53,3 +66,49 @@ def as_long_table(batches: Any) -> Iterator[bytes]:
             header = [pa.array([name, "-" * width]) for name, width in zip(names, widths, strict=True)]
             yield from _lines(header, widths)
         yield from _lines(columns, widths)
+
+
+def _json_values(column: Any) -> Any:
+    if not pa.types.is_string(column.type):
+        return column.cast(pa.string()).fill_null("null")
+    escaped = column
+    for character, escape in _JSON_ESCAPES.items():
+        escaped = pc.replace_substring(escaped, character, escape)
+    quoted = pc.binary_join_element_wise('"', escaped, '"', "").fill_null("null")
+    irregular = pc.match_substring_regex(column, _CONTROL).fill_null(False)
+    return _mended(quoted, column, irregular, lambda text: printable(msgspec.json.encode(text).decode()))
+
+
+def as_long_json(batches: Any) -> Iterator[bytes]:
+    """The columns' names must differ."""
+    opening = "["
+    for batch in batches:
+        pieces = []
+        for name, column in zip(batch.schema.names, batch.columns, strict=True):
+            key = msgspec.json.encode(name).decode()
+            pieces += [f",{key}:" if pieces else f"{{{key}:", _json_values(column)]
+        yield opening.encode()
+        opening = f",{os.linesep}"
+        yield _joined(pc.binary_join_element_wise(*pieces, "}", ""), opening)
+    yield f"]{os.linesep}".encode()
+
+
+def _csv_cells(column: Any) -> Any:
+    texts = column.cast(pa.string()).fill_null("")
+    if not pa.types.is_string(column.type):
+        return texts
+    irregular = pc.match_substring_regex(texts, f"^[^0-9A-Za-z]|;|{_CONTROL}")
+    cells = _mended(texts, texts, irregular, csv_cell)
+    quoted = pc.binary_join_element_wise('"', pc.replace_substring(cells, '"', '""'), '"', "")
+    return pc.if_else(pc.match_substring_regex(cells, '[",\n]'), quoted, cells)
+
+
+def as_long_csv(batches: Any) -> Iterator[bytes]:
+    for number, batch in enumerate(batches):
+        if number == 0:
+            yield "".join(as_csv(batch.schema.names, [])).replace("\n", os.linesep).encode()
+        yield _joined(pc.binary_join_element_wise(*map(_csv_cells, batch.columns), ","), os.linesep)
+        yield os.linesep.encode()
+
+
+LONG_FORMATS = {"table": as_long_table, "json": as_long_json, "csv": as_long_csv}

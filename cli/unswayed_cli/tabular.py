@@ -65,7 +65,7 @@ def as_json(columns: Sequence[str], batches: Batches) -> Iterator[str]:
     yield "[]\n" if opening == "[" else "]\n"
 
 
-def _csv_cell(value: Any) -> str:
+def csv_cell(value: Any) -> str:
     text = _text(value)
     harmless = text[:1].isalnum() and ";" not in text and "\t" not in text
     return printable(text if harmless or isinstance(value, _NUMBER) else _FORMULA.sub("'", text))
@@ -74,7 +74,7 @@ def _csv_cell(value: Any) -> str:
 def as_csv(columns: Sequence[str], batches: Batches) -> Iterator[str]:
     for batch in itertools.chain([[columns]], batches):
         lines = io.StringIO()
-        csv.writer(lines, lineterminator="\n").writerows([map(_csv_cell, row) for row in batch])
+        csv.writer(lines, lineterminator="\n").writerows([map(csv_cell, row) for row in batch])
         yield lines.getvalue()
 
 

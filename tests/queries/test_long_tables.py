@@ -3,18 +3,20 @@
 import random
 
 import pyarrow as pa
+import pytest
 
 from panels import record, sayings, stream, tick, with_id
 from support import cli, installed
-from unswayed_cli import long_tables
 from unswayed_cli.commands import query
-from unswayed_cli.long_tables import as_long_table
-from unswayed_cli.tabular import as_table
+from unswayed_cli.long_tables import LONG_FORMATS
+from unswayed_cli.tabular import FORMATS
 
 ODD = [" ", "  ", "\n", "\t", "\0", "\x1b[2J", "\x7f", "\x9b", "\u202e", "\u2028", "\xa0", "é", "漢", "😀", "%s", "|"]
+ODD += ["\r", '"', "\\", ",", ";", "=1+1", ";=A1", "-", "＠", "\u2069"]
 
 
-def test_every_line_is_that_of_a_short_table():
+@pytest.mark.parametrize("form", FORMATS)
+def test_every_line_is_that_of_a_short_table(form):
     chance = random.Random(0)
     texts = [None, "", "x" * 100, "x" * 101]
     texts += [
@@ -25,18 +27,20 @@ def test_every_line_is_that_of_a_short_table():
     for size in (3, len(texts)):
         batches = table.to_batches(size)
         rows = [[tuple(row.values()) for row in batch.to_pylist()] for batch in batches]
-        assert b"".join(as_long_table(batches)).decode() == "".join(as_table(table.column_names, rows))
+        assert b"".join(LONG_FORMATS[form](batches)).decode() == "".join(FORMATS[form](table.column_names, rows))
 
 
-def test_many_losers_are_printed_as_few_are(ledger, monkeypatch):
+@pytest.mark.parametrize(("form", "lines", "when_empty"), [("table", 10, 2), ("json", 8, 1), ("csv", 13, 1)])
+def test_many_losers_are_printed_as_few_are(ledger, monkeypatch, form, lines, when_empty):
     ticks = [tick(sayings(number) | {"seer": "Own\x1b]0;it\x07\nnow"}, "scout") for number in range(4)]
     record(ledger, [*with_id("long", [stream(), *ticks]), *with_id("empty", [stream()])])
-    expected = cli("query", "losers").stdout
-    used = []
+    losers = ("query", "losers", "--format", form)
+    expected = cli(*losers).stdout
+    used, as_long = [], LONG_FORMATS[form]
     monkeypatch.setattr(query, "_BATCH", 5)
-    monkeypatch.setattr(long_tables, "as_long_table", lambda batches: used.append(1) or as_long_table(batches))
-    assert cli("query", "losers").stdout == expected and expected.count("\n") == 10 and "\x1b" not in expected
-    assert cli("query", "losers", "--param", "id=empty").stdout.count("\n") == 2
+    monkeypatch.setitem(LONG_FORMATS, form, lambda batches: used.append(1) or as_long(batches))
+    assert cli(*losers).stdout == expected and expected.count("\n") == lines and "\x1b" not in expected
+    assert cli(*losers, "--param", "id=empty").stdout.count("\n") == when_empty
     assert len(used) == 1
 
 
@@ -44,4 +48,5 @@ def test_the_installed_command_prints_a_long_list(ledger):
     """It runs without numpy, which these tests have loaded."""
     voices = [f"voice-{number}" for number in range(83)]
     record(ledger, [stream(voices=voices), *[tick(dict.fromkeys(voices, "So."), voices[0])] * 101])
-    assert installed("query", "losers").stdout.count("\n") == 2 + 82 * 101 > query._BATCH
+    for form, headings in ("table", 2), ("json", 0), ("csv", 1):
+        assert installed("query", "losers", "--format", form).stdout.count("\n") == headings + 82 * 101 > query._BATCH

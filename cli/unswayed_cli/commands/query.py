@@ -97,15 +97,15 @@ def _run(sql_or_name: str, where: str, params: dict[str, str], stance: str | Non
             remark(reason)
 
     def print_long_table(connection: "Connection", sql: str) -> None:
-        from unswayed_cli.long_tables import as_long_table
+        from unswayed_cli.long_tables import LONG_FORMATS
 
         batches = connection.sql(sql).to_arrow_reader(_BATCH)
         verifying.close()
-        sys.stdout.buffer.writelines(as_long_table(batches))
+        sys.stdout.buffer.writelines(LONG_FORMATS[form](batches))
 
     def fetch(connection: "Connection", sql: str, values: Any) -> None:
         running.enter_context(stopping_at_once())  # only now: the verifier forks its workers if there is no thread
-        if form == "table" and stance is None and _lists_many_losers(connection, sql_or_name, params):
+        if stance is None and _lists_many_losers(connection, sql_or_name, params):
             print_long_table(connection, sql)
         else:
             print_rows(connection, sql, values)
