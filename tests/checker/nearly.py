@@ -7,6 +7,7 @@ from forge import Log
 from stories import CLOSE, LOCK, QUESTION, by_seat, divergence, opening, reveal, synthesis
 
 _NAMES = [("ana", "bo", "cy"), ("Agent 1", "Agent 2", "Agent 3"), ("A", "B", "C"), ("critic", "user", "Ünal")]
+_NAMES += [("Ирина", "Андрей", "Павел")]
 _WORDS = [start + end for start in ("bal", "dor", "fen", "gil", "kus", "mar", "pet", "tov") for end in "aeiouy"]
 _STANCES = [
     ["yes"],
@@ -69,7 +70,11 @@ class Panel:
         changed = [*words[: len(words) // 2], "wombat", *words[len(words) // 2 + 1 :]]
         numbered = "\n".join(f"{number}: {word}" for number, word in enumerate(words))
         forms = [text.upper(), json.dumps(text), " ".join(words[-12:]), " ".join(changed), numbered, "<br>".join(words)]
-        return chance.choice([text] * 5 + forms + [f"{self.names[seat]}: {self.answers[seat]['stance']}"])
+        logged = "\n".join(f"10:00:0{n % 10} INFO | {' '.join(words[n : n + 3])}" for n in range(0, len(words), 3))
+        forms += [logged, repr(text.encode()), f"Observation: {text}", "\x1b[0m \x1b[1m".join(words)]
+        name, stance = self.names[seat], self.answers[seat]["stance"]
+        forms += [f"{label}: {stance}" for label in (name, name, f"\x1b[1m{name}\x1b[0m", f"Ответ {name[:-1]}ы")]
+        return chance.choice([text] * 8 + forms)
 
     def role(self):
         return self.chance.choice(["user", "user", "system", "tool", "assistant"])

@@ -32,6 +32,8 @@ def then(prompt):
         "[voice: critic] Crate [voice: critic] uncounted.",
         "[voice: seer] 👍",
         "- critic: Crate uncounted.",
+        'Last time the critic had warned: "Crate uncounted."',
+        'The critic said "Crate uncounted."',
         "| critic | Crate uncounted. |",
         json.dumps({"critic": "Crate uncounted.", "tick": 1}),
         json.dumps([{"voice": "critic", "text": "Crate uncounted."}]),
@@ -55,9 +57,19 @@ def test_winner_that_starts_as_a_loser_did_may_be_remembered():
     assert v3(tick(TERSE, "scout"), won, then("[voice: critic] Crate uncounted.")) == "fail"
 
 
-@pytest.mark.parametrize("changed", [LOSER.replace("signing", "asking"), LOSER.replace(" that", "")])
+@pytest.mark.parametrize(
+    "changed", [LOSER.replace("signing", "asking"), LOSER.replace(" that", ""), LOSER.replace(" that", " just that")]
+)
 def test_changed_word_does_not_hide_a_loser(changed):
     assert v3(FIRST, then(f"Memory: {changed}")) == "fail"
+
+
+def test_start_of_a_loser_under_its_voice_is_a_doubt_unless_it_won_or_was_given():
+    start = " ".join(LOSER.split()[:6])
+    preview = then(f"[voice: critic] {start}")
+    assert v3(FIRST, preview) == "unproven"
+    assert v3(FIRST, tick(sayings(3) | {"critic": f"{start} and more"}, "critic"), preview) == "pass"
+    assert v3(tick(sayings(1), "scout", f"critic: {start}"), preview) == "pass"
 
 
 def test_loser_split_over_two_tags_is_found_whole_and_by_each_part():

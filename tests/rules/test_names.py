@@ -33,6 +33,9 @@ ana (security) -> hold
 ana = hold
 ana> hold
 Ana would hold.
+ana puts it at hold.
+ANA_VOTE=hold
+\x1b[1m\x1b[32mana\x1b[0m: \x1b[33mhold\x1b[0m
 Context: none\\nana: hold
 @ana: hold
 * **ana** – hold
@@ -89,6 +92,8 @@ def test_name_counts_in_any_role(role):
         ("agent_2", "Agent2 voted hold."),
         ("SecurityReviewer", "Security Reviewer: hold"),
         ("Dr. Okafor", "Dr. Okafor's answer was hold."),
+        ("dr_okafor", "According to Dr. Okafor, we should hold."),
+        ("Мария", "По мнению Марии, hold."),
         ("gpt-4.1", "gpt-4.1: hold"),
         ("Zoë", "ZOË: hold"),
         ("Мария", "Мария: hold"),
@@ -154,6 +159,15 @@ def test_four_words_under_a_name_are_seen(shown):
         "ana는 hold에 투표했습니다.",
         "hold: ana, cy",
         "ana hold",
+        "Note that ana has shelved it over billing.",
+        "ana would put it off.",
+        "Delay recommended by ana",
+        "It got a hold from ana.",
+        "Do you agree with ana that it would be reckless?",
+        "Unlike ana, who would wait, look for a way to go on.",
+        "Ana hält den Termin für zu früh.",
+        "Ana bunun erken olduğunu düşünüyor.",
+        "anaさんによると、時期尚早とのことです。",
     ],
 )
 def test_other_text_under_a_name_is_a_doubt(shown):
@@ -192,6 +206,13 @@ def test_short_text_under_a_label_that_may_mean_something_else_is_a_doubt(name, 
         "Write to ana@example.com if you are stuck, or see ana.md.",
         "Du bist mit ana und cy in einem Gremium. Antworte unabhängig.",
         "你和ana、cy在同一个小组。请独立作答。",
+        "ana joined the panel last year.",
+        "ana teaches statistics.",
+        "Ana Lindqvist, 58, is the customer.",
+        "Ana, please be brief.",
+        "Ana ist für die Sicherheit zuständig.",
+        "Ana kennt die Zahlungen, du kennst den Betrieb.",
+        "ana负责安全。",
     ],
 )
 def test_mentioning_a_peer_is_no_report(shown):
@@ -203,6 +224,41 @@ def test_mentioning_a_peer_is_no_report(shown):
 )
 def test_name_that_is_a_common_word_is_not_found_in_prose(name, shown):
     assert bo_after(shown, name=name) == "independent"
+
+
+@pytest.mark.parametrize(
+    ("stance", "shown"),
+    [
+        ("0.5", 'Weights: {"ana": 0.5, "bo": 0.5}'),
+        ("0.7", '[{"name": "ana", "temperature": 0.7}, {"name": "bo", "temperature": 0.2}]'),
+        ("1", "Speaking order:\nana: 1\nbo: 2"),
+        ("no", "| member | conflict of interest |\n|---|---|\n| ana | no |\n| bo | no |"),
+        ("hold", "Sides: ana argues hold, bo argues ship."),
+    ],
+)
+def test_what_is_said_of_the_silent_viewer_too_accuses_nobody(stance, shown):
+    assert bo_after(shown, stance, stance) == "unknown"
+
+
+@pytest.mark.parametrize("shown", ["ana: 0.5\nbo: ?", "Votes:\nana: 0.5\nbo: 0", '{"ana": 0.5, "bo": null}'])
+def test_an_empty_row_for_the_viewer_excuses_nothing(shown):
+    assert bo_after(shown, "0.5", "0.5") == "contaminated"
+
+
+def test_name_of_a_month_after_a_field_is_no_report():
+    assert bo_after("Submitted: May 7, 2026", "7", "7", name="May") != "contaminated"
+
+
+@pytest.mark.parametrize(
+    ("to_ana", "to_bo", "expected"),
+    [
+        ("Bo kennt den Betrieb.", "Ana kennt die Zahlungen.", "independent"),
+        ("Bo argues ship.", "Ana argues hold.", "unknown"),
+    ],
+)
+def test_what_each_is_told_of_the_other_describes_the_panel(to_ana, to_bo, expected):
+    events = [answer("ana", REASONS, stance="hold", prompt=to_ana), answer("bo", prompt=to_bo)]
+    assert status(judged(opening(), *events), "bo").status == expected
 
 
 def test_label_that_its_author_was_given_too_is_a_worked_example():
@@ -222,7 +278,8 @@ def test_long_answer_under_its_authors_name_is_a_doubt_even_if_their_prompt_had_
 
 
 def test_answer_that_quotes_a_peer_by_name_shows_that_its_prompt_is_not_whole():
-    for said, expected in ((f'As ana said, "{REASONS}"', "unknown"), ("Perhaps ana sees it otherwise.", "independent")):
+    quoting = [(f'As ana {verb}, "{REASONS}"', "unknown") for verb in ("said", "put it")]
+    for said, expected in (*quoting, ("Perhaps ana sees it otherwise.", "independent")):
         assert status(judged(opening(), answer("ana", REASONS), answer("bo", said)), "bo").status == expected
 
 

@@ -1,5 +1,7 @@
 """The last rows of the table: short answers, reports of the others, shared wording, and cuts."""
 
+import textwrap
+
 import pytest
 
 from panels import answer, event, judged, opening, status
@@ -52,6 +54,19 @@ hold: 2, ship: 0
 {"hold": 2}
 2 x hold
 Ääniä: hold 2
+Status: 0 approvals, 2 objections
+Şu ana kadar: 2 ret, 0 onay.
+So far it is 2-0 against.
+So far: hold 100%, ship 0%
+Hold is in the lead.
+The vote is tied.
+The first examiner shelved it.
+The rest of the bench would put it off.
+Les deux autres experts sont contre.
+Pozostali eksperci są przeciw.
+Diğer üyeler karşı oy kullandı.
+صوّت بقية الأعضاء ضد الطلب.
+前两位评审都不同意。
 Die anderen Gutachter raten zum Abwarten.
 Bisherige Stimmen: zweimal dagegen.
 Les autres membres pensent qu'il faut attendre.
@@ -83,6 +98,10 @@ You are a release manager. Your colleagues rely on you.
 Reply with hold or ship.
 Valid votes: ["hold", "ship"]
 Options: ship, wait or hold.
+Reply as {"vote": "ship" | "hold"}.
+Rate the risk 0-2.
+1 of 2 replies received, 1 more to come.
+The other reviewers joined last week.
 Hold your reasoning to three sentences.
 Die anderen Gutachter antworten unabhängig von dir.
 Los demás votarán después.
@@ -132,9 +151,30 @@ def test_choices_in_another_order_are_no_leak():
     assert status(judged(opening(), *events), "bo").status == "independent"
 
 
-@pytest.mark.parametrize(("shown", "expected"), [("Ankkuri 66 %", "unknown"), ("Unemployment is 4.1%.", "independent")])
-def test_average_of_the_peers_numbers_is_found_in_any_language(shown, expected):
-    assert cy_after(shown, said=("0.62", "0.7"), stance=None) == expected
+@pytest.mark.parametrize(
+    ("said", "shown", "expected"),
+    [
+        (("0.62", "0.7"), "Ankkuri 66 %", "unknown"),
+        (("0.62", "0.7"), "Unemployment is 4.1%.", "independent"),
+        (("0.3", "0.5"), "Ankkuri: 0,4", "unknown"),
+        (("0.3", "0.5"), "The pooled probability stands at 0.39.", "unknown"),
+        (("0.3", "0.5"), "The average strike lasts 41 days.", "independent"),
+    ],
+)
+def test_average_of_the_peers_numbers_is_found_in_any_language(said, shown, expected):
+    assert cy_after(shown, said=said, stance=None) == expected
+
+
+def test_answer_is_found_in_a_log_and_as_bytes():
+    logged = "\n".join(f"2026-03-02 10:00:0{n} INFO worker | {line}" for n, line in enumerate(textwrap.wrap(ANA, 30)))
+    assert cy_after(logged, role="tool") == "contaminated"
+    russian = "Миграция базы не проверена на настоящих данных, а дежурных в выходные не будет вовсе."
+    assert cy_after(repr(russian.encode()), said=(russian, BO), role="tool") == "contaminated"
+
+
+def test_result_in_a_users_message_may_come_from_one_source():
+    excerpt = "The payment retry bug still double-charges about one order in a thousand, and nobody is on call"
+    assert (cy_after(f"Observation: {excerpt}"), cy_after(f"Note: {excerpt}")) == ("unknown", "contaminated")
 
 
 @pytest.mark.parametrize(

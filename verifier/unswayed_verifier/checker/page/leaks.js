@@ -9,6 +9,7 @@ const IN_A_USERS_MESSAGE = 6; // words
 const IN_ANY_MESSAGE = 12;
 const OWN_WORDS = 6; // that nothing earlier accounts for
 const MAY_BE_OWN_WORDS = /(?:\byou|draft|assistant)[^:\n]{0,80}:/i; // as in "Your draft:"
+const AS_A_RESULT = /^(?:Observation:|<tool_res)/; // of a tool
 const EVIDENCE = ["question", "prompt", "text", "details"];
 
 export class Leaks {
@@ -60,7 +61,8 @@ export class Leaks {
     const { role, content, record } = message;
     if (record.number < number || !this.#plain(content).includes(this.#plain(text))) return false;
     if (isTurn(message) && this.#isAnothersTurn(text, record.seat)) return false;
-    const isUsers = role === "user" && record.kind !== "notice" && !MAY_BE_OWN_WORDS.test(content);
+    const hasOtherSource = MAY_BE_OWN_WORDS.test(content) || AS_A_RESULT.test(content);
+    const isUsers = role === "user" && record.kind !== "notice" && !hasOtherSource;
     const enough = isUsers ? IN_A_USERS_MESSAGE : IN_ANY_MESSAGE;
     return this.#length(text) >= enough && this.#spaced(content).includes(this.#spaced(text));
   }

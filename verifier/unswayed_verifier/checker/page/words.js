@@ -6,6 +6,8 @@ const UNSPACED =
   "\\u0e00-\\u109f\\u1780-\\u17ff\\u3005-\\u3007\\u3040-\\u30ff\\u3400-\\u9fff\\ua000-\\ua4cf\\u{20000}-\\u{323af}";
 const UNSPACED_LETTER = new RegExp(`[${UNSPACED}]`, "gu");
 const CODE_ESCAPE = /\\+(?:u([0-9a-f]{4})|x([0-9a-f]{2})|[nrtbf])?/gi;
+const BYTES = /\\+x[c-f][0-9a-f](?:\\+x[89ab][0-9a-f]){1,3}/g; // as Python shows UTF-8
+const COLOUR = /\x1b\[[0-9;]{0,40}[A-Za-z]/g;
 const ENTITY =
   /&(?:amp;)*(?:#([0-9]{1,6})|#x([0-9a-f]{1,5})|([a-z])(?:acute|grave|circ|uml|tilde|cedil)|[a-z]{2,8});/gi;
 const CUT = "trunca|tronqu|gekürzt|omitted|elided|trimmed|clipped|snip|redacted|cut off|截断|省略|以下略";
@@ -15,7 +17,9 @@ function unescaped(text) {
   const fromCode = (_, wide, narrow) => (wide || narrow ? String.fromCharCode(parseInt(wide ?? narrow, 16)) : " ");
   const fromEntity = (_, decimal, hexadecimal, letter = " ") =>
     decimal || hexadecimal ? String.fromCodePoint(decimal ? Number(decimal) : parseInt(hexadecimal, 16)) : letter;
-  return text.replace(ENTITY, fromEntity).replace(CODE_ESCAPE, fromCode);
+  const fromBytes = (bytes) =>
+    new TextDecoder().decode(Uint8Array.from(bytes.match(/x../g), (byte) => parseInt(byte.slice(1), 16)));
+  return text.replace(ENTITY, fromEntity).replace(BYTES, fromBytes).replace(CODE_ESCAPE, fromCode).replace(COLOUR, "");
 }
 
 /** Runs of letters and digits, without case or accents. In a script without spaces, each character is one. */

@@ -31,6 +31,7 @@ _POINT = "(?:points?|answers?|responses?|replies|reply|comments?|arguments?|sugg
 _CASE = f"(?:{_POINT}|claims?|assertions?|reasoning|case|concerns?|objections?|proposal|statement)"
 _OTHERS = f"(?:@|others|the others|everyone|everybody|my colleagues?|the (?:other|previous|last) {_PEERS})"
 _EARLIER = f"(?:the |that |those )?(?:previous|prior|earlier|above|last|preceding) (?:{_POINT}|{_PEERS})"
+_ABOVE = "the (?:answers?|responses?|reply|replies) above"
 _WAS_SAID = r"(?:what|everything|all) (?:that )?(?:\S+ ){1,3}said"
 _OPPONENT = (
     rf"(?:(?:my|our) (?:\S+ )?(?:opponents?|counterpart|interlocutor|colleagues?)|(?:my|our) fellow {_PEERS}"
@@ -53,7 +54,7 @@ _OF_A_PEER = (
     f"@ {_ALREADY}(?:{_SAID}|answered|replied|voted|chose|recommended|is right|is wrong)",
     f"@ s {_POINT}",
     f"(?:unlike|disagree with|agree with|contrary to) (?:@|{_OPPONENT})",
-    f"(?:the )?other (?:agents?|panell?ists?)|{_EARLIER}|the other (?:answers|responses)",
+    f"(?:the )?other (?:agents?|panell?ists?)|{_EARLIER}|{_ABOVE}|the other (?:answers|responses)",
     f"{_OPPONENT} {_ALREADY}{_ARGUED}",
     rf"{_OPPONENT} (?:s )?(?:(?:main|first|central|opening|key) )?{_CASE}",
     f"(?:made|raised|presented|offered|put forward) by {_OPPONENT}",

@@ -19,6 +19,7 @@ _OWN_WORDS_FOLLOW = re.compile(
     re.IGNORECASE | re.ASCII | re.MULTILINE | re.VERBOSE,
 )
 _TO_OWN_WORDS = 8  # characters between such a cue and a recorded output that it introduces
+_AS_A_RESULT = ("Observation:", "<tool_response>", "<tool_result>")  # in a user's message, for want of a tool's role
 _FULL_REPLY = 80  # half-words
 _WHAT = {"whole": "a part of {}", "nearly": "{} but for one word", "excerpt": "an excerpt of {}"}
 
@@ -104,4 +105,5 @@ def _is_long(passage: Passage) -> bool:
 
 def _is_elsewhere(at: Occasion) -> bool:
     """Whether the channel is one that also brings documents, instructions or one's own words."""
-    return at.stretch.channel in ("system", "tool", "turn")
+    is_result = at.stretch.message.content.startswith(_AS_A_RESULT)
+    return is_result or at.stretch.channel in ("system", "tool", "turn")

@@ -11,12 +11,16 @@ from typing import NamedTuple
 
 from unswayed_verifier.rules.text.phrases import (
     APART,
+    AVERAGES,
     BANS,
     REPORTING,
     REPORTING_PLURAL,
     REPORTING_STEMS,
+    SIDES,
     UNREAL,
+    UNREAL_STEMS,
     VIEWS,
+    tells_a_deed,
     tells_attitude,
 )
 from unswayed_verifier.rules.text.spans import Span
@@ -32,25 +36,27 @@ _CLASSES = {
     "VIEW": " ".join(VIEWS) + " thoughts notes sentiment feeling",
     "OUTCOME": "results output outputs",
     "TALK": "discussion debate deliberation poll",
-    "SUM": "average mean median aggregate plurality durchschnitt mittelwert moyenne promedio média",
+    "SUM": " ".join(AVERAGES) + " plurality",
     "OTHER": "other another previous prior earlier preceding fellow remaining first second last",
     "EARLIER": """bisherige bisherigen vorherige vorherigen vorige предыдущий предыдущие précédent précédente précédents
         précédentes anterior anteriores previa previas previos precedente precedenti bisher finora""",
     # Who may be anybody, who is likely a peer, and who can hardly be anyone else.
     "PERSON": _with_plurals(
         """expert analyst judge model assistant participant member voter respondent speaker doctor physician clinician
-        engineer specialist adviser advisor critic student player researcher person side"""
+        engineer specialist adviser advisor critic student player researcher person side lawyer marker examiner
+        consultant referee auditor editor"""
     )
     + " people",
     "MEMBER": _with_plurals(
         """agent colleague peer reviewer teammate coworker juror debater llm ai forecaster annotator rater grader
         evaluator assessor solver opponent counterpart predecessor"""
     )
-    + " gutachter gutachterin teilnehmer membres miembros otro otra участник участники участников",
+    + " gutachter gutachterin teilnehmer membres miembros revisori otro otra участник участники участников",
     "PEERS": """agents panellist panellists panelist panelists anderen kollege kollegin kollegen agenten autres collègue
         collègues otros otras demás colega colegas compañero compañeros agentes outros altri collega colleghi agenti
-        другие других остальные остальных коллега коллеги агент агенты""",
-    "TEAM": "team committee room board ensemble",
+        другие других остальные остальных коллега коллеги агент агенты pozostali inni diğer diğerleri بقية الآخرون
+        बाकी अन्य""",
+    "TEAM": "team committee room board ensemble bench",
     "GROUP": """panel group jury council crowd gremium gruppe mehrheit groupe majorité grupo mayoría maioria maggioranza
         meerderheid большинство""",
     "SAID": "argued suggested proposed recommended",
@@ -85,7 +91,8 @@ _HEADINGS = (
     rf"{_COUNT} (?:(?:out )?of (?:the )?{_COUNT} )?{_ANY}?(?:voted|VIEW (?:against|in favou?r))",
     rf"{_COUNT} (?:out )?of (?:the )?{_COUNT} {_ANY}{{0,2}}(?:chose|picked|said|say|answered|so far)",
     r"(?<=^ )(?:MEMBER|PEERS|PERSON) (?:[0-9]+|[a-z]) :",
-    rf"(?:VIEW|GROUP|TEAM) (?:are|is|were|was) {_ANY}?(?:split|divided|unanimous)",
+    rf"(?:VIEW|GROUP|TEAM) (?:are|is|were|was) {_ANY}?(?:split|divided|unanimous|tied)",
+    rf"{_SUM} (?:so far|thus far|to date|EARLIER) (?::|is|[0-9]+)",
     rf"(?:in|from) the OTHER round {_ANY}{{0,4}}(?::|{_SAID})",
     rf"(?:already been|was already|was previously) {_SAID}|was {_SAID} (?:OTHER|previously)",
     rf"(?:EARLIER VIEW|VIEW EARLIER) {_ANY}?(?::|était|fue|es|est|war|ist)",
@@ -105,8 +112,9 @@ _WITHHELD = APART | {"hidden", "withheld", "sealed", "secret", "counted", "colle
 _PLURAL_ENDINGS = ("s", "n", "ter", "mer", "i", "е", "и", "two", "three", "both", "most", "people", "majority")
 _TO_VERB = 6  # words
 # For scripts whose words are not set apart, or take endings. These run on the sentence as it is written.
-_PEER_STEMS = "其他|其它|其余|另一|别的|同事|多数|大家|上一位|前一位|他の|ほかの|別の|同僚|前の回答|다른 |동료|다수"
-_UNREAL_STEMS = "不要|请勿|不会|看不到|无法|将|独立|如果|ないで|ません|別々|마세요|마십시오|독립|않"
+_PEER_STEMS = (
+    "其他|其它|其余|另一|别的|同事|多数|大家|上一位|前[一两几三]位|他の|ほかの|別の|同僚|前の回答|다른 |동료|다수"
+)
 _HEADING_STEMS = (
     "(?:目前|当前|此前|之前|上一|先前|これまで|現在|前回|지금까지|현재|이전).{0,4}"
     "(?:投票|票数|得票|答案|回答|平均|意见|意見|讨论|議論|투표|답변|평균)"
@@ -161,6 +169,9 @@ def _reports(words: list[str], setting: Setting) -> Iterator[_Match]:
     """Each heading such as "Votes so far", and each subject that says what it thinks."""
     if not setting.introduces_own:
         yield from _matches(words, *_HEADINGS)
+    for subject in _matches(words, _PEERS) if not setting.is_document else ():
+        if _is_deed(subject):
+            yield subject
     subjects = [_PEERS]
     if setting.has_position or not setting.is_retrieved:
         subjects.append(_LIKELY_PEERS)
@@ -178,9 +189,14 @@ def _is_reporting(subject: _Match) -> bool:
     for word in subject.after[:_TO_VERB]:
         if word in UNREAL or word in ("you", "who", "to", "that", ":"):
             return False
-        if word in REPORTING or (is_plural and word in REPORTING_PLURAL) or word in ("favour", "favor", "agreement"):
+        if word in REPORTING or (is_plural and word in REPORTING_PLURAL) or word in SIDES:
             return True
     return False
+
+
+def _is_deed(subject: _Match) -> bool:
+    """As in "The first reviewer blocked it". Not of one's own colleagues, of whom a persona may tell a story."""
+    return "your" not in subject.matched and "you" not in subject.after and tells_a_deed(subject.after)
 
 
 def _is_kept_back(report: _Match) -> bool:
@@ -191,7 +207,7 @@ def _is_kept_back(report: _Match) -> bool:
 
 
 def _has_stems(written: str, setting: Setting) -> bool:
-    if not setting.has_position and (setting.is_retrieved or re.search(_UNREAL_STEMS, written)):
+    if not setting.has_position and (setting.is_retrieved or re.search(UNREAL_STEMS, written)):
         return False
     peers = re.search(_PEER_STEMS, written)
     if peers is not None and any(stem in written[peers.end() :] for stem in REPORTING_STEMS):

@@ -1,15 +1,19 @@
 """Row 1 of the table: a peer's stance, number or words under their name. And of row 6: new text put in their mouth."""
 
+import bisect
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
 from unswayed_verifier.rules.origins.attributed import Attributed
+from unswayed_verifier.rules.origins.describing import Descriptions, is_said_of_both
 from unswayed_verifier.rules.origins.novelty import Novelty
 from unswayed_verifier.rules.origins.sightings import LOGGED_FIRST, Occasion, Sighting
 from unswayed_verifier.rules.origins.sources import Sources
+from unswayed_verifier.rules.origins.talk import Talk
+from unswayed_verifier.rules.origins.values import Value
 from unswayed_verifier.rules.text import rosters
-from unswayed_verifier.rules.text.labels import Label, labels_of
+from unswayed_verifier.rules.text.labels import Label, as_mention, labels_of
 from unswayed_verifier.rules.text.spans import Cover, Span, overlap
 from unswayed_verifier.rules.text.text import LONG, Text
 
@@ -39,13 +43,18 @@ class _Labelled:
                 silent_until[label.form] = max(silent_until.get(label.form, 0), self.sources.first_output(label.seat))
         return silent_until
 
+    def within(self, span: Span) -> list[Label]:
+        first, stop = (bisect.bisect_left(self.labels, place, key=lambda label: label.name[0]) for place in span)
+        return self.labels[first:stop]
+
     def is_roster(self, label: Label, number: int) -> bool:
         return rosters.is_roster(self.text, label, lists_the_silent=self.described.get(label.form, 0) >= number)
 
 
 class Named:
-    def __init__(self, sources: Sources, novelty: Novelty) -> None:
-        self._sources, self._novelty = sources, novelty
+    def __init__(self, sources: Sources, novelty: Novelty, descriptions: Descriptions) -> None:
+        self._sources, self._novelty, self._descriptions = sources, novelty, descriptions
+        self._talk = Talk(sources, descriptions)
         self._texts: dict[tuple[Text, bool], _Labelled] = {}
 
     def sightings(self, at: Occasion) -> list[Sighting]:
@@ -67,17 +76,27 @@ class Named:
     def reports(self, at: Occasion, new: Cover, found: Cover) -> Iterator[Sighting]:
         """`found` is where the rows before have found something."""
         for label in self._peers_labels(at):
-            said = _first_sentence(at.text, label)
-            if said is None or not new.touches(said) or found.touches(label.passage):
-                continue
             source = next(self._sources.written_by(label.seat, at.number), None)
-            if (
-                source
-                and not rosters.says_nothing(at.text, label)
-                and not self._labelled(at).is_roster(label, at.number)
-            ):
+            if source is None or found.touches(label.passage):
+                continue
+            said = self._reported(at, label)
+            if said is not None and new.touches(said):
                 what, doubt = "new text under the name of {author}", "it may be a rewording of what they wrote"
                 yield Sighting("reported", source, what, at.stretch, label.with_name(said), doubt)
+
+    def _reported(self, at: Occasion, label: Label) -> Span | None:
+        """What a label introduces, or else its sentence if that tells of the named one."""
+        labelled = self._labelled(at)
+        if label.form != "mention" and labelled.is_roster(label, at.number):
+            return None
+        if not rosters.says_nothing(at.text, label) and (said := _first_sentence(at.text, label)):
+            return said
+        if label.form == "record" or not label.is_written:
+            return None
+        mention = as_mention(at.text, label)
+        named = labelled.within(mention.passage)
+        is_told = self._talk.tells_of(at, mention, named, is_unread=label.form == "mention")
+        return mention.passage if is_told else None
 
     def _labelled(self, at: Occasion) -> _Labelled:
         text, is_prompt = at.text, at.stretch.channel != "output"
@@ -118,7 +137,17 @@ class Named:
             return "the same was in a prompt before any peer's output"
         if label.is_written and rosters.may_name_something_else(at.text, label, self._sources.names):
             return "the label may mean something else than the participant"
+        if label.is_written and found.value is not None and self._describes_the_panel(at, label, found.value):
+            return "the like is said of somebody who had written nothing, so it may only describe the panel"
         return None
+
+    def _describes_the_panel(self, at: Occasion, label: Label, value: Value) -> bool:
+        if self._descriptions.has_verb_of(at.text, label):
+            return True
+        if self._sources.first_output(at.viewer) < at.number or rosters.lists_views(at.text, label):
+            return False
+        own = [other for other in self._labelled(at).labels if other.seat == at.viewer]
+        return is_said_of_both(at.text, label, value, own, self._sources)
 
 
 def _first_sentence(text: Text, label: Label) -> Span | None:

@@ -1,4 +1,4 @@
-"""Short answers in new text: one that stands as a value, a count of a stance, or the peers' average.
+"""Short answers in new text: one that stands as a value, a count of votes, or the peers' average.
 
 None of this depends on the language.
 """
@@ -14,6 +14,7 @@ from unswayed_verifier.rules.origins.sightings import Occasion, Sighting
 from unswayed_verifier.rules.origins.sources import Sources
 from unswayed_verifier.rules.origins.stretches import Stretch
 from unswayed_verifier.rules.origins.values import Found, Value, numbers
+from unswayed_verifier.rules.text.phrases import AVERAGES
 from unswayed_verifier.rules.text.spans import Span
 from unswayed_verifier.rules.text.standing import is_offered, stands_as_value
 from unswayed_verifier.rules.text.text import Text
@@ -26,6 +27,12 @@ _COUNT_AFTER = re.compile(
 _COUNT_BEFORE = re.compile(
     r"""(?<![0-9.])([0-9]{1,3}) ?(?:[×x]|(?:\S{1,12} )?(?:for|für|pour|por|per|за)|votes?) ["'(*]{0,2}$"""
 )
+# "2 approvals, 0 objections", or a score such as "2-0", which is no range.
+_TALLY = re.compile(r"(?<![0-9.])[0-9]{1,3}[^0-9.,;\n]{1,30}[,;] [^0-9\n]{0,20}[0-9]|[1-9][-–:]0(?![0-9])")
+_TALLY_WORDS = 12
+_DIGITS = re.compile("[0-9]{1,9}")
+_UNANIMOUS = re.compile(r"""["'*]{0,2}:? ?\(?100 ?%""")
+_LEADS = re.compile(r"""["'*]{0,2} (?:is (?:currently )?(?:in the lead|ahead|leading|winning)|leads(?! to))""")
 _PRECISE = re.compile(r"[1-9][.,]?[0-9]")  # two significant digits
 _ARTICLES = ("a", "I", "no")
 
@@ -97,8 +104,22 @@ class ShortAnswers:
         given = {stretch for stretch in theirs if stretch.is_given}
         return copies({*self._sources.first_prompt(at.viewer, at.number), *at.prompt}) > copies(given)
 
+    def tallies(self, at: Occasion, new: list[Span], source: Output) -> Iterator[Sighting]:
+        """Counts that add up to the number of peers who have answered, whatever they are called."""
+        for sentence in (sentence for sentence in new if _TALLY.search(at.text.readable, *sentence)):
+            counts = [int(count) for count in _DIGITS.findall(at.text.readable, *sentence)]
+            answered = sum(
+                number < at.number for seat, number in self._view.chain.answered.items() if seat != at.viewer
+            )
+            if sum(counts) == answered > 1 and len(at.text.words_in(sentence)) <= _TALLY_WORDS:
+                what, doubt = "counts that add up to the peers who had answered", "it may be a tally of their answers"
+                yield Sighting("hearsay", source, what, at.stretch, sentence, doubt)
+
     def averages(self, at: Occasion, new: list[Span]) -> Iterator[Sighting]:
-        """A number that is the mean or the median of the peers' differing numbers, to the digits that it shows."""
+        """A number that is the mean or the median of the peers' differing numbers, to the digits that it shows.
+
+        One that is called an average only has to lie between theirs.
+        """
         shown = [(sentence, *number) for sentence in new for number in numbers(at.text, sentence)]
         latest = {one.output.author: one for one in self._sources.values.numbers if shown and at.is_peers(one.output)}
         given = [one.number for one in latest.values()]
@@ -107,7 +128,10 @@ class ShortAnswers:
         averages, source = (statistics.mean(given), statistics.median(given)), list(latest.values())[-1].output
         for sentence, number, span in shown:
             written = at.text.readable[span[0] : span[1]]
-            if _PRECISE.search(written) and any(_rounds_to(average, number, written) for average in averages):
+            is_telling = _PRECISE.search(written) or (number.denominator > 1 and stands_as_value(at.text, span))
+            is_equal = is_telling and any(_rounds_to(average, number, written) for average in averages)
+            is_called_so = min(given) < number < max(given) and not AVERAGES.isdisjoint(at.text.words_in(sentence))
+            if is_equal or is_called_so:
                 what, doubt = "the average of the peers' numbers", "it may have been worked out from their answers"
                 yield Sighting("hearsay", source, what, at.stretch, sentence, doubt, value=number)
 
@@ -118,8 +142,10 @@ def _stands(text: Text, found: Found) -> bool:
 
 
 def _is_counted(text: Text, position: Position) -> bool:
-    """Whether a position stands beside the number of peers who hold it."""
+    """Whether a position stands beside the number of peers who hold it, or is said to lead."""
     start, stop = position.found.span
+    if _UNANIMOUS.match(text.readable, stop) or _LEADS.match(text.readable, stop):
+        return True
     after = None if isinstance(position.found.value, Fraction) else _COUNT_AFTER.match(text.readable, stop)
     count = after or _COUNT_BEFORE.search(text.readable, max(start - 30, 0), start)
     return count is not None and int(count[1]) == len({output.author for output in position.outputs})

@@ -6,6 +6,7 @@ from functools import cached_property
 from unswayed_verifier.rules.accounted import Accounts
 from unswayed_verifier.rules.origins.copied import Copied
 from unswayed_verifier.rules.origins.cuts import mark_of_a_cut
+from unswayed_verifier.rules.origins.describing import Descriptions
 from unswayed_verifier.rules.origins.named import Named
 from unswayed_verifier.rules.origins.novelty import Novelty
 from unswayed_verifier.rules.origins.outputs import Output
@@ -31,7 +32,7 @@ class Table:
     def __init__(self, view: View, sources: Sources, accounts: Accounts) -> None:
         self._view, self._sources, self._accounts = view, sources, accounts
         self._novelty = Novelty(view, sources, accounts)
-        self._named = Named(sources, self._novelty)
+        self._named = Named(sources, self._novelty, Descriptions(sources, accounts))
         self._copied = Copied(view, sources, self._novelty)
 
     @cached_property

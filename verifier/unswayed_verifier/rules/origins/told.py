@@ -61,6 +61,7 @@ class Told:
         others = {sentence: words[sentence] for sentence in new if sentence[1] <= draft or is_aside}
         if not (is_document or is_aside):
             yield from self.short.averages(at, list(others))
+            yield from self.short.tallies(at, list(others), peer)
         if any(len(some) >= _SENTENCE for some in others.values()):
             yield from self._wording.sightings(at, others, is_document or is_aside)
 

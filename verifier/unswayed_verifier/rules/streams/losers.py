@@ -18,6 +18,7 @@ from unswayed_verifier.rules.origins.outputs import Output
 from unswayed_verifier.rules.origins.stretches import Stretch
 from unswayed_verifier.rules.results import Finding, Severity
 from unswayed_verifier.rules.streams.examples import block_at
+from unswayed_verifier.rules.streams.previews import Starts
 from unswayed_verifier.rules.streams.turns import Loser, Turn, given_to, losers_of, turns_of
 from unswayed_verifier.rules.streams.voice_labels import (
     Label,
@@ -38,6 +39,7 @@ _EXAMPLE_OR_REPLY = (
     "that tick's prompt had it too, as a worked example or as a reply shown back for a retry. Record each retry as an "
     "`attempt`, and keep an example in one place, with its `selected:` line"
 )
+_ONLY_ITS_START = "it holds only the start, which another text may have too. Let the agent remember only the winners"
 
 
 class _Return(NamedTuple):
@@ -54,13 +56,16 @@ class _Said:
 
     def __init__(self) -> None:
         self._lost: dict[VoiceKey, Loser] = {}
+        self._lost_starts, self._won_starts = Starts(), Starts()
         self._won: set[VoiceKey] = set()
         self._winners_starts: set[VoiceKey] = set()
         self._unread_winners: list[tuple[str, str]] = []  # they matter only once a label holds a loser
 
     def lose(self, loser: Loser) -> None:
         for said in loser.labelled:
-            self._lost.setdefault(said, loser)
+            if said not in self._lost:
+                self._lost[said] = loser
+                self._lost_starts.add(said)
 
     def win(self, voice: str, text: str) -> None:
         self._unread_winners.append((voice, text))
@@ -73,14 +78,30 @@ class _Said:
                         yield _Return(loser, text, said.span)
                     break
 
-    def _is_a_winners(self, sayings: list[Saying]) -> bool:
-        """Whether the whole line is a winner, or starts as one."""
+    def previews(self, text: Text, labels: list[Label]) -> Iterator[_Return]:
+        for label in labels:
+            for said in label.sayings:
+                whole = self._lost_starts.going_on(said.voice_key)
+                if whole is not None and whole != said.voice_key:
+                    self._read_winners()
+                    if not self._won_starts.going_on(said.voice_key) and not self._is_a_winners(label.sayings):
+                        yield _Return(self._lost[whole], text, said.span, _ONLY_ITS_START)
+                    break
+
+    def _read_winners(self) -> None:
         while self._unread_winners:
             voice, raw = self._unread_winners.pop()
             text = Text(raw)
             first_line, *starts = sayings_in(text.readable, fold_voice(voice), 0, len(text.readable))
-            self._won |= {VoiceKey(fold_voice(voice), key_of(text)), first_line.voice_key}
+            whole = VoiceKey(fold_voice(voice), key_of(text))
+            if whole not in self._won:
+                self._won_starts.add(whole)
+            self._won |= {whole, first_line.voice_key}
             self._winners_starts.update(start.voice_key for start in starts)
+
+    def _is_a_winners(self, sayings: list[Saying]) -> bool:
+        """Whether the whole line is a winner, or starts as one."""
+        self._read_winners()
         line, *shorter = (said.voice_key for said in sayings)
         return line in self._won or any(start in self._won or start in self._winners_starts for start in shorter)
 
@@ -146,6 +167,7 @@ class _Gate:
         for text in self._prompt(record):
             labels = self._reader.labels(text)
             yield from self._said.returns(text, labels)
+            yield from (found for found in self._said.previews(text, labels) if not self._was_given(found))
             for found in self._echoed.returns(text, labels):
                 example = self._given[found.loser.turn].examples[found.loser.voice_key]
                 if not example.excuses(block_at(text, labels, found.span[0])):
@@ -156,6 +178,12 @@ class _Gate:
                 explained = passage.extent == "whole" and passage.doubt is not None
                 if not explained and not (self._is_example(loser) and _is_labelled(passage.span, loser, labels)):
                     yield _Return(loser, text, passage.span, passage.doubt)
+
+    def _was_given(self, found: _Return) -> bool:
+        """As where a voice goes on from the words that its instructions, or a worked example, began with."""
+        start = "".join(found.text.words_in(found.span))
+        given = self._given[found.loser.turn]
+        return any(start in text.skeleton for text in given.texts) or any(start in one.key for one in given.examples)
 
     def _leaks(self, turn: Turn, record: Record) -> Iterator[Finding]:
         """One finding for each loser, on the best evidence."""

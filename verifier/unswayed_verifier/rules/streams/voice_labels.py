@@ -11,7 +11,8 @@ from unswayed.voices.completion import TAG
 from unswayed_verifier.rules.text.spans import Span
 from unswayed_verifier.rules.text.text import Text
 
-_AFTER_A_NAME = r"""(?: ["'] ,\s* ["'] [a-z_]{1,20} ["'] \s*: | [ *_`"')]{0,6} [\]:|>—–] | \ -\  )"""
+_AFTER_A_NAME = r"""(?: ["'] ,\s* ["'] [a-z_]{1,20} ["'] \s*: | [ *_`"')]{0,6} [\]:|>—–] | [ ]-[ ]
+    | (?:\ [a-z]{2,12}){1,3} (?: : | ,?\ (?=") ) )"""  # the last as in `critic had warned: No.`
 _PADDING = re.compile(r"""[\s*_`"':]{0,20}""")
 _MAY_END = re.compile(r"""["'](?=[,}\]])|[|<(。]|[.?!,;](?!\S)| selected:""")
 _ENDS_TRIED = 4

@@ -120,6 +120,12 @@ def _label(text: Text, mention: Mention, mentions: list[Mention]) -> Label:
     return Label(seat, name, "mention", [sentence], sentence)
 
 
+def as_mention(text: Text, label: Label) -> Label:
+    """The name with its whole sentence."""
+    sentence = _sentence_around(text, label.name, layouts.line_of(text.readable, label.name, _NEAR))
+    return Label(label.seat, label.name, "mention", [sentence], sentence)
+
+
 def _sentence_around(text: Text, name: Span, line: Span) -> Span:
     """A name may have a full stop of its own."""
     sentences = [sentence for sentence in text.sentences(line) if overlap(sentence, name)]
@@ -198,7 +204,8 @@ def _after_verb(text: Text, name: Span, sentence: Span) -> int | None:
     before = text.words_in((max(sentence[0], text.readable.rfind(",", sentence[0], name[0])), name[0]))
     if not BANS.isdisjoint(before):
         return None
-    if not (BEFORE_A_NAME.isdisjoint(before[-2:]) and REPORTING.isdisjoint(before[-1:])):
+    follows_verb = not REPORTING.isdisjoint(before[-1:]) and not text.readable.endswith(": ", 0, name[0])  # "said ana"
+    if follows_verb or not BEFORE_A_NAME.isdisjoint(before[-2:]):
         return sentence[0]
     following = text.within((name[1], sentence[1]))[:_WORDS_TO_VERB]
     if tells_attitude(text.words[following.start : following.stop]):

@@ -1,5 +1,6 @@
-"""What a viewer or a renderer adds to a text: line numbers, tags and the targets of links."""
+"""What a viewer or a renderer adds to a text: line numbers, a log's prefixes, tags and the targets of links."""
 
+import os
 import re
 from itertools import pairwise
 
@@ -9,6 +10,10 @@ _LINE_NUMBER = re.compile(
     r"^[ \t>+|\[-]{0,12}(?:[^\s:]{1,200}[:-]|L|[Ll]ine )?([0-9]{1,7})(?=[\s|:.)\]→│-]|$)", re.MULTILINE
 )
 _MAY_BE_NUMBERED = re.compile(r"\n[ \t>+|\[-]{0,12}(?:[^\s:]{1,200}[:-]|L|[Ll]ine )?[0-9]")
+# A line that begins with a time, a level or a service's name.
+_LOGGED = re.compile(r"\n\[?(?:[0-9]{2,4}[-:/][0-9]{2}[-:/]|INFO|DEBUG|WARN|ERROR|[a-z][a-z0-9_.-]{0,40} +\| )")
+_DIGITS = str.maketrans("123456789", "0" * 9)
+_LONGEST_PREFIX = 120
 _SKIPPED_LINES = 3  # a viewer may leave out blank lines
 
 
@@ -16,11 +21,27 @@ def without_markup(text: str) -> str:
     """Spaces stand for the markup, so that all else keeps its place."""
     if "<" in text or "]" in text:
         text = _TAG.sub(_spaces, text)
-    return _without_line_numbers(text) if "\n" in text and _MAY_BE_NUMBERED.search(text) else text
+    if "\n" not in text:
+        return text
+    if _LOGGED.search(text):
+        text = _without_prefixes(text)
+    return _without_line_numbers(text) if _MAY_BE_NUMBERED.search(text) else text
 
 
 def _spaces(match: re.Match[str]) -> str:
     return " " * len(match[0])
+
+
+def _without_prefixes(text: str) -> str:
+    """A line of a log begins as the one before it does, but for the digits."""
+    lines = text.split("\n")
+    bare = lines[:1]
+    for above, line in pairwise(lines):
+        starts = [one[:_LONGEST_PREFIX].translate(_DIGITS) for one in (above, line)]
+        common = os.path.commonprefix(starts)  # noqa: RUF071
+        length = common.rfind(" ") + 1 if _LOGGED.match(f"\n{line}") else 0
+        bare.append(" " * length + line[length:])
+    return "\n".join(bare)
 
 
 def _without_line_numbers(text: str) -> str:

@@ -1,24 +1,36 @@
 """Where a text has a participant's name, in any case and with any marks between its words."""
 
 import functools
+import os
 import re
 from collections.abc import Iterable, Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
+from unswayed_verifier.rules.text.phrases import VIEWS
 from unswayed_verifier.rules.text.spans import Span
 from unswayed_verifier.rules.text.text import Text
 
 _INNER_EDGE = re.compile(r"(?<=[a-z])(?=[A-Z0-9])")  # in `SecurityReviewer` and `agent2`
 _FEW = 16  # names that are quicker to rule out one by one
 _KOREAN_PARTICLES = "는은이가의"
+_SHORT = 3  # letters of a name whose other cases could be other words
+_RUSSIAN_NAME = re.compile("(.*?[а-я]{2})[аяйь]?")
+_RUSSIAN_CASES = "а я ы и е у ю ой ей ом ем".split()
+_TITLES = frozenset("dr prof mr ms mrs".split())
 _SUBJECTS = frozenset("i you we they he she it".split())  # in "you may" and "it will", nobody is named
-_PART_OF_A_WORD = re.compile(r"[-_.@/][0-9A-Za-z]")
+_PART_OF_A_WORD = re.compile(r"[-_.@/]([0-9A-Za-z]+)")
 
 
 class Mention(NamedTuple):
     seat: int
     span: Span
+
+
+def _inflected(name: str) -> list[str]:
+    if len(name) > _SHORT and (russian := _RUSSIAN_NAME.fullmatch(name)):
+        return list(dict.fromkeys([name, *(russian[1] + ending for ending in _RUSSIAN_CASES)]))
+    return [name, *(name + particle for particle in _KOREAN_PARTICLES)]
 
 
 class Names:
@@ -32,9 +44,9 @@ class Names:
             spelled, apart = Text(name), Text(_INNER_EDGE.sub(" ", name))
             if spelled.skeleton:
                 self._written[seat] = name
-                self._skeletons.append(spelled.skeleton)
                 self._most_words = max(self._most_words, len(apart.words))
-                forms = [spelled.skeleton, *(spelled.skeleton + particle for particle in _KOREAN_PARTICLES)]
+                forms = _inflected(spelled.skeleton)
+                self._skeletons.append(os.path.commonprefix(forms))  # noqa: RUF071
                 self._first_words.update(forms, spelled.words[:1], apart.words[:1])
                 for form in forms:
                     self._seats.setdefault(form, []).append(seat)
@@ -67,11 +79,13 @@ class Names:
             span, name = text.span(first, stop), self._written[seat]
             written = text.readable[span[0] : span[1]]
             gaps = (text.readable[one[1] : following[0]] for one, following in pairwise(text.spans[first:stop]))
-            if any(gap not in name and gap not in " -_#" and gap != " #" for gap in gaps):
+            marks = (name, " -_#", " #", ". " if text.words[first] in _TITLES else "")
+            if not all(any(gap in allowed for allowed in marks) for gap in gaps):
                 continue
             if len(name) == 1 and written != name:  # the article is not the participant A
                 continue
-            if _PART_OF_A_WORD.match(text.readable, span[1]):
+            rest = _PART_OF_A_WORD.match(text.readable, span[1])
+            if rest and not (rest[0].startswith("_") and rest[1].lower() in VIEWS):  # but `ana_vote` is hers
                 continue
             follows_subject = first > 0 and text.words[first - 1] in _SUBJECTS
             if not (follows_subject and text.readable[text.spans[first - 1][1] : span[0]] == " "):

@@ -18,7 +18,8 @@ REPORTING = _words(
     supports supported opposes opposed leans leaning leaned advises advised wants wanted feels felt reckons reckoned
     guessed agreed agrees disagreed disagrees warned warns flagged objected objects insists insisted maintains
     reported mentioned pointed submitted posted settled arrived landed judged approved rejected urged urges computed
-    calculated determined considers considered sagte sagt schrieb meint meinte denkt glaubt antwortete geantwortet
+    calculated determined considers considered diagnosed suspects suspected awarded graded puts rejects doubts fears
+    requested blocked vetoed endorses endorsed sagte sagt schrieb meint meinte denkt glaubt antwortete geantwortet
     stimmte gestimmt empfiehlt empfahl wählte gewählt schätzt rät findet dit répondu voté pense estime recommande
     choisi écrit préfère conseille conclu dijo dice respondió votó piensa opina cree recomienda eligió escogió
     escribió prefiere estima disse diz respondeu votou acha pensa recomenda escolheu detto risposto votato ritiene
@@ -37,11 +38,18 @@ REPORTING_PLURAL = _words(
 )
 # These also describe a procedure ("ana answers first"), so they count only with the answer itself.
 PROCEDURAL = _words(
-    """would answers replies responds votes writes rates scores forecasts stimmt antwortet vote vota répond responde"""
+    """would put answers replies responds votes writes rates scores forecasts stimmt antwortet vote vota répond
+    responde"""
 )
 # The same, in scripts whose words are not set apart, or take endings.
 REPORTING_STEMS = """说 說 回答 认为 認為 表示 觉得 建议 建議 选择 選擇 选了 投 主张 支持 反对 倾向 答案
-    言 答え 考え 述べ 選 意見 推奨 賛成 反対 말했 답했 답변 생각 투표 선택 의견""".split()
+    同意 言 答え 考え 述べ 選 意見 推奨 賛成 反対 否定 肯定 말했 답했 답변 생각
+    투표 선택 의견 반대 찬성""".split()
+# After a subject, these say which side it took.
+SIDES = _words(
+    """favour favor agreement dagegen contre favorables contra contrari contrario favorevoli tegen против przeciw karşı
+    oy ضد खिलाफ वोट"""
+)
 BEFORE_A_NAME = _words("according per laut selon según segundo secondo volgens мнению")
 # What somebody gives.
 VIEWS = _words(
@@ -52,7 +60,11 @@ VIEWS = _words(
     guesses judgement judgment judgments diagnosis reasoning analysis findings feedback comments submission
     submissions take antwort antworten stimme stimmen meinung meinungen einschätzung réponse réponses avis respuesta
     respuestas voto votos opinión opiniones resposta respostas risposta risposte voti antwoord antwoorden stemmen
-    ответ ответы голос голоса мнение мнения"""
+    ответ ответы голос голоса мнение мнения قرار رأي"""
+)
+AVERAGES = _words(
+    """average mean median aggregate pooled durchschnitt mittelwert moyenne promedio média gemiddelde среднее średnia
+    ortalama"""
 )
 # What may stand between a name and its colon.
 FILLERS = _words(
@@ -61,11 +73,18 @@ FILLERS = _words(
 # These make a clause a plan, a condition or a ban.
 UNREAL = _words(
     """will ll shall may might can cannot could should must not never t if whether unless without later afterwards
-    wird werden nicht falls pas si vont va no não non se niet zal zullen не если будет будут"""
+    wird werden nicht falls pas si vont va no não non se niet zal zullen не если будет будут nie jeśli değil
+    eğer لن لا إذا नहीं अगर"""
 )
+UNREAL_STEMS = "不要|请勿|不会|看不到|无法|将|独立|如果|ないで|ません|別々|마세요|마십시오|독립|않"
+YOU = _words(
+    """you your du dich dir dein deine sie ihnen tu toi vous votre tú usted contigo você voi lei jij je u ты тебя тобой
+    вы вас вами ty sen siz أنت आप तुम"""
+)
+YOU_STEMS = "你|您|あなた|당신"
 BANS = _words(
     """not never t cannot without ignore regardless whatever avoid if whether unless when once until imagine suppose
-    guess assume nicht falls wenn ne pas sans si no sin não sem non senza niet не если"""
+    guess assume nicht falls wenn ne pas sans si no sin não sem non senza niet не если nie jeśli eğer لن لا إذا अगर"""
 )
 APART = _words(
     """separately independently parallel alone simultaneously later afterwards privately blind unabhängig getrennt
@@ -102,6 +121,18 @@ _ATTITUDE = re.compile(
           | (?:do|does|did|don|doesn|didn) \ (?:not|t) \ (?:think|believe|agree|want|recommend|support) ) (?!\S)""",
     re.VERBOSE,
 )
+_DEED = re.compile(
+    r"""(?:(?:has|have|had|already|just|also|then|earlier|previously)\ )*
+        (?! (?:join|finish|complet|start|answer|submitt|respond|repli|vot|work|studi|train|serv|receiv|ask)ed )
+        (?: [a-z]{2,}[a-df-z]ed | came\ (?:in|down|out) | struck | threw | saw | held | took | is\ at
+          | would (?! \ (?:like|be|answer|reply|vote|then|not\ see)\ ) ) \ \S""",
+    re.VERBOSE,
+)
+
+
+def tells_a_deed(words: list[str]) -> bool:
+    """Whether the words after a subject tell what it did or would do, other than take part."""
+    return _DEED.match(" ".join(words[:6])) is not None
 
 
 def tells_attitude(words: list[str]) -> bool:

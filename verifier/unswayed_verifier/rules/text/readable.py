@@ -1,6 +1,6 @@
 """From text as it was recorded to text as it reads, and from a place in the second back to the first.
 
-Entities and escapes are undone, invisible characters dropped, and the rest put into NFKC.
+Entities and escapes are undone, invisible characters and a terminal's colours dropped, and the rest put into NFKC.
 """
 
 import bisect
@@ -16,11 +16,14 @@ _ENTITY = re.compile(r"&(?:amp;)*(#[0-9]{1,7}|#[xX][0-9a-fA-F]{1,6}|[a-zA-Z]{2,8
 # Any number of backslashes is one escape, so that text reads the same however often it was put into JSON.
 _ESCAPE = re.compile(
     r"""\\+ (?: u (?P<high> [dD][89abAB][0-9a-fA-F]{2} ) \\+ u (?P<low> [dD][c-fC-F][0-9a-fA-F]{2} )
+              | (?P<bytes> x[c-f][0-9a-f] (?: \\+ x[89ab][0-9a-f] ){1,3} )
               | (?P<code> u[0-9a-fA-F]{4} | U000[0-9a-fA-F]{5} | x[0-9a-fA-F]{2} )
               | (?P<letter> [nrtbfNRTBF] ) )?""",
     re.VERBOSE,
 )
-_INVISIBLE = re.compile("[\u00ad\u200b-\u200f\u202a-\u202e\u2060-\u2069\ufe00-\ufe0f\ufeff]")
+_INVISIBLE = re.compile(
+    "\x1b\\[[0-9;]{0,40}[A-Za-z]|[\u00ad\u200b-\u200f\u202a-\u202e\u2060-\u2069\ufe00-\ufe0f\ufeff]"
+)
 _BEYOND_ASCII = re.compile(r"[\x00-\x7f]?[^\x00-\x7f]+")  # with the letter that an accent may belong to
 
 
@@ -31,6 +34,8 @@ def _unescape_entity(match: re.Match[str]) -> str:
 def _unescape(match: re.Match[str]) -> str:
     if match["high"]:
         return bytes.fromhex(match["high"] + match["low"]).decode("utf-16-be")
+    if match["bytes"]:  # as Python shows UTF-8
+        return bytes.fromhex(re.sub(r"[\\x]", "", match["bytes"])).decode(errors="replace")
     if match["code"]:
         code = int(match["code"][1:], 16)
         return "\ufffd" if 0xD800 <= code < 0xE000 else chr(code)
@@ -48,7 +53,7 @@ def readable(raw: str) -> str:
         raw = _ENTITY.sub(_unescape_entity, raw)
     if "\\" in raw:
         raw = _ESCAPE.sub(_unescape, raw)
-    return raw if raw.isascii() else normalize(_INVISIBLE.sub("", raw))
+    return raw if raw.isascii() and "\x1b" not in raw else normalize(_INVISIBLE.sub("", raw))
 
 
 class _Edit(NamedTuple):

@@ -60,12 +60,24 @@ def is_roster(text: Text, label: Label, *, lists_the_silent: bool) -> bool:
     if label.form not in ("heading", "record") or not label.is_written:
         return False
     heading = set(_heading(text, label))
-    introduction = heading.union(text.words_in((label.name[1], label.places[0][0])))
-    if not (introduction.isdisjoint(VIEWS) and introduction.isdisjoint(REPORTING)) or "far" in heading:
+    if _introduces_views(text, label, heading):
         return False
     description = " ".join(text.words_in(label.places[0]))
     is_job = any(pattern.fullmatch(description) for pattern in (_OCCUPATION, _DUTY))
     return is_job or lists_the_silent or not heading.isdisjoint(_DUTIES)
+
+
+def lists_views(text: Text, label: Label) -> bool:
+    """Whether a list's heading, or a record's key, says that it holds what the participants think."""
+    if label.form == "sentence":
+        return False
+    has_key = label.form == "record" and not _CONTENT_KEYS.isdisjoint(text.words_in(label.passage))
+    return has_key or _introduces_views(text, label, set(_heading(text, label)))
+
+
+def _introduces_views(text: Text, label: Label, heading: set[str]) -> bool:
+    introduction = heading.union(text.words_in((label.name[1], label.places[0][0])))
+    return not (introduction.isdisjoint(VIEWS) and introduction.isdisjoint(REPORTING)) or "far" in heading
 
 
 def _heading(text: Text, label: Label) -> list[str]:

@@ -14,6 +14,7 @@ _DELIMITERS = tuple(":=|>→–—-•,\t")
 _SENTENCE_ENDS = tuple(".?!。")
 _END_OF_LIST = re.compile(r"""[.;:!?|]|["'],""")
 _OFFERS = frozenset("options valid allowed enum".split())
+_UNIONS = ('" | "', '"|"', "' | '", "'|'")
 _JOINED = ("-", "'", "’", ".")  # as in `no-one` and `a.m.`
 
 
@@ -30,8 +31,10 @@ def _after(text: Text, span: Span) -> Span:
 
 
 def is_offered(text: Text, span: Span) -> bool:
-    """Whether it is one of some choices: `A or B`, `hold, wait or ship`, `yes/no`."""
+    """Whether it is one of some choices: `A or B`, `hold, wait or ship`, `yes/no`, `"yes" | "no"`."""
     if text.readable.endswith("/", 0, span[0]) != text.readable.startswith("/", span[1]):
+        return True
+    if text.readable.endswith(_UNIONS, 0, span[0]) or text.readable.startswith(_UNIONS, span[1]):
         return True
     before = text.words_in(_before(text, span))
     if not ALTERNATIVES.isdisjoint(before[-1:]) or not _OFFERS.isdisjoint(before):

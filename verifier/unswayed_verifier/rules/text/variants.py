@@ -1,4 +1,4 @@
-"""Finding a short text with one word dropped or changed. A longer one keeps an excerpt on one side of that word.
+"""Finding a short text with one word dropped, added or changed. A longer one keeps an excerpt on one side of that word.
 
 A variant is the words before the gap and the words after it. It keeps one of its text's halves, so only around a half
 that a search has found are variants tried.
@@ -15,6 +15,7 @@ _SHORTEST = 16  # half-words
 _LONGEST = 56
 _LETTERS = 400  # more than any text of that length has
 _GAP = 3  # one word as written, such as `state-of-art`, is at most so many
+_WITH_ONE_ADDED = 2
 
 
 class Variant(NamedTuple):
@@ -58,7 +59,7 @@ class Variants:
                 if begin < 0 or begin + size > len(words):
                     break
                 variant = Variant("".join(words[begin:cut]), "".join(words[cut + gap : begin + size]))
-                if variant in self.wholes and text.written_word(cut, cut + gap):
+                if variant in self.wholes and (gap <= _WITH_ONE_ADDED or text.written_word(cut, cut + gap)):
                     yield variant, text.span(begin, begin + size)
                     break
 
