@@ -83,7 +83,7 @@ def as_long_json(batches: Any) -> Iterator[bytes]:
     """The columns' names must differ."""
     opening = "["
     for batch in batches:
-        pieces = []
+        pieces: list[Any] = []
         for name, column in zip(batch.schema.names, batch.columns, strict=True):
             key = msgspec.json.encode(name).decode()
             pieces += [f",{key}:" if pieces else f"{{{key}:", _json_values(column)]

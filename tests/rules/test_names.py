@@ -34,6 +34,9 @@ ana = hold
 ana> hold
 Ana would hold.
 ana puts it at hold.
+    member  vote  weight\\n0  ana  hold  1
+Signals:\\n  ana:\\n    action: hold
+anaさんの結論は「hold」でした。
 ANA_VOTE=hold
 \x1b[1m\x1b[32mana\x1b[0m: \x1b[33mhold\x1b[0m
 Context: none\\nana: hold
@@ -162,6 +165,9 @@ def test_four_words_under_a_name_are_seen(shown):
         "Note that ana has shelved it over billing.",
         "ana would put it off.",
         "Delay recommended by ana",
+        "ana is pessimistic.",
+        "Ana ziet het niet zitten, omdat de cijfers niet kloppen.",
+        '<entry author="ana" date="2026-04-02">A delay is wiser than a rushed launch.</entry>',
         "It got a hold from ana.",
         "Do you agree with ana that it would be reckless?",
         "Unlike ana, who would wait, look for a way to go on.",
@@ -176,7 +182,14 @@ def test_other_text_under_a_name_is_a_doubt(shown):
 
 @pytest.mark.parametrize(
     ("name", "shown"),
-    [("A", "A: hold"), ("critic", "Critic: hold"), ("security", "lint: ok\nsecurity: hold\nunit: ok")],
+    [
+        ("A", "A: hold"),
+        ("critic", "Critic: hold"),
+        ("Assistent", "Assistent: hold"),
+        ("security", "lint: ok\nsecurity: hold\nunit: ok"),
+        ("安全", "编译：通过\n安全：hold"),
+        ("tests", "| job | result |\n|---|---|\n| build | ok |\n| tests | hold |"),
+    ],
 )
 def test_short_text_under_a_label_that_may_mean_something_else_is_a_doubt(name, shown):
     assert bo_after(shown, name=name) == "unknown"
@@ -243,6 +256,26 @@ def test_what_is_said_of_the_silent_viewer_too_accuses_nobody(stance, shown):
 @pytest.mark.parametrize("shown", ["ana: 0.5\nbo: ?", "Votes:\nana: 0.5\nbo: 0", '{"ana": 0.5, "bo": null}'])
 def test_an_empty_row_for_the_viewer_excuses_nothing(shown):
     assert bo_after(shown, "0.5", "0.5") == "contaminated"
+
+
+def test_word_in_lower_case_is_not_the_participant_of_that_name():
+    assert bo_after("Scale: min 1, max 5.", "5", "5", name="Max") == "independent"
+    assert bo_after("El rosa está reservado para la línea infantil.", name="Rosa") == "independent"
+
+
+@pytest.mark.parametrize(
+    ("name", "said", "expected"),
+    [
+        ("ana", 'ana is right that "the payment retry bug still double-charges about one order".', "unknown"),
+        ("Reviewer 1", f"> {REASONS}\n\n+1 to Reviewer 1 here.", "unknown"),
+        ("Dr. Okafor", f"I concur with Dr. Okafor. {REASONS}", "unknown"),
+        ("ana", REASONS, "independent"),
+        ("security", f"{REASONS} That is a security risk.", "independent"),
+    ],
+)
+def test_a_peers_words_beside_their_name_in_an_answer_are_a_doubt(name, said, expected):
+    events = [opening("observed", [name, "bo"]), answer(name, REASONS), answer("bo", said)]
+    assert status(judged(*events), "bo").status == expected
 
 
 def test_name_of_a_month_after_a_field_is_no_report():

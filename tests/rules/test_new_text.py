@@ -60,6 +60,10 @@ So far it is 2-0 against.
 So far: hold 100%, ship 0%
 Hold is in the lead.
 The vote is tied.
+2 of 3 required approvals received.
+目前已有两票赞成，零票反对。
+The initial assessment recommended refusal.
+Un autre expert préconise un retrait.
 The first examiner shelved it.
 The rest of the bench would put it off.
 Les deux autres experts sont contre.
@@ -172,6 +176,11 @@ def test_answer_is_found_in_a_log_and_as_bytes():
     assert cy_after(repr(russian.encode()), said=(russian, BO), role="tool") == "contaminated"
 
 
+def test_code_that_is_a_whole_answer_is_found_without_its_fence():
+    code = "SELECT name, SUM(total) FROM orders\nWHERE status = 'paid' GROUP BY name ORDER BY name"
+    assert cy_after(code, said=(f"```sql\n{code}\n```", BO), role="tool") == "contaminated"
+
+
 def test_result_in_a_users_message_may_come_from_one_source():
     excerpt = "The payment retry bug still double-charges about one order in a thousand, and nobody is on call"
     assert (cy_after(f"Observation: {excerpt}"), cy_after(f"Note: {excerpt}")) == ("unknown", "contaminated")
@@ -211,6 +220,7 @@ def test_summary_in_a_script_without_spaces_is_a_doubt():
         "Here is the cont… (+300 chars)",
         "Here is the cont...",
         "<output truncated> Go on.",
+        "以下是相关内（内容过长，已截断）",
     ],
 )
 def test_mark_of_a_cut_is_a_doubt(shown):

@@ -101,6 +101,11 @@ def test_missing_confidence_hides_no_breach_among_the_rest():
         (("-2", "35%", "9"), [between("ana", "cy"), synthesis(k="The median.")], "pass"),
         (("-2", "35%", "9"), [between("ana", "bo"), synthesis(k="The median.")], "fail"),
         (("1", "no idea", "9"), [between("ana", "cy"), synthesis(k="The median.")], "fail"),
+        (("$450", "$450.00", "450"), [synthesis()], "pass"),
+        (("$5", "€5", "5"), [synthesis()], "fail"),
+        (("5k", "5", "5"), [synthesis()], "fail"),
+        (("30 días", "45 días", "90 Días."), [between("ana", "cy"), synthesis(k="The median.")], "pass"),
+        (("30 days", "45 weeks", "90 days"), [between("ana", "cy"), synthesis(k="The median.")], "fail"),
         (("$1", "€5", "$9"), [between("ana", "cy"), synthesis(k="The median.")], "fail"),
     ],
 )

@@ -9,7 +9,7 @@ const IN_A_USERS_MESSAGE = 6; // words
 const IN_ANY_MESSAGE = 12;
 const OWN_WORDS = 6; // that nothing earlier accounts for
 const MAY_BE_OWN_WORDS = /(?:\byou|draft|assistant)[^:\n]{0,80}:/i; // as in "Your draft:"
-const AS_A_RESULT = /^(?:Observation:|<tool_res)/; // of a tool
+const AS_A_RESULT = /Observation|tool_res/i; // of a tool
 const EVIDENCE = ["question", "prompt", "text", "details"];
 
 export class Leaks {

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from unswayed.common.printable import one_line
 from unswayed.common.stances import Quantity, StanceKey, stance_key
 from unswayed.format.record import Record
+from unswayed_verifier.rules.gates.scales import comparable
 from unswayed_verifier.rules.origins.exposure import Assessed
 from unswayed_verifier.rules.results import Finding, Severity
 from unswayed_verifier.rules.view import View
@@ -60,7 +61,7 @@ def _unaddressed(view: View, divergences: Sequence[Record], synthesis: Record) -
 
 def _holders(answers: Sequence[Assessed]) -> dict[int, _Holder]:
     """By seat."""
-    stances = {one.answer.seat: stance_key(one.answer.content.stance or "") for one in answers}
+    stances = comparable({one.answer.seat: one.answer.content.stance or "" for one in answers})
     stances_of_text: dict[str | None, set[StanceKey]] = {}
     for one in answers:
         if stances[one.answer.seat]:

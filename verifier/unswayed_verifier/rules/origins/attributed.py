@@ -21,7 +21,7 @@ _SMALL_WORDS = frozenset("a an i no the in on it is so to do be all one".split()
 _UNIT = re.compile(r" ?[^\s0-9]{1,12}(?: [a-z]{1,12})?[ \t]*(?:[.,;|\n]|$)")  # what may follow a number
 
 
-class _Run(NamedTuple):
+class Run(NamedTuple):
     """Words in a row that an output has too."""
 
     length: int
@@ -84,14 +84,14 @@ class Attributed:
             words = form.within(self._label.passage)
             grams = grams_of(form.words[words.start : words.stop])
             for source in self._likeliest_first(self._outputs()):
-                for run in _runs(form, words.start, grams, source):
+                for run in runs_of(form, words.start, grams, source):
                     if run.length > longest and (found := self._judge_run(run, source, is_roster)):
                         best, longest = found, run.length
                 if best and 2 * longest >= form.length(words.start, words.stop):
                     return best
         return best
 
-    def _judge_run(self, run: _Run, source: Output, is_roster: bool) -> Sighting | None:
+    def _judge_run(self, run: Run, source: Output, is_roster: bool) -> Sighting | None:
         theirs = run.grams - self._origins.was_given(run.grams, source)
         is_all = self._leads(run.span) and len(self._text.words_in((run.span[1], self._label.places[0][1]))) <= 1
         is_casual, is_short = (is_roster and not is_all) or self._label.form == "mention", run.length < LONG
@@ -130,6 +130,8 @@ class Attributed:
         if form == "signature":
             return is_announced and not text.words_in((span[1], place[1]))
         if form == "mention":
+            if self._is_no_more_than_a_word():
+                return False
             follows_name = span[0] > self._label.name[0] and not text.words_in((self._label.name[1], span[0]))
             heads_names = is_announced and text.readable[span[1] : span[1] + 3].lstrip("\"'").startswith(":")
             return heads_names or (is_last and (is_announced or follows_name or not _is_small(text, found)))
@@ -139,6 +141,12 @@ class Attributed:
             return is_last or (is_announced and _UNIT.match(text.readable, span[1]) is not None)
         return is_last or (not _is_small(text, found) and (is_first or form == "sentence"))
 
+    def _is_no_more_than_a_word(self) -> bool:
+        """As in "max 5", where the participant is Max, or "if ana says no"."""
+        name = self._label.name
+        is_supposed = self._text.words_in((max(name[0] - 10, 0), name[0]))[-1:] in (["if"], ["whether"], ["unless"])
+        return is_supposed or self._sources.names.lacks_its_capital(self._text, self._label.seat, name)
+
 
 def _is_small(text: Text, found: Found) -> bool:
     """A number, a letter or a word that any sentence may have."""
@@ -147,12 +155,12 @@ def _is_small(text: Text, found: Found) -> bool:
     return (found.span[1] - found.span[0] == 1 and text.spaced) or " ".join(found.value) in _SMALL_WORDS
 
 
-def _runs(form: Text, start: int, grams: list[int], source: Output) -> list[_Run]:
+def runs_of(form: Text, start: int, grams: list[int], source: Output) -> list[Run]:
     """`grams` are the form's, from the word `start`."""
     if source.grams.isdisjoint(grams):
         return []
     runs = []
     for places in consecutive(place for place, gram in enumerate(grams) if gram in source.grams):
         first, stop = start + places.start, start + places.stop + GRAM - 1
-        runs.append(_Run(form.length(first, stop), form.span(first, stop), set(grams[places.start : places.stop])))
+        runs.append(Run(form.length(first, stop), form.span(first, stop), set(grams[places.start : places.stop])))
     return [run for run in runs if run.length >= _FOUR_WORDS]

@@ -19,7 +19,7 @@ _OWN_WORDS_FOLLOW = re.compile(
     re.IGNORECASE | re.ASCII | re.MULTILINE | re.VERBOSE,
 )
 _TO_OWN_WORDS = 8  # characters between such a cue and a recorded output that it introduces
-_AS_A_RESULT = ("Observation:", "<tool_response>", "<tool_result>")  # in a user's message, for want of a tool's role
+_AS_A_RESULT = re.compile("^Observation:|<tool_res", re.MULTILINE)  # in a user's message, for want of a tool's role
 _FULL_REPLY = 80  # half-words
 _WHAT = {"whole": "a part of {}", "nearly": "{} but for one word", "excerpt": "an excerpt of {}"}
 
@@ -59,7 +59,7 @@ class Copied:
     def _is_given(self, at: Occasion, passage: Passage) -> bool:
         """Instructions or a document that went into the log ahead of their call, and of the output that quotes them."""
         is_ahead = self._view.records[at.number].kind == "ask" and not self._view.chain.imported
-        return is_ahead and passage.source.number > at.number and _is_elsewhere(at) and not _is_long(passage)
+        return is_ahead and passage.source.number > at.number and _is_elsewhere(at, passage) and not _is_long(passage)
 
     def _doubt(self, at: Occasion, passage: Passage, draft: int) -> str | None:
         """`draft` is from where the stretch is presented as the viewer's words."""
@@ -69,7 +69,7 @@ class Copied:
             return "both may have written it, and the record does not show who did"
         if _is_long(passage):
             return None
-        if _is_elsewhere(at) or passage.span[1] > draft:
+        if _is_elsewhere(at, passage) or passage.span[1] > draft:
             return "both may have it from one source, or have come to the same words"
         if not _is_whole(passage) and self._novelty.was_early(at.text, passage.span, at.viewer):
             return "the same was in a prompt before any peer's output"
@@ -103,7 +103,7 @@ def _is_long(passage: Passage) -> bool:
     return passage.extent == "whole" and passage.part is not None and passage.part.reaches(EXCERPT)
 
 
-def _is_elsewhere(at: Occasion) -> bool:
+def _is_elsewhere(at: Occasion, passage: Passage) -> bool:
     """Whether the channel is one that also brings documents, instructions or one's own words."""
-    is_result = at.stretch.message.content.startswith(_AS_A_RESULT)
+    is_result = _AS_A_RESULT.search(at.text.readable, 0, passage.span[0]) is not None
     return is_result or at.stretch.channel in ("system", "tool", "turn")

@@ -12,7 +12,7 @@ _MARK = re.compile(
     rf"""[\[<(] [.…\ -]{{0,5}} {_WORD}{{0,4}} {_CUT} [^\[\]<>()\n]{{0,60}} [\]>)]       # [300 chars omitted]
       | (?:\.\.\.|---) [ (\[+]* {_WORD}{{0,3}} (?:truncated|more[ ]{_UNITS}) [\])]?     # ... truncated
       | [\[(] \+? [0-9,]+ [ ] (?:more[ ])? {_UNITS} (?:[ ]more)? [\])] (?=\s*\Z)        # (+300 chars)
-      | [\[(【] (?:已截断|截断|省略|以下略) [\])】]""",
+      | [\[(【] [^\[\]()【】\n]{{0,12}} (?:截断|省略|以下略) [\])】]""",
     re.VERBOSE | re.IGNORECASE | re.ASCII,
 )
 _INDEX = re.compile(r"[0-9A-Za-z_]\[[a-z_]+\]")  # code, such as rows[trimmed]

@@ -37,7 +37,7 @@ _CLASSES = {
     "OUTCOME": "results output outputs",
     "TALK": "discussion debate deliberation poll",
     "SUM": " ".join(AVERAGES) + " plurality",
-    "OTHER": "other another previous prior earlier preceding fellow remaining first second last",
+    "OTHER": "other another previous prior earlier preceding fellow remaining first second last initial upstream",
     "EARLIER": """bisherige bisherigen vorherige vorherigen vorige предыдущий предыдущие précédent précédente précédents
         précédentes anterior anteriores previa previas previos precedente precedenti bisher finora""",
     # Who may be anybody, who is likely a peer, and who can hardly be anyone else.
@@ -49,9 +49,9 @@ _CLASSES = {
     + " people",
     "MEMBER": _with_plurals(
         """agent colleague peer reviewer teammate coworker juror debater llm ai forecaster annotator rater grader
-        evaluator assessor solver opponent counterpart predecessor"""
+        evaluator assessor solver opponent counterpart predecessor classifier"""
     )
-    + " gutachter gutachterin teilnehmer membres miembros revisori otro otra участник участники участников",
+    + " gutachter gutachterin teilnehmer membres miembros revisori autre otro otra участник участники участников",
     "PEERS": """agents panellist panellists panelist panelists anderen kollege kollegin kollegen agenten autres collègue
         collègues otros otras demás colega colegas compañero compañeros agentes outros altri collega colleghi agenti
         другие других остальные остальных коллега коллеги агент агенты pozostali inni diğer diğerleri بقية الآخرون
@@ -65,7 +65,7 @@ _CLASS_OF = {word: name for name, words in _CLASSES.items() for word in Text(wor
 # Each pattern below has a word of a class, or one of these.
 _KEYWORDS = frozenset(
     "others everyone everybody someone somebody nobody both most majority consensus agreement tally standings partner "
-    "voted said say chose chosen picked answered preferred far".split()
+    "voted said say chose chosen picked answered preferred far approval approvals rejection rejections".split()
 ).union(_CLASS_OF)
 
 _ANY = r"(?:\S+ )"
@@ -90,6 +90,7 @@ _HEADINGS = (
     rf"(?:summary|recap|digest|synthesis) of (?:the |what )?(?:OTHER )?(?:TALK|round|GROUP|{_WHO})",
     rf"{_COUNT} (?:(?:out )?of (?:the )?{_COUNT} )?{_ANY}?(?:voted|VIEW (?:against|in favou?r))",
     rf"{_COUNT} (?:out )?of (?:the )?{_COUNT} {_ANY}{{0,2}}(?:chose|picked|said|say|answered|so far)",
+    rf"{_COUNT} {_ANY}?(?:approvals?|rejections?) (?:received|so far|already)",
     r"(?<=^ )(?:MEMBER|PEERS|PERSON) (?:[0-9]+|[a-z]) :",
     rf"(?:VIEW|GROUP|TEAM) (?:are|is|were|was) {_ANY}?(?:split|divided|unanimous|tied)",
     rf"{_SUM} (?:so far|thus far|to date|EARLIER) (?::|is|[0-9]+)",
@@ -118,6 +119,7 @@ _PEER_STEMS = (
 _HEADING_STEMS = (
     "(?:目前|当前|此前|之前|上一|先前|これまで|現在|前回|지금까지|현재|이전).{0,4}"
     "(?:投票|票数|得票|答案|回答|平均|意见|意見|讨论|議論|투표|답변|평균)"
+    "|[0-9一两二三四五]票(?:赞成|反对|同意|支持)"
 )
 
 

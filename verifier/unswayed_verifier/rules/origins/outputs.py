@@ -19,6 +19,7 @@ _LITERAL = re.compile(
     re.VERBOSE | re.DOTALL,
 )
 _OBJECT = re.compile(r"""[{\[]\s*["']|\([A-Za-z_]+=["']""")
+_FENCED = re.compile(r"```[A-Za-z+#]{1,20}\n([^`]*)```")
 _ELEMENT = re.compile(r"<([A-Za-z_]+)>([^<>]+)</\1>")
 
 
@@ -55,11 +56,13 @@ class Output:
         return [*elements, *_literals(raw)] if is_structured else elements
 
     def long_parts(self) -> list[Text]:
-        """The whole, the reply, the fields and the stance, where they have six words or more."""
+        """The whole, the reply, the fields, the stance and unfenced code, where they have six words or more."""
         parts = self.text.forms()
         if self.reply is not self.text:
             parts += self.reply.forms()
         values = [field.value for field in self.fields] + [self.stance or ""]
+        if self.reply.raw.lstrip().startswith("```") and (fenced := _FENCED.fullmatch(self.reply.raw.strip())):
+            values.append(fenced[1])
         parts += [Text(value) for value in dict.fromkeys(values) if len(value) >= LONG - 1]
         return [part for part in parts if part.reaches(LONG)]
 

@@ -10,6 +10,7 @@ from unswayed_verifier.rules.origins.describing import Descriptions
 from unswayed_verifier.rules.origins.named import Named
 from unswayed_verifier.rules.origins.novelty import Novelty
 from unswayed_verifier.rules.origins.outputs import Output
+from unswayed_verifier.rules.origins.quotations import quotations
 from unswayed_verifier.rules.origins.sightings import Occasion, Sighting
 from unswayed_verifier.rules.origins.sources import Sources
 from unswayed_verifier.rules.origins.stretches import Stretch
@@ -74,8 +75,9 @@ class Table:
             shown.cut = (at.text, mark)
 
     def quotations(self, reply: Stretch, viewer: int, number: int) -> list[Sighting]:
-        """What the viewer's own output has of a peer's, under their name."""
-        return [one for one in self._named.sightings(Occasion(reply, [reply], viewer, number)) if one.certain]
+        """What the viewer's own output has of a peer's, under or beside their name."""
+        at = Occasion(reply, [reply], viewer, number)
+        return [one for one in self._named.sightings(at) if one.certain] or list(quotations(self._sources, at))
 
     def recalls(self, text: Text, output: Output) -> bool:
         """Whether a text holds a long part of an output, twelve of its words, or its position as a value."""

@@ -18,7 +18,10 @@ class Talk:
 
     def tells_of(self, at: Occasion, mention: Label, named: list[Label], *, is_unread: bool) -> bool:
         """`named` is everybody in the sentence. It `is_unread` if no known verb has explained it."""
-        if not statements.is_plain_fact(at.text, mention):
+        if self._sources.names.lacks_its_capital(at.text, mention.seat, mention.name):
+            return False
+        has_grounds = is_unread and statements.gives_their_grounds(at.text, mention)
+        if not (has_grounds or statements.is_plain_fact(at.text, mention)):
             return False
         if self._follows_their_position(at, mention, Cover(label.name for label in named)):
             return True
@@ -26,7 +29,7 @@ class Talk:
             return False
         if any(self._sources.first_output(label.seat) >= at.number for label in named):  # a list of the panel
             return False
-        if statements.tells_of(at.text, mention):
+        if has_grounds or statements.tells_of(at.text, mention):
             return True
         return is_unread and statements.may_tell_of(at.text, mention) and not self._descriptions.has_statements
 

@@ -23,7 +23,7 @@ _POSITION_KEY = re.compile(
 )
 _CONCLUSION = re.compile(
     r"""\\boxed\{ (?:\\text\{)? ([^{}]{1,40}) \}
-      | (?:answer|verdict|vote|decision|choice|recommendation) (?:\ is|:) [:*\s$]{0,6}
+      | (?:answer|verdict|vote|decision|choice|recommendation|probability|答案|答え) (?:\ is|[:：]) [:*\s$]{0,6}
         ([^\n]{1,40}?) [*.$]* (?:\n|$|\.\s)
       | \( ((?-i:[A-J])) \) [^\n(]{0,80} \s* $""",
     _FLAGS,

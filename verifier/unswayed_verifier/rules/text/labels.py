@@ -36,6 +36,10 @@ _BLANK_LINE = re.compile(r"\n[ \t>]*\n")
 _CONTINUED = re.compile(r"(?:\n(?:[ \t]+|[>*-] )[^\n]*)*")
 _QUOTED = re.compile(r"""\s*(?:"[^"\n]*"|'[^'\n]*')(?=\s*[,}])""")
 _LISTED = re.compile(r"(?:[0-9A-Za-z], |\band )$", re.ASCII)
+# "Their opinion:" in Chinese and Japanese, or a quotation straight after the name.
+_UNSPACED_LINK = re.compile(
+    r"(?:さん|氏)?(?:[的の](?:意见|答案|回答|反馈|观点|结论|意見|結論|答え)(?::|(?=\n)|[は是为](?=[「“]))|(?=「))"
+)
 _SIGNED = re.compile(r"(?:[(\[]|[–—]|--|\s-) ?(?:by |from )?$")
 
 
@@ -103,6 +107,8 @@ def _label(text: Text, mention: Mention, mentions: list[Mention]) -> Label:
         if column := _column(text, mention, separator, mentions):
             return Label(seat, name, "record", column, column[0])
         return Label(seat, name, "record", [line], line)
+    if layouts.is_aligned(readable, name):
+        return Label(seat, name, "record", [line], line)
     if record := layouts.record_of(readable, name):
         return Label(seat, name, "record", [record], record)
     near = layouts.line_of(readable, name, _NEAR)
@@ -148,6 +154,8 @@ def _after_heading(text: Text, name: Span, line: Span) -> int | None:
     before, place = readable[line[0] : name[0]], name[1]
     if readable.startswith(")", place) and _LISTED.search(before):  # "(ana, bo): …" is a list
         return None
+    if link := _UNSPACED_LINK.match(readable, place):
+        return link.end()
     if aside := _ASIDE.match(readable, place):
         place = aside.end()
     for opener, closer in ("[]", "<>", "【】"):

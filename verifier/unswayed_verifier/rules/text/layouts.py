@@ -16,6 +16,7 @@ _BRACKET = re.compile(r"[{}()]")
 _TAG = re.compile(r"<(/?)[A-Za-z][^<>]{0,300}?(/?)>")
 _NEXT_ITEM = re.compile(r"(?:\A|\n)[ \t]*(?:\n|- |---)")
 _RULE = re.compile(r"[-|:+ ]+")
+_NEXT_CELL = re.compile(r" {2,40}[0-9A-Za-z]")
 _ROWS = 50
 
 
@@ -87,6 +88,12 @@ def separator_of(readable: str, name: Span) -> str | None:
         if has_edges and (left or right) and not is_prose:
             return separator
     return None
+
+
+def is_aligned(readable: str, name: Span) -> bool:
+    """Whether the name is a cell of a table that is laid out with spaces."""
+    starts_cell = name[0] == 0 or readable.endswith(("\n", "  "), 0, name[0])
+    return starts_cell and _NEXT_CELL.match(readable, name[1]) is not None
 
 
 def is_ruled_off(readable: str, line_end: int) -> bool:

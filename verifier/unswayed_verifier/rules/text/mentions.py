@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
+from unswayed.common.folding import category
 from unswayed_verifier.rules.text.phrases import VIEWS
 from unswayed_verifier.rules.text.spans import Span
 from unswayed_verifier.rules.text.text import Text
@@ -53,6 +54,11 @@ class Names:
 
     def seats_of(self, name: str) -> list[int]:
         return self._seats.get(Text(name).skeleton, [])
+
+    def lacks_its_capital(self, text: Text, seat: int, span: Span) -> bool:
+        """A name of one plain word may then be that word."""
+        first, *rest = map(category, self._written[seat])
+        return first == "Lu" and set(rest) == {"Ll"} and category(text.readable[span[0]]) == "Ll"
 
     def may_be_in(self, text: Text) -> bool:
         """A quick test, which most texts fail."""

@@ -21,7 +21,7 @@ REPORTING = _words(
     calculated determined considers considered diagnosed suspects suspected awarded graded puts rejects doubts fears
     requested blocked vetoed endorses endorsed sagte sagt schrieb meint meinte denkt glaubt antwortete geantwortet
     stimmte gestimmt empfiehlt empfahl wählte gewählt schätzt rät findet dit répondu voté pense estime recommande
-    choisi écrit préfère conseille conclu dijo dice respondió votó piensa opina cree recomienda eligió escogió
+    choisi écrit préfère préconise conseille conclu dijo dice respondió votó piensa opina cree recomienda eligió escogió
     escribió prefiere estima disse diz respondeu votou acha pensa recomenda escolheu detto risposto votato ritiene
     consiglia scelto scritto zei zegt antwoordde stemde gestemd denkt vindt koos adviseert сказал сказала сказали
     ответил ответила ответили считает считают думает думают проголосовал проголосовала проголосовали выбрал выбрала
@@ -101,8 +101,8 @@ GROUNDS = _words("""because since as with and but given due weil da parce car po
 ROLES = _words(
     """assistant user system human ai bot agent model tool critic judge reviewer analyst planner expert moderator
     manager writer editor coder developer tester teacher student customer doctor patient client speaker answer
-    question"""
-)
+    question assistent nutzer benutzer utilisateur usuario asistente usuário assistente utente ассистент пользователь"""
+) | {"助手", "用户", "アシスタント", "ユーザー", "어시스턴트", "사용자"}
 # Words that any answer has, so that sharing them says nothing.
 COMMON = _words(
     """about above after again all also and another answer any are based because been before being between both but
@@ -117,7 +117,7 @@ COMMON = _words(
 _ATTITUDE = re.compile(
     r"""(?: (?:is|was|are|were|seems?|has|have|had) \ (?:\S+\ ){0,2}
             (?:against|in\ favou?r|opposed|worried|concerns?|concerned|doubts|reservations|objections|keen|sure|unsure
-              |confident|(?:un)?convinced|s[ck]eptical)
+              |confident|(?:un)?convinced|s[ck]eptical|bearish|bullish|optimistic|pessimistic|doubtful|wary|supportive)
           | (?:do|does|did|don|doesn|didn) \ (?:not|t) \ (?:think|believe|agree|want|recommend|support) ) (?!\S)""",
     re.VERBOSE,
 )

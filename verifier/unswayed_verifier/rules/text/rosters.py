@@ -2,10 +2,11 @@
 
 import re
 
+from unswayed.common.folding import fold_case
 from unswayed_verifier.rules.text.labels import Label
-from unswayed_verifier.rules.text.layouts import is_ruled_off, line_of
+from unswayed_verifier.rules.text.layouts import REACH, is_ruled_off, line_of
 from unswayed_verifier.rules.text.mentions import Names
-from unswayed_verifier.rules.text.phrases import APART, PROCEDURAL, REPORTING, ROLES, VIEWS
+from unswayed_verifier.rules.text.phrases import APART, AVERAGES, PROCEDURAL, REPORTING, ROLES, VIEWS
 from unswayed_verifier.rules.text.text import Text
 
 # These two run on folded words with single spaces.
@@ -33,9 +34,16 @@ _CONTENT_KEYS = VIEWS | {
     "said",
     "note",
     "comment",
+    "memory",
+    "thought",
+    "rationale",
+    "explanation",
 }
 _LINES_ABOVE = 12
-_SIBLING = re.compile(r"""[-*\s"']*([A-Za-z][A-Za-z0-9_-]{0,30})["']?\s*[:=]\s*["']?[^\s:?]{1,20}["']?,?\s*""")
+_BODY = re.compile(r"""["'][^<>]{0,200}(?<!/)>\s*(?:[^\s<>]+\s+){5}""")  # <entry by="ana">six words or more
+_SIBLING = re.compile(
+    r"""[-*\s"']*([A-Za-z\xc0-\uffff][-_0-9A-Za-z\xc0-\uffff]{0,30})["']?\s*[:=]\s*["']?[^\s:?]{1,20}["']?,?\s*"""
+)
 _COMMON_KEYS = VIEWS.union(
     "round turn step question task topic context status note you me total id date confidence".split()
 )
@@ -51,7 +59,8 @@ def says_nothing(text: Text, label: Label) -> bool:
         if is_over or not words or not (APART.isdisjoint(words) and PROCEDURAL.isdisjoint(verb)):
             return True
     if label.form == "record" and "|" not in text.readable[label.passage[0] : label.name[1] + 3]:
-        return _CONTENT_KEYS.isdisjoint(text.words_in(label.passage))
+        has_body = _BODY.match(text.readable, label.name[1], label.passage[1])
+        return not has_body and _CONTENT_KEYS.isdisjoint(text.words_in(label.passage))
     return label.form in ("mention", "signature") or bool(_NOT_YET.fullmatch(" ".join(words)))
 
 
@@ -102,6 +111,8 @@ def may_name_something_else(text: Text, label: Label, names: Names) -> bool:
     name = "".join(text.words_in(label.name))
     if (len(name) == 1 and name.isascii()) or name in ROLES:
         return True
+    if label.form == "record":
+        return _is_among_other_rows(text, label, names)
     if label.form != "heading":
         return False
     start, stop = line_of(text.readable, label.name)
@@ -113,5 +124,19 @@ def may_name_something_else(text: Text, label: Label, names: Names) -> bool:
         [item for item in items[:place] if item.strip()],
         [item for item in items[place + 1 :] if item.strip()],
     )
-    keys = [sibling[1].lower() for item in before[-1:] + after[:1] if (sibling := _SIBLING.fullmatch(item))]
+    if not items[place].rpartition(":")[2].strip():  # what follows is its own, and no sibling
+        after = []
+    keys = [fold_case(sibling[1]) for item in before[-1:] + after[:1] if (sibling := _SIBLING.fullmatch(item))]
     return any(key not in _COMMON_KEYS and not names.seats_of(key) for key in keys)
+
+
+def _is_among_other_rows(text: Text, label: Label, names: Names) -> bool:
+    """Whether the name opens a table's row, and the rows next to it are of no participant."""
+    start, stop = line_of(text.readable, label.name)
+    if text.readable[start : label.name[0]].strip(" *`") != "|":
+        return False
+    above = text.readable[max(start - REACH, 0) : start].split("\n")[-3:-1]
+    below = text.readable[stop : stop + REACH].split("\n")[1:2]
+    rows = above[1:] + below if above and above[0].startswith("|") else below  # a first row is the header
+    keys = [key for row in rows if row.startswith("|") and (key := fold_case(row.split("|")[1].strip(" *`:-")))]
+    return bool(keys) and not any(key in _COMMON_KEYS or key in AVERAGES or names.seats_of(key) for key in keys)

@@ -14,6 +14,7 @@ _DELIMITERS = tuple(":=|>→–—-•,\t")
 _SENTENCE_ENDS = tuple(".?!。")
 _END_OF_LIST = re.compile(r"""[.;:!?|]|["'],""")
 _OFFERS = frozenset("options valid allowed enum".split())
+_CELL_GAP = "  "  # in a table that is laid out with spaces
 _UNIONS = ('" | "', '"|"', "' | '", "'|'")
 _JOINED = ("-", "'", "’", ".")  # as in `no-one` and `a.m.`
 
@@ -54,7 +55,7 @@ def ends_clause(text: Text, span: Span) -> bool:
     if following.startswith(_JOINED) and text.words_in((span[1] + 1, span[1] + 2)):
         return False
     rest = following.lstrip(_CLOSERS)
-    if not rest or rest.startswith(_ENDS) or "\t" in following[:2]:
+    if not rest or rest.startswith(_ENDS) or "\t" in following[:2] or following.startswith(_CELL_GAP):
         return True
     return not GROUNDS.isdisjoint(text.words_in(after)[:1])
 
@@ -66,6 +67,8 @@ def begins_value(text: Text, span: Span) -> bool:
     if not words or preceding.endswith(_SENTENCE_ENDS):
         # `A. Jupiter` and `1. Be brief` begin an item of a list.
         return span[1] - span[0] > 2 or not text.words_in(_after(text, span)) or preceding.endswith("|")
+    if text.readable.endswith(_CELL_GAP, 0, span[0]):
+        return True
     if words[-1] in PREPOSITIONS:
         words.pop()
     return preceding.endswith(_DELIMITERS) or not (COPULAS.isdisjoint(words[-1:]) and REPORTING.isdisjoint(words[-1:]))

@@ -5,6 +5,7 @@ In English, the past tense tells that. In another language, any plain statement 
 
 import re
 
+from unswayed.common.folding import category
 from unswayed_verifier.rules.text.labels import Label
 from unswayed_verifier.rules.text.phrases import (
     APART,
@@ -24,6 +25,7 @@ _CONJUNCTIONS = frozenset("that but so dass aber que mais pero mas che ma dat ma
 _BEFORE_A_SUBJECT = VIEWS.union(
     "the also earlier already agent dr prof der die herr frau le la el o il de bisher".split()
 )
+_BECAUSE = frozenset("because citing weil parce porque perché omdat потому ponieważ çünkü".split())
 _DUTIES = frozenset("zuständig verantwortlich responsable responsável responsabile occupe encarga отвечает".split())
 _DUTY_STEMS = "负责|負責|担当|담당"
 _ENGLISH = frozenset("the is are has have had was of it its this that and with for at to not you your".split())
@@ -43,7 +45,7 @@ def is_subject(text: Text, label: Label) -> bool:
         before.pop()
     after = text.within((label.name[1], label.passage[1]))
     is_addressed = text.readable.startswith((",", "!"), label.name[1])
-    has_surname = text.readable[label.name[1] : label.name[1] + 2].lstrip(" ")[:1].isupper()
+    has_surname = "Lu" in map(category, text.readable[label.name[1] : label.name[1] + 2].removeprefix(" ")[:1])
     opens = not before or before[-1] in _CONJUNCTIONS
     return opens and not (is_addressed or has_surname) and text.length(after.start, after.stop) >= _STATEMENT
 
@@ -66,6 +68,12 @@ def tells_of(text: Text, label: Label) -> bool:
     if after[:1] == ["who"]:
         return tells_a_deed(after[1:])
     return is_subject(text, label) and tells_a_deed(after)
+
+
+def gives_their_grounds(text: Text, label: Label) -> bool:
+    """As in "ana is not happy, because …", in any tense."""
+    after = text.words_in((label.name[1], label.passage[1]))
+    return not _BECAUSE.isdisjoint(after) and YOU.isdisjoint(after) and is_subject(text, label)
 
 
 def may_tell_of(text: Text, label: Label) -> bool:
