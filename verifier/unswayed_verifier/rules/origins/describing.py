@@ -5,7 +5,7 @@ from functools import cached_property
 
 from unswayed_verifier.rules.accounted import Accounts
 from unswayed_verifier.rules.origins.sources import Sources
-from unswayed_verifier.rules.origins.values import Value, numbers
+from unswayed_verifier.rules.origins.values import Value, Values, numbers
 from unswayed_verifier.rules.text.labels import Label, labels_of
 from unswayed_verifier.rules.text.statements import is_subject
 from unswayed_verifier.rules.text.text import Text
@@ -40,15 +40,20 @@ class Descriptions:
         return label.form == "sentence" and not self._verbs.isdisjoint(_verb(text, label))
 
 
-def is_said_of_both(text: Text, label: Label, value: Value, own: list[Label], sources: Sources) -> bool:
-    """Whether a label of a viewer who has written nothing holds the like: a weight, a place in a row, or a side."""
-    for other in (other for other in own if other.form == label.form):
+class SaidOfOne:
+    """What a text says of one who has written nothing: a weight, a place in a row, or a side."""
+
+    def __init__(self, text: Text, labels: list[Label], values: Values) -> None:
+        self._text = text
+        self._verbs = {verb for label in labels if label.form == "sentence" for verb in _verb(text, label)}
+        places = [(label, place) for label in labels for place in label.places]
+        self._values = {(label.form, found.value) for label, place in places for found in values.find(text, place)}
+        self._with_number = {
+            label.form for label, (start, stop) in places if any(numbers(text, (max(start, label.name[1]), stop)))
+        }
+
+    def is_like(self, label: Label, value: Value) -> bool:
+        """Whether another's label, which holds that value, says the same sort of thing."""
         if label.form == "sentence":
-            if _verb(text, other) == _verb(text, label):
-                return True
-        elif isinstance(value, Fraction):
-            if any(next(numbers(text, (max(start, other.name[1]), stop)), None) for start, stop in other.places):
-                return True
-        elif any(found.value == value for place in other.places for found in sources.values.find(text, place)):
-            return True
-    return False
+            return not self._verbs.isdisjoint(_verb(self._text, label))
+        return label.form in self._with_number if isinstance(value, Fraction) else (label.form, value) in self._values

@@ -2,11 +2,11 @@
 
 import bisect
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 from unswayed_verifier.rules.origins.attributed import Attributed
-from unswayed_verifier.rules.origins.describing import Descriptions, is_said_of_both
+from unswayed_verifier.rules.origins.describing import Descriptions, SaidOfOne
 from unswayed_verifier.rules.origins.novelty import Novelty
 from unswayed_verifier.rules.origins.sightings import LOGGED_FIRST, Occasion, Sighting
 from unswayed_verifier.rules.origins.sources import Sources
@@ -25,6 +25,7 @@ class _Labelled:
     sources: Sources
     text: Text
     labels: list[Label]
+    _said_of: dict[int, SaidOfOne] = field(default_factory=dict)
 
     @cached_property
     def wholes(self) -> list[tuple[Span, str]]:
@@ -42,6 +43,12 @@ class _Labelled:
             if not rosters.says_nothing(self.text, label):
                 silent_until[label.form] = max(silent_until.get(label.form, 0), self.sources.first_output(label.seat))
         return silent_until
+
+    def said_of(self, seat: int) -> SaidOfOne:
+        if seat not in self._said_of:
+            labels = [label for label in self.labels if label.seat == seat]
+            self._said_of[seat] = SaidOfOne(self.text, labels, self.sources.values)
+        return self._said_of[seat]
 
     def within(self, span: Span) -> list[Label]:
         first, stop = (bisect.bisect_left(self.labels, place, key=lambda label: label.name[0]) for place in span)
@@ -146,8 +153,7 @@ class Named:
             return True
         if self._sources.first_output(at.viewer) < at.number or rosters.lists_views(at.text, label):
             return False
-        own = [other for other in self._labelled(at).labels if other.seat == at.viewer]
-        return is_said_of_both(at.text, label, value, own, self._sources)
+        return self._labelled(at).said_of(at.viewer).is_like(label, value)
 
 
 def _first_sentence(text: Text, label: Label) -> Span | None:
