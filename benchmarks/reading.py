@@ -49,15 +49,20 @@ def after_a_tick(new_ledger: Callable[[], Path]) -> Iterator[Row]:
     ledgers = [_recorded(new_ledger, workload.stream(length)) for length in (10_000, 100_000)]
     for ledger in ledgers:
         command(ledger, "query", "SELECT 1")
-    for query in ("losers", "FROM losers ORDER BY entry DESC LIMIT 20"):
+    works = {
+        "`query losers` after a new tick in 100,000": ["losers"],
+        "as JSON": ["losers", "--format", "json"],
+        "as CSV": ["losers", "--format", "csv"],
+        "the last 20 of those rows": ["FROM losers ORDER BY entry DESC LIMIT 20"],
+    }
+    for work, arguments in works.items():
 
-        def ask(ledger: Path, query: str = query) -> float:
+        def ask(ledger: Path, arguments: list[str] = arguments) -> float:
             command(ledger, "record", stdin=write(Path("tick.jsonl"), [next(ticks)]))
-            return command(ledger, "query", query)
+            return command(ledger, "query", *arguments)
 
-        small, large = medians(*(lambda one=one: ask(one) for one in ledgers))
-        work = "`query losers` after a new tick in 100,000" if query == "losers" else "the last 20 of those rows"
-        yield work, f"{large:.2f} s", f"in 10,000: {small:.2f} s", f"{large / small:.1f}×", "≤ 2", large <= 2 * small
+        small, large = medians(*(lambda one=one: ask(one) for one in ledgers), rounds=5)
+        yield work, f"{large:.2f} s", f"in 10,000: {small:.2f} s", f"{large / small:.2f}×", "≤ 2", large <= 2 * small
 
 
 def after_an_erasure(new_ledger: Callable[[], Path]) -> Iterator[Row]:

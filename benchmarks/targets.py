@@ -1,7 +1,7 @@
 """Measures each speed target beside its baseline, and prints the table of docs/performance.md. Linux only.
 
 usage: python benchmarks/targets.py [append] [verify] [scaling] [transcripts] [large] [size] [writers] [servers]
-                                    [long_runs] [large_prompts] [after_a_tick] [after_an_erasure] [analyze]
+                                    [long_runs] [large_prompts] [after_a_tick] [after_an_erasure] [analyze] [release]
 
 It works in the folder for temporary files, where `large` needs about 5 GB.
 """
@@ -259,6 +259,31 @@ def writers() -> None:
     _tenfold("the CPU for panels of 1,000 through a server, against 100", *times)
 
 
+def release() -> None:
+    """The targets were set on another machine. These rows tell a slower machine from slower code."""
+    from writers import OURS, Program, through_a_pipe
+
+    from released import FORMAT_1, first_release
+
+    def run(program: Program, ledger: Path, *arguments: str) -> Path:
+        done = subprocess.run([*program, "--ledger", ledger, *arguments], capture_output=True, check=False)
+        if done.returncode > 1:
+            sys.exit(done.stderr.decode())
+        return ledger
+
+    events, file = list(panels(3000)), write(fresh(), panels(60_000))
+    count = file.read_bytes().count(b"\n")
+    with first_release() as released:
+        programs = (OURS, released)
+        appends = (lambda one=one: through_a_pipe(run(one, fresh(), "init"), events, one) for one in programs)
+        mine, theirs = medians(*appends, rounds=7)
+        rate("one line at a time through `record`", mine, FORMAT_1, theirs, None)
+        ledger = run(released, run(released, fresh(), "init"), "record", str(file))
+        checks = (lambda one=one: count / seconds(lambda: run(one, ledger, "verify")) for one in programs)
+        mine, theirs = medians(*checks, rounds=7)
+        rate("`verify` of the same ledger", mine, FORMAT_1, theirs, None)
+
+
 def servers() -> None:
     from servers import measure
 
@@ -274,7 +299,8 @@ def _printed(measure: Callable[[Callable[[], Path]], Iterator[reading.Row]]) -> 
 
 if __name__ == "__main__":
     measures: dict[str, Callable[[], None]] = {
-        measure.__name__: measure for measure in (append, verify, scaling, transcripts, large, size, writers, servers)
+        measure.__name__: measure
+        for measure in (append, verify, scaling, transcripts, large, size, writers, servers, release)
     }
     for one in (reading.long_runs, reading.large_prompts, reading.after_a_tick, reading.after_an_erasure):
         measures[one.__name__] = functools.partial(_printed, one)

@@ -22,10 +22,10 @@ Program = list[str]
 OURS: Program = [UNSWAYED]
 
 
-def through_a_pipe(ledger: Path, events: list[Event]) -> float:
+def through_a_pipe(ledger: Path, events: list[Event], program: Program = OURS) -> float:
     """Events a second, where each line goes to `record` only when the one before is acknowledged."""
     first, *lines = [f"{json.dumps(event)}\n".encode() for event in events]
-    command = [UNSWAYED, "--ledger", str(ledger), "record"]
+    command = [*program, "--ledger", str(ledger), "record"]
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
 
         def send(line: bytes) -> None:
