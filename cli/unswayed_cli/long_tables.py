@@ -18,6 +18,16 @@ from unswayed_cli.tabular import GAP, WIDEST, as_csv, csv_cell
 _IRREGULAR = "  |[^ -~]"  # two spaces in a row, or anything but printable ASCII
 _CONTROL = r"[\x00-\x09\x0b-\x1f\x7f-\x9f\x{2028}-\x{202e}\x{2066}-\x{2069}]"  # but for a line feed
 _JSON_ESCAPES = {"\\": "\\\\", '"': '\\"', "\n": "\\n"}
+_PLAIN_BYTES = bytes(range(0x20, 0x7F)).translate(None, b'"\\;,')
+
+
+def _odd_bytes(texts: Any) -> bytes:
+    """Of a whole column. Looking at these is far quicker than searching each text for what is seldom there."""
+    return bytes(texts.buffers()[2] or b"").translate(None, _PLAIN_BYTES)
+
+
+def _may_have_controls(odd: bytes) -> bool:
+    return bool(odd.translate(None, b'"\\;,\n'))
 
 
 def _mended(cells: Any, texts: Any, irregular: Any, mend: Callable[[str], str]) -> Any:
@@ -71,10 +81,13 @@ def as_long_table(batches: Any) -> Iterator[bytes]:
 def _json_values(column: Any) -> Any:
     if not pa.types.is_string(column.type):
         return column.cast(pa.string()).fill_null("null")
-    escaped = column
+    escaped, odd = column, _odd_bytes(column)
     for character, escape in _JSON_ESCAPES.items():
-        escaped = pc.replace_substring(escaped, character, escape)
+        if character.encode() in odd:
+            escaped = pc.replace_substring(escaped, character, escape)
     quoted = pc.binary_join_element_wise('"', escaped, '"', "").fill_null("null")
+    if not _may_have_controls(odd):
+        return quoted
     irregular = pc.match_substring_regex(column, _CONTROL).fill_null(False)
     return _mended(quoted, column, irregular, lambda text: printable(msgspec.json.encode(text).decode()))
 
@@ -97,8 +110,11 @@ def _csv_cells(column: Any) -> Any:
     texts = column.cast(pa.string()).fill_null("")
     if not pa.types.is_string(column.type):
         return texts
-    irregular = pc.match_substring_regex(texts, f"^[^0-9A-Za-z]|;|{_CONTROL}")
-    cells = _mended(texts, texts, irregular, csv_cell)
+    odd = _odd_bytes(texts)
+    anywhere = f"|;|{_CONTROL}" if b";" in odd or _may_have_controls(odd) else ""
+    cells = _mended(texts, texts, pc.match_substring_regex(texts, f"^[^0-9A-Za-z]{anywhere}"), csv_cell)
+    if not odd:
+        return cells
     quoted = pc.binary_join_element_wise('"', pc.replace_substring(cells, '"', '""'), '"', "")
     return pc.if_else(pc.match_substring_regex(cells, '[",\n]'), quoted, cells)
 

@@ -25,7 +25,7 @@ def test_every_line_is_that_of_a_short_table(form):
     chance.shuffle(texts)
     table = pa.table({"n\n": [None, *range(-1, len(texts) - 2)], "text": texts, "last": texts[::-1]})
     for size in (3, len(texts)):
-        batches = table.to_batches(size)
+        batches = [pa.concat_batches([batch, batch[:0]]) for batch in table.to_batches(size)]  # each with its own bytes
         rows = [[tuple(row.values()) for row in batch.to_pylist()] for batch in batches]
         assert b"".join(LONG_FORMATS[form](batches)).decode() == "".join(FORMATS[form](table.column_names, rows))
 
