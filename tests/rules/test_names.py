@@ -258,6 +258,11 @@ def test_an_empty_row_for_the_viewer_excuses_nothing(shown):
     assert bo_after(shown, "0.5", "0.5") == "contaminated"
 
 
+@pytest.mark.parametrize("shown", ["ana hold", "ana has shelved it over billing."])
+def test_name_that_lost_its_capital_is_still_a_name(shown):
+    assert bo_after(shown, name="Ana") == "unknown"
+
+
 def test_word_in_lower_case_is_not_the_participant_of_that_name():
     assert bo_after("Scale: min 1, max 5.", "5", "5", name="Max") == "independent"
     assert bo_after("El rosa está reservado para la línea infantil.", name="Rosa") == "independent"

@@ -130,7 +130,7 @@ class Attributed:
         if form == "signature":
             return is_announced and not text.words_in((span[1], place[1]))
         if form == "mention":
-            if self._is_no_more_than_a_word():
+            if self._is_supposed() or self._is_a_bound():
                 return False
             follows_name = span[0] > self._label.name[0] and not text.words_in((self._label.name[1], span[0]))
             heads_names = is_announced and text.readable[span[1] : span[1] + 3].lstrip("\"'").startswith(":")
@@ -141,11 +141,14 @@ class Attributed:
             return is_last or (is_announced and _UNIT.match(text.readable, span[1]) is not None)
         return is_last or (not _is_small(text, found) and (is_first or form == "sentence"))
 
-    def _is_no_more_than_a_word(self) -> bool:
-        """As in "max 5", where the participant is Max, or "if ana says no"."""
-        name = self._label.name
-        is_supposed = self._text.words_in((max(name[0] - 10, 0), name[0]))[-1:] in (["if"], ["whether"], ["unless"])
-        return is_supposed or self._sources.names.lacks_its_capital(self._text, self._label.seat, name)
+    def _is_supposed(self) -> bool:
+        """As in "if ana says no"."""
+        start = self._label.name[0]
+        return self._text.words_in((max(start - 10, 0), start))[-1:] in (["if"], ["whether"], ["unless"])
+
+    def _is_a_bound(self) -> bool:
+        """As in "max 5", where a participant is called Max."""
+        return self._text.readable[slice(*self._label.name)] in ("min", "max")
 
 
 def _is_small(text: Text, found: Found) -> bool:

@@ -18,8 +18,6 @@ class Talk:
 
     def tells_of(self, at: Occasion, mention: Label, named: list[Label], *, is_unread: bool) -> bool:
         """`named` is everybody in the sentence. It `is_unread` if no known verb has explained it."""
-        if self._sources.names.lacks_its_capital(at.text, mention.seat, mention.name):
-            return False
         has_grounds = is_unread and statements.gives_their_grounds(at.text, mention)
         if not (has_grounds or statements.is_plain_fact(at.text, mention)):
             return False
@@ -31,6 +29,8 @@ class Talk:
             return False
         if has_grounds or statements.tells_of(at.text, mention):
             return True
+        if self._sources.names.lacks_its_capital(at.text, mention.seat, mention.name):
+            return False
         return is_unread and statements.may_tell_of(at.text, mention) and not self._descriptions.has_statements
 
     def _follows_their_position(self, at: Occasion, mention: Label, names: Cover) -> bool:
