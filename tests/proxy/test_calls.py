@@ -159,14 +159,14 @@ def test_no_credential_is_stored_wherever_it_sits(proxy, model, ledger, home):
 
 
 def test_a_long_run_reads_each_entry_back_once(proxy, model, ledger, monkeypatch):
-    read, records = [], LocalLog.records
+    read, records = [], LocalLog.without_prompts
 
     def counted(log, id, start=0):
         found = records(log, id, start)
         read.extend(record.number for record in found)
         return found
 
-    monkeypatch.setattr(LocalLog, "records", counted)
+    monkeypatch.setattr(LocalLog, "without_prompts", counted)
     turns = [Q]
     for number in range(20):
         turn = calls(model, "read", f"page {number}")
