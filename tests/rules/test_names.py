@@ -283,6 +283,16 @@ def test_a_peers_words_beside_their_name_in_an_answer_are_a_doubt(name, said, ex
     assert status(judged(*events), "bo").status == expected
 
 
+def test_heading_ends_with_the_element_that_it_stands_in():
+    task = "Use what is sound in them"
+    events = [
+        answer("ana", f"{task}, they say.", stance=None, prompt=f"<answers>\n</answers>\n{task}"),
+        answer("bo", prompt=f"<answers>\nana: pending\n</answers>\n{task}"),
+    ]
+    assert status(judged(opening(), *events), "bo").status == "independent"
+    assert bo_after("<h>\nana:\n</h>\nThe payment retry bug") == "contaminated"
+
+
 def test_name_of_a_month_after_a_field_is_no_report():
     assert bo_after("Submitted: May 7, 2026", "7", "7", name="May") != "contaminated"
 

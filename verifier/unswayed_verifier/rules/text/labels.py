@@ -114,7 +114,7 @@ def _label(text: Text, mention: Mention, mentions: list[Mention]) -> Label:
     near = layouts.line_of(readable, name, _NEAR)
     asides = [aside.span()] if (aside := _ASIDE.match(readable, name[1])) else []
     if (start := _after_heading(text, name, near)) is not None:
-        passage = (start, min(start + layouts.REACH, len(readable)))
+        passage = (start, layouts.end_of_setting(readable, start))
         return Label(seat, name, "heading", [_first_lines(text, passage), *asides], passage)
     sentence = _sentence_around(text, name, near)
     if (start := _after_verb(text, name, sentence)) is not None:

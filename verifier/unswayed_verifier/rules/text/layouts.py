@@ -14,6 +14,7 @@ _END_OF_FIELD = re.compile(r"""["']?[ \t]*(?:[,;|}>)<\r\n]|$|[a-z_]+=)""")
 _REST_OF_PAIR = re.compile(r"""["'], ?[^()\[\]\n]{1,2000}""")  # ("ana", "hold")
 _BRACKET = re.compile(r"[{}()]")
 _TAG = re.compile(r"<(/?)[A-Za-z][^<>]{0,300}?(/?)>")
+_CLOSING_LINE = re.compile(r"\n</([A-Za-z_]{1,40})>")
 _NEXT_ITEM = re.compile(r"(?:\A|\n)[ \t]*(?:\n|- |---)")
 _RULE = re.compile(r"[-|:+ ]+")
 _NEXT_CELL = re.compile(r" {2,40}[0-9A-Za-z]")
@@ -75,6 +76,16 @@ def _end_of_element(readable: str, start: int, depth: int) -> int:
         if depth <= 0:
             return tag.end()
     return min(start + REACH, len(readable))
+
+
+def end_of_setting(readable: str, start: int) -> int:
+    """How far a heading reaches: not past a line that closes the element in which its words stand."""
+    stop = min(start + REACH, len(readable))
+    for closing in _CLOSING_LINE.finditer(readable, start, stop):
+        inside = readable[start : closing.start()]
+        if inside.strip() and f"<{closing[1]}" not in inside:
+            return closing.start()
+    return stop
 
 
 def separator_of(readable: str, name: Span) -> str | None:
