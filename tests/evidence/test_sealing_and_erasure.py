@@ -106,6 +106,15 @@ def test_erasure_launders_nothing_and_all_proofs_hold(ledger, events, participan
     assert "pass" not in (judgements[0].gates["G1"], judgements[0].gates["G3"], judgements[0].gates["G4"])
 
 
+def test_plan_that_was_just_carried_out_is_no_error_until_more_is_recorded(ledger):
+    record(ledger, [opening("chain"), answer("ana")])
+    plan = plan_erasure("d", participant="ana")
+    assert [ledger.erase(plan, "On request.") for _ in range(2)] == [2, None]
+    ledger.record(answer("cy", prompt=ANA))
+    with pytest.raises(InputError, match="has changed"):
+        ledger.erase(plan, "On request.")
+
+
 def test_others_own_words_stay_and_are_pointed_out(ledger):
     record(ledger, [opening("chain"), answer("ana"), answer("bo", f"You said: {ANA} No.", prompt=ANA)])
     plan = plan_erasure("d", participant="ana")

@@ -44,3 +44,5 @@ def command(where: str, id: str, participant: str | None, reason: str, dry_run: 
         clear_cache(where)
     if entry is not None:
         remark(f"Erased, under entry {entry}. Bundles, exports and backups made before keep their copies.")
+    elif plan.fields:
+        remark("An earlier run had erased this. The ledger's files are now cleared of it too.")

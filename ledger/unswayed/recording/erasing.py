@@ -1,7 +1,10 @@
 """Removing content under a signed record."""
 
+import itertools
+
 from unswayed.drafting.erasure import ErasurePlan
 from unswayed.drafting.statements import sign
+from unswayed.format.chain import Chain
 from unswayed.format.content import PERMANENT
 from unswayed.format.errors import InputError
 from unswayed.recording.writer import Writer
@@ -18,6 +21,8 @@ def erase(writer: Writer, plan: ErasurePlan, reason: str) -> int | None:
         raise InputError("an erasure needs a reason, which stays on the record")
     with writer.transaction():
         tracked = writer.tracked(plan.id)
+        if tracked is not None and _was_carried_out(writer, tracked.chain, plan):
+            return None
         if tracked is None or tracked.chain.head != plan.head:
             raise InputError(f"{plan.id!r} has changed since the erasure was planned. Plan it again.")
         by_number: dict[int, set[str]] = {}
@@ -34,6 +39,14 @@ def erase(writer: Writer, plan: ErasurePlan, reason: str) -> int | None:
             writer.add(sign(writer.signer(), "erasure", tracked.chain, content, seat=seat))
         writer.remove_fields(plan.id, by_number)
         return entry
+
+
+def _was_carried_out(writer: Writer, chain: Chain, plan: ErasurePlan) -> bool:
+    """A run that was killed as it committed leaves an erasure that readers see only once a writer has been there."""
+    if chain.head == plan.head or any((one.number, one.field) not in chain.erased for one in plan.fields):
+        return False
+    since = list(itertools.dropwhile(lambda record: record.hash != plan.head, writer.bare(plan.id)))
+    return bool(since) and all(record.kind == "erasure" for record in since[1:])
 
 
 def _require_erasable(writer: Writer, id: str, by_number: dict[int, set[str]]) -> None:
