@@ -19,7 +19,8 @@ from unswayed_verifier.tables.schema import TABLES
 
 def test_no_exposed_answer_is_accounted_no_findable_one_independent_and_no_blind_one_contaminated(share):
     seen = Counter()
-    for seed in share(range(20_000), 400):
+    # The first seeds leak a pasted draft, or leave out the prompt after a logged one.
+    for seed in [637, 1039, 2061, 7117, 14846, *share(range(20_000), 400)]:
         history = simulate(seed)
         for answer in judged(*history.events).answers:
             exposed, findable = history.exposed[answer.by, answer.round], history.findable[answer.by, answer.round]

@@ -14,6 +14,7 @@ class _Seat:
     rounds: set[int] = field(default_factory=set)  # that an `ask` was for
     calls: set[str] = field(default_factory=set)  # that have a prompt
     tool_call: Record | None = None  # made since its latest prompt
+    draft: Record | None = None  # the same
 
 
 class Calls:
@@ -25,7 +26,7 @@ class Calls:
 
     def prompted(self, record: Record) -> None:
         seat = self._seats[record.seat]
-        seat.fresh, seat.tool_call = True, None
+        seat.fresh, seat.tool_call, seat.draft = True, None, None
         self.last_prompt[record.seat] = record.number
         if record.kind == "ask" and record.statement.round:
             seat.rounds.add(record.statement.round)
@@ -35,9 +36,11 @@ class Calls:
     def wrote(self, output: Record) -> None:
         seat = self._seats[output.seat]
         if output.kind == "answer":
-            seat.fresh, seat.tool_call = False, None
+            seat.fresh, seat.tool_call, seat.draft = False, None, None
         elif output.kind == "step" and _is_tool_call(output):
             seat.tool_call = output
+        elif output.kind == "step" and _is_called(output, ("draft",)):
+            seat.draft = output
 
     def has_prompt(self, answer: Record) -> bool:
         seat = self._seats[answer.seat]
@@ -46,12 +49,21 @@ class Calls:
     def unanswered_tool_call(self, answer: Record) -> Record | None:
         """A tool call of an earlier call than the answer's, whose result no recorded prompt has."""
         seat = self._seats[answer.seat]
-        is_same = answer.content.call in seat.calls or (
-            seat.tool_call and seat.tool_call.content.text == answer.content.text
-        )
-        return None if is_same else seat.tool_call
+        step = seat.tool_call
+        # A step whose kind is erased may have been a draft.
+        is_the_answer = step and not step.lacks("kind") and step.content.text == answer.content.text
+        return None if is_the_answer or answer.content.call in seat.calls else step
+
+    def unreviewed_draft(self, answer: Record) -> Record | None:
+        """A draft of an earlier call than the answer's. Even to keep it unchanged is a choice that a peer may sway."""
+        seat = self._seats[answer.seat]
+        return None if answer.content.call in seat.calls else seat.draft
 
 
 def _is_tool_call(step: Record) -> bool:
+    return step.lacks("kind") or _is_called(step, _TOOL_CALLS)
+
+
+def _is_called(step: Record, words: tuple[str, ...]) -> bool:
     kind = step.content.kind or ""
-    return step.lacks("kind") or (kind.isascii() and any(word in kind.lower() for word in _TOOL_CALLS))
+    return kind.isascii() and any(word in kind.lower() for word in words)

@@ -8,7 +8,7 @@ from unswayed_verifier.rules.origins.origins import Passage
 from unswayed_verifier.rules.origins.sightings import LOGGED_FIRST, Occasion, Sighting
 from unswayed_verifier.rules.origins.sources import Sources
 from unswayed_verifier.rules.text.spans import Cover, Span
-from unswayed_verifier.rules.text.text import EXCERPT
+from unswayed_verifier.rules.text.text import EXCERPT, Text
 from unswayed_verifier.rules.view import View
 
 _OWN_WORDS_FOLLOW = re.compile(
@@ -25,15 +25,19 @@ _WHAT = {"whole": "a part of {}", "nearly": "{} but for one word", "excerpt": "a
 
 
 def said_to_be_own(at: Occasion, own: list[Span]) -> int:
-    """From where a stretch is presented as the viewer's words: an assistant's turn, or what follows "Your draft:".
+    """From where a stretch is presented as the viewer's words: an assistant's turn, or what follows "Your draft:"."""
+    return 0 if at.stretch.channel == "turn" else after_own_cue(at.text, own)
 
-    A cue before a recorded output of theirs does not count, since that shows how far their words go.
-    """
-    if at.stretch.channel == "turn":
-        return 0
-    cues = (cue.end() for cue in _OWN_WORDS_FOLLOW.finditer(at.text.readable))
+
+def after_own_cue(text: Text, own: list[Span]) -> int:
+    """A cue before a recorded output of the reader's does not count, since that shows how far their words go."""
+    cues = (cue.end() for cue in _OWN_WORDS_FOLLOW.finditer(text.readable))
     open_ended = (end for end in cues if not any(0 <= start - end <= _TO_OWN_WORDS for start, _ in own))
-    return next(open_ended, len(at.text.readable))
+    return next(open_ended, len(text.readable))
+
+
+def what_of(passage: Passage) -> str:
+    return "the whole of {}" if _is_whole(passage) else _WHAT[passage.extent]
 
 
 class Copied:
@@ -50,7 +54,7 @@ class Copied:
         for passage in passages:
             if named.holds(passage.span) or self._is_given(at, passage):
                 continue
-            what = "the whole of {}" if _is_whole(passage) else _WHAT[passage.extent]
+            what = what_of(passage)
             doubt = passage.doubt or self._doubt(at, passage, draft)
             sighting = Sighting("copied", passage.source, what, at.stretch, passage.span, doubt, passage.grams)
             sighting.divisible = passage.extent == "excerpt"

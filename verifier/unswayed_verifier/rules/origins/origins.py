@@ -11,7 +11,7 @@ What is left is new text, which only the rules for panels read further.
 """
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal, NamedTuple
@@ -50,9 +50,9 @@ class _Maker(NamedTuple):
 class Origins:
     """`outputs` are in the order of the log. Give and keep in that order too, and before the first trace."""
 
-    def __init__(self, outputs: Sequence[Output], question: Text | None = None) -> None:
+    def __init__(self, outputs: Sequence[Output], question: Text | None = None, matcher: Matcher | None = None) -> None:
         self._outputs, self._question = outputs, question
-        self.matcher = matcher = Matcher(outputs)
+        self.matcher = matcher = matcher or Matcher(outputs)
         self.given: dict[int, Holdings] = defaultdict(lambda: Holdings(matcher))
         self.kept: dict[int, Holdings] = defaultdict(lambda: Holdings(matcher))
         self._makers: dict[str, list[_Maker]] = {}
@@ -66,6 +66,16 @@ class Origins:
     def keep(self, text: Text, by: int, number: int) -> None:
         """A viewer may be shown this text after that entry, since it is their own."""
         self.kept[by].add(text, number)
+
+    def given_instead(self, texts: Mapping[tuple[int, Text], Text]) -> "Origins":
+        """The origins if, for each of these parties and texts, the party had been given another text."""
+        other = Origins(self._outputs, self._question, self.matcher)
+        other.kept = self.kept
+        other.given.clear()
+        for party, holdings in self.given.items():
+            for number, text in holdings.texts:
+                other.give(texts.get((party, text), text), party, number)
+        return other
 
     def was_given(self, grams: set[int], source: Output) -> set[int]:
         """Those of an output's grams that its author had been given."""

@@ -71,6 +71,8 @@ class Prompts:
             return Evidence(
                 f"no prompt was recorded with the result of its tool call (entry {step.index})", CAPTURE_HINT
             )
+        if (step := self.calls.unreviewed_draft(record)) and self.follows_a_peer(record):
+            return Evidence(f"no prompt was recorded after its draft (entry {step.index})", CAPTURE_HINT)
         return None
 
     def _read(self, record: Record, viewer: int) -> Reading:

@@ -68,7 +68,7 @@ class ShortAnswers:
         if self._sources.first_output(viewer) >= number:
             return []
         copies = []
-        for value, found in self._standing_in(text).items():
+        for value, found in self.standing_in(text).items():
             outputs = self._sources.values.written.get((viewer, value), ())
             if count := sum(output.number < number and output.prompted for output in outputs):
                 copies += found[-count:]
@@ -86,7 +86,7 @@ class ShortAnswers:
             return Sighting("value", source, what, at.stretch, found.span, doubt, value=found.value)
         return None
 
-    def _standing_in(self, text: Text) -> dict[Value, list[Found]]:
+    def standing_in(self, text: Text) -> dict[Value, list[Found]]:
         if text not in self._standing:
             self._standing[text] = {}
             for found in self._sources.values.find(text, (0, len(text.readable))):
@@ -98,7 +98,7 @@ class ShortAnswers:
         """Choices in another order, or other examples, put a value into a new sentence. Then its author had it too."""
 
         def copies(stretches: set[Stretch]) -> int:
-            return sum(len(self._standing_in(stretch.text).get(value, ())) for stretch in stretches)
+            return sum(len(self.standing_in(stretch.text).get(value, ())) for stretch in stretches)
 
         theirs = self._sources.first_prompt(source.author, source.number)
         given = {stretch for stretch in theirs if stretch.is_given}

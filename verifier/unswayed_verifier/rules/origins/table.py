@@ -10,6 +10,7 @@ from unswayed_verifier.rules.origins.describing import Descriptions
 from unswayed_verifier.rules.origins.named import Named
 from unswayed_verifier.rules.origins.novelty import Novelty
 from unswayed_verifier.rules.origins.outputs import Output
+from unswayed_verifier.rules.origins.pasted import Pasted
 from unswayed_verifier.rules.origins.quotations import quotations
 from unswayed_verifier.rules.origins.sightings import Occasion, Sighting
 from unswayed_verifier.rules.origins.sources import Sources
@@ -40,6 +41,10 @@ class Table:
     def _told(self) -> Told:
         return Told(self._view, self._sources, self._novelty)
 
+    @cached_property
+    def _pasted(self) -> Pasted:
+        return Pasted(self._sources, self._told.short)
+
     def read(self, number: int, viewer: int) -> Shown:
         """The prompt or the notice in the entry with that number."""
         shown, prompt = Shown(), self._sources.stretches[number]
@@ -66,6 +71,7 @@ class Table:
             theirs = [one.span for one in found if one.certain and not self._view.chain.is_moderator(one.source.author)]
             new = list(self._novelty.new_sentences(at.stretch, at.viewer, Cover(own + theirs)))
             shown.new += [(at.text, span) for span in Cover(new).spans]
+            shown.sightings += self._pasted.sightings(at, own, Cover(one.span for one in found))
         # Rows 5 and 6: a short answer, and new text that tells of the peers.
         if new:
             shown.sightings += self._named.reports(at, Cover(new), Cover(one.span for one in found))
