@@ -36,7 +36,7 @@ def _message(role, content, **more):
 
 
 class Panel:
-    def __init__(self, seed):
+    def __init__(self, seed, *, twisted=True):
         self.chance = chance = random.Random(seed)
         self.names = chance.choice([_NAMES[0]] * 3 + _NAMES)
         self.protocol = chance.choice(["silent-start"] * 5 + ["observed"] * 3 + ["ensemble"])
@@ -48,7 +48,7 @@ class Panel:
         self.earlier = [[] for _ in self.names]
         self.prompts_first = chance.random() < 0.5
         self.late_twists = []
-        for twist in chance.choices(_TWISTS, k=chance.choice([0, 1, 1, 1, 2, 2, 3])):
+        for twist in chance.choices(_TWISTS, k=chance.choice([0, 1, 1, 1, 2, 2, 3]) if twisted else 0):
             twist(self, *chance.sample(range(3), 2))
 
     def sentence(self, *lengths):
@@ -72,9 +72,11 @@ class Panel:
         forms = [text.upper(), json.dumps(text), " ".join(words[-12:]), " ".join(changed), numbered, "<br>".join(words)]
         logged = "\n".join(f"10:00:0{n % 10} INFO | {' '.join(words[n : n + 3])}" for n in range(0, len(words), 3))
         forms += [logged, repr(text.encode()), f"Observation: {text}", "\x1b[0m \x1b[1m".join(words)]
+        for line in ("notes.txt:{}:{}", "Line {} | {}", "worker-1  | {1}", "[{1}](https://example.com/page{0})"):
+            forms.append("\n".join(line.format(n + 1, " ".join(words[3 * n : 3 * n + 3])) for n in range(10)))
         name, stance = self.names[seat], self.answers[seat]["stance"]
         forms += [f"{label}: {stance}" for label in (name, name, f"\x1b[1m{name}\x1b[0m", f"Ответ {name[:-1]}ы")]
-        return chance.choice([text] * 8 + forms)
+        return chance.choice([text] * 10 + forms)
 
     def role(self):
         return self.chance.choice(["user", "user", "system", "tool", "assistant"])
@@ -145,6 +147,15 @@ def _draft(panel, viewer, peer):
     kind, more = panel.chance.choice([("step", {}), ("attempt", {"reason": "malformed"})])
     panel.earlier[viewer].append(by_seat(kind, viewer, v=2, content=content | more))
     panel.prompts[panel.chance.choice([viewer, viewer, peer])].append(_message(panel.role(), text))
+
+
+@_twist(1)
+def _prompt_only_with_a_step(panel, viewer, peer):
+    kind = panel.chance.choice(["tool call", "draft", "reasoning", None])
+    text = panel.chance.choice([panel.text(), panel.answers[viewer]["text"]])
+    content = {"text": text, "kind": kind, "prompt": list(panel.prompts[viewer])}
+    panel.earlier[viewer].append(by_seat("step", viewer, v=2, content=content))
+    panel.answers[viewer]["prompt"] = None
 
 
 @_twist(2)
@@ -233,3 +244,11 @@ def _log_changed(panel, viewer, peer):
 
 def nearly_passing(seed):
     return Log(Panel(seed).events()).bundle()
+
+
+def plain_panel():
+    """One that passes, with long answers that are logged in turn, each with its prompt."""
+    panel = Panel(6, twisted=False)
+    panel.answers = [{"text": panel.sentence(21), "stance": "yes"} for _ in panel.names]
+    panel.prompts_first = False
+    return panel

@@ -5,9 +5,11 @@ import collections
 import pytest
 
 from checker.driving import verified
-from checker.nearly import nearly_passing
+from checker.nearly import nearly_passing, plain_panel
 from checker.tampering import signed_nonsense, tampered
+from forge import Log
 from simulator import simulate
+from stories import QUESTION, by_seat
 from support import ROOT, cli, lines
 from unswayed_verifier import prove
 
@@ -54,3 +56,26 @@ def test_on_tampered_bundles(in_chromium, times):
 def test_on_nonsense_that_is_properly_signed(in_chromium, times):
     results = compared(in_chromium, {seed: signed_nonsense(seed) for seed in range(80 * times)})
     assert results["damaged"] >= 20 * times and results["unproven"] >= 4 * times
+
+
+@pytest.mark.parametrize("line", ["10:00:0{} INFO | {}", "worker-1  | {1}", "notes.txt:{}:{}", "Line {} | {}"])
+def test_leak_in_the_first_prompt_that_is_broken_up_by_prefixes(in_chromium, line):
+    panel = plain_panel()
+    words = panel.answers[1]["text"].split()
+    lines = [line.format(number + 1, " ".join(words[3 * number : 3 * number + 3])) for number in range(7)]
+    panel.prompts[0].append({"role": "user", "content": "\n".join(lines)})
+    bundle = Log(panel.events()).bundle()
+    assert (verified(bundle), in_chromium.one(bundle).result) == ("fail", "undecided")
+
+
+@pytest.mark.parametrize("kind", ["tool call", "draft"])
+def test_answer_without_a_prompt_after_a_step(in_chromium, kind):
+    panel = plain_panel()
+    panel.earlier[1].append(by_seat("step", 1, v=2, content={"text": "search()", "kind": kind, "prompt": QUESTION}))
+    panel.answers[1]["prompt"] = None
+    bundle = Log(panel.events()).bundle()
+    assert (verified(bundle), in_chromium.one(bundle).result) == ("unproven", "undecided")
+
+
+def test_plain_panel_passes(in_chromium):
+    assert compared(in_chromium, {"plain": Log(plain_panel().events()).bundle()}) == {"pass": 1}

@@ -1,5 +1,6 @@
 // Whether a prompt may repeat a peer. A yes accuses nobody: it leaves the answer to `unswayed verify`.
 
+import { formsOf } from "./markup.js";
 import { RunIndex } from "./runs.js";
 import { partsOf } from "./texts.js";
 import { lettersOf, remembered, wordsOf } from "./words.js";
@@ -14,7 +15,7 @@ export class Echoes {
   #outputs;
   #indexes = null;
   #briefParts = []; // `{output, skeleton, isShort}`, for those that are looked for whole
-  #skeleton = remembered((text) => wordsOf(text).join(""));
+  #skeletons = remembered((text) => formsOf(text).map((form) => wordsOf(form).join("")));
   #given = remembered((output) => this.#givenTo(output));
   // A run stands for the list of the outputs that have it.
   #runsIn = remembered((text) => this.#findRuns(text));
@@ -29,7 +30,7 @@ export class Echoes {
   #index() {
     const [brief, short, long, letters] = [OF_A_BRIEF_PART, SHORT, LONG, LETTERS].map((length) => new RunIndex(length));
     for (const output of this.#outputs) {
-      for (const part of partsOf(output)) {
+      for (const part of partsOf(output).flatMap(formsOf)) {
         const words = wordsOf(part);
         short.add(words, output);
         long.add(words, output);
@@ -44,9 +45,12 @@ export class Echoes {
 
   #findRuns(text) {
     this.#indexes ??= this.#index();
-    const words = wordsOf(text);
-    const ofWords = this.#indexes.ofWords.flatMap((index) => [...index.sharedWith(words)]);
-    return new Set([...ofWords, ...this.#indexes.letters.sharedWith(lettersOf(text))]);
+    const runsOf = (form) => {
+      const words = wordsOf(form);
+      const ofWords = this.#indexes.ofWords.flatMap((index) => [...index.sharedWith(words)]);
+      return [...ofWords, ...this.#indexes.letters.sharedWith(lettersOf(form))];
+    };
+    return new Set(formsOf(text).flatMap(runsOf));
   }
 
   /** What an output's author had been sent, and so may have repeated. */
@@ -69,7 +73,7 @@ export class Echoes {
       if (repeated) return repeated;
     }
     const isHeldWhole = ({ output, skeleton, isShort }) => {
-      const holds = (text) => this.#skeleton(text).includes(skeleton);
+      const holds = (text) => this.#skeletons(text).some((one) => one.includes(skeleton));
       if (isEarlier(output)) return lackedIt(output) && holds(content);
       return !isShort && lackedIt(output) && holds(content) && ![...this.#given(output)].some(holds);
     };

@@ -144,6 +144,8 @@ export class Independence {
     if (isModel && !records.some((record) => record.number <= outputs[0].number && this.#texts.hasPrompt(record))) {
       return doubt("comes of a call whose prompt is not on record");
     }
+    const step = isModel && this.#texts.stepWithoutSequel(answer);
+    if (step) return doubt(`has no prompt after the step at entry ${step.index}`);
     const wasSent = read.length > 0 || this.#texts.notices.some(({ number }) => number < answer.number);
     const missing = wasSent ? this.#firstLoss : outputs.find(hasLoss);
     if (missing) return doubt(`may depend on entry ${missing.index}, of which some is sealed, erased or withheld`);

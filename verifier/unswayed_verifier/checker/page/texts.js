@@ -5,6 +5,7 @@ import { isBlank } from "../modules/roster.js";
 import { wordsOf } from "./words.js";
 
 const OUTPUT_KINDS = ["answer", "attempt", "step"];
+const ENDS_A_CALL = /tool|action|function|draft/i; // in a step's kind
 const BETWEEN_PARTS = [/<\/?\w{1,40}>|\[\/THINK\]/i, /(?<!\\)"/, /(?<![\\\p{L}])'|'(?!\p{L})/u];
 
 export const isOutput = (record) => OUTPUT_KINDS.includes(record.kind);
@@ -118,6 +119,16 @@ export class Texts {
     };
     const upToLast = this.chain.records.slice(0, (answers.at(-1)?.number ?? 0) + 1);
     return upToLast.map((record) => this.messages(record).find(isStray)).find(Boolean);
+  }
+
+  /** A tool call or a draft, after which the model was called again with a prompt that is not on record. */
+  stepWithoutSequel(answer) {
+    const records = this.leadingTo(answer);
+    const prompted = records.filter((record) => this.hasPrompt(record));
+    if (answer.content.call && prompted.some(({ content }) => content.call === answer.content.call)) return undefined;
+    const endsACall = (step) => lacks(step, "kind") || ENDS_A_CALL.test(step.content.kind ?? "");
+    const since = records.filter(({ number }) => number >= (prompted.at(-1)?.number ?? 0));
+    return since.find((record) => record.kind === "step" && endsACall(record));
   }
 
   hasPrompt(record) {
