@@ -58,7 +58,8 @@ def test_each_sees_exactly_what_was_declared(ledger, names, shape, seen):
     assert who_saw_whom(ledger, names, **shape) == seen
 
 
-@pytest.mark.parametrize("seed", range(30))
+# In the last seeds, a reply copies from its prompt a short answer under a name.
+@pytest.mark.parametrize("seed", [*range(30), 155, 170, 176])
 def test_no_honest_run_is_accused(ledger, seed):
     """Any shape, with replies that are malformed, discarded, short or copied from the prompt."""
     chance = random.Random(seed)

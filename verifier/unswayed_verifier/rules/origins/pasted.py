@@ -58,6 +58,8 @@ class Pasted:
         for number, text in origins.given[seat].texts:
             recorded = origins.own_spans(text, seat, number)
             later = [span for span in self._later_outputs_in(text, seat, number) if span not in recorded]
+            # An answer that repeats what its author was shown of the record is a quotation, and was no draft.
+            later = [span for span in later if not self._quotes_the_record(text, span, number)]
             start = min([after_own_cue(text, recorded), *(start for start, _ in later)])
             if start < len(text.readable):
                 yield _Draft(number, text, start)
@@ -68,6 +70,26 @@ class Pasted:
             theirs = (part for part in matcher.parts[whole] if part.output.author == seat)
             if (first := next(theirs, None)) and first.output.number >= number and first.text.reaches(EXCERPT):
                 yield from copies
+
+    def _quotes_the_record(self, text: Text, span: Span, number: int) -> bool:
+        return self._has_long_output(text, span, number) or self._has_named_value(text, span, number)
+
+    def _has_named_value(self, text: Text, span: Span, number: int) -> bool:
+        named = {mention.seat for mention in self._sources.names.find(text) if contains(span, mention.span)}
+        for value, copies in self._short.standing_in(text).items():
+            outputs = (output for seat in named for output in self._sources.values.written.get((seat, value), ()))
+            is_earlier = any(output.number < number for output in outputs)
+            if is_earlier and any(contains(span, found.span) for found in copies):
+                return True
+        return False
+
+    def _has_long_output(self, text: Text, span: Span, number: int) -> bool:
+        matcher = self._sources.origins.matcher
+        for whole, copies in matcher.scan(text).wholes.items():
+            is_earlier = matcher.parts[whole][0].output.number < number
+            if is_earlier and any(overlap(span, copy) for copy in copies):
+                return True
+        return False
 
     @cached_property
     def _origins(self) -> Origins:
