@@ -130,10 +130,12 @@ class Pasted:
         for value, copies in self._short.standing_in(at.text).items():
             shown = [found.span for found in copies if contains((0, until), found.span)]
             fresh = [span for span in shown if overlap(span, at.stretch.fresh)]
-            for source in filter(at.is_peers, self._sources.values.positions.get(value, ())) if fresh else ():
-                if self._was_only_drafted(value, source):
-                    yield Sighting("value", source, "the position in {}", at.stretch, fresh[-1], _DOUBT, value=value)
-                    break
+            if not fresh:
+                continue
+            peers = filter(at.is_peers, self._sources.values.positions.get(value, ()))
+            source = next((peer for peer in peers if self._was_only_drafted(value, peer)), None)
+            if source is not None:
+                yield Sighting("value", source, "the position in {}", at.stretch, fresh[-1], _DOUBT, value=value)
 
     def _was_only_drafted(self, value: Value, source: Output) -> bool:
         starts = {draft.text: draft.start for draft in self._drafts_before(source)}
