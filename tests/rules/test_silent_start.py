@@ -178,6 +178,14 @@ def test_wording_warns_and_fails_nothing(text, code):
     assert (judgement.verdict, code in codes(judgement)) == ("pass", True)
 
 
+@pytest.mark.parametrize("phrase", ["My opponent’s argument", "We're all in agreement", "Ana-María Ruiz is right"])
+@pytest.mark.parametrize("form", ["{}", "Ana-María Ruiz is here, and ﬁve more. {}: 10⁶ is too much."])
+def test_wording_is_quoted_as_recorded(phrase, form):
+    first = answer("Ana-María Ruiz", TEXTS["ana"])
+    judgement = judged(opening("observed", ["Ana-María Ruiz", "bo"]), first, answer("bo", form.format(phrase)))
+    assert {finding.message.rpartition(": ")[2] for finding in judgement.findings} == {f'"{phrase}"'}
+
+
 @pytest.mark.parametrize(
     "text",
     [

@@ -8,8 +8,9 @@ from typing import NamedTuple
 from unswayed.format.record import Record
 from unswayed_verifier.rules.origins.exposure import Assessed
 from unswayed_verifier.rules.results import Finding, warning
+from unswayed_verifier.rules.text.spans import Span
 from unswayed_verifier.rules.text.text import Text
-from unswayed_verifier.rules.view import View
+from unswayed_verifier.rules.view import View, quote
 
 
 def _any_of(*phrases: str) -> str:
@@ -82,18 +83,20 @@ class _Name(NamedTuple):
 
 
 class _Marked(NamedTuple):
-    """A text's words with each peer's name as one @, and beside them what each stands for."""
+    """A text's words with each peer's name as one @."""
 
+    text: Text
     words: Sequence[str]
-    originals: Sequence[str]
+    starts: Sequence[int]  # at which of the text's words each begins, and where the last ends
 
-    def find(self, phrases: str) -> str | None:
+    def find(self, phrases: str) -> Span | None:
         line = " ".join(self.words)
         match = re.search(phrases, line)
         if match is None:
             return None
         first = line.count(" ", 0, match.start())
-        return " ".join(self.originals[first : first + match[0].count(" ") + 1])
+        stop = first + match[0].count(" ") + 1
+        return self.text.span(self.starts[first], self.starts[stop])
 
 
 def phrasing(view: View, first_answers: Sequence[Assessed], remarks: Sequence[Record] = ()) -> Iterator[Finding]:
@@ -101,20 +104,22 @@ def phrasing(view: View, first_answers: Sequence[Assessed], remarks: Sequence[Re
     in_debate, names = view.chain.protocol == "debate", _names_by_first_word(view)
     unexposed = {one.answer.number for one in first_answers if one.status != "contaminated"}
     for record in [*(one.answer for one in first_answers), *remarks]:
-        words = view.text(record.content.text or "").words
+        text = view.text(record.content.text or "")
+        words = text.words
         has_name = not names.keys().isdisjoint(words)
         if not (in_debate or has_name) and _TRIGGERS.isdisjoint(words):
             continue
-        marked = _mark_names(words, names, record.seat) if has_name else _Marked(words, words)
+        marked = _mark_names(text, names, record.seat) if has_name else _Marked(text, words, range(len(words) + 1))
         if phrase := marked.find(_CASCADE):
-            yield _warning(view, record, "cascade-language", "uses cascade language", phrase)
+            yield _warning(view, record, "cascade-language", "uses cascade language", text, phrase)
         if record.number in unexposed and (phrase := marked.find(_PEER_IN_A_DEBATE if in_debate else _PEER)):
             what = "refers to a peer's, though none was found in its prompts. Either it is invented, or one is missing"
-            yield _warning(view, record, "refers-to-peer", what, phrase)
+            yield _warning(view, record, "refers-to-peer", what, text, phrase)
 
 
-def _warning(view: View, record: Record, code: str, what: str, phrase: str) -> Finding:
-    quoted = "" if record.number in view.sealed else f': "{phrase}"'
+def _warning(view: View, record: Record, code: str, what: str, text: Text, phrase: Span) -> Finding:
+    excerpt = view.excerpt(record, text, phrase, source=record)
+    quoted = "" if excerpt is None else quote(excerpt)
     message = f"{view.name(record.seat)}'s {record.kind} {what}{quoted}"
     return warning(code, record.index, message, view.participant(record))
 
@@ -133,12 +138,13 @@ def _names_by_first_word(view: View) -> dict[str, list[_Name]]:
     return names
 
 
-def _mark_names(words: list[str], names: dict[str, list[_Name]], author: int) -> _Marked:
-    marked, originals, place = [], [], 0
+def _mark_names(text: Text, names: dict[str, list[_Name]], author: int) -> _Marked:
+    words = text.words
+    marked, starts, place = [], [], 0
     while place < len(words):
         peers = (name.words for name in names.get(words[place], ()) if name.seat != author)
         length = max((len(name) for name in peers if words[place : place + len(name)] == name), default=0)
         marked.append("@" if length else words[place])
-        originals.append(" ".join(words[place : place + (length or 1)]))
+        starts.append(place)
         place += length or 1
-    return _Marked(marked, originals)
+    return _Marked(text, marked, [*starts, place])
