@@ -14,9 +14,11 @@ from unswayed.format.vocabulary import (
     Decision,
     Imported,
     LastN,
+    MessageTemplate,
     Name,
     Names,
     Opaque,
+    OpeningTemplate,
     Order,
     ParticipantKind,
     Prompt,
@@ -24,6 +26,7 @@ from unswayed.format.vocabulary import (
     Role,
     Stances,
     Status,
+    Templates,
 )
 
 
@@ -107,6 +110,14 @@ class Attempt(Output, kw_only=True):
 class Step(Output, kw_only=True):
     by: Name
     kind: str | None = None
+    tool: str | None = None
+
+
+class Streaming(Event, kw_only=True):
+    """The first of a reply is about to leave its model."""
+
+    by: Name
+    call: str | None = None
 
 
 class Absent(Event, kw_only=True):
@@ -171,9 +182,22 @@ class Review(Event, kw_only=True):
     reason: str
 
 
+class Approval(Event, kw_only=True):
+    """It has the keys of an approval file."""
+
+    by: Name
+    sources: tuple[str, ...] | None = None
+    opening: tuple[OpeningTemplate, ...] | None = None
+    message: tuple[MessageTemplate, ...] | None = None
+
+    @property
+    def templates(self) -> Templates:
+        return Templates(self.sources or (), self.opening or (), self.message or ())
+
+
 AnyEvent: TypeAlias = (
-    Open | Join | Ask | Answer | Attempt | Step | Absent | Lock | Close | Reveal | Expose | Remark | Notice
-    | Divergence | Synthesis | Tick | Retirement | Review
+    Open | Join | Ask | Answer | Attempt | Step | Streaming | Absent | Lock | Close | Reveal | Expose | Remark | Notice
+    | Divergence | Synthesis | Tick | Retirement | Review | Approval
 )  # fmt: skip
 KINDS: dict[type, str] = {cls: cls.__name__.lower() for cls in get_args(AnyEvent)}
 _CLASSES = {kind: cls for cls, kind in KINDS.items()}

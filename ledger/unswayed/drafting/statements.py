@@ -8,6 +8,7 @@ import msgspec
 from unswayed.common.times import to_micros
 from unswayed.drafting import events
 from unswayed.drafting.blanks import require_words
+from unswayed.drafting.templates import first_fault, is_a_panellist
 from unswayed.format.chain import Chain
 from unswayed.format.content import Roster, Seat, commit_content
 from unswayed.format.encoding import b64
@@ -20,7 +21,7 @@ from unswayed.format.statement import OPENED_UNDER, Statement, oldest_version, s
 _CONTENT = (
     "text", "stance", "confidence", "prompt", "prompt_gap", "model", "reason", "question", "imported", "addresses",
     "outcome", "completion", "locator", "caveat", "details", "run", "opaque", "issued", "call", "stances", "truth",
-    "cancelled",
+    "cancelled", "tool",
 )  # fmt: skip
 _CONTENT_OF = {cls: [name for name in _CONTENT if name in cls.__struct_fields__] for cls in events.KINDS}  # type: ignore[attr-defined]
 
@@ -72,10 +73,25 @@ def draft(event: events.Event, ledger: str, chains: Callable[[str], Chain | None
     if isinstance(event, events.Review):
         values.update(by=event.by, decision=event.decision)
         signer = signers.named(event.by)
+    elif isinstance(event, events.Approval):
+        _require_approvable(event, chain)
+        values.update(by=event.by, templates=event.templates)
+        signer = signers.named(event.by)
     else:
         _follow(event, chain, signers, values, fields)
         signer = _author(kind, fields.get("seat"), chain, signers)
     return sign(signer, kind, chain, values, **fields)
+
+
+def _require_approvable(approval: events.Approval, chain: Chain) -> None:
+    if not approval.by.strip():
+        raise InputError("`by` is blank. Name the person who has read these prompts.")
+    if is_a_panellist(approval.by, chain):
+        raise InputError(
+            f"{approval.by!r} is on the panel of {chain.id!r}, and cannot approve. Ask someone who is not."
+        )
+    if fault := first_fault(approval.templates):
+        raise InputError(f"{fault.place}: {fault.message}")
 
 
 def _author(kind: str, seat: int | None, chain: Chain, signers: Signers) -> Signer:
@@ -99,6 +115,8 @@ def _follow(
                 values["kind"] = event.kind
         case events.Reveal():
             fields.update(seat=chain.seat_of(event.by), anchor=chain.anchor)
+        case events.Streaming():
+            fields["seat"] = chain.seat_of(event.by)
         case events.Attempt() | events.Absent() | events.Remark() | events.Synthesis() if event.by is not None:
             fields["seat"] = chain.seat_of(event.by)
         case events.Expose():

@@ -16,7 +16,7 @@ from unswayed.format.signing import key_bytes
 from unswayed.format.statement import UNKNOWN, Statement
 from unswayed.format.vocabulary import STRUCTURES
 
-AFTER_CLOSE = ("review", "erasure", "anchor")
+AFTER_CLOSE = ("review", "approval", "erasure", "anchor")
 BY_PARTICIPANT = ("answer", "attempt", "step", "remark", "reveal", "synthesis")
 _FOR_VOICES = ("tick", "attempt", "retirement", "close", *AFTER_CLOSE)
 
@@ -91,7 +91,7 @@ class Chain:
         if kind == "open":
             raise InputError(f"{self.id!r} is already open. Choose another id.")
         if self.closed and kind not in AFTER_CLOSE:
-            raise InputError(f"{self.id!r} is closed, and takes only `review`. Open a new deliberation.")
+            raise InputError(f"{self.id!r} is closed, and takes only `review` and `approval`. Open a new deliberation.")
         if kind not in _FOR_VOICES if self.stream else kind in ("tick", "retirement"):
             raise InputError(f"`{kind}` is foreign to the protocol {self.protocol}. Leave it out.")
         if kind == "lock" and not self.blind:
@@ -207,7 +207,7 @@ class Chain:
         elif kind in ("erasure", "anchor"):
             if author != ledger_key:
                 raise InputError(f"the {kind} is not signed with the ledger's key")
-        elif kind != "review" and author not in (ledger_key, self.facilitator):
+        elif kind not in ("review", "approval") and author not in (ledger_key, self.facilitator):
             raise InputError(f"the {kind} is not signed by the facilitator")
 
 

@@ -19,7 +19,17 @@ from msgspec import Meta, Struct
 from unswayed.format import limits
 from unswayed.format.encoding import b64
 from unswayed.format.statement import Index, Statement
-from unswayed.format.vocabulary import Confidence, Imported, Opaque, ParticipantKind, Prompt, Role, Stances, Status
+from unswayed.format.vocabulary import (
+    Confidence,
+    Imported,
+    Opaque,
+    ParticipantKind,
+    Prompt,
+    Role,
+    Stances,
+    Status,
+    Templates,
+)
 
 Openings: TypeAlias = dict[str, bytes]
 SALT_BYTES = 32
@@ -83,6 +93,8 @@ class Content(Struct, kw_only=True, gc=False):
     stances: Stances | None = None
     truth: str | None = None
     cancelled: str | None = None
+    tool: str | None = None  # that a step calls
+    templates: Templates | None = None
 
 
 _JSON: dict[str, msgspec.json.Decoder[Any]] = {
@@ -99,6 +111,7 @@ _JSON: dict[str, msgspec.json.Decoder[Any]] = {
     "opaque": msgspec.json.Decoder(list[Opaque]),
     "issued": msgspec.json.Decoder(list[str]),
     "stances": msgspec.json.Decoder(Stances),
+    "templates": msgspec.json.Decoder(Templates),
 }
 _TEXT = frozenset(Content.__struct_fields__) - _JSON.keys() - {"names"}  # in UTF-8
 _PACKED = msgspec.msgpack.Decoder(Openings)

@@ -6,7 +6,7 @@ from unswayed.format.statement import UNKNOWN
 
 _NONE: frozenset[str] = frozenset()
 _BEFORE_AN_ANSWER = ("attempt", "step")
-_POSITION = frozenset({"text", "stance", "reason", "details", "run"})
+_POSITION = frozenset({"text", "stance", "reason", "details", "run", "tool"})
 _WITH_CONFIDENCE = _POSITION | {"confidence"}
 
 

@@ -43,9 +43,16 @@ _ADDED_IN_FORMAT_2 = {
     "step": (_IN + "seat", "text kind? prompt? model? prompt_gap? opaque? issued? call?"),
     "close": ("", "cancelled?"),
 }
+_ADDED_IN_FORMAT_3 = {
+    "approval": (_IN, "by templates"),
+    "streaming": (_IN + "seat", "call?"),
+    "step": ("", "tool?"),
+    "erasure": ("", "labels?"),
+}
+_VERSIONS = (_FORMAT_1, _ADDED_IN_FORMAT_2, _ADDED_IN_FORMAT_3)
 _WITHOUT_ID = {"rotation": ("ledger key consent", ""), "anchor": ("ledger", "receipt")}
 _FIELDS_OF_ALL = "v kind author content? at?"
-_CONTENT_OF_ALL = {1: "locator? caveat? details?", 2: "locator? caveat? details? run?"}
+_CONTENT_OF_ALL = "locator? caveat? details?"  # and from format 2 on, `run?`
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,7 +70,9 @@ class Shape:
 
 
 def _shape(version: int, kind: str, *tables: dict[str, tuple[str, str]]) -> Shape:
-    fields, content = _FIELDS_OF_ALL.split(), _CONTENT_OF_ALL[version].split()
+    fields, content = _FIELDS_OF_ALL.split(), _CONTENT_OF_ALL.split()
+    if version > 1:
+        content.append("run?")
     for table in tables:
         more_fields, more_content = table.get(kind, ("", ""))
         fields += more_fields.split()
@@ -81,7 +90,11 @@ def _required(words: list[str]) -> frozenset[str]:
 
 # By version and kind.
 IN_A_DELIBERATION = {
-    **{(1, kind): _shape(1, kind, _FORMAT_1) for kind in _FORMAT_1},
-    **{(2, kind): _shape(2, kind, _FORMAT_1, _ADDED_IN_FORMAT_2) for kind in _FORMAT_1 | _ADDED_IN_FORMAT_2},
+    (version, kind): _shape(version, kind, *_VERSIONS[:version])
+    for version in (1, 2, 3)
+    for table in _VERSIONS[:version]
+    for kind in table
 }
-ABOUT_THE_LEDGER = {(version, kind): _shape(version, kind, _WITHOUT_ID) for version in (1, 2) for kind in _WITHOUT_ID}
+ABOUT_THE_LEDGER = {
+    (version, kind): _shape(version, kind, _WITHOUT_ID) for version in (1, 2, 3) for kind in _WITHOUT_ID
+}

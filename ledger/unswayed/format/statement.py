@@ -29,7 +29,7 @@ from unswayed.format.shapes import ABOUT_THE_LEDGER, IN_A_DELIBERATION, Shape
 from unswayed.format.signing import KEY_PREFIX, Signer, verify_signature
 from unswayed.format.vocabulary import Capture, Count, Decision, LastN, Name, Order, Protocol
 
-VERSION = 2
+VERSION = 3
 OPENED_UNDER = 1  # `rules` in every `open`. It decides nothing: the reader's newest rules judge
 UNKNOWN = "unknown"
 _DOMAIN = b"unswayed statement v1\n"
@@ -102,8 +102,11 @@ def ledger_id(first_vkey: str) -> str:
 
 def oldest_version(statement: Statement) -> int:
     """The oldest version that has the statement's kind and fields, so that older readers can read it."""
-    shape = _shape(statement, 1)
-    return 1 if shape is not None and _fits(statement, shape) else VERSION
+    for version in range(1, VERSION):
+        shape = _shape(statement, version)
+        if shape is not None and _fits(statement, shape):
+            return version
+    return VERSION
 
 
 def _shape(statement: Statement, version: int) -> Shape | None:

@@ -34,6 +34,29 @@ class Message(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=Tru
 Prompt: TypeAlias = str | list[Message]
 
 
+class MessageTemplate(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
+    """A message whose `text` may have blanks, such as `{{time}}`."""
+
+    role: str
+    text: str
+    name: str | None = None
+
+
+class OpeningTemplate(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True, kw_only=True):
+    """A whole prompt, for the participant `of` or for anyone."""
+
+    of: str | None = None
+    messages: tuple[MessageTemplate, ...]
+
+
+class Templates(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
+    """What an approval vouches for. `sources` are tools whose results no panellist can influence."""
+
+    sources: tuple[str, ...] = ()
+    opening: tuple[OpeningTemplate, ...] = ()
+    message: tuple[MessageTemplate, ...] = ()
+
+
 class Imported(Struct, frozen=True, forbid_unknown_fields=True):
     """The file that a deliberation was imported from."""
 

@@ -6,8 +6,10 @@ import time
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from os import PathLike
 from typing import TYPE_CHECKING, Any, TypeAlias
 
+from unswayed.drafting.approval_file import Approved, read_approved
 from unswayed.drafting.events import Event, to_event
 from unswayed.drafting.turns import CALL, POLL_SECONDS, call_details
 from unswayed.format.chain import Chain
@@ -123,12 +125,13 @@ class Deliberation:
         text: str,
         *,
         kind: str | None = None,
+        tool: str | None = None,
         prompt: Prompt | None = None,
         at: At = None,
         details: Details = None,
     ) -> int:
-        """Record what a model wrote on the way to its answer: a tool call, reasoning or a draft."""
-        return self._record("step", by=by, text=text, kind=kind, prompt=prompt, at=at, details=details)
+        """Record what a model wrote on the way to its answer: a call to `tool`, reasoning or a draft."""
+        return self._record("step", by=by, text=text, kind=kind, tool=tool, prompt=prompt, at=at, details=details)
 
     def absent(self, by: str, reason: str, *, at: At = None) -> int:
         """Record that a participant will not answer."""
@@ -233,6 +236,12 @@ class Deliberation:
     def review(self, by: str, decision: str, reason: str, *, at: At = None) -> int:
         """Record someone's response to the verdict, which it never changes."""
         return self._record("review", by=by, decision=decision, reason=reason, at=at)
+
+    def approval(self, approved: Approved | str | PathLike[str], *, by: str | None = None, at: At = None) -> int:
+        """Sign an approval file into the deliberation, in place of any earlier one. `by` overrides the file's name."""
+        if not isinstance(approved, Approved):
+            approved = read_approved(approved, by=by)
+        return self._record("approval", at=at, **approved.fields() | ({"by": by} if by else {}))
 
     def close(self, *, at: At = None) -> int:
         """End the deliberation. Closing it again changes nothing, and returns the same entry.
