@@ -6,9 +6,9 @@ from typing import Any
 
 from unswayed.capture.credentials import masked
 from unswayed.common.printable import one_line
-from unswayed.format.vocabulary import Opaque
+from unswayed.format.vocabulary import EARLIER_REPLY, Opaque
 
-EARLIER_REPLY = "the id of an earlier reply"
+__all__ = ["EARLIER_REPLY", "hash_of", "not_understood", "opaque", "quoted"]
 
 
 def hash_of(value: Any) -> str:

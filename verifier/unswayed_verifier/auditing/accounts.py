@@ -17,9 +17,7 @@ from unswayed_verifier.core.trust import Trust
 from unswayed_verifier.core.verified import VerifiedDeliberation, VerifiedLog
 from unswayed_verifier.examining.batches import verify_one
 from unswayed_verifier.examining.judging import examine
-from unswayed_verifier.rules.gates.independence import judged_answers
 from unswayed_verifier.rules.judge import Case
-from unswayed_verifier.rules.origins.assessed import Assessed
 from unswayed_verifier.rules.results import Judged, Judgement
 from unswayed_verifier.rules.view import View
 from unswayed_verifier.sources.opening import Where, with_evidence
@@ -118,27 +116,10 @@ def _missing(view: View) -> dict[int, dict[str, str]]:
     return missing
 
 
-def _meant_to_be_blind(case: Case) -> list[Assessed]:
-    """The answers that G1 judges or, in a structure without a blind round, each participant's first."""
-    return case.blind if "G1" in case.judgement.gates else judged_answers(case.assessed, "first")
-
-
 def _new_text(case: Case) -> dict[int, list[str]]:
-    """A passage stands once, with the first of its reader's answers that followed it."""
-    view, statuses = case.view, {answer.entry: answer.status for answer in case.judgement.answers}
-    listed: dict[int, int] = {}  # by seat: how many passages
-    new_text: dict[int, list[str]] = {}
-    for one in _meant_to_be_blind(case):
-        status = statuses[one.answer.index]
-        # What puts an answer in doubt may be a tally or a summary, which gives away a sealed one without repeating it.
-        if status == "contaminated" or (status == "unknown" and view.sealed):
-            continue
-        passages = one.new_text
-        fresh = [passage for passage in passages[listed.get(one.answer.seat, 0) :] if not view.gives_away(passage)]
-        listed[one.answer.seat] = len(passages)
-        if fresh:
-            new_text[one.answer.index] = fresh
-    return new_text
+    # Unread text may be a tally or a summary, which gives away a sealed answer without repeating it.
+    unknown = [] if case.view.sealed else [one for one in case.blind if one.unread]
+    return {one.answer.index: [said.content for reading in one.unread for said in reading.unread] for one in unknown}
 
 
 def account_of(log: VerifiedLog, verified: VerifiedDeliberation, judge: Judged | None) -> Account:

@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 from unswayed_verifier.auditing.accounts import Account
 from unswayed_verifier.reports.citing import cited
 from unswayed_verifier.reports.parts import Parts, held_back
-from unswayed_verifier.rules.accounted import OUTPUTS, TALK
+from unswayed_verifier.rules.entries import OUTPUTS, TALK
 
 FACILITATOR = "(facilitator)"
 Standing = Literal["fault", "doubt", "allowed"]

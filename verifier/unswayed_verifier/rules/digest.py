@@ -117,17 +117,14 @@ def why_unaccounted(judgement: Judgement) -> str | None:
     blind = _meant_to_be_blind(judgement)
     if not blind:
         return "it has no blind answer to account for"
-    lacking = [answer for answer in blind if not answer.accounted]
-    if not lacking:
-        return None
-    dependent = [answer.by for answer in lacking if answer.status != "independent"]
-    if dependent:
+    if dependent := [answer.by for answer in blind if answer.status != "independent"]:
         return f"not shown independent: {_some(dependent)}"
-    listed = _some(f"{one_line(answer.by, 40)} ({answer.new_words:,} new words)" for answer in lacking)
-    return (
-        f"a paraphrase could hide in the prompts of {listed}. "
-        "Log every prompt before the first answer, or give everyone the same one"
-    )
+    if judgement.approved_by is not None and not judgement.approved_in_advance:
+        return (
+            f"it rests on the approval of {one_line(judgement.approved_by, 60)}. "
+            "Log every prompt before the first answer, or give everyone the same one"
+        )
+    return None
 
 
 def _meant_to_be_blind(judgement: Judgement) -> list[AnswerStatus]:

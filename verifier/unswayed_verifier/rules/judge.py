@@ -3,20 +3,26 @@
 from dataclasses import dataclass, field
 
 from unswayed.format.errors import InputError
-from unswayed.format.vocabulary import STRUCTURES
-from unswayed_verifier.rules.gates import cautions, silent_start, stages
+from unswayed_verifier.rules.evidence.panels import Evidence
+from unswayed_verifier.rules.gates import silent_start, stages
 from unswayed_verifier.rules.gates.attendance import awaited_answers, was_captured
 from unswayed_verifier.rules.gates.cut_replies import independence_after_cuts
 from unswayed_verifier.rules.gates.divergence import divergence_surfaced
 from unswayed_verifier.rules.gates.independence import judged_answers
-from unswayed_verifier.rules.gates.phrasing import phrasing
-from unswayed_verifier.rules.gates.structures import shown_only_what_is_allowed
-from unswayed_verifier.rules.origins.exposure import Assessed, Exposures
+from unswayed_verifier.rules.gates.losers import losers_stay_out
+from unswayed_verifier.rules.gates.structures import StructureGate
+from unswayed_verifier.rules.gates.voices import Stream
+from unswayed_verifier.rules.permission import Permission
+from unswayed_verifier.rules.proof.approval import Approval, approval_in_force
+from unswayed_verifier.rules.proof.explaining import Proof
+from unswayed_verifier.rules.proof.readings import Reading
 from unswayed_verifier.rules.results import AnswerStatus, Finding, Judged, Judgement, Verdict, worst
-from unswayed_verifier.rules.streams.losers import losers_stay_out
-from unswayed_verifier.rules.streams.voice_warnings import voice_warnings
-from unswayed_verifier.rules.streams.voices import Stream
+from unswayed_verifier.rules.standing import Assessed, Standing
 from unswayed_verifier.rules.view import View
+from unswayed_verifier.rules.warnings import cautions
+from unswayed_verifier.rules.warnings.phrasing import phrasing
+from unswayed_verifier.rules.warnings.rounds import own_round
+from unswayed_verifier.rules.warnings.voices import voice_warnings
 
 
 @dataclass
@@ -29,6 +35,8 @@ class Case:
     stream: Stream | None = None
     findings: list[Finding] = field(default_factory=list)
     awaited: dict[str, str | None] = field(default_factory=dict)  # gate: what it is pending for, if anything
+    readings: list[Reading] = field(default_factory=list)  # the prompts and notices that a gate rests on
+    proof: Proof = field(init=False)
     judgement: Judgement = field(init=False)
 
 
@@ -43,29 +51,36 @@ def judge(
     excerpt: bool = False,
     as_checked: bool = False,
     judged: Judged | None = None,
+    trial: Approval | None = None,
 ) -> Case:
     """`previous` is the stream that this one continues. An `excerpt` does not show that nothing follows its last entry.
 
     `as_checked` leaves out what only says that the deliberation is an import. `judged` is the reader's choice of
-    answer in an observed run; without one it is the first.
+    answer in an observed run; without one it is the first. A `trial` approval takes the place of the signed one.
     """
     if judged not in (None, "first", "last"):
         raise InputError(f'`judge` is "first" or "last", not {judged!r}.')
     case, chain = Case(view), view.chain
+    approval = trial or approval_in_force(view)
     if chain.stream:
-        _stream(case, previous)
+        _stream(case, previous, approval)
     else:
-        _panel(case, judged)
+        _panel(case, judged, approval)
     if chain.imported and not as_checked and (chain.blind or chain.protocol == "observed"):
         case.awaited.setdefault("G2", None)
         message = "an import shows that nothing has changed since, never that answers were locked before contact"
         case.findings.append(Finding("G2", "unproven", chain.opening.index, message, "import"))
-    case.findings += cautions.caveats(view)
+    case.findings += [*cautions.caveats(view), *cautions.own_approvals(view)]
     gates = {gate: _settle(case, gate, excerpt) for gate in sorted(case.awaited)}
     case.findings.sort(key=lambda finding: (finding.severity == "warning", finding.entry))
     capture = "import" if chain.imported else "live"
     verdict = worst(gates.values())
     case.judgement = Judgement(chain.id, chain.protocol, verdict, capture, [], gates, _statuses(case), case.findings)
+    resting = [reading for reading in case.readings if reading.approved and reading.is_explained]
+    if approval and (resting or any(one.basis == "approved" for one in case.blind)):
+        case.judgement.approved_by = approval.by
+        is_fixed = case.proof.is_fixed_in_advance and not any(reading.on_word for reading in resting)
+        case.judgement.approved_in_advance = is_fixed and bool(resting)
     return case
 
 
@@ -112,30 +127,51 @@ def _unfinished(case: Case, gate: str, excerpt: bool) -> Finding | None:
     return None
 
 
-def _stream(case: Case, previous: View | None) -> None:
-    case.stream = stream = Stream(case.view, Stream(previous) if previous else None)
+def _stream(case: Case, previous: View | None, approval: Approval | None) -> None:
+    view = case.view
+    case.stream = stream = Stream(view, Stream(previous) if previous else None)
+    case.proof = proof = Proof(
+        view, Permission(view), approval, ticks=stream.ticks_with_the_previous, previous=previous
+    )
+    case.readings = [reading for readings in proof.readings.values() for reading in readings]
     case.awaited = dict.fromkeys(("V1", "V2", "V3", "V4"), None if stream.ticks else "a tick")
-    case.findings += [*stream.findings, *losers_stay_out(stream), *voice_warnings(stream)]
+    case.findings += [*stream.findings, *losers_stay_out(stream, proof), *voice_warnings(stream)]
 
 
-def _panel(case: Case, judged: Judged | None) -> None:
+def _panel(case: Case, judged: Judged | None, approval: Approval | None) -> None:
     view, chain = case.view, case.view.chain
-    exposures = Exposures(view)
-    case.assessed = exposures.assessed
+    permission = Permission(view)
+    evidence = Evidence(view, permission)
+    settled = None if permission.is_structure else evidence.first_contacts()
+    case.proof = proof = Proof(view, permission, approval, settled=settled)
+    standing = Standing(view, evidence, proof)
+    case.assessed = standing.assessed
     if chain.blind:
         _blind_round(case)
     elif chain.protocol == "observed":
         _observed(case, judged)
         if judged is None and stages.rounds_were_inferred(view):
-            case.findings += stages.unclear_stages(view, exposures)
+            case.findings += stages.fresh_starts(view, case.blind)
     if "G1" in case.awaited:
         case.findings += independence_after_cuts(view, case.blind, judged)
         case.findings += phrasing(view, case.blind, view.all("remark"))
-    if chain.protocol in STRUCTURES:
-        _structure(case, exposures)
+    if permission.is_structure:
+        _structure(case, list(StructureGate(view, permission, evidence, proof, standing).findings()))
     else:
-        case.findings += stages.own_round(view, case.assessed, case.blind)
-    case.findings += [*exposures.warnings, *cautions.procedure(view)]
+        case.findings += own_round(view, case.assessed, case.blind)
+    case.readings = _judged_readings(case, permission)
+    case.findings += [*standing.briefs.values(), *proof.opaques.warnings.values(), *cautions.procedure(view)]
+
+
+def _judged_readings(case: Case, permission: Permission) -> list[Reading]:
+    """Those that led to an answer which G1 judges, and all of a structure's turns."""
+    records, judged_until = case.view.records, {one.answer.seat: one.answer.number for one in case.blind}
+    return [
+        reading
+        for number, readings in case.proof.readings.items()
+        if number <= judged_until.get(records[number].seat, -1) or permission.governs(records[number])
+        for reading in readings
+    ]
 
 
 def _blind_round(case: Case) -> None:
@@ -164,9 +200,8 @@ def _observed(case: Case, judged: Judged | None) -> None:
         case.awaited["G1"] = missing or (None if len(case.blind) > 1 else "answers from two participants to compare")
 
 
-def _structure(case: Case, exposures: Exposures) -> None:
+def _structure(case: Case, breaches: list[Finding]) -> None:
     view, chain = case.view, case.view.chain
-    breaches = list(shown_only_what_is_allowed(view, exposures))
     case.findings += breaches
     case.awaited["S1"] = None if case.assessed or breaches else "an answer"
     if chain.blind:

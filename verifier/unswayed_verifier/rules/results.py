@@ -1,16 +1,16 @@
 """What the rules conclude. These are the objects of `verify --json`."""
 
 from collections.abc import Iterable
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from msgspec import Struct
 
-RULES = 2  # the version of the rules in this package, which judge every deliberation whenever it was opened
+RULES = 3  # the version of the rules in this package, which judge every deliberation whenever it was opened
 
 Verdict = Literal["fail", "unproven", "pending", "pass"]
 Severity = Literal["fail", "unproven", "warning"]
 Status = Literal["contaminated", "late", "unknown", "independent"]
-Basis = Literal["prompt-first", "prompt", "order"]
+Basis = Literal["prompt-first", "prompt", "order", "approved"]
 Judged = Literal["first", "last"]  # which of a participant's answers G1 judges in an observed run
 _WORST_FIRST: tuple[Verdict, ...] = ("fail", "unproven", "pending", "pass")
 
@@ -38,8 +38,8 @@ class Finding(Struct, frozen=True):
 
 
 class AnswerStatus(Struct, frozen=True):
-    """`accounted`: nothing in its prompts can have come from a peer, in any words. `new_words` counts the words of its
-    prompts that have no known origin. `judged`: a gate rests on this answer.
+    """`accounted`: it is independent on nobody's word. `new_words` counts the words of the messages in its prompts
+    that are still unread. `judged`: a gate rests on this answer.
     """
 
     by: str
@@ -56,7 +56,8 @@ class AnswerStatus(Struct, frozen=True):
 class Judgement(Struct):
     """The verdict on one deliberation, under that version of the `rules`.
 
-    `untrusted` says why trust that the reader has keys for was not granted.
+    `untrusted` says why trust that the reader has keys for was not granted. `approved_by` names the one on whose word
+    some of it rests, and `approved_in_advance` says that their approval fixed those prompts before any output.
     """
 
     id: str
@@ -69,6 +70,16 @@ class Judgement(Struct):
     findings: list[Finding]
     untrusted: dict[str, str] = {}
     rules: int = RULES
+    approved_by: str | None = None
+    approved_in_advance: bool = False
+
+
+class Told(NamedTuple):
+    """What was found, in words. `remedy` is a sentence that says what to do, without its full stop."""
+
+    what: str
+    remedy: str
+    excerpt: Excerpt | None = None
 
 
 def worst(verdicts: Iterable[str]) -> Verdict:

@@ -8,14 +8,12 @@ from unswayed.common.printable import one_line
 from unswayed.format.chain import Chain
 from unswayed.format.record import Record
 from unswayed_verifier.privacy.sealed import Secrets
-from unswayed_verifier.rules.accounted import TALK
 from unswayed_verifier.rules.results import Excerpt
 from unswayed_verifier.rules.text.quoting import as_recorded, shortened, word_edge
-from unswayed_verifier.rules.text.spans import Span
+from unswayed_verifier.rules.text.readable import Span
 from unswayed_verifier.rules.text.text import Text
 
-__all__ = ["TALK", "View", "at_place", "quote"]
-
+LOST_HINT = "Verify a copy that has the text, if there is one"
 _CONTEXT = 160
 _PASSAGE = 2000
 _QUOTATION = 240
@@ -45,8 +43,8 @@ class View:
     def participant(self, record: Record) -> str | None:
         return self.chain.names[record.seat] if record.seat >= 0 else None
 
-    def describe(self, source: Record) -> str:
-        what = "discarded attempt" if source.kind == "attempt" else source.kind
+    def describe(self, source: Record, what: str | None = None) -> str:
+        what = what or ("discarded attempt" if source.kind == "attempt" else source.kind)
         whose = "an unattributed" if source.seat < 0 and source.kind == "attempt" else f"{self.name(source.seat)}'s"
         return f"{whose} {what} (entry {source.index})"
 
@@ -71,8 +69,14 @@ class View:
 
     def excerpt(self, prompt: Record, text: Text, span: Span, source: Record | None = None) -> Excerpt | None:
         """None where the passage is sealed. While anything is, the text around a passage may hold it, and stays out."""
-        raw, (start, stop) = text.raw, as_recorded(text, span)
-        if (source is not None and source.number in self.sealed) or self.gives_away(raw[start:stop]):
+        if source is not None and source.number in self.sealed:
+            return None
+        return self.recorded_excerpt(prompt, text.raw, as_recorded(text, span))
+
+    def recorded_excerpt(self, prompt: Record, raw: str, span: Span) -> Excerpt | None:
+        """The same for a passage of a text as it was recorded."""
+        start, stop = span
+        if self.gives_away(raw[start:stop]):
             return None
         stop = stop if stop - start <= _PASSAGE else word_edge(raw, start + _PASSAGE, -1)
         reach = 0 if self.sealed else _CONTEXT

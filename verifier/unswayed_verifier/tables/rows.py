@@ -7,8 +7,10 @@ from unswayed.common.times import from_micros
 from unswayed.format.content import Content
 from unswayed.format.record import Record
 from unswayed.voices.completion import parse_completion
+from unswayed_verifier.rules.gates.independence import why_unread
+from unswayed_verifier.rules.gates.voices import Stream
 from unswayed_verifier.rules.judge import Case, source_name
-from unswayed_verifier.rules.streams.voices import Stream
+from unswayed_verifier.rules.standing import Assessed
 from unswayed_verifier.rules.view import View
 from unswayed_verifier.tables import schema
 from unswayed_verifier.tables.schema import Rows
@@ -135,6 +137,11 @@ def _add_record(rows: Rows, view: View, record: Record, shown: list[Record]) -> 
         rows.erasures.append(schema.ErasureRow(*timed(record), who, content.reason, len(content.erased or ())))
 
 
+def _doubt(view: View, one: Assessed) -> str | None:
+    told = one.doubt or (why_unread(view, one) if one.unread else None)
+    return told and f"{told.what}. {told.remedy}"
+
+
 def _add_panel(rows: Rows, case: Case, shown: list[Record]) -> None:
     view, chain = case.view, case.view.chain
     joined = {join.seat: join.index for join in view.all("join") if join.content.roster}
@@ -157,7 +164,7 @@ def _add_panel(rows: Rows, case: Case, shown: list[Record]) -> None:
                 confidence=content.confidence,
                 text=content.text,
                 saw=status.saw,
-                doubt=f"{one.doubt.evidence}. {one.doubt.remedy}" if one.doubt else None,
+                doubt=_doubt(view, one),
                 sealed=answer.number in view.sealed,
                 reveal_entry=reveal.index if reveal else None,
                 revealed=_time(reveal),
@@ -174,7 +181,7 @@ def _add_panel(rows: Rows, case: Case, shown: list[Record]) -> None:
                 status.round,
                 source_name(view, seen.source),
                 seen.how,
-                seen.evidence,
+                seen.told.what,
                 seen.entry,
             )
             for seen in one.exposures

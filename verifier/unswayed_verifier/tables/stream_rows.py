@@ -6,7 +6,7 @@ from collections import Counter, defaultdict
 from unswayed.format.names import fold_voice
 from unswayed.format.record import Record
 from unswayed.voices.completion import Completion
-from unswayed_verifier.rules.streams.voices import Decision, Stream
+from unswayed_verifier.rules.gates.voices import Decision, Stream
 from unswayed_verifier.tables.schema import CandidateRow, RetirementRow, Rows, VoiceRow
 from unswayed_verifier.tables.timing import timed
 

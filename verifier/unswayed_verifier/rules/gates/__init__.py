@@ -1,1 +1,1 @@
-"""The gates and the warnings of panels and structures."""
+"""The gates of panels, structures and streams. Each yields findings, which judge.py turns into verdicts."""

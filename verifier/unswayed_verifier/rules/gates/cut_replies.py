@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from unswayed.format.record import Record
 from unswayed_verifier.rules.gates.independence import independence
 from unswayed_verifier.rules.gates.stages import rounds_were_inferred
-from unswayed_verifier.rules.origins.exposure import Assessed
 from unswayed_verifier.rules.results import Finding, Judged
+from unswayed_verifier.rules.standing import Assessed
 from unswayed_verifier.rules.view import View
 
 

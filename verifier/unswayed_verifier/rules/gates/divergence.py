@@ -7,8 +7,8 @@ from unswayed.common.printable import one_line
 from unswayed.common.stances import Quantity, StanceKey, stance_key
 from unswayed.format.record import Record
 from unswayed_verifier.rules.gates.scales import comparable
-from unswayed_verifier.rules.origins.exposure import Assessed
 from unswayed_verifier.rules.results import Finding, Severity
+from unswayed_verifier.rules.standing import Assessed
 from unswayed_verifier.rules.view import View
 
 # What an answer holds: its stance or, without one, its text. Where neither is at hand it is the answer's entry number,

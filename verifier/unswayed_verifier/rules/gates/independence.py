@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator, Sequence
 
-from unswayed_verifier.rules.origins.exposure import Assessed
-from unswayed_verifier.rules.results import Finding, Judged
+from unswayed_verifier.rules.proof.unread import told_of
+from unswayed_verifier.rules.results import Finding, Judged, Told
+from unswayed_verifier.rules.standing import Assessed
 from unswayed_verifier.rules.view import View
 
 _LISTED = 10  # sources, for one answer
@@ -20,15 +21,25 @@ def judged_answers(assessed: Sequence[Assessed], judged: Judged | None) -> list[
 
 def independence(view: View, blind: Sequence[Assessed]) -> Iterator[Finding]:
     for one in blind:
+        name = view.name(one.answer.seat)
         if _may_be_an_aggregator(view, one):
             yield _aggregator(view, one)
         elif one.exposures:
             yield from _contaminated(view, one)
         if one.doubt is not None:
-            message = f"{view.name(one.answer.seat)}'s answer cannot be shown independent: {one.doubt.evidence}"
-            message += f". {one.doubt.remedy}"
-            who = view.participant(one.answer)
-            yield Finding("G1", "unproven", one.answer.index, message, "unknown", who, one.doubt.excerpt)
+            yield _unproven(view, one, "unknown", f"{name}'s answer cannot be shown independent:", one.doubt)
+        if one.unread:
+            yield _unproven(view, one, "unread", f"no leak to {name} was found, but", why_unread(view, one))
+
+
+def why_unread(view: View, one: Assessed) -> Told:
+    """The first of its unread prompts that has text to show."""
+    return told_of(view, next((reading for reading in one.unread if reading.blamed is None), one.unread[0]))
+
+
+def _unproven(view: View, one: Assessed, code: str, lead: str, told: Told) -> Finding:
+    message = f"{lead} {told.what}. {told.remedy}"
+    return Finding("G1", "unproven", one.answer.index, message, code, view.participant(one.answer), told.excerpt)
 
 
 def _contaminated(view: View, one: Assessed) -> Iterator[Finding]:
@@ -37,11 +48,11 @@ def _contaminated(view: View, one: Assessed) -> Iterator[Finding]:
     direct = [exposure for exposure in one.exposures if exposure.how != "inherited"]
     inherited = [view.name(exposure.source) for exposure in one.exposures if exposure.how == "inherited"]
     for place, exposure in enumerate((direct or one.exposures)[:_LISTED]):
-        message = f"{name} saw {view.name(exposure.source)} before answering: {exposure.evidence}"
+        message = f"{name} saw {view.name(exposure.source)} before answering: {exposure.told.what}"
         if place == 0 and direct and inherited:
             message += f". Through others, {name} also saw {', '.join(inherited[:_LISTED])}"
-        message += f". {exposure.remedy}"
-        yield Finding("G1", "fail", one.answer.index, message, "contaminated", who, exposure.excerpt)
+        message += f". {exposure.told.remedy}"
+        yield Finding("G1", "fail", one.answer.index, message, "contaminated", who, exposure.told.excerpt)
 
 
 def _may_be_an_aggregator(view: View, one: Assessed) -> bool:

@@ -5,9 +5,10 @@ from typing import NamedTuple
 
 from unswayed.format.record import Record
 from unswayed.format.sealing import reveal_rank
-from unswayed_verifier.rules.origins.exposure import Assessed
+from unswayed_verifier.rules.entries import TALK
 from unswayed_verifier.rules.results import Finding, Severity
-from unswayed_verifier.rules.view import TALK, View
+from unswayed_verifier.rules.standing import Assessed
+from unswayed_verifier.rules.view import View
 
 _ORDERS = {
     "status": "the most junior first",

@@ -1,11 +1,24 @@
-"""What the later answers of a run say about its rounds."""
+"""The part of G1 that asks whether a first answer is the one that matters, where nobody said what the rounds are.
 
+In a debate, an agent goes on with its own answer in hand. One that starts afresh was perhaps only preparing before, as
+by rewriting a query, or is on another case. Then its blind first answer proves nothing.
+"""
+
+from collections import defaultdict
 from collections.abc import Iterator
 
+from unswayed.format.record import Record
+from unswayed.voices.completion import split_reasoning
+from unswayed_verifier.rules.entries import OUTPUTS, has_prompt, messages_of
 from unswayed_verifier.rules.gates.attendance import was_captured
-from unswayed_verifier.rules.origins.exposure import Assessed, Exposures
-from unswayed_verifier.rules.results import Finding, warning
+from unswayed_verifier.rules.proof.lines import squeezed
+from unswayed_verifier.rules.proof.narrow_blanks import unserialised
+from unswayed_verifier.rules.results import Finding
+from unswayed_verifier.rules.standing import Assessed
+from unswayed_verifier.rules.text.readable import readable
 from unswayed_verifier.rules.view import View
+
+_TELLING = 24  # characters from which a text is recalled by a message that holds it. A shorter one must be the message
 
 
 def rounds_were_inferred(view: View) -> bool:
@@ -13,51 +26,51 @@ def rounds_were_inferred(view: View) -> bool:
     return bool(view.chain.opening.statement.inferred_rounds) or was_captured(view)
 
 
-def unclear_stages(view: View, exposures: Exposures) -> Iterator[Finding]:
-    """The part of G1 that asks whether the first answer is the one that matters.
-
-    In a debate, an agent meets its peers' answers with its own in hand. One that meets them without it was perhaps only
-    preparing before, as by rewriting a query, and its blind first answer proves nothing.
-    """
-    first: dict[int, Assessed] = {}
-    latest: dict[int, Assessed] = {}  # the latest answer that goes back to the first
-    told: set[int] = set()
-    for one in exposures.assessed:
-        seat = one.answer.seat
-        if seat not in first:
-            first[seat] = latest[seat] = one
-        elif seat in told or first[seat].status != "independent":
+def fresh_starts(view: View, first_answers: list[Assessed]) -> Iterator[Finding]:
+    """One for each panellist who answered, and then got a prompt that recalls neither that answer nor their first."""
+    watched = {one.answer.seat for one in first_answers if one.status != "contaminated"}
+    outputs: dict[int, list[Record]] = defaultdict(list)  # by seat, since their latest answer
+    first: dict[int, list[Record]] = {}  # by seat: their first answer, after the outputs that led to it
+    due: dict[int, list[Record]] = {}  # the same for their latest, until a prompt has followed it
+    for record in view.records:
+        seat = record.seat
+        if seat not in watched:
             continue
-        elif exposures.recalls(latest[seat].answer, one.answer) or exposures.recalls(first[seat].answer, one.answer):
-            latest[seat] = one
-        elif one.status != "independent":
-            told.add(seat)
-            yield _unclear(view, first[seat], one)
+        latest = due.pop(seat, None) if has_prompt(record) else None
+        if latest and not _recalls(record, latest) and not _recalls(record, first[seat]):
+            watched.remove(seat)
+            yield _afresh(view, record, latest[-1])
+        if record.kind in OUTPUTS:
+            outputs[seat].append(record)
+        if record.kind == "answer":
+            due[seat] = outputs.pop(seat)
+            first.setdefault(seat, due[seat])
 
 
-def _unclear(view: View, first: Assessed, later: Assessed) -> Finding:
-    name = view.name(later.answer.seat)
-    held = f"held {view.describe(later.shown[0])}" if later.shown else "may have held a peer's answer"
+def _recalls(prompt: Record, outputs: list[Record]) -> bool:
+    """By an id that a reply gave out, or by the words of the answer or of a step of the same call."""
+    answer, issued = outputs[-1], {item for output in outputs for item in output.content.issued or ()}
+    if any(item.hash in issued for item in prompt.content.opaque or ()):
+        return True
+    calls = [one for one in outputs if one is answer or (one.content.call and one.content.call == answer.content.call)]
+    texts = [text for one in calls if (text := split_reasoning(one.content.text or "")[1].strip())]
+    messages = [message.content for message in messages_of(prompt)]
+    if any(text == one or (len(text) >= _TELLING and text in one) for text in texts for one in messages):
+        return True
+    plain = [_plain(message) for message in messages]
+    recalled = any(len(text) >= _TELLING and text in one for text in map(_plain, texts) for one in plain)
+    return recalled or not set(map(unserialised, texts)).isdisjoint(map(unserialised, messages))
+
+
+def _plain(text: str) -> str:
+    return squeezed(readable(text)).replace('"', "").replace("'", "")
+
+
+def _afresh(view: View, prompt: Record, answer: Record) -> Finding:
+    name = view.name(answer.seat)
     message = (
-        f"the prompts for {name}'s answer at entry {later.answer.index} {held}, and nothing of {name}'s first answer "
-        f"(entry {first.answer.index}), which may have been only a stage of the work. Pass --judge last if the last "
-        "answer is the one that counts, or --judge first"
+        f"{name} answered (entry {answer.index}), and then got a prompt (entry {prompt.index}) that does not recall "
+        "that answer, which may have been only a stage of the work, or for another case. Give each case a deliberation "
+        "of its own. Or pass --judge last if the last answer is the one that counts, or --judge first"
     )
-    return Finding("G1", "unproven", later.answer.index, message, "stages", view.participant(later.answer))
-
-
-def own_round(view: View, assessed: list[Assessed], blind: list[Assessed]) -> Iterator[Finding]:
-    """Later rounds are exposed by design, but to the round before: whoever speaks last in one has heard more."""
-    judged = {one.answer.number for one in blind}
-    for one in assessed:
-        answer = one.answer
-        if answer.round == 1 or answer.number in judged:
-            continue
-        for seen in one.shown:
-            if seen.kind == "answer" and seen.round == answer.round and not view.chain.is_moderator(seen.seat):
-                message = (
-                    f"in round {answer.round}, {view.name(answer.seat)} saw {view.describe(seen)} of the same round. "
-                    "Build a round's prompts before its first call"
-                )
-                yield warning("own-round", answer.index, message, view.participant(answer))
-                break
+    return Finding("G1", "unproven", prompt.index, message, "stages", view.participant(answer))

@@ -3,10 +3,11 @@
 import re
 
 from unswayed.common.folding import blank_out
-from unswayed_verifier.rules.text.spans import Span
-from unswayed_verifier.rules.text.text import JOINTS, UNSPACED, Text
+from unswayed_verifier.rules.text.readable import Span
+from unswayed_verifier.rules.text.text import UNSPACED, Text
 
 _LONGEST_WORD = 60  # characters; past them, as in a hash, a cut is inside the word
+_JOINTS = frozenset("'’.-")  # what stands inside `don't` and `4.2`
 _CLOSERS = {")": "(", "]": "[", "}": "{"}
 # The `\f` of `\frac` reads as an escape, but belongs to the word that follows.
 _COMMAND = re.compile(r"\\+[a-z]?\Z")
@@ -20,9 +21,9 @@ def _is_inside_word(raw: str, place: int) -> bool:
     if not 0 < place < len(raw):
         return False
     before, after = raw[place - 1], raw[place]
-    if before in JOINTS - {":", "/"}:
+    if before in _JOINTS:
         before = raw[max(place - 2, 0) : place - 1]
-    elif after in JOINTS - {":", "/"}:
+    elif after in _JOINTS:
         after = raw[place + 1 : place + 2]
     return _is_letter(before) and _is_letter(after)
 

@@ -7,10 +7,11 @@ import bisect
 import html
 import re
 from collections.abc import Callable, Iterator
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 from unswayed.common.folding import category, normalize
-from unswayed_verifier.rules.text.spans import Span
+
+Span: TypeAlias = tuple[int, int]  # where a passage starts, and where it stops
 
 _ENTITY = re.compile(r"&(?:amp;)*(#[0-9]{1,7}|#[xX][0-9a-fA-F]{1,6}|[a-zA-Z]{2,8});")
 # Any number of backslashes is one escape, so that text reads the same however often it was put into JSON.

@@ -1,0 +1,92 @@
+"""A peer's whole output, or a long excerpt, in a message. Where it stands makes it contact or a doubt."""
+
+import bisect
+from collections import Counter
+from collections.abc import Iterator
+from functools import cached_property
+from itertools import chain, islice
+
+from unswayed_verifier.rules.evidence import sightings
+from unswayed_verifier.rules.evidence.copies import LONG, STRIDE, Copy, Source, copy_in, holds_whole
+from unswayed_verifier.rules.evidence.sightings import Sighting
+from unswayed_verifier.rules.evidence.stock import OldWording, Read, Stock
+from unswayed_verifier.rules.text.text import Text
+
+_AHEAD = 8  # outputs, among which the reader's answer to a prompt is looked for
+
+
+class Copied:
+    def __init__(self, stock: Stock) -> None:
+        self._stock = stock
+
+    @cached_property
+    def _written(self) -> set[int]:
+        return set(chain.from_iterable(source.text.every_gram() for source in self._stock.sources))
+
+    def in_message(self, read: Read) -> Iterator[Sighting]:
+        """Two outputs may share wording, and a passage counts only for the one that it fits best."""
+        if self._written.isdisjoint(read.text.every_gram(STRIDE)):
+            return
+        claimed: set[int] = set()
+        for source in self._candidates(read):
+            if sighting := self._copy_of(read, source, claimed):
+                claimed.update(source.text.gram_set if sighting.doubt is None else ())
+                yield sighting
+
+    def _candidates(self, read: Read) -> list[Source]:
+        stock, turn = self._stock, read.turn
+        own = stock.wrote[turn.seat]
+        shared = (gram for gram in read.text.gram_set & self._written if not own.had(gram, turn.number - 1))
+        counts = Counter(chain.from_iterable(stock.owners[gram] for gram in shared))
+
+        def rank(source: Source) -> tuple[bool, bool, bool, int, int]:
+            output = source.record
+            is_allowed, is_earlier = stock.permission.allows(output, turn), output.number < read.record.number
+            return (
+                not is_allowed,
+                not is_earlier,
+                not holds_whole(read.text, source.text),
+                -counts[source],
+                output.number,
+            )
+
+        return sorted(
+            (one for one, count in counts.items() if count >= STRIDE and stock.may_be_in(read, one)), key=rank
+        )
+
+    def _copy_of(self, read: Read, source: Source, claimed: set[int]) -> Sighting | None:
+        wording, answer = OldWording(self._stock, read, source), self._answer_to(read)
+
+        def is_old(gram: int) -> bool:
+            return gram in claimed or wording.is_old(gram)
+
+        copy = copy_in(read.text, source, is_old)
+        # Models of one kind word things alike, so an excerpt that the reader goes on to write may be their own draft.
+        if copy and answer and not copy.is_whole and read.message.role != "tool":
+            copy = copy_in(read.text, source, lambda gram: gram in answer.gram_set or is_old(gram))
+        if copy is None:
+            return None
+        what = "{}" if copy.is_whole else f"{int(copy.length)} words of {{}}"
+        sighting = Sighting(read.record, source, what, read.message, read.text, copy)
+        is_long_and_whole, is_a_draft = copy.is_whole and copy.length >= LONG, _is_a_draft(answer, read.text, copy)
+        if source.record.number >= read.record.number:
+            sighting.doubt = sightings.LOGGED_FIRST
+            return sighting if is_long_and_whole and not is_a_draft else None
+        if is_a_draft:
+            sighting.doubt = sightings.OWN_DRAFT
+        elif not is_long_and_whole and read.message.role != "user":
+            sighting.doubt = sightings.ONE_SOURCE
+        return sighting
+
+    def _answer_to(self, read: Read) -> Text | None:
+        """The reader's next answer or, if none is near, their next output."""
+        own = self._stock.by_author[read.turn.seat]
+        place = bisect.bisect_left(own, read.turn.number, key=lambda source: source.record.number)
+        following = own[place : place + _AHEAD]
+        answers = (one for one in following if one.record.kind == "answer" and not one.is_reasoning)
+        return next((one.text for one in chain(answers, islice(following, 1))), None)
+
+
+def _is_a_draft(answer: Text | None, text: Text, copy: Copy) -> bool:
+    """Whether the message holds the reader's own answer whole, and that has the copied words."""
+    return answer is not None and holds_whole(text, answer) and answer.gram_set.issuperset(copy.grams)

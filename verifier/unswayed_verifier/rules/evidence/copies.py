@@ -1,0 +1,107 @@
+"""Whether a message holds a whole output, or a long excerpt of one. Lengths are in words."""
+
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+from unswayed.format.record import Record
+from unswayed.voices.completion import split_reasoning
+from unswayed_verifier.rules.text.readable import Span
+from unswayed_verifier.rules.text.text import GRAM, Text
+
+SHORT = 6  # from which a whole output is a copy
+LONG = 12  # from which an excerpt is one, and a whole output is one wherever it stands
+STRIDE = SHORT - GRAM + 1  # so each copy has a gram at one of every so many places
+_WHOLE = 0.9  # the share of its grams that make an output whole
+_STRING = re.compile(r'"((?:[^"\\]|\\.)*+)"', re.DOTALL)
+
+
+@dataclass(eq=False)
+class Source:
+    """Something that a model or a person wrote. `voice` is that of a stream's candidate."""
+
+    record: Record
+    text: Text
+    is_reasoning: bool = False
+    voice: str = ""
+
+    @cached_property
+    def reply(self) -> str:
+        return split_reasoning(self.text.raw)[1]
+
+    @cached_property
+    def parts(self) -> list[Text]:
+        """What may be passed on by itself: all of it, the reply after a think block, and each string of its JSON."""
+        raw, reply = self.text.raw, self.reply
+        strings = _STRING.findall(reply) if '":' in reply else []
+        return [self.text, *(Text(part) for part in dict.fromkeys([reply, *strings]) if part != raw)]
+
+    def run_in(self, message: Text, first: int) -> Span:
+        """Where a message goes on with its words, from a gram that they share."""
+        stop = first
+        while stop < len(message.grams) and message.grams[stop] in self.text.gram_set:
+            stop += 1
+        return message.span(first, stop + GRAM - 1)
+
+
+class Copy(NamedTuple):
+    """`grams` are those of the source that the message has, and `length` counts the words that are no old wording."""
+
+    is_whole: bool
+    length: float
+    grams: list[int]
+
+
+def copy_in(message: Text, source: Source, is_old: Callable[[int], bool]) -> Copy | None:
+    """Old wording, which the author was given or the reader had, is no evidence."""
+    copies = [*_wholes(message, source, is_old), _excerpt(message, source.text, is_old)]
+    found = [copy for copy in copies if copy.length >= (SHORT if copy.is_whole else LONG)]
+    return max(found, key=lambda copy: (copy.length >= LONG, copy.is_whole, copy.length), default=None)
+
+
+def holds_whole(message: Text, text: Text) -> bool:
+    return bool(text.grams) and len(text.gram_set & message.gram_set) >= _WHOLE * len(text.gram_set)
+
+
+def _wholes(message: Text, source: Source, is_old: Callable[[int], bool]) -> Iterator[Copy]:
+    for part in source.parts:
+        if holds_whole(message, part):
+            shared = [gram for gram in part.grams if gram in message.gram_set]
+            fresh = {gram for gram in shared if not is_old(gram)}
+            yield Copy(True, _length(len(fresh), part), shared)
+
+
+def _excerpt(message: Text, text: Text, is_old: Callable[[int], bool]) -> Copy:
+    run = longest_run(message, text, is_old)
+    return Copy(False, _length(len(set(run)), text), run)
+
+
+def longest_run(message: Text, text: Text, is_old: Callable[[int], bool]) -> list[int]:
+    """The most grams in a row of a text that the message has, and that are not old."""
+    grams, has = text.grams, message.gram_set
+    best, start = range(0), 0
+    for place, gram in enumerate(grams):
+        if gram not in has or is_old(gram):
+            start = place + 1
+        elif place + 1 - start > len(best):
+            best = range(start, place + 1)
+    return grams[best.start : best.stop]
+
+
+def _length(grams: int, text: Text) -> float:
+    return (grams + GRAM - 1) * text.weight if grams else 0
+
+
+def place_of(grams: list[int], message: Text) -> Span:
+    """Where the message has most of these grams in a row, with small changes in between."""
+    wanted = set(grams)
+    stretches: list[list[int]] = []
+    for place in (place for place, gram in enumerate(message.grams) if gram in wanted):
+        if stretches and place - stretches[-1][-1] <= 2 * GRAM:
+            stretches[-1].append(place)
+        else:
+            stretches.append([place])
+    longest = max(stretches, key=len)
+    return message.span(longest[0], longest[-1] + GRAM)

@@ -1,0 +1,70 @@
+"""Looks through a panel's prompts and notices for the outputs of each reader's peers."""
+
+from collections import defaultdict
+
+from unswayed.common.printable import one_line
+from unswayed.format.record import Record
+from unswayed_verifier.rules.evidence import sightings
+from unswayed_verifier.rules.evidence.copied import Copied
+from unswayed_verifier.rules.evidence.copies import Source
+from unswayed_verifier.rules.evidence.losses import Losses
+from unswayed_verifier.rules.evidence.named import under_names
+from unswayed_verifier.rules.evidence.quotations import quotation_in
+from unswayed_verifier.rules.evidence.sightings import Sighting
+from unswayed_verifier.rules.evidence.stock import Stock
+from unswayed_verifier.rules.permission import Permission
+from unswayed_verifier.rules.results import Told
+from unswayed_verifier.rules.view import View
+
+
+class Evidence:
+    """`sightings`, and `doubts` about what could not be searched, are by the number of the reader's entry."""
+
+    def __init__(self, view: View, permission: Permission) -> None:
+        self._view = view
+        self.sightings: dict[int, list[Sighting]] = defaultdict(list)
+        self.doubts: dict[int, Told] = {}
+        stock, losses = Stock(view, permission), Losses(view)
+        self._search_messages(stock, losses)
+        self._search_opaque_items()
+        for source in stock.sources:
+            if source.record.kind == "answer" and (quotation := quotation_in(stock, source)):
+                self.sightings[source.record.number].append(quotation)
+        for record, turn in stock.turns if losses else ():
+            if lost := losses.hides(record, turn):
+                self.doubts.setdefault(turn.number, lost)
+
+    def first_contacts(self) -> dict[int, int]:
+        """By seat, the number of the first entry at which they certainly read a panellist's output."""
+        first: dict[int, int] = {}
+        for number, found in sorted(self.sightings.items()):
+            if any(one.doubt is None and not self._view.chain.is_moderator(one.source.record.seat) for one in found):
+                first.setdefault(self._view.records[number].seat, number)
+        return first
+
+    def _search_messages(self, stock: Stock, losses: Losses) -> None:
+        copied = Copied(stock)
+        for read in stock.reads:
+            found = list(under_names(stock, read))
+            named = {sighting.source for sighting in found if sighting.doubt is None}
+            found += [sighting for sighting in copied.in_message(read) if sighting.source not in named]
+            for sighting in found:
+                if sighting.doubt is None and losses.may_explain(sighting.source.record, read.turn):
+                    sighting.doubt = sightings.NOT_AT_HAND
+                self.sightings[read.turn.number].append(sighting)
+
+    def _search_opaque_items(self) -> None:
+        """What a reply gave out to a peer alone. Servers reuse ids, so the reader may have been given it too."""
+        issuers: dict[str, dict[int, Record]] = defaultdict(dict)  # by hash and seat
+        unsure: set[int] = set()  # the seats whose own ids are not all at hand
+        for record in self._view.records:
+            for item in record.content.opaque or ():
+                by_seat = issuers.get(item.hash)
+                if by_seat and record.seat not in by_seat and record.seat not in unsure:
+                    source = Source(next(iter(by_seat.values())), self._view.text(""))
+                    what = one_line(item.what, 120).replace("{}", "{ }") + ", which was issued with {}"
+                    self.sightings[record.number].append(Sighting(record, source, what))
+            for issued in record.content.issued or ():
+                issuers[issued].setdefault(record.seat, record)
+            if record.lacks("issued"):
+                unsure.add(record.seat)

@@ -1,0 +1,90 @@
+"""A reader's horizon: the first moment at which something that they may not see could have left a model or a person."""
+
+import math
+from collections.abc import Iterator
+
+from unswayed.format.record import Record
+from unswayed_verifier.rules.entries import OUTPUTS, TALK
+from unswayed_verifier.rules.view import View
+
+NOBODY = -2  # as a reader, one to whom everybody is a peer
+
+
+class Horizon:
+    def __init__(self, view: View, *, has_passed: bool = False) -> None:
+        """It `has_passed` before the first entry in a stream that continues another."""
+        self._view, self._has_passed = view, has_passed
+        imported = view.chain.opening.content.imported
+        # Another tool's file has no order of its own. Only its times say what came before what.
+        self._goes_by_times = view.chain.imported and (imported is None or imported.format != "events")
+        self._first: dict[int, Record] = {}  # by speaker, in the order of the log
+        claimed: dict[int, float] = {}  # by speaker, the earliest time
+        for moment in _moments(view):
+            speaker = moment.number if view.chain.stream else moment.seat  # each call of a stream is another's
+            if len(self._first) < 2:
+                self._first.setdefault(speaker, moment)
+            untimed = -math.inf if self._goes_by_times else math.inf
+            time = untimed if moment.statement.at is None else moment.statement.at
+            claimed[speaker] = min(time, claimed.get(speaker, time))
+        self._earliest = sorted((time, speaker) for speaker, time in claimed.items())[:2]
+
+    def number(self, reader: int) -> float:
+        """Of the entry with a peer's first moment."""
+        if self._has_passed:
+            return -1
+        for speaker, moment in self._first.items():
+            if speaker != reader:
+                return moment.number
+        return math.inf
+
+    def precedes(self, record: Record, reader: int) -> bool:
+        """Whether an entry was logged before the reader's horizon. A prompt comes before the output that it is with."""
+        if record.number > self.number(reader):
+            return False
+        own = record.number if self._view.chain.stream else reader
+        spoken = next((time for time, speaker in self._earliest if speaker != own), math.inf)
+        if spoken == math.inf:
+            return True
+        time = self.claimed_time(record)
+        if self._goes_by_times:
+            return time is not None and time < spoken
+        return time is None or time <= spoken
+
+    def is_untimed(self, record: Record) -> bool:
+        return self._goes_by_times and self.claimed_time(record) is None
+
+    def claimed_time(self, record: Record) -> int | None:
+        """A row of another tool's file has one time, its answer's, which its prompt cannot have come after."""
+        if record.statement.at is None and self._goes_by_times and record.kind == "ask":
+            for following in self._view.records[record.number + 1 : record.number + 2]:
+                if following.seat == record.seat:
+                    return following.statement.at
+        return record.statement.at
+
+
+def _moments(view: View) -> Iterator[Record]:
+    """Until a panellist has spoken, there is nothing that a moderator could pass on."""
+    unended = _unended_calls(view)
+    has_begun = False
+    for record in view.records:
+        if is_output(record) or record.number in unended:
+            has_begun = has_begun or not view.chain.is_moderator(record.seat)
+            if has_begun:
+                yield record
+
+
+def is_output(record: Record) -> bool:
+    """All that is written or said, but for the empty step or attempt that only ends a failed call."""
+    kind = record.kind
+    if kind in ("step", "attempt") and record.content.text == "":
+        return not {"issued", "details", "tool"}.isdisjoint(record.statement.content)
+    return kind in OUTPUTS or kind in TALK or kind in ("streaming", "tick")
+
+
+def _unended_calls(view: View) -> set[int]:
+    """The `ask` of each call whose reply may have been passed on without being recorded."""
+    asks = [ask for ask in view.all("ask") if "call" in ask.statement.content]
+    if not asks:
+        return set()
+    ended = {(output.seat, output.content.call) for kind in OUTPUTS for output in view.all(kind)}
+    return {ask.number for ask in asks if ask.lacks("call") or (ask.seat, ask.content.call) not in ended}

@@ -1,0 +1,61 @@
+"""Each reader's whole first prompt, and whether the panel's first one may stand for the others."""
+
+from functools import cached_property
+
+from unswayed.format.record import Record
+from unswayed_verifier.rules.entries import READS, has_prompt, messages_of
+from unswayed_verifier.rules.proof.horizon import Horizon, is_output
+from unswayed_verifier.rules.proof.lines import Line, Lines
+from unswayed_verifier.rules.view import View
+
+
+def prompts_of(view: View) -> list[Record]:
+    kinds = ("attempt", "tick") if view.chain.stream else READS
+    is_read = (record for record in view.records if record.kind in kinds and (record.seat >= 0 or view.chain.stream))
+    return list(filter(has_prompt, is_read))
+
+
+class Openings:
+    def __init__(self, view: View, previous: View | None, horizon: Horizon, lines: Lines) -> None:
+        """A stream that continues another has the first opening of that `previous` one."""
+        self._view, self._horizon, self._lines = view, horizon, lines
+        self.of: dict[int, Record] = {}  # by panellist, in the order of the log
+        for record in prompts_of(view):
+            if not view.chain.is_moderator(record.seat):
+                self.of.setdefault(record.seat, record)
+        inherited = prompts_of(previous)[:1] if previous else []
+        self.is_inherited = bool(inherited)
+        self.first = next(iter(inherited or self.of.values()), None)
+
+    def lines_of(self, record: Record) -> list[Line]:
+        return [self._lines[message] for message in messages_of(record)]
+
+    def first_is_early(self, reader: int) -> bool:
+        """For its own reader, and for this one, who must not get what its reader had drafted."""
+        first, horizon = self.first, self._horizon
+        if first is None or self.is_inherited:
+            return self.is_inherited
+        return horizon.precedes(first, first.seat) and first.number <= horizon.number(reader)
+
+    @cached_property
+    def are_all_there(self) -> bool:
+        """Whether everyone who took part had an opening before they spoke. Then one of those came first of all.
+
+        So what they all have in common is nobody's answer, even where it is not known whose came first.
+        """
+        view, chain = self._view, self._view.chain
+        spoke: dict[int, int] = {}
+        for output in filter(is_output, view.records):
+            spoke.setdefault(output.seat, output.number)
+        absent = {record.seat for record in view.all("absent")} - spoke.keys()
+        panellists = (seat for seat in range(len(chain.seats)) if not chain.is_moderator(seat) and seat not in absent)
+        return not chain.stream and all(
+            seat in self.of and self.of[seat].number <= spoke.get(seat, len(view.records)) for seat in panellists
+        )
+
+    @cached_property
+    def are_all_alike(self) -> bool:
+        if self.first is None or not self.are_all_there:
+            return False
+        first = (self.lines_of(self.first), self.first.content.opaque or [])
+        return all((self.lines_of(one), one.content.opaque or []) == first for one in self.of.values())

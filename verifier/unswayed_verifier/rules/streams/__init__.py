@@ -1,1 +1,0 @@
-"""The gates and the warnings of a stream of parallel voices."""
