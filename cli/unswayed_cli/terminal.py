@@ -4,6 +4,7 @@ import json
 
 import click
 
+from unswayed.common.direction import isolated
 from unswayed.common.printable import printable
 
 GATE_FAILED, BAD_INPUT, DAMAGED, UNPROVEN = 1, 2, 3, 4
@@ -14,8 +15,13 @@ def say(text: str) -> None:
     click.echo(printable(text))
 
 
+def tell(text: str) -> None:
+    """Print sentences for people, in which right-to-left names keep their places."""
+    click.echo(isolated(printable(text)))
+
+
 def remark(text: str) -> None:
-    click.echo(printable(text), err=True)
+    click.echo(isolated(printable(text)), err=True)
 
 
 def acknowledge(entry: int, event: str, id: str | None) -> None:

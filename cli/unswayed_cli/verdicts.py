@@ -13,7 +13,7 @@ from unswayed.common.printable import one_line
 from unswayed.common.times import iso
 from unswayed_cli.files import write_file
 from unswayed_cli.options import OUTPUT, Command
-from unswayed_cli.terminal import GATE_FAILED, UNPROVEN, remark, say
+from unswayed_cli.terminal import GATE_FAILED, UNPROVEN, remark, say, tell
 from unswayed_verifier.rules import digest
 from unswayed_verifier.rules.results import RULES
 
@@ -95,7 +95,7 @@ def finish(
     if as_json:
         say(msgspec.json.encode({"integrity": "pass", "rules": RULES, **msgspec.structs.asdict(verification)}).decode())
     else:
-        say("\n".join([*_listing(judgements, require), *_summary(verification)]))
+        tell("\n".join([*_listing(judgements, require), *_summary(verification)]))
         if verification.verifier_key and judgements and "ledger-key" not in judgements[0].trust:
             remark(
                 f"Signed by {verification.verifier_key}\nPass that as --key only if the ledger's owner gave it to you."

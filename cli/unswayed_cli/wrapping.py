@@ -4,15 +4,16 @@ import re
 import sys
 from collections.abc import Iterator
 
-from unswayed_cli.terminal import say
+import click
 
 # A quotation's bar, a bullet, all but the last column of a table, or an indent.
 _MARGIN = re.compile(r" *│ | *- | +\S.{0,40}  (?=\S)| *")
 
 
 def say_wrapped(text: str) -> None:
+    """The text is a report's, and so is printable already."""
     text = text.removesuffix("\n")
-    say("\n".join(_wrapped(text)) if sys.stdout.isatty() else text)
+    click.echo("\n".join(_wrapped(text)) if sys.stdout.isatty() else text)
 
 
 def _wrapped(text: str) -> Iterator[str]:

@@ -170,3 +170,30 @@ def test_one_who_may_be_an_aggregator_is_not_drawn_as_at_fault(ledger):
     page = report("d", format="html")
     assert page.count('class="arrow doubt') == 2 and "perhaps by design" in page
     assert "arrow fault" not in page and "badge fail" not in page and "shape tainted" not in page
+
+
+def bundle_verdict(home, id="d"):
+    (home / "d.bundle.json").write_bytes(prove(id))
+    return rechecked("unswayed verify d.bundle.json")[id]
+
+
+def test_an_unclosed_pass_says_what_its_bundle_shows(ledger, home):
+    opened = panel(ledger, names=("ana", "bo"))
+    opened.answer("ana", ANA, stance="same", prompt=QUESTION)
+    opened.answer("bo", BO, stance="same", prompt=QUESTION)
+    opened.lock_and_reveal()
+    opened.synthesis("Agreed")
+    assert (data()["verdict"], data()["verdict_as_bundle"]) == ("pass", bundle_verdict(home)) == ("pass", "unproven")
+    assert "not closed, and a bundle of it shows UNPROVEN" in top() and "but not closed: 1" in top(None)
+    assert "it shows UNPROVEN, not PASS" in shown()["CHECK IT YOURSELF"] and "If you were sent" not in report("d")
+    opened.close()
+    assert data()["verdict_as_bundle"] == bundle_verdict(home) == "pass"
+    assert "Every gate passed." in top() and "If you were sent its bundle" in report("d")
+
+
+def test_a_failure_that_rests_on_sealed_text_says_what_its_bundle_shows(ledger, home):
+    opened = panel(ledger)
+    opened.answer("ana", ANA, prompt=QUESTION)
+    opened.answer("bo", BO, prompt=f"{QUESTION} {ANA}")
+    assert data()["verdict_as_bundle"] == bundle_verdict(home) == "unproven"
+    assert "it shows UNPROVEN, not FAIL" in shown()["CHECK IT YOURSELF"]

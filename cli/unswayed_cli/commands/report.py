@@ -7,7 +7,7 @@ import click
 from unswayed_cli.files import write_file
 from unswayed_cli.options import OUTPUT, filter_options, judge_option, trust_options
 from unswayed_cli.progress import progress
-from unswayed_cli.terminal import remark, say
+from unswayed_cli.terminal import remark
 from unswayed_cli.verdicts import left_out
 
 if TYPE_CHECKING:
@@ -68,7 +68,7 @@ def command(
     if output:
         write_file(output, written.text.encode())
     else:
-        say(written.text.removesuffix("\n"))
+        click.echo(written.text, nl=False)
     left_out(written.left_out)
 
 

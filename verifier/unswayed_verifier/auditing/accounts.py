@@ -16,9 +16,9 @@ from unswayed_verifier.core.steps import verify_head
 from unswayed_verifier.core.trust import Trust
 from unswayed_verifier.core.verified import VerifiedDeliberation, VerifiedLog
 from unswayed_verifier.examining.batches import verify_one
-from unswayed_verifier.examining.judging import examine
+from unswayed_verifier.examining.judging import examine, judge_verified, lacking
 from unswayed_verifier.rules.judge import Case
-from unswayed_verifier.rules.results import Judged, Judgement
+from unswayed_verifier.rules.results import Judged, Judgement, Verdict
 from unswayed_verifier.rules.view import View
 from unswayed_verifier.sources.opening import Where, with_evidence
 from unswayed_verifier.tables.rows import rows_of
@@ -56,7 +56,8 @@ class Account(Struct):
 
     `missing` says, by entry and field, whether content that is not at hand is sealed, erased or withheld.
     `new_text` has, by the entry of an unaccounted answer, the new passages of its prompts. `judge` is as the reader
-    named it. `unknown_entry` is the first that only a later release can read.
+    named it. `unknown_entry` is the first that only a later release can read. `verdict_as_bundle` is what a bundle
+    of it shows, which lacks what is sealed and does not show that nothing follows.
     """
 
     source: Source
@@ -69,6 +70,7 @@ class Account(Struct):
     judge: Judged | None
     cancelled: bool
     unknown_entry: int | None
+    verdict_as_bundle: Verdict
 
 
 class Coverage(Struct, frozen=True):
@@ -122,6 +124,13 @@ def _new_text(case: Case) -> dict[int, list[str]]:
     return {one.answer.index: [said.content for reading in one.unread for said in reading.unread] for one in unknown}
 
 
+def _verdict_as_bundle(verified: VerifiedDeliberation, case: Case, judge: Judged | None) -> Verdict:
+    if sealed := case.view.secrets.fields:
+        return judge_verified(lacking(verified, sealed), excerpt=True, judged=judge).judgement.verdict
+    verdict = case.judgement.verdict
+    return verdict if verified.chain.closed or verdict == "fail" else "unproven"
+
+
 def account_of(log: VerifiedLog, verified: VerifiedDeliberation, judge: Judged | None) -> Account:
     case, last = examine(log, verified, judge), verified.records[-1].index
     later = [record for record in log.own if record.kind == "anchor" and record.index > last]
@@ -137,6 +146,7 @@ def account_of(log: VerifiedLog, verified: VerifiedDeliberation, judge: Judged |
         judge=judge,
         cancelled=verified.chain.cancelled,
         unknown_entry=verified.chain.unknown,
+        verdict_as_bundle=_verdict_as_bundle(verified, case, judge),
     )
 
 

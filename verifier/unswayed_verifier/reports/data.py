@@ -31,6 +31,7 @@ def of_one(account: Account, again: Recheck) -> str:
         **{key: getattr(row, key) for key in ("question", "labels", "opened", "locked", "closed", "continues")},
         "timed": is_timed(row),
         "cancelled": row.cancelled,
+        "verdict_as_bundle": account.verdict_as_bundle,
         "judge": account.judge,
         **asdict(coverage_of(account.judgement)),
         "new_text": [

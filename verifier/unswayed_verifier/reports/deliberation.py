@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
+from unswayed.common.direction import right_to_left
 from unswayed_verifier.auditing.accounts import Account
 from unswayed_verifier.reports import findings, grounds, stream, times
 from unswayed_verifier.reports.citing import Ticks
@@ -56,7 +57,13 @@ def document(account: Account, again: Recheck, room: Room, preface: Sequence[Blo
         details=list(_details(quoter)),
         setting=list(_setting(quoter)),
         sections=sections,
+        names=right_to_left(_names(account)),
     )
+
+
+def _names(account: Account) -> Iterator[str]:
+    yield from (row.participant for row in account.tables.participants)
+    yield from (row.voice for row in account.tables.voices)
 
 
 def _gates(account: Account) -> Section:

@@ -128,7 +128,10 @@ def link_to(title: str, text: str = "") -> Link:
 
 @dataclass(frozen=True)
 class Document:
-    """In the order of reading. `lead` bears out the headline, and `setting` says what the report is about."""
+    """In the order of reading. `lead` bears out the headline, and `setting` says what the report is about.
+
+    `names` are the right-to-left ones that stand in its sentences.
+    """
 
     title: str
     verdict: Badge
@@ -137,6 +140,7 @@ class Document:
     details: Sequence[str]
     setting: Sequence[Block]
     sections: Sequence[Section]
+    names: tuple[str, ...] = ()
 
     def without_figures(self) -> Iterator[Section]:
         for section in self.sections:

@@ -14,6 +14,7 @@ from unswayed_verifier.rules import digest
 from unswayed_verifier.rules.results import Finding
 
 NEW_TEXT = "NEW TEXT"
+_PASSED_SO_FAR = "Every gate has passed so far, but it is not closed, and a bundle of it shows UNPROVEN until it is."
 # These keep the headline and the start of the passage on a phone's first screen.
 _HEADLINE_NAMES = 320  # characters
 _HEADLINE_VIEWERS = 5
@@ -36,8 +37,9 @@ class Headline:
             return f"{what} It broke {gates}." if what else f"The record shows that it broke {gates}."
         if any(finding.code == "unknown-entry" for finding in judgement.findings):
             return "A later release wrote part of this record, so this one cannot judge it. Upgrade Unswayed."
+        is_closed = self._account.tables.deliberations[0].closed is not None
         outcome = {
-            "pass": "Every gate passed.",
+            "pass": "Every gate passed." if is_closed else _PASSED_SO_FAR,
             "unproven": f"Nothing failed, but the evidence cannot settle {gates}.",
             "pending": f"Nothing has failed so far. Still to come: {gates}.",
         }[judgement.verdict]

@@ -5,17 +5,19 @@ import hashlib
 from importlib import resources
 from typing import TYPE_CHECKING
 
+from unswayed.common.direction import END, START, isolated
 from unswayed.common.printable import printable
 from unswayed.format.encoding import b64
 from unswayed_verifier.reports.document import Document
 
 if TYPE_CHECKING:
     from jinja2 import Template
+    from jinja2.runtime import Context
 
 
 @functools.cache
 def _page() -> "Template":
-    from jinja2 import Environment, PackageLoader, StrictUndefined
+    from jinja2 import Environment, PackageLoader, StrictUndefined, pass_context
 
     style = resources.files(__package__).joinpath("templates/page.css").read_text(encoding="utf-8")
     environment = Environment(
@@ -27,8 +29,17 @@ def _page() -> "Template":
         keep_trailing_newline=True,
     )
     environment.filters["kind"] = lambda block: type(block).__name__
+    environment.filters["sentence"] = pass_context(_sentence)
     digest = b64(hashlib.sha256(style.encode()).digest())
     return environment.get_template("page.html", globals={"style": style, "style_hash": digest})
+
+
+def _sentence(context: "Context", text: str, start: str = "<bdi>", end: str = "</bdi>") -> str:
+    """Escaped, with its right-to-left names between `start` and `end`."""
+    from markupsafe import Markup, escape
+
+    escaped = escape(isolated(printable(text), context["document"].names))
+    return escaped.replace(START, Markup(start)).replace(END, Markup(end))
 
 
 def render(document: Document) -> str:

@@ -4,6 +4,7 @@ import textwrap
 from collections import Counter
 from collections.abc import Iterator
 
+from unswayed.common.direction import isolated
 from unswayed.common.printable import one_line
 from unswayed_verifier.auditing.accounts import Account, Overview
 from unswayed_verifier.reports.contents import Contents
@@ -62,7 +63,7 @@ def note(overview: Overview, again: Recheck, contents: Contents, summary: str) -
     return _NOTE.format(
         summary=summary,
         deliberations=count(len(contents.files), "deliberation"),
-        left_out="\n".join(f"- {one_line(sentence)}" for sentence in sentences),
+        left_out="\n".join(f"- {isolated(one_line(sentence))}" for sentence in sentences),
         key=one_line(overview.source.verifier_key),
         key_advice="Compare their key with yours." if trusted else "Add --key and your key.",
         commands=textwrap.indent(again.command or "There is no bundle to check.", "   "),

@@ -1,13 +1,13 @@
 """The commands that a report prints. They hold no address, and no path that says where the author keeps things."""
 
 import shlex
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
 from pathlib import PurePath
 
 from unswayed.common.printable import printable
 from unswayed.store.reading import LEDGER_FILE, is_postgres
-from unswayed_verifier.auditing.accounts import Source
+from unswayed_verifier.auditing.accounts import Account, Source
 from unswayed_verifier.auditing.filters import Filter
 from unswayed_verifier.rules.results import Judged
 
@@ -30,18 +30,35 @@ class Recheck:
 
 
 def recheck(where: str, source: Source, only: Filter, judge: Judged | None = None) -> Recheck:
-    if is_postgres(where) or "://" in where:
-        place, advice = [], f"Set UNSWAYED_LEDGER to the {source.kind}'s address, and run:"
+    if place := _place(where):
+        advice = f"With the {source.kind} at hand, {_OFFLINE}"
     else:
-        place, advice = [_path(where)], f"With the {source.kind} at hand, {_OFFLINE}"
-    otherwise: tuple[str, ...] = ()
-    if source.kind != "bundle" and len(only.ids) == 1:
-        how = f"in place of {_line(place)}" if place else "after the word verify"
-        otherwise = (f"If you were sent its bundle instead, put that file's name {how}.",)
+        advice = f"Set UNSWAYED_LEDGER to the {source.kind}'s address, and run:"
     filters = _filters(only)
     command = _line(["unswayed", "verify", *place, *filters, *_judge(judge), *_key(source)])
     showing = ("unswayed", *(["--ledger", *place] if place else []), "show", *_judge(judge))
-    return Recheck(command, advice, _line(filters), otherwise, showing)
+    return Recheck(command, advice, _line(filters), showing=showing)
+
+
+def recheck_one(where: str, account: Account) -> Recheck:
+    """For the report on one deliberation, whose reader may have been sent only its bundle."""
+    again = recheck(where, account.source, Filter(ids=(account.judgement.id,)), account.judge)
+    if account.source.kind == "bundle":
+        return again
+    return replace(again, otherwise=tuple(_with_a_bundle(_place(where), account)))
+
+
+def _with_a_bundle(place: list[str], account: Account) -> Iterator[str]:
+    verdict, bundled = account.judgement.verdict, account.verdict_as_bundle
+    if bundled == verdict:
+        how = f"in place of {_line(place)}" if place else "after the word verify"
+        yield f"If you were sent its bundle instead, put that file's name {how}."
+        return
+    yield f"A bundle of it cannot confirm this report: it shows {bundled.upper()}, not {verdict.upper()}."
+    if any("sealed" in fields.values() for fields in account.missing.values()):
+        yield "A bundle leaves out what is sealed, with whatever would give it away."
+    if account.tables.deliberations[0].closed is None:
+        yield "A bundle without a close does not show that nothing follows. The ledger's owner runs `unswayed close`."
 
 
 def recheck_bundles(files: Iterable[str], source: Source, only: Filter, judge: Judged | None) -> Recheck:
@@ -65,6 +82,11 @@ def _judge(judge: Judged | None) -> list[str]:
 
 def _key(source: Source) -> list[str]:
     return ["--key", source.verifier_key] if source.trusted else []
+
+
+def _place(where: str) -> list[str]:
+    """The word that names the evidence, or none for an address."""
+    return [] if is_postgres(where) or "://" in where else [_path(where)]
 
 
 def _path(where: str) -> str:

@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 
+from unswayed.common.direction import right_to_left
 from unswayed_verifier.auditing.accounts import Overview
 from unswayed_verifier.reports import figures, grounds, times
 from unswayed_verifier.reports.contents import NOTE, Contents
@@ -66,7 +67,13 @@ def document(overview: Overview, again: Recheck, room: Room, contents: Contents 
         details=["audit pack" if contents else overview.source.kind, *_period(rows)],
         setting=[],
         sections=[*sections, *grounds.closing(overview.source, again)],
+        names=right_to_left(_names(tables)),
     )
+
+
+def _names(tables: Rows) -> set[str]:
+    accused = {row.participant for row in tables.findings if row.participant}
+    return accused | {row.id for row in tables.deliberations}
 
 
 def _headline(rows: Sequence[DeliberationRow], contents: Contents | None) -> Iterator[str]:
@@ -76,6 +83,8 @@ def _headline(rows: Sequence[DeliberationRow], contents: Contents | None) -> Ite
         yield f"Of {count(len(rows), 'deliberation')}: {counted}. The worst of them is the verdict on all."
     else:
         yield "There is no deliberation here, so nothing was checked."
+    if unclosed := sum(row.verdict == "pass" and row.closed is None for row in rows):
+        yield f"Passed so far, but not closed: {unclosed:,}. A bundle of such a one shows unproven."
     if failed := [short(row.id, 60) for row in newest_first(rows) if row.verdict == "fail"]:
         yield f"Failed: {names(failed, 3)}."
     if contents and contents.unshown_failures:

@@ -2,11 +2,16 @@
 
 from collections.abc import Iterator, Sequence
 
+from unswayed.common.direction import isolated
 from unswayed.common.printable import one_line
 from unswayed_verifier.reports import document as doc
 from unswayed_verifier.reports.wording import joined, lines_of
 
 _BAR = "│ "
+
+
+class _Verbatim(str):
+    """A line of a command or a quotation. Someone may copy it, so it gains no invisible character."""
 
 
 def render(document: doc.Document) -> str:
@@ -15,7 +20,11 @@ def render(document: doc.Document) -> str:
     lines += [line for block in blocks for line in _block(block, "  ")]
     for section in document.without_figures():
         lines += ["", section.title, *(line for block in section.blocks for line in _block(block, "  "))]
-    return "\n".join(lines) + "\n"
+    return "".join(f"{_placed(line, document.names)}\n" for line in lines)
+
+
+def _placed(line: str, names: tuple[str, ...]) -> str:
+    return line if isinstance(line, _Verbatim) else isolated(line, names)
 
 
 def _block(block: doc.Block, indent: str) -> Iterator[str]:
@@ -23,7 +32,7 @@ def _block(block: doc.Block, indent: str) -> Iterator[str]:
         case doc.Note(text):
             yield indent + one_line(text)
         case doc.Command(line):
-            yield from (f"{indent}  {part}" for part in lines_of(line))
+            yield from (_Verbatim(f"{indent}  {part}") for part in lines_of(line))
         case doc.Bullets(items):
             yield from (f"{indent}- {one_line(item)}" for item in items)
         case doc.Facts():
@@ -34,7 +43,7 @@ def _block(block: doc.Block, indent: str) -> Iterator[str]:
             if label:
                 yield f"{indent}{one_line(label)}:"
             whole = text if around is None else f"{around[0]}»{text}«{around[1]}"
-            yield from (indent + _BAR + line for line in lines_of(whole.strip("\r\n")))
+            yield from (_Verbatim(indent + _BAR + line) for line in lines_of(whole.strip("\r\n")))
         case doc.Cards(cards, title):
             if title:
                 yield indent + one_line(title)

@@ -12,7 +12,7 @@ from unswayed_verifier.core.trust import Trust
 from unswayed_verifier.reports import data, deliberation, html, markdown, summary, text
 from unswayed_verifier.reports.contents import Contents
 from unswayed_verifier.reports.document import PAGE, TERMINAL, Block
-from unswayed_verifier.reports.recheck import Recheck, recheck
+from unswayed_verifier.reports.recheck import Recheck, recheck, recheck_one
 from unswayed_verifier.rules.results import Judged
 from unswayed_verifier.sources.opening import Where
 
@@ -61,7 +61,7 @@ def write(
     if only.ids or only.labels or only.start or only.end:
         raise InputError("filters choose among many deliberations. Give either an id or filters.")
     one = account(id, where, trust=trust, judge=judge, progress=progress)
-    return Written(of_one(one, recheck(locate(where), one.source, Filter(ids=(id,)), judge), format), 0)
+    return Written(of_one(one, recheck_one(locate(where), one), format), 0)
 
 
 def of_one(one: Account, again: Recheck, format: Format, preface: Sequence[Block] = ()) -> str:
