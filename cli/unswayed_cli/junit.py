@@ -61,9 +61,13 @@ def _document(suites: list[tuple[str, list[_Case]]]) -> bytes:
     return document + b"\n"
 
 
-def junit_xml(judgements: Sequence[Judgement], *, strict: bool, require: Sequence[str]) -> bytes:
+def junit_xml(
+    judgements: Sequence[Judgement], *, strict: bool, require: Sequence[str], may_match: Sequence[str] = ()
+) -> bytes:
     nothing = [("unswayed", [_Case("deliberations", "error", "nothing was there to check")])]
-    return _document([(one.id, _cases(one, strict, require)) for one in judgements] or nothing)
+    suites = [(one.id, _cases(one, strict, require)) for one in judgements]
+    suites += [(id, [_Case("filter", "error", "it may match: its labels were erased or withheld")]) for id in may_match]
+    return _document(suites or nothing)
 
 
 def damage_xml(message: str) -> bytes:

@@ -16,6 +16,7 @@ from unswayed_cli.options import OUTPUT, Command
 from unswayed_cli.terminal import GATE_FAILED, UNPROVEN, remark, say, tell
 from unswayed_verifier.rules import digest
 from unswayed_verifier.rules.results import RULES
+from unswayed_verifier.tables.may_match import told
 
 if TYPE_CHECKING:
     from unswayed_verifier import Finding, Judgement, Verification
@@ -41,9 +42,11 @@ def _fails_strictly(judgement: "Judgement") -> bool:
     return "pending" in judgement.gates.values() or any(f.severity == "warning" for f in judgement.findings)
 
 
-def left_out(count: int) -> None:
+def left_out(count: int, may_match: Sequence[str] = ()) -> None:
     if count:
         remark(f"The filter left out {count} deliberation{'s' * (count != 1)}.")
+    if may_match:
+        remark(told(may_match))
 
 
 def _listing(judgements: Sequence["Judgement"], require: Sequence[str]) -> Iterator[str]:
@@ -77,6 +80,8 @@ def _summary(verification: "Verification") -> Iterator[str]:
                 yield f"The first {anchor.size} entries were {kind} at {iso(time)}."
     counts = Counter(judgement.verdict for judgement in verification.deliberations)
     verdicts = ", ".join(f"{counts[v]} {v}" for v in ("pass", "pending", "unproven", "fail") if counts[v])
+    if verification.may_match:
+        verdicts = ", ".join(filter(None, [verdicts, f"{len(verification.may_match)} more may match the filter"]))
     if verification.tables_message:
         yield verification.tables_message
     intact = f"Integrity: pass (log of {verification.size} entries). " if verification.verifier_key else ""
@@ -91,7 +96,7 @@ def finish(
     if junit:
         from unswayed_cli.junit import junit_xml
 
-        write_file(junit, junit_xml(judgements, strict=strict, require=require))
+        write_file(junit, junit_xml(judgements, strict=strict, require=require, may_match=verification.may_match))
     if as_json:
         say(msgspec.json.encode({"integrity": "pass", "rules": RULES, **msgspec.structs.asdict(verification)}).decode())
     else:
@@ -100,10 +105,11 @@ def finish(
             remark(
                 f"Signed by {verification.verifier_key}\nPass that as --key only if the ledger's owner gave it to you."
             )
-    left_out(verification.left_out)
+    left_out(verification.left_out, verification.may_match)
     if strict and verification.tables == "stale":
         return GATE_FAILED
-    return exit_status(judgements, strict=strict, require=require)
+    status = exit_status(judgements, strict=strict, require=require)
+    return UNPROVEN if status == 0 and verification.may_match else status
 
 
 def report_damage(error: IntegrityError, *, as_json: bool, junit: Path | None) -> None:

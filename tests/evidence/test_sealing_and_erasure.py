@@ -22,8 +22,10 @@ from panels import (
     with_id,
 )
 from support import cli
-from unswayed import InputError
+from unswayed import InputError, Message
+from unswayed.capture.shown import Shown
 from unswayed.format.content import unpack
+from unswayed.proxy.recorder import Recorder
 from unswayed_verifier import export, plan_erasure, prove, query, report, verify
 from unswayed_verifier.tables import named
 from unswayed_verifier.tables.schema import TABLES
@@ -146,3 +148,35 @@ def test_erasing_a_participant_takes_the_divergence_that_describes_their_positio
     record(ledger, honest())
     ledger.erase(plan_erasure("d", participant="ana"), "On request.")
     assert query("SELECT text FROM divergences")["text"].to_pylist() == [None]
+
+
+def test_erasing_from_python_clears_the_erasers_cache(ledger):
+    record(ledger, honest())
+    export("export")
+    query("FROM answers"), query("FROM answers", "export")
+    assert "invoices must" in parquet_in("cache")
+    ledger.erase(plan_erasure("d"), "On request.")
+    assert "invoices must" not in parquet_in("cache")
+
+
+def proxied(ledger, prompts):
+    """As the proxy records a run, whose question is the first prompt."""
+    recorder = Recorder(ledger)
+    for name, prompt in prompts.items():
+        recorder.ask("d", name, Shown([Message("user", prompt)]), "m", ())
+        ledger.record(answer(name, prompt=None))
+
+
+def test_a_question_that_is_someones_first_prompt_goes_with_it(ledger, home):
+    proxied(ledger, {"ana": f"You are a widowed nurse. {QUESTION}", "bo": f"You are a pilot. {QUESTION}"})
+    assert b"nurse" not in prove("d", withhold=["ana"]) + prove("d", withhold_prompts=True)
+    assert b"nurse" in prove("d", withhold=["bo"])
+    ledger.erase(plan_erasure("d", participant="ana"), "On request.")
+    assert not any(b"nurse" in file.read_bytes() for file in (home / "ledger").iterdir())
+    assert verify().deliberations[0].verdict == "unproven"
+
+
+def test_a_question_that_others_were_asked_too_stays(ledger):
+    proxied(ledger, dict.fromkeys(["ana", "bo"], QUESTION))
+    ledger.erase(plan_erasure("d", participant="ana"), "On request.")
+    assert query("SELECT question FROM deliberations")["question"].to_pylist() == [QUESTION]

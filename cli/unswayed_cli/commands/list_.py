@@ -36,7 +36,7 @@ def command(where: str, only: "Filter", judge: "Judged | None", form: str, as_js
     columns = _FOR_PEOPLE if form == "table" else _FOR_PROGRAMS
     rows = [_cells(row, found.coverage[row.id], columns) for row in found.tables.deliberations]
     sys.stdout.writelines(FORMATS[form](columns, [rows] if rows else []))
-    left_out(found.left_out)
+    left_out(found.left_out, found.may_match)
 
 
 def _cells(row: "DeliberationRow", coverage: "Coverage", columns: list[str]) -> list[object]:

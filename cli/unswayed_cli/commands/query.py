@@ -80,6 +80,7 @@ def _lists_many_losers(connection: "Connection", sql_or_name: str, params: dict[
 
 
 def _run(sql_or_name: str, where: str, params: dict[str, str], stance: str | None, form: str) -> None:
+    from unswayed_verifier.tables.may_match import warn_of_query
     from unswayed_verifier.tables.sql import run_query
     from unswayed_verifier.tables.stances import fill_stances, why_no_rows
 
@@ -109,6 +110,7 @@ def _run(sql_or_name: str, where: str, params: dict[str, str], stance: str | Non
             print_long_table(connection, sql)
         else:
             print_rows(connection, sql, values)
+        warn_of_query(connection, sql_or_name, params)
 
     with contextlib.ExitStack() as running, contextlib.ExitStack() as verifying:
         report = verifying.enter_context(progress("Verifying and querying"))

@@ -69,7 +69,7 @@ def command(
         write_file(output, written.text.encode())
     else:
         click.echo(written.text, nl=False)
-    left_out(written.left_out)
+    left_out(written.left_out, written.may_match)
 
 
 def _write_pack(

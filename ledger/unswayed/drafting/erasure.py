@@ -1,6 +1,7 @@
 """What the verifier proposes to erase, and the ledger then does."""
 
-from dataclasses import dataclass
+import dataclasses
+from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
 
@@ -13,11 +14,12 @@ class PlannedField(NamedTuple):
     field: str
 
 
-@dataclass(frozen=True)
+@dataclasses.dataclass(frozen=True)
 class ErasurePlan:
-    """`fields` is what would go. `quoted` is where others' own words quote the text; those stay.
+    """`fields` is what would go. `quoted` is where others' own words may quote the text; those stay.
 
-    `head` is the deliberation's last entry when the plan was made.
+    `head` is the deliberation's last entry when the plan was made. `kept_labels` go into the erasure's record.
+    `clear_cache` is the verifier's step, which the ledger runs afterwards with its own location.
     """
 
     id: str
@@ -25,3 +27,5 @@ class ErasurePlan:
     head: str
     fields: tuple[PlannedField, ...]
     quoted: tuple[PlannedField, ...]
+    kept_labels: Mapping[str, str] = dataclasses.field(default_factory=dict, hash=False)
+    clear_cache: Callable[[str], None] | None = dataclasses.field(default=None, compare=False, repr=False)

@@ -1,5 +1,6 @@
 """Removing content under a signed record."""
 
+import contextlib
 import itertools
 
 from unswayed.drafting.erasure import ErasurePlan
@@ -7,6 +8,7 @@ from unswayed.drafting.statements import sign
 from unswayed.format.chain import Chain
 from unswayed.format.content import PERMANENT
 from unswayed.format.errors import InputError
+from unswayed.recording.keyring import Keyring
 from unswayed.recording.writer import Writer
 
 _FIELDS_EACH = 250_000  # in one record, whose content has a limit
@@ -35,7 +37,9 @@ def erase(writer: Writer, plan: ErasurePlan, reason: str) -> int | None:
         seat = None if plan.participant is None else tracked.chain.find(plan.participant)
         entry = writer.tree.size
         for start in range(0, len(erased), _FIELDS_EACH):
-            content = {"erased": erased[start : start + _FIELDS_EACH], "reason": reason}
+            content: dict[str, object] = {"erased": erased[start : start + _FIELDS_EACH], "reason": reason}
+            if plan.kept_labels and start == 0:
+                content["labels"] = dict(plan.kept_labels)
             writer.add(sign(writer.signer(), "erasure", tracked.chain, content, seat=seat))
         writer.remove_fields(plan.id, by_number)
         return entry
@@ -57,6 +61,19 @@ def _require_erasable(writer: Writer, id: str, by_number: dict[int, set[str]]) -
             break
     for number, fields in lacking.items():
         raise InputError(f"{id!r} has no {min(fields)!r} to erase in its entry number {number}")
+
+
+def forget_held(writer: Writer, keyring: Keyring, id: str) -> None:
+    """Clear what was erased out of this key folder, which keeps text if it was ever a client of the ledger's server."""
+    from unswayed.remote.custody import Custody, custody_file  # slow to load, and needed only here
+
+    with writer.transaction():
+        ledger = writer.keys.ledger
+        if not custody_file(keyring, ledger).exists():
+            return
+        records = list(writer.bare(id))
+    with contextlib.closing(Custody(keyring, ledger)) as custody:
+        custody.erase(id, records)
 
 
 def scrub(writer: Writer) -> str | None:

@@ -1,5 +1,6 @@
 """The entry point for recording."""
 
+import contextlib
 import logging
 import secrets
 from collections.abc import Mapping, Sequence
@@ -14,7 +15,7 @@ from unswayed.format.errors import InputError, IntegrityError, UnavailableError
 from unswayed.format.vocabulary import Order, Protocol
 from unswayed.recording.anchoring import anchor
 from unswayed.recording.deliberation import Deliberation, append_event
-from unswayed.recording.erasing import erase, scrub
+from unswayed.recording.erasing import erase, forget_held, scrub
 from unswayed.recording.keyring import Keyring
 from unswayed.recording.local import LocalLog, create_log
 from unswayed.recording.log import Log
@@ -164,13 +165,17 @@ class Ledger:
     def erase(self, plan: ErasurePlan, reason: str) -> int | None:
         """Carry out a plan from `unswayed_verifier.plan_erasure`, under a signed record.
 
-        Returns that record's entry, or None if nothing was left to erase.
+        Returns that record's entry, or None if nothing was left to erase. It also clears your cache and key folder.
         """
-        writer = self._local("erase").writer
-        entry = erase(writer, plan, reason)
-        # Also when nothing was left: an earlier run may have been cut off before this step.
-        if caution := scrub(writer):
-            logging.getLogger("unswayed").warning("%s", caution)
+        log = self._local("erase")
+        entry = erase(log.writer, plan, reason)
+        # Also when nothing was left: an earlier run may have been cut off. Each step runs even if another fails.
+        with contextlib.ExitStack() as afterwards:
+            if plan.clear_cache is not None:
+                afterwards.callback(plan.clear_cache, self._where)
+            afterwards.callback(forget_held, log.writer, log.keyring, plan.id)
+            if caution := scrub(log.writer):
+                logging.getLogger("unswayed").warning("%s", caution)
         return entry
 
     def close(self) -> None:

@@ -20,8 +20,10 @@ import msgspec
 from unswayed.format.checkpoint import Checkpoint
 from unswayed.format.content import Openings, pack, unpack
 from unswayed.format.encoding import unb64
+from unswayed.format.errors import UnavailableError
 from unswayed.format.record import Record, Signed
 from unswayed.recording.keyring import Keyring, KeyringError
+from unswayed.remote.erased import Erased
 from unswayed.remote.wire import Receipt
 from unswayed.store.sqlite import DURABLE
 
@@ -53,9 +55,13 @@ class Acknowledged(NamedTuple):
     proof: str
 
 
+def custody_file(keyring: Keyring, ledger: str) -> Path:
+    return keyring.folder / "remote" / f"{unb64(ledger).hex()[:32]}.sqlite"
+
+
 class Custody:
     def __init__(self, keyring: Keyring, ledger: str) -> None:
-        self.file = keyring.folder / "remote" / f"{unb64(ledger).hex()[:32]}.sqlite"
+        self.file = custody_file(keyring, ledger)
         if not self.file.exists():
             with contextlib.suppress(FileExistsError):
                 keyring.write(self.file, _empty_database())  # SQLite gives its side files the same mode
@@ -133,6 +139,44 @@ class Custody:
     def release(self, id: str, signatures: list[str]) -> None:
         with self._explained(), self._db:
             self._db.executemany(_RELEASE, [(id, signature) for signature in signatures])
+
+    def erase(self, id: str, records: Sequence[Record]) -> None:
+        """Drop what the erasures among a deliberation's `records` took, also from old pages of the file."""
+        erased = Erased(records)
+        with self._explained():
+            with self._db:
+                self._db.execute(
+                    "UPDATE latest SET size = size"
+                )  # so no other client writes between our read and write
+                pending = {key: signed for key, signed in self.all_pending().items() if signed.statement.id == id}
+                self._erase_held(id, erased, list(pending.values()))
+                self._erase_pending(erased, pending)
+            self._db.execute("VACUUM").fetchall()
+            ((held_up, _, _),) = self._rows("PRAGMA wal_checkpoint(TRUNCATE)")
+        if held_up:
+            raise UnavailableError(
+                f"the erasure is recorded, but another program is using {self.file}, so old pages may still hold the "
+                "text. Run the same command again when it has finished."
+            )
+
+    def _erase_held(self, id: str, erased: Erased, pending: Sequence[Signed]) -> None:
+        on_their_way = {signed.signature for signed in pending if not erased.covers_author_of(signed)}
+        for signature, openings in self.held(id).items():
+            if erased.is_logged(signature):
+                left = erased.left_of(signature, openings)
+            else:
+                left = openings if signature in on_their_way else {}
+            self._db.execute(_RELEASE, (id, signature))
+            if left:
+                self._db.execute("INSERT INTO held VALUES (?, ?, ?)", (id, signature, pack(left)))
+
+    def _erase_pending(self, erased: Erased, pending: dict[bytes, Signed]) -> None:
+        """A statement that is in the log stays, so that a retry finds it there. Any other can be signed afresh."""
+        for key, signed in pending.items():
+            self._db.execute(_SETTLE, (key,))
+            if erased.is_logged(signed.signature):
+                left = Signed(signed.statement, signed.signature, erased.left_of(signed.signature, signed.openings))
+                self._db.execute("INSERT INTO pending VALUES (?, ?)", (key, msgspec.msgpack.encode(left)))
 
     def receipts(self, id: str) -> list[Receipt]:
         with self._explained():

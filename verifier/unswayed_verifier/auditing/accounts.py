@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from unswayed.common.progress import Progress
 from unswayed.common.times import to_micros
-from unswayed_verifier.auditing.filters import Filter
+from unswayed_verifier.auditing.filters import Filter, Match, match
 from unswayed_verifier.auditing.finding import find
 from unswayed_verifier.core.checkpoints import AnchorReceipt
 from unswayed_verifier.core.evidence import Evidence
@@ -17,6 +17,7 @@ from unswayed_verifier.core.trust import Trust
 from unswayed_verifier.core.verified import VerifiedDeliberation, VerifiedLog
 from unswayed_verifier.examining.batches import verify_one
 from unswayed_verifier.examining.judging import examine, judge_verified, lacking
+from unswayed_verifier.privacy.labels import Labels
 from unswayed_verifier.rules.judge import Case
 from unswayed_verifier.rules.results import Judged, Judgement, Verdict
 from unswayed_verifier.rules.view import View
@@ -81,13 +82,17 @@ class Coverage(Struct, frozen=True):
 
 
 class Overview(Struct):
-    """The deliberations that a filter kept, with their rows in some of the tables, and the coverage of each by id."""
+    """The deliberations that a filter kept, with their rows in some of the tables, and the coverage of each by id.
+
+    `may_match` has the ids of those whose labels the filter could not read.
+    """
 
     source: Source
     left_out: int
     tables: Rows
     coverage: dict[str, Coverage]
     judge: Judged | None
+    may_match: list[str] = []
 
 
 def coverage_of(judgement: Judgement) -> Coverage:
@@ -180,7 +185,8 @@ def overview(
     def work(evidence: Evidence) -> Overview:
         with connect(evidence, progress, ("deliberations", "answers", *tables), judge) as connection:
             every = _fetch(connection, "deliberations")
-            kept = [row for row in every if keeps(row["id"], row["labels"], to_micros(row["opened"]))]
+            matches = {row["id"]: _match(only or Filter(), row) for row in every}
+            kept = [row for row in every if matches[row["id"]] == "yes"]
             ids = {row["id"] for row in kept}
             rows = {table: [row for row in _fetch(connection, table) if row["deliberation"] in ids] for table in tables}
             counted = {id: Coverage(*counts) for id, *counts in connection.execute(_COVERAGE).fetchall()}
@@ -188,14 +194,18 @@ def overview(
             row.update({name: value.replace(tzinfo=UTC) for name, value in row.items() if isinstance(value, datetime)})
         return Overview(
             source=source_of(verify_head(evidence, trust or Trust())),
-            left_out=len(every) - len(kept),
+            left_out=list(matches.values()).count("no"),
             tables=msgspec.convert({"deliberations": kept, **rows}, Rows),
             coverage={id: counted.get(id, Coverage()) for id in ids},
             judge=judge,
+            may_match=[id for id, matched in matches.items() if matched == "maybe"],
         )
 
-    keeps = (only or Filter())._keeps
     return with_evidence(where, work)
+
+
+def _match(only: Filter, row: dict[str, Any]) -> Match:
+    return match(only, row["id"], Labels(row["labels"], row["labels_missing"]), to_micros(row["opened"]))
 
 
 def _fetch(connection: "Connection", table: str) -> list[dict[str, Any]]:

@@ -4,14 +4,22 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date
 from functools import cached_property
+from typing import Literal
 
 from unswayed.common.periods import bound
 from unswayed.format.errors import InputError
+from unswayed_verifier.core.verified import VerifiedDeliberation
+from unswayed_verifier.privacy.labels import Labels, labels_of
+
+Match = Literal["yes", "no", "maybe"]
 
 
 @dataclass(frozen=True)
 class Filter:
-    """Deliberations with any of the `ids` and all of the `labels`, opened from `start` to `end` inclusive, in UTC."""
+    """Deliberations with any of the `ids` and all of the `labels`, opened from `start` to `end` inclusive, in UTC.
+
+    One whose labels were erased or withheld may match. It is neither kept nor left out, but named.
+    """
 
     ids: Sequence[str] = ()
     labels: Mapping[str, str] = field(default_factory=dict)
@@ -29,9 +37,18 @@ class Filter:
         start = -(2**53) if self.start is None else bound(self.start, end=False)
         return start, 2**53 if self.end is None else bound(self.end, end=True)
 
-    def _keeps(self, id: str, labels: Mapping[str, str], opened: int) -> bool:
-        return (
-            (not self.ids or id in self.ids)
-            and all(labels.get(key) == value for key, value in self.labels.items())
-            and self._period[0] <= opened <= self._period[1]
-        )
+
+def match(only: Filter, id: str, labels: Labels, opened: int) -> Match:
+    start, end = only._period
+    if (only.ids and id not in only.ids) or not start <= opened <= end:
+        return "no"
+    absent = only.labels.keys() - labels.known.keys()
+    if any(labels.known[key] != only.labels[key] for key in only.labels.keys() - absent):
+        return "no"
+    if absent:
+        return "maybe" if labels.missing else "no"
+    return "yes"
+
+
+def match_verified(only: Filter, verified: VerifiedDeliberation) -> Match:
+    return match(only, verified.chain.id, labels_of(verified.records), verified.chain.opening.when)

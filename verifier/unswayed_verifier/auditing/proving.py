@@ -18,7 +18,8 @@ from unswayed_verifier.core.verified import VerifiedDeliberation, VerifiedLog
 from unswayed_verifier.examining.batches import verify_one
 from unswayed_verifier.examining.workers import on_threads
 from unswayed_verifier.privacy.copies import Field
-from unswayed_verifier.privacy.erasure import all_fields, fields_of, unsearched
+from unswayed_verifier.privacy.erasure import all_fields, borrowed_question, fields_of, unsearched
+from unswayed_verifier.privacy.labels import labels_of
 from unswayed_verifier.privacy.sealed import Secrets
 from unswayed_verifier.sources.ledger import LedgerEvidence
 from unswayed_verifier.sources.opening import Where, with_evidence
@@ -66,6 +67,10 @@ def bundle_of(
     for name in withhold:
         fields = fields_of(chain, records, _participant(chain, name)).passed_on
         out |= {(number, field) for number, field in fields if not field.startswith("name")}
+    if withhold_prompts:
+        out |= {(record.number, "prompt") for record in records}
+    if withhold or withhold_prompts:
+        out |= borrowed_question(records, out)
     return write_bundle(
         log,
         [_for_a_bundle(record, out, withhold_prompts) for record in records],
@@ -102,15 +107,21 @@ def prove(
     return with_evidence(where, work)
 
 
-def plan_erasure(id: str, where: Where = None, *, participant: str | None = None) -> ErasurePlan:
-    """What erasing a deliberation, or one participant's part in it, would remove. `Ledger.erase` carries it out."""
+def plan_erasure(
+    id: str, where: Where = None, *, participant: str | None = None, keep_labels: Sequence[str] = ()
+) -> ErasurePlan:
+    """What erasing a deliberation, or one participant's part in it, would remove. `Ledger.erase` carries it out.
+
+    `keep_labels` are the keys of labels that stay on the record for good, so that filters can still read them.
+    """
+    keys = [keep_labels] if isinstance(keep_labels, str) else keep_labels
 
     def work(evidence: Evidence) -> ErasurePlan:
         if not isinstance(evidence, LedgerEvidence):
             raise InputError(f"{evidence.name} is a copy. Erase in the ledger, and make the {evidence.kind} again.")
         log, wanted = find(evidence, id, None, None)
-        # Only the search for a participant's copies needs the text.
-        unverified = evidence.outline(wanted) if participant is None else evidence.deliberation(wanted)
+        needs_text = participant is not None or bool(keys)
+        unverified = evidence.deliberation(wanted) if needs_text else evidence.outline(wanted)
         verified = log.verify_deliberation(unverified, on_threads)
         chain, records = verified.chain, verified.records
         _require_understood(chain)
@@ -127,9 +138,27 @@ def plan_erasure(id: str, where: Where = None, *, participant: str | None = None
         def described(found: set[Field]) -> tuple[PlannedField, ...]:
             return tuple(PlannedField(records[n].index, n, records[n].kind, field) for n, field in sorted(found))
 
-        return ErasurePlan(id, participant, chain.head, described(fields - chain.erased), described(quoted))
+        kept = _kept_labels(id, records, keys)
+        return ErasurePlan(
+            id=id,
+            participant=participant,
+            head=chain.head,
+            fields=described(fields - chain.erased),
+            quoted=described(quoted),
+            kept_labels=kept if (0, "labels") in fields else {},
+            clear_cache=clear_cache,
+        )
 
     return with_evidence(where, work)
+
+
+def _kept_labels(id: str, records: Sequence[Record], keys: Sequence[str]) -> dict[str, str]:
+    labels = labels_of(records).known
+    for key in keys:
+        if key not in labels:
+            known = ", ".join(map(repr, labels)) or "none"
+            raise InputError(f"{id!r} has no label {key!r} to keep. It has: {known}. Nothing was erased.")
+    return {key: labels[key] for key in keys}
 
 
 def clear_cache(where: Where) -> None:

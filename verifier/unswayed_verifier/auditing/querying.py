@@ -23,12 +23,14 @@ def query(
 
     `stance` reads a stance from answers that have none, as in `analyze`.
     """
+    from unswayed_verifier.tables.may_match import warn_of_query
     from unswayed_verifier.tables.sql import Connection, run_query
     from unswayed_verifier.tables.stances import fill_stances, why_no_rows
 
     given = params or {}
 
     def fetch(connection: Connection, sql: str, values: Any) -> "pyarrow.Table":
+        warn_of_query(connection, sql_or_name, given)
         if stance is not None:
             fill_stances(connection, stance, sql_or_name, given)
         rows = connection.sql(sql, params=values).to_arrow_table()

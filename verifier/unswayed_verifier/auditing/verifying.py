@@ -1,7 +1,7 @@
 """`verify`, which rereads everything, and `check`, which judges events without a ledger."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 from msgspec import Struct
 
@@ -10,7 +10,7 @@ from unswayed.drafting.events import Event, to_event
 from unswayed.drafting.scratch import Scratch
 from unswayed.format.checkpoint import Checkpoint
 from unswayed.format.errors import InputError
-from unswayed_verifier.auditing.filters import Filter
+from unswayed_verifier.auditing.filters import Filter, match_verified
 from unswayed_verifier.core import steps
 from unswayed_verifier.core.checkpoints import AnchorReceipt
 from unswayed_verifier.core.evidence import Evidence
@@ -26,8 +26,9 @@ from unswayed_verifier.sources.opening import Where, with_evidence
 
 
 class Verification(Struct):
-    """What intact evidence shows. `left_out` counts the deliberations that the filter did not keep.
+    """What intact evidence shows. `left_out` counts the deliberations that the filter ruled out.
 
+    `may_match` has the ids of those that it could not, since their labels were erased or withheld.
     `verifier_key` signed the checkpoint, and is as found in the evidence. `anchor_receipts` are for the whole ledger.
     `tables` is "stale" for an export whose tables another release judged otherwise; `tables_message` then says how.
     """
@@ -39,6 +40,14 @@ class Verification(Struct):
     anchor_receipts: list[AnchorReceipt] = []
     tables: Literal["stale"] | None = None
     tables_message: str | None = None
+    may_match: list[str] = []
+
+
+class _Filtered(NamedTuple):
+    """The judgement of a deliberation that the filter keeps, or the id of one that may match, or neither."""
+
+    judgement: Judgement | None = None
+    may_match: str | None = None
 
 
 def parse_checkpoint(checkpoint: str | bytes) -> Checkpoint:
@@ -58,18 +67,20 @@ def current_checkpoint(where: Where) -> bytes:
     return with_evidence(where, lambda evidence: steps.verify_head(evidence, Trust()).checkpoint.data)
 
 
-def _is_kept(only: Filter | None, verified: VerifiedDeliberation) -> bool:
-    opening = verified.chain.opening
-    return only is None or only._keeps(verified.chain.id, opening.content.labels or {}, opening.when)
+def _filtered(only: Filter | None, verified: VerifiedDeliberation, judge: Callable[[], Judgement]) -> _Filtered:
+    matches = "yes" if only is None else match_verified(only, verified)
+    if matches == "yes":
+        return _Filtered(judgement=judge())
+    return _Filtered(may_match=verified.chain.id if matches == "maybe" else None)
 
 
 def _judged(
     log: VerifiedLog, only: Filter | None, judged: Judged | None, progress: Progress | None
-) -> Iterator[Judgement | None]:
+) -> Iterator[_Filtered]:
     """Each deliberation is verified. One that the filter leaves out need not be judged."""
 
-    def keep(verified: VerifiedDeliberation) -> Judgement | None:
-        return examine(log, verified, judged).judgement if _is_kept(only, verified) else None
+    def keep(verified: VerifiedDeliberation) -> _Filtered:
+        return _filtered(only, verified, lambda: examine(log, verified, judged).judgement)
 
     return verify_each(log, log.wanted(), keep, progress)
 
@@ -81,19 +92,19 @@ def _judged_and_compared(
     judged: Judged | None,
     progress: Progress | None,
     on_stale: Callable[[str], None],
-) -> Iterator[Judgement | None]:
+) -> Iterator[_Filtered]:
     from unswayed_verifier.tables.comparing import Expected, compared, expected_of  # it loads pyarrow
 
-    def keep(verified: VerifiedDeliberation) -> tuple[Expected, Judgement | None]:
+    def keep(verified: VerifiedDeliberation) -> tuple[Expected, _Filtered]:
         case = examine(log, verified)  # as the tables were
-        if not _is_kept(only, verified):
-            return expected_of(case, export.manifest.tables), None
-        return expected_of(case, export.manifest.tables), (
-            case if judged is None else examine(log, verified, judged)
-        ).judgement
+
+        def judge() -> Judgement:
+            return case.judgement if judged is None else examine(log, verified, judged).judgement
+
+        return expected_of(case, export.manifest.tables), _filtered(only, verified, judge)
 
     results = compared(export, log, verify_each(log, log.wanted(), keep, progress), on_stale)
-    return (judgement for _, judgement in results)
+    return (filtered for _, filtered in results)
 
 
 def verify(
@@ -119,21 +130,23 @@ def verify(
             log.require_extension(earlier, "the checkpoint that you gave")
         stale: list[str] = []
         if isinstance(evidence, ExportEvidence):
-            results = _judged_and_compared(evidence, log, only, judge, progress, stale.append)
+            results = list(_judged_and_compared(evidence, log, only, judge, progress, stale.append))
         else:
-            results = _judged(log, only, judge, progress)
-        judgements = [judgement for judgement in results if judgement is not None]
+            results = list(_judged(log, only, judge, progress))
+        judgements = [one.judgement for one in results if one.judgement is not None]
+        may_match = [one.may_match for one in results if one.may_match is not None]
         missing = [id for id in (only.ids if only else ()) if id not in log.runs]
         if missing and judgements:  # with nothing at all to report, the result already says that nothing was checked
             raise InputError(f"{evidence.name} has no deliberation {missing[0]!r}. See `unswayed list`.")
         return Verification(
             size=log.checkpoint.size,
             deliberations=judgements,
-            left_out=len(log.runs) - len(judgements),
+            left_out=len(log.runs) - len(judgements) - len(may_match),
             verifier_key=str(log.keys.current),
             anchor_receipts=log.anchor_receipts,
             tables="stale" if stale else None,
             tables_message=stale[0] if stale else None,
+            may_match=may_match,
         )
 
     return with_evidence(where, work)

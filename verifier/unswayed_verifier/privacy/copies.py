@@ -9,8 +9,9 @@ from unswayed.format.record import Record
 from unswayed_verifier.privacy.matcher import Likeness, Matcher
 
 Field = tuple[int, str]  # an entry's number, and one of its fields
-_OWN_WORDS = ("answer", "attempt", "step", "remark", "synthesis", "review")
+OWN_WORDS = ("answer", "attempt", "step", "remark", "synthesis", "review")
 _TEXT = ("text", "reason", "outcome", "caveat", "prompt_gap", "cancelled")
+_ABOUT_THE_PROMPT = ("prompt", "prompt_gap", "caveat")
 _JSON = ("details", "run", "addresses")
 
 
@@ -31,19 +32,27 @@ def searchable(record: Record) -> Iterator[tuple[str, str]]:
             yield field, msgspec.json.encode(value).decode()
 
 
+def messages_of(record: Record) -> list[str]:
+    """The texts of a prompt or of a notice, as far as they are at hand."""
+    prompt = record.content.text if record.kind == "notice" else record.content.prompt
+    if isinstance(prompt, str):
+        return [prompt]
+    return [message.content for message in prompt or ()]
+
+
 def copies_of(outputs: Sequence[Record], records: Sequence[Record], matcher: Matcher) -> Copies:
     """A prompt or a notice is taken on any likeness. Other fields need a certain one."""
     copies = Copies(set(), set())
     own = {output.number for output in outputs}
     for record in records[1:] if outputs else ():
         for field, text in searchable(record):
-            if record.number in own and field != "prompt":
+            if record.number in own and field not in _ABOUT_THE_PROMPT:
                 continue
             likeness = matcher.likeness(text, record.number)
             if field == "prompt" or record.kind == "notice":
                 if likeness is not Likeness.NONE:
                     copies.passed_on.add((record.number, field))
             elif likeness is Likeness.CERTAIN:
-                fate = copies.quoted if record.kind in _OWN_WORDS else copies.passed_on
+                fate = copies.quoted if record.kind in OWN_WORDS else copies.passed_on
                 fate.add((record.number, field))
     return copies

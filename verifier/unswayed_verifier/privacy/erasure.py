@@ -1,12 +1,13 @@
 """What an erasure takes: a whole deliberation's content, or one participant's with its copies."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Sequence, Set
 
 from unswayed.format.chain import Chain
 from unswayed.format.content import PERMANENT
 from unswayed.format.record import Record
-from unswayed_verifier.privacy.copies import Copies, Field, copies_of
+from unswayed_verifier.privacy.copies import Copies, Field, copies_of, messages_of
 from unswayed_verifier.privacy.matcher import Matcher
+from unswayed_verifier.privacy.unsearchable import is_unsearchable, possible_copies
 from unswayed_verifier.privacy.words import words_of
 
 
@@ -22,7 +23,7 @@ def all_fields(records: Iterable[Record]) -> set[Field]:
 
 
 def fields_of(chain: Chain, records: Sequence[Record], seat: int) -> Copies:
-    """A participant's content with its copies, which go; and where others' own words quote it, which stay."""
+    """A participant's content with its copies, which go; and where others' own words may quote it, which stay."""
     theirs = [record for record in records if record.seat == seat or _is_their_review(chain, record, seat)]
     fields = all_fields(theirs)
     name = f"name{seat}"
@@ -36,7 +37,28 @@ def fields_of(chain: Chain, records: Sequence[Record], seat: int) -> Copies:
             fields.add((record.number, field))
     outputs = [record for record in theirs if record.content.text is not None]
     copies = copies_of(outputs, records, Matcher(chain, records, outputs))
-    return Copies(fields | copies.passed_on, copies.quoted - fields)
+    possible = possible_copies([record for record in theirs if is_unsearchable(chain, record)], records)
+    fields |= copies.passed_on | possible.passed_on
+    fields |= borrowed_question(records, fields)
+    may_quote = {field for field in possible.quoted if field[1] == "text"}
+    return Copies(fields, (copies.quoted | may_quote) - fields)
+
+
+def borrowed_question(records: Sequence[Record], going: Set[Field]) -> set[Field]:
+    """The proxy and the importers take the question from someone's first prompt, which may hold a persona.
+
+    So it goes with the last of the prompts that hold it.
+    """
+    opening = records[0]
+    question = opening.content.question
+    if not question or not (opening.statement.inferred_rounds or opening.statement.capture == "import"):
+        return set()
+    prompts = {(record.number, "prompt"): messages_of(record) for record in records if record.content.prompt}
+    is_borrowed = any(question in messages for messages in prompts.values())
+    staying = [message for field, messages in prompts.items() if field not in going for message in messages]
+    if is_borrowed and not any(question in message for message in staying):
+        return {(0, "question")}
+    return set()
 
 
 def unsearched(records: Sequence[Record]) -> set[Field]:

@@ -29,7 +29,7 @@ _POSSIBLE_RUN = 8
 _NAMED_RUN = 3
 _NEAR_WORDS = 12
 _NEAR_LINES = 3
-_OWN_ROLES = ("assistant", "tool", "function")  # a draft comes back to its author in these
+OWN_ROLES = ("assistant", "tool", "function")  # a draft comes back to its author in these
 _JSON_VALUE = re.compile(r'": ?"((?:[^"\\]|\\.)*+)"')
 
 
@@ -168,5 +168,5 @@ def _givens(records: Sequence[Record]) -> dict[int, list[tuple[int, str]]]:
         if isinstance(prompt, str):
             givens[record.seat].append((record.number, prompt))
         elif prompt is not None:
-            givens[record.seat] += [(record.number, one.content) for one in prompt if one.role not in _OWN_ROLES]
+            givens[record.seat] += [(record.number, one.content) for one in prompt if one.role not in OWN_ROLES]
     return givens

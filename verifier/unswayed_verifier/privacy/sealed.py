@@ -6,8 +6,10 @@ from functools import cached_property
 from unswayed.format.chain import Chain
 from unswayed.format.record import Record
 from unswayed.format.sealing import held_back, sealed
-from unswayed_verifier.privacy.copies import Field, copies_of
+from unswayed_verifier.privacy.copies import Field, copies_of, searchable
 from unswayed_verifier.privacy.matcher import Likeness, Matcher
+from unswayed_verifier.privacy.unsearchable import is_unsearchable, possible_copies
+from unswayed_verifier.privacy.words import phrase, words_of
 
 
 class Secrets:
@@ -26,11 +28,16 @@ class Secrets:
         own = {(number, field) for number, fields in self.sealed.items() for field in fields}
         copies = copies_of(self._outputs, self._records, self._matcher)
         # A revealed answer is shown on purpose, whatever it quotes.
-        return own | copies.passed_on | {field for field in copies.quoted if field[0] not in self._revealed}
+        quoted = {field for field in copies.quoted if field[0] not in self._revealed}
+        return own | copies.passed_on | quoted | self._possible_copies()
 
     def gives_away(self, text: str) -> bool:
         """Whether quoting a text would show something that is sealed."""
-        return bool(self.sealed) and self._matcher.likeness(text, len(self._records)) is not Likeness.NONE
+        if not self.sealed:
+            return False
+        if self._unsearchable and phrase(words_of(text)).strip() not in self._shown_words:
+            return True
+        return self._matcher.likeness(text, len(self._records)) is not Likeness.NONE
 
     @property
     def awaits_content(self) -> bool:
@@ -41,6 +48,32 @@ class Secrets:
             for record in self._records
             for field in held_back(chain, record)
         )
+
+    def _possible_copies(self) -> set[Field]:
+        """Of the sealed text that is not at hand. What was said to the whole panel is no secret, and stays."""
+        copies = possible_copies(self._unsearchable, self._records)
+        lock = len(self._records) if self._chain.lock is None else self._chain.lock
+        passed_on = {(number, field) for number, field in copies.passed_on if not self._is_told_to_all(number, field)}
+        quoted = {(number, field) for number, field in copies.quoted if number < lock and number not in self._revealed}
+        return passed_on | quoted
+
+    def _is_told_to_all(self, number: int, field: str) -> bool:
+        lock = self._chain.lock
+        is_after_lock = lock is not None and number > lock
+        return field == "cancelled" or (is_after_lock and (self._records[number].kind, field) == ("divergence", "text"))
+
+    @cached_property
+    def _unsearchable(self) -> list[Record]:
+        outputs = (self._records[number] for number in self.sealed)
+        return [output for output in outputs if is_unsearchable(self._chain, output)]
+
+    @cached_property
+    def _shown_words(self) -> str:
+        """The words of all that is shown anyway. A quotation from there gives away nothing more."""
+        texts = [self._records[0].content.question or ""]
+        for record in self._records:
+            texts += [text for field, text in searchable(record) if (record.number, field) not in self.fields]
+        return "\n".join(phrase(words_of(text)) for text in texts)
 
     @cached_property
     def _revealed(self) -> set[int]:

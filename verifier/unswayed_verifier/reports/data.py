@@ -65,11 +65,12 @@ def of_many(overview: Overview, again: Recheck, contents: Contents | None) -> st
     unit, periods = rates(tables.deliberations)
     gates, findings = _by_deliberation(tables.gates), _by_deliberation(tables.findings)
     report = {
-        "verdict": overall(tables.deliberations),
+        "verdict": overall(overview),
         "verdicts": _counted(Counter(row.verdict for row in tables.deliberations)),
         "rules": RULES,
         "judge": overview.judge,
         "left_out": overview.left_out,
+        "may_match": overview.may_match,
         **({"omissions": contents.omissions} if contents else {}),
         "rates": [{"unit": unit, "period": period, **_counted(counts)} for period, counts in periods.items()],
         "deliberations": [

@@ -92,7 +92,8 @@ def _details(quoter: Quoter) -> Iterator[str]:
     if row.source_format:
         yield f"imported as {short(row.source_format)}"
     if row.labels:
-        yield "labels: " + names([short(f"{key}={value}") for key, value in row.labels.items()], 20)
+        title = "labels that were kept" if row.labels_missing else "labels"
+        yield f"{title}: " + names([short(f"{key}={value}") for key, value in row.labels.items()], 20)
 
 
 def _setting(quoter: Quoter) -> Iterator[Block]:

@@ -4,6 +4,7 @@ Each report is made from its bundle, so a reviewer who rechecks it gets the verd
 """
 
 import contextlib
+import functools
 import os
 import tempfile
 from collections.abc import Iterator
@@ -15,13 +16,13 @@ from msgspec import structs
 from unswayed.common.progress import Progress
 from unswayed.format.errors import InputError
 from unswayed_verifier.auditing.accounts import Coverage, Overview, account_of, coverage_of, source_of
-from unswayed_verifier.auditing.filters import Filter
+from unswayed_verifier.auditing.filters import Filter, Match, match_verified
 from unswayed_verifier.auditing.proving import bundle_of
 from unswayed_verifier.core import steps
 from unswayed_verifier.core.bundle import Bundle
 from unswayed_verifier.core.evidence import Evidence, Wanted
 from unswayed_verifier.core.trust import Trust
-from unswayed_verifier.core.verified import VerifiedDeliberation, VerifiedLog
+from unswayed_verifier.core.verified import VerifiedLog
 from unswayed_verifier.examining.batches import verify_each, verify_one
 from unswayed_verifier.examining.judging import examine
 from unswayed_verifier.examining.workers import in_order
@@ -38,10 +39,14 @@ from unswayed_verifier.tables.schema import Rows
 
 PackFormat = Literal["html", "md", "json"]
 _SUMMARISED = ("deliberations", *summary.TABLES)
+_MAY_MATCH = "It may match the filter, but its labels were erased or withheld. It is not in this pack."
 
 
 class Packed(NamedTuple):
-    """How many deliberations the pack holds and the filter left out, and what else it lacks, in sentences."""
+    """How many deliberations the pack holds and the filter left out, and what else it lacks, in sentences.
+
+    Those sentences name each deliberation that may match the filter, but whose labels cannot be read.
+    """
 
     summary: Path
     deliberations: int
@@ -88,30 +93,28 @@ def audit_pack(
 
     def work(evidence: Evidence) -> Packed:
         log = steps.verify(evidence, trust or Trust())
-        kept = _kept(log, only or Filter(), progress)
+        matches = _matches(log, only or Filter(), progress)
+        kept = [wanted for wanted, matched in matches if matched == "yes"]
+        may_match = [wanted.id for wanted, matched in matches if matched == "maybe"]
+        left_out = len(log.runs) - len(kept) - len(may_match)
         with _staging(folder) as stage:
             packer = _Packer(log, stage, format, judge)
             packer.add(kept, progress)
-            packer.finish(only or Filter(), left_out=len(log.runs) - len(kept))
+            packer.finish(only or Filter(), left_out, may_match)
         contents = packer.contents
-        return Packed(folder / summary_name(format), len(contents.files), len(log.runs) - len(kept), contents.omissions)
+        return Packed(folder / summary_name(format), len(contents.files), left_out, contents.omissions)
 
     return with_evidence(where, work)
 
 
-def _kept(log: VerifiedLog, only: Filter, progress: Progress | None) -> list[Wanted]:
+def _matches(log: VerifiedLog, only: Filter, progress: Progress | None) -> list[tuple[Wanted, Match]]:
     for id in only.ids:
         if id not in log.runs:
             raise InputError(f"{log.evidence.name} has no deliberation {id!r}. See `unswayed list`.")
     named = [wanted for wanted in log.wanted() if not only.ids or wanted.id in only.ids]
     if not (only.labels or only.start or only.end):
-        return named
-
-    def is_kept(verified: VerifiedDeliberation) -> bool:
-        opening = verified.chain.opening
-        return only._keeps(verified.chain.id, opening.content.labels or {}, opening.when)
-
-    return [wanted for wanted, keep in zip(named, verify_each(log, named, is_kept, progress), strict=True) if keep]
+        return [(wanted, "yes") for wanted in named]
+    return list(zip(named, verify_each(log, named, functools.partial(match_verified, only), progress), strict=True))
 
 
 class _Packer:
@@ -138,9 +141,10 @@ class _Packer:
             if progress:
                 progress(done, len(kept))
 
-    def finish(self, only: Filter, left_out: int) -> None:
+    def finish(self, only: Filter, left_out: int, may_match: list[str]) -> None:
+        self.contents.omissions[:0] = [f"{short(id)}: {_MAY_MATCH}" for id in may_match]
         source = structs.replace(source_of(self._log), kind="bundle")
-        overview = Overview(source, left_out, self._rows, self._coverage, self._judge)
+        overview = Overview(source, left_out, self._rows, self._coverage, self._judge, may_match)
         again = recheck_bundles((files.bundle for files in self.contents.files.values()), source, only, self._judge)
         self._write(summary_name(self._format), of_many(overview, again, self._format, self.contents))
         self._write(NOTE, pack_note.note(overview, again, self.contents, summary_name(self._format)))

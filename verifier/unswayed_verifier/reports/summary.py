@@ -28,6 +28,7 @@ from unswayed_verifier.reports.recheck import Recheck
 from unswayed_verifier.reports.summary_cards import SummaryCards, newest_first
 from unswayed_verifier.reports.wording import ACCOUNTED, count, names, percent, protocol_name, rule_name, short
 from unswayed_verifier.rules.results import RULES, Verdict, worst
+from unswayed_verifier.tables import may_match
 from unswayed_verifier.tables.schema import DeliberationRow, Rows
 
 TABLES = ("gates", "findings", "reviews", "erasures")
@@ -36,9 +37,12 @@ _LEFT_OUT = "WHAT WAS LEFT OUT"
 _SAID = {"fail": "failed", "unproven": "unproven", "pending": "pending", "pass": "passed"}
 
 
-def overall(rows: Sequence[DeliberationRow]) -> Verdict:
-    """Checking nothing is not a pass."""
-    return worst(row.verdict for row in rows) if rows else "unproven"
+def overall(overview: Overview) -> Verdict:
+    """Checking nothing is not a pass, and neither is checking only some of what may match the filter."""
+    verdicts = [row.verdict for row in overview.tables.deliberations]
+    if overview.may_match or not verdicts:
+        verdicts.append("unproven")
+    return worst(verdicts)
 
 
 def left_out(overview: Overview, again: Recheck) -> str:
@@ -57,12 +61,12 @@ def document(overview: Overview, again: Recheck, room: Room, contents: Contents 
     if rows:
         sections += [_rates(rows), _gates(tables), *cards.records()]
     if not contents:
-        sections += _listing(overview, room, None)
-    verdict = overall(rows)
+        sections += [*_listing(overview, room, None), *_may_match(overview, room)]
+    verdict = overall(overview)
     return Document(
         title=count(len(rows), "deliberation"),
         verdict=Badge(verdict, verdict),
-        headline=" ".join(_headline(rows, contents)),
+        headline=" ".join(_headline(overview, contents)),
         lead=[Note(" ".join(_covers(overview))), Note(left_out(overview, again)), *_pack_links(contents)],
         details=["audit pack" if contents else overview.source.kind, *_period(rows)],
         setting=[],
@@ -76,13 +80,16 @@ def _names(tables: Rows) -> set[str]:
     return accused | {row.id for row in tables.deliberations}
 
 
-def _headline(rows: Sequence[DeliberationRow], contents: Contents | None) -> Iterator[str]:
+def _headline(overview: Overview, contents: Contents | None) -> Iterator[str]:
+    rows = overview.tables.deliberations
     verdicts = Counter(row.verdict for row in rows)
     counted = names([f"{verdicts[verdict]:,} {said}" for verdict, said in _SAID.items() if verdicts[verdict]])
     if rows:
         yield f"Of {count(len(rows), 'deliberation')}: {counted}. The worst of them is the verdict on all."
     else:
         yield "There is no deliberation here, so nothing was checked."
+    if overview.may_match:
+        yield f"{may_match.told(overview.may_match)} So the whole cannot pass."
     if unclosed := sum(row.verdict == "pass" and row.closed is None for row in rows):
         yield f"Passed so far, but not closed: {unclosed:,}. A bundle of such a one shows unproven."
     if failed := [short(row.id, 60) for row in newest_first(rows) if row.verdict == "fail"]:
@@ -120,6 +127,13 @@ def _period(rows: Sequence[DeliberationRow]) -> Iterator[str]:
 def _omissions(overview: Overview, again: Recheck, contents: Contents) -> Section:
     caveat = "Only the ledger can confirm this: a bundle does not show what other deliberations there are."
     return Section(_LEFT_OUT, [Bullets([left_out(overview, again), *contents.omissions]), Note(caveat)])
+
+
+def _may_match(overview: Overview, room: Room) -> Iterator[Section]:
+    shown, cut = room.first(overview.may_match, "deliberations")
+    if shown:
+        why = Note("The filter cannot read the labels of these, since they were erased or withheld.")
+        yield Section("MAY MATCH THE FILTER", [why, Bullets(shown), *cut])
 
 
 def _rests_on(overview: Overview) -> Section:

@@ -24,6 +24,7 @@ _ROOMS = {"text": TERMINAL, "md": PAGE, "html": PAGE}
 class Written(NamedTuple):
     text: str
     left_out: int
+    may_match: Sequence[str] = ()
 
 
 def report(
@@ -57,7 +58,8 @@ def write(
         raise InputError(f"there is no report format {format!r}. Choose one of {', '.join(get_args(Format))}.")
     if id is None:
         many = overview(where, tables=summary.TABLES, only=only, trust=trust, judge=judge, progress=progress)
-        return Written(of_many(many, recheck(locate(where), many.source, only, judge), format), many.left_out)
+        again = recheck(locate(where), many.source, only, judge)
+        return Written(of_many(many, again, format), many.left_out, many.may_match)
     if only.ids or only.labels or only.start or only.end:
         raise InputError("filters choose among many deliberations. Give either an id or filters.")
     one = account(id, where, trust=trust, judge=judge, progress=progress)

@@ -7,6 +7,7 @@ from unswayed.common.times import from_micros
 from unswayed.format.content import Content
 from unswayed.format.record import Record
 from unswayed.voices.completion import parse_completion
+from unswayed_verifier.privacy.labels import labels_of
 from unswayed_verifier.rules.gates.independence import why_unread
 from unswayed_verifier.rules.gates.voices import Stream
 from unswayed_verifier.rules.judge import Case, source_name
@@ -79,12 +80,13 @@ def _deliberation(case: Case, shown: list[Record]) -> schema.DeliberationRow:
     view, chain = case.view, case.view.chain
     opening, source = chain.opening, chain.opening.content.imported
     stances, close = opening.content.stances, view.first("close")
+    labels = labels_of(view.records)
     return schema.DeliberationRow(
         id=chain.id,
         entry=opening.index,
         protocol=chain.protocol,
         question=opening.content.question,
-        labels=opening.content.labels or {},
+        labels=dict(labels.known),
         opened=from_micros(opening.when),
         closed=_time(close),
         logged=from_micros(opening.entry.time),
@@ -103,6 +105,7 @@ def _deliberation(case: Case, shown: list[Record]) -> schema.DeliberationRow:
         truth=opening.content.truth,
         cancelled=shown[close.number].content.cancelled if close else None,
         rules=case.judgement.rules,
+        labels_missing=labels.missing,
     )
 
 

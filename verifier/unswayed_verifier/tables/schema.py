@@ -11,7 +11,7 @@ from typing import Any, get_args
 from msgspec import Struct, structs
 
 # Any change to a column needs a new version. A column keeps its place, and new ones come last.
-VERSION = 2
+VERSION = 3
 
 
 class DeliberationRow(Struct):
@@ -38,6 +38,7 @@ class DeliberationRow(Struct):
     truth: str | None
     cancelled: str | None
     rules: int
+    labels_missing: bool  # erased or withheld, so `labels` has only those that an erasure kept
 
 
 class Row(Struct):
