@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 from xml.etree import ElementTree
 
+from unswayed.common.direction import isolated
 from unswayed.common.printable import printable
 from unswayed_verifier import Judgement
 from unswayed_verifier.rules import digest
@@ -46,8 +47,9 @@ def _document(suites: list[tuple[str, list[_Case]]]) -> bytes:
         for case, outcome, why in cases:
             element = ElementTree.SubElement(suite, "testcase", classname=_text(name), name=case)
             if outcome:
-                message = {} if outcome == "system-out" else {"message": _text(why.partition("\n")[0])}
-                ElementTree.SubElement(element, outcome, message).text = _text(why)
+                told = isolated(_text(why))
+                message = {} if outcome == "system-out" else {"message": told.partition("\n")[0]}
+                ElementTree.SubElement(element, outcome, message).text = told
     for element in (root, *root):
         for attribute, tag in (
             ("tests", "testcase"),

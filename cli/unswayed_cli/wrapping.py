@@ -6,12 +6,19 @@ from collections.abc import Iterator
 
 import click
 
+from unswayed.common.direction import isolated
+from unswayed.common.printable import printable
+
 # A quotation's bar, a bullet, all but the last column of a table, or an indent.
 _MARGIN = re.compile(r" *│ | *- | +\S.{0,40}  (?=\S)| *")
 
 
 def say_wrapped(text: str) -> None:
-    """The text is a report's, and so is printable already."""
+    print_report(isolated(printable(text)))
+
+
+def print_report(text: str) -> None:
+    """A report is printable already, and has its names isolated."""
     text = text.removesuffix("\n")
     click.echo("\n".join(_wrapped(text)) if sys.stdout.isatty() else text)
 

@@ -119,6 +119,42 @@ def test_one_who_never_reveals_does_not_stop_the_panel(server, caplog):
     assert b"bo thinks so" not in server.stored()
 
 
+@pytest.mark.parametrize("goes_on", ["with a call", "with a reveal"])
+def test_a_reveal_that_arrives_after_its_author_was_passed_over_is_not_recorded(server, caplog, goes_on):
+    panel = server.panel()
+    ana = server.guest(panel.invitations()["ana"], "ana")
+    ana.answer("SQLite, I think")
+    panel.answer("bo", "DuckDB")
+    panel.absent("cy", "ill")
+    panel.lock()
+    panel.notice("Next reveal.", details={"turn": 0})
+    submit = ana._log.client.submit
+
+    def overtaken(*statement):
+        ana._log.client.submit = submit
+        panel.notice("Next reveal.", details={"turn": 1}) if goes_on == "with a call" else panel.reveal("bo")
+        return submit(*statement)
+
+    ana._log.client.submit = overtaken
+    with pytest.raises(UnavailableError, match="join again later"):
+        list(ana.follow(timeout=0.5))
+    assert "is not recorded" in caplog.text and b"SQLite, I think" not in server.stored()
+    panel.notice("Next reveal.", details={"turn": 0})
+    assert any(answer.text == "SQLite, I think" for answer in ana.follow(timeout=60))
+
+
+def test_invite_says_that_a_loopback_link_works_only_here(server):
+    server.panel()
+    done = cli("--ledger", server.url, "invite", "db", "ana", env={"UNSWAYED_TOKEN": server.token})
+    assert "only on this machine" in done.stderr and done.stdout.startswith(server.url)
+
+
+def test_a_cancelled_id_is_not_called_open(server):
+    server.facilitator().record({"event": "close", "id": server.panel().id, "cancelled": "A typo."})
+    with pytest.raises(InputError, match="'db' was cancelled, and an id is used only once"):
+        server.panel()
+
+
 def test_a_folder_calls_on_guests_and_reveals_its_own_models(server):
     with Ledger() as ledger:
         panel = ledger.open("db", "Which?", [Participant("ana", "person", 1), Participant("gpt", status=0)])

@@ -46,7 +46,9 @@ def command(where: str, host: str, port: int, show_token: bool) -> None:
                 remark(f"The facilitator's page, to keep to yourself: {url}/#{service.token}\nPress Ctrl-C to stop.")
             else:
                 remark("`unswayed serve --show-token` prints the facilitator's token.")
-            if host not in ("127.0.0.1", "::1", "localhost"):
+            if host in ("127.0.0.1", "::1", "localhost"):
+                remark("This address works only on this machine. For people elsewhere, put a proxy with TLS in front.")
+            else:
                 remark("warning: this is plain HTTP, over which browsers cannot sign. Put a proxy with TLS in front.")
 
         documents = Documents(lambda id: prove(id, where), lambda id: report(id, where, format="html"))

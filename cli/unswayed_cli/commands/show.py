@@ -4,7 +4,7 @@ import click
 
 from unswayed_cli.options import judge_option, trust_options
 from unswayed_cli.progress import progress
-from unswayed_cli.wrapping import say_wrapped
+from unswayed_cli.wrapping import print_report
 
 if TYPE_CHECKING:
     from unswayed_verifier import Trust
@@ -26,4 +26,4 @@ def command(where: str, id: str, trust: "Trust", judge: "Judged | None") -> None
 
     with progress("Verifying") as advance:
         text = report(id, where, format="text", trust=trust, judge=judge, progress=advance)
-    say_wrapped(text)
+    print_report(text)

@@ -89,7 +89,8 @@ class Chain:
         if self.unknown is not None or kind == UNKNOWN:
             raise InputError(f"{self.id!r} holds an entry that a later release wrote. Upgrade Unswayed to go on.")
         if kind == "open":
-            raise InputError(f"{self.id!r} is already open. Choose another id.")
+            state = "was cancelled" if self.cancelled else "is closed" if self.closed else "is already open"
+            raise InputError(f"{self.id!r} {state}, and an id is used only once. Choose another id.")
         if self.closed and kind not in AFTER_CLOSE:
             raise InputError(f"{self.id!r} is closed, and takes only `review` and `approval`. Open a new deliberation.")
         if kind not in _FOR_VOICES if self.stream else kind in ("tick", "retirement"):

@@ -20,8 +20,15 @@ _HEADERS = {"Content-Type": "application/json", "Accept-Encoding": "gzip", "User
 _Body = TypeVar("_Body")
 
 
+class TooLateError(InputError):
+    """The panel went on while a statement was on its way."""
+
+
 class NotFoundError(InputError):
     """The server has no such deliberation, or is too old to have the route."""
+
+
+_REFUSALS: dict[int, type[InputError]] = {404: NotFoundError, 409: TooLateError}
 
 
 class Connection:
@@ -92,7 +99,7 @@ class Connection:
             return response.content
         refusal = _refusal(response)
         if refusal.error == "input":
-            raise (NotFoundError if response.status_code == 404 else InputError)(refusal.message)
+            raise _REFUSALS.get(response.status_code, InputError)(refusal.message)
         family = IntegrityError if refusal.error == "integrity" else UnavailableError
         raise family(f"the server at {self.url} failed: {refusal.message}")
 

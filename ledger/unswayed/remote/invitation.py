@@ -15,6 +15,7 @@ from unswayed.recording.deliberation import Answer, Deliberation, Prompt
 from unswayed.recording.keyring import Keyring
 from unswayed.remote import tokens
 from unswayed.remote.checking import is_locked_in
+from unswayed.remote.connection import TooLateError
 from unswayed.remote.log import RemoteLog
 
 
@@ -125,7 +126,7 @@ class Invitation(contextlib.AbstractContextManager["Invitation"]):
             calls = [seat for seat in map(turns.called_seat, news) if seat is not None]
             waiting = {seat for seat in chain.answered if is_locked_in(chain, seat) and not chain.is_moderator(seat)}
             if calls[-1:] == [self._seat] and self._seat in waiting - chain.revealed and not chain.closed:
-                self._panel.reveal(self.name)
+                self._reveal()
             elif chain.number < start and (chain.closed or (chain.lock is not None and waiting <= shown)):
                 return
             elif time.monotonic() >= deadline:
@@ -134,6 +135,12 @@ class Invitation(contextlib.AbstractContextManager["Invitation"]):
                 )
             else:
                 time.sleep(turns.POLL_SECONDS)
+
+    def _reveal(self) -> None:
+        try:
+            self._panel.reveal(self.name)
+        except TooLateError as refusal:  # the facilitator may call again, so following goes on
+            logging.getLogger("unswayed").warning("%s", refusal)
 
     def receipts(self) -> list[dict[str, str]]:
         """The `entry` and the `proof` of each statement that was sent from this key folder."""

@@ -10,6 +10,7 @@ A link is the server's address, `#` and a token: browsers never send that part, 
 
 import base64
 import hmac
+import ipaddress
 import re
 from typing import NamedTuple
 from urllib.parse import urlsplit
@@ -62,6 +63,16 @@ def require_token(token: str) -> str:
             "Check UNSWAYED_TOKEN; `unswayed serve --show-token` prints the server's."
         )
     return token
+
+
+def works_only_here(link: str) -> bool:
+    """Whether a link's host means "this machine" to whoever follows it."""
+    host = urlsplit(link).hostname or ""
+    try:
+        address = ipaddress.ip_address(host)
+    except ValueError:
+        return host == "localhost" or host.endswith(".localhost")
+    return address.is_loopback or address.is_unspecified
 
 
 def split_link(link: str) -> tuple[str, str]:

@@ -85,8 +85,8 @@ def require_key(guest: Guest, key: str) -> None:
         raise RefusedError(
             403,
             "the request lacks the proof of this seat's key: an invitation works only with the first key that used it. "
-            "Use the machine or browser that took the seat. If that was not you, ask the facilitator to cancel the "
-            "panel and start again.",
+            "Use the machine that took the seat, or the same browser at the same address. If that was not you, ask "
+            "the facilitator to cancel the panel and start again.",
         ) from None
 
 

@@ -1,8 +1,9 @@
 // Asking before something that cannot be undone.
 
-import { $, element, fill, lines, show, write } from "./page.js";
+import { $, element, fill, lines, pause, show, write } from "./page.js";
 import { isBlank } from "./values.js";
 
+const DOUBLE_TAP_SECONDS = 0.8;
 let asked = null;
 
 /**
@@ -20,6 +21,7 @@ export function confirm(ask) {
   [reason.disabled, reason.value, dialog.returnValue] = [!first.needsReason, "", ""];
   reason.oninput = () => reason.setCustomValidity(isBlank(reason.value) ? "Give a reason, in a few words." : "");
   dialog.showModal();
+  if (!first.needsReason) ignoreSecondTap();
   // Never on the button that agrees: the Enter that opened the dialog may still be held down.
   (first.needsReason ? reason : $("confirm-text")).focus();
   return new Promise((resolve) => {
@@ -28,6 +30,14 @@ export function confirm(ask) {
       asked = null;
     };
   });
+}
+
+/** The dialog opens under the finger that asked for it. One that needs a reason cannot be agreed to by chance. */
+async function ignoreSecondTap() {
+  const buttons = [$("confirm-yes"), $("confirm-no")];
+  for (const button of buttons) button.disabled = true;
+  await pause(DOUBLE_TAP_SECONDS);
+  for (const button of buttons) button.disabled = false;
 }
 
 export function drawDialog() {

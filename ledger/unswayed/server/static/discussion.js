@@ -3,7 +3,7 @@
 import { Draft } from "./draft.js";
 import { drawUnsent } from "./drawing.js";
 import { $, element, fill, ignoreEnter, show } from "./page.js";
-import { isBlank, listed, words } from "./values.js";
+import { isBlank, listed, names, words } from "./values.js";
 import { sentences } from "./verdict.js";
 
 const FIELDS = { key: "Topic", text: "Text", outcome: "Outcome" };
@@ -31,10 +31,16 @@ export class Discussion {
   divergence() {
     const typed = this.drafts.divergence.values;
     const key = words(typed.key, "Give the topic a short name first.");
-    const between = this.panel.revealed.filter((seat) => typed[tick(seat)]).map((seat) => seat.name);
+    const between = this.panel.revealed.filter((seat) => typed[tick(seat)]);
     if (!between.length) throw new Error("Tick those who disagree.");
     if (this.panel.topics.includes(key)) throw new Error("That topic is listed already. Give this one another name.");
-    return { typed, fields: { key, between, text: words(typed.text, "Say what they disagree on.") } };
+    const text = words(typed.text, "Say what they disagree on.");
+    const question = {
+      text: "Record this divergence? It cannot be changed or removed, and the synthesis must address it.",
+      values: [["Topic", key], ["Between", names(between)], ["What they disagree on", text]],
+      yes: "Record the divergence",
+    };
+    return { typed, ask: () => question, fields: { key, between: between.map((seat) => seat.name), text } };
   }
 
   synthesis() {
@@ -57,14 +63,16 @@ export class Discussion {
   /** Which stances differ is the rules' to say. Only the message is shortened here, to one holder of each. */
   #requireDissentListed() {
     const grounds = this.following.verdicts?.if_concluded?.grounds ?? [];
-    const dropped = grounds.filter(({ code }) => code === "dropped-dissent").map(({ seat }) => seat);
+    // Without someone's stance the rules may only doubt that all agree. The confirmation says what that costs.
+    const allStated = this.panel.revealed.every((seat) => seat.answer.content.stance);
+    const isCertain = ({ code, severity }) => code === "dropped-dissent" && (allStated || severity === "fail");
+    const dropped = grounds.filter(isCertain).map(({ seat }) => seat);
     const holders = this.panel.revealed.filter((seat) => dropped.includes(seat.number));
     if (!holders.length) return;
     const { compare } = new Intl.Collator("en", { sensitivity: "accent" });
     const agree = (a, b) => compare(a.answer.content.stance, b.answer.content.stance) === 0;
     const firsts = holders.filter((seat) => holders.find((other) => agree(seat, other)) === seat);
-    const who = listed(firsts.map((seat) => seat.name), "disjunction");
-    throw new Error(`The stances differ, and no divergence names ${who}. List one first.`);
+    throw new Error(`The stances differ, and no divergence names ${names(firsts, "disjunction")}. List one first.`);
   }
 
   #cost() {

@@ -1,15 +1,16 @@
 // The parts of a panel that the facilitator and the participants alike see.
 
+import { action } from "./banners.js";
 import { drawDialog } from "./dialog.js";
-import { $, badge, element, fill, lines, show, write } from "./page.js";
-import { isBlank, names, percent } from "./values.js";
+import { $, badge, copy, element, fill, lines, sentence, show } from "./page.js";
+import { isBlank, isolated, names, percent } from "./values.js";
 
 const LONGEST_HEADING = 120; // characters
 
 /** `news` names the card for someone who has not yet scrolled to it. */
 function card({ title, note, news, number }, ...paragraphs) {
   const body = paragraphs.map((text) => element("p", {}, ...lines(text ?? "(not at hand)")));
-  const head = [title && element("h3", { dir: "auto" }, title), note && element("small", {}, note)];
+  const head = [title && element("h3", { dir: "auto" }, title), note && element("small", {}, ...sentence(note))];
   return asNews(element("article", { className: "card" }, ...head, ...body), news, number);
 }
 
@@ -19,7 +20,8 @@ function asNews(item, news, number) {
 }
 
 export function answerCard({ text, stance, confidence }, heading = {}) {
-  const notes = [stance && `Stance: ${stance}`, confidence !== undefined && `Confidence: ${percent(confidence)}`];
+  const sureness = confidence !== undefined && `Confidence: ${percent(confidence)}`;
+  const notes = [stance && `Stance: ${isolated(stance)}`, sureness];
   return card({ ...heading, note: notes.filter(Boolean).join(" · ") }, text);
 }
 
@@ -31,7 +33,7 @@ export function drawPanel(panel, extra = () => null) {
     return element("li", {}, name, badge(...panel.standing(seat)), extra(seat));
   });
   const answers = panel.revealed.map(({ name, answer }) =>
-    answerCard(answer.content, { title: name, news: `the answer of ${name}`, number: answer.number }),
+    answerCard(answer.content, { title: name, news: `the answer of ${isolated(name)}`, number: answer.number }),
   );
   const said = panel.records.filter(isSaid).map(({ kind, seat, content, number }) => {
     const speaker = element("small", { dir: "auto" }, panel.seats[seat]?.name ?? "Notice");
@@ -73,5 +75,7 @@ export function drawUnsent(drafts, labels) {
   const typed = drafts.filter((draft) => draft.form.hidden).flatMap((draft) => Object.entries(draft.typed));
   const texts = typed.filter(([, value]) => typeof value === "string" && !isBlank(value));
   fill("unsent-list", texts.map(([name, text]) => card({ note: labels[name] ?? name }, text)));
+  const whole = texts.map(([, text]) => text).join("\n\n");
+  $("copy-unsent").onclick = action(() => copy(whole, $("copy-unsent")));
   show({ unsent: texts.length });
 }

@@ -5,7 +5,7 @@ import { confirm } from "./dialog.js";
 import { Discussion } from "./discussion.js";
 import { drawPanel } from "./drawing.js";
 import { Following } from "./following.js";
-import { againLink, invitationLink } from "./links.js";
+import { againLink, invitationLink, linksWorkOnlyHere } from "./links.js";
 import { catchUp } from "./loop.js";
 import { drawNews } from "./news.js";
 import { StepOutbox } from "./outbox.js";
@@ -127,6 +127,7 @@ export class Facilitator {
     fill("controls", sending ? [] : controls.map(control));
     show({ mending: panel.runsHere, cancel: steps.has(LABELS.cancel), "mending-advice": !panel.closed });
     show({ evidence: panel.stage !== ANSWERING || !panel.runsHere });
+    show({ "only-here": linksWorkOnlyHere && this.invitations && !panel.concluded });
     write("mending-title", panel.closed ? "Another panel" : "If something is wrong");
     this.discussion.draw(steps.has(LABELS.diverge));
     drawVerdict(panel, this.following.verdicts?.now);

@@ -12,6 +12,7 @@ import { Participant } from "./participant.js";
 import { generateKey } from "./signing.js";
 
 const UNKNOWN_TOKEN = 401;
+const FACILITATES = "facilitates"; // whether this browser was ever given a token
 
 /** The list of panels, and the form that opens one. `from` is a panel to start again from, which needs no list. */
 class Home {
@@ -46,6 +47,7 @@ class SignedIn {
   use(token) {
     this.client.token = token;
     sessionStorage.setItem("token", token);
+    if (token) localStorage.setItem(FACILITATES, "yes");
   }
 
   get seconds() {
@@ -69,7 +71,8 @@ class SignedIn {
   async draw() {
     const { token } = this.client;
     write("who", token ? "Facilitator" : "");
-    show({ "sign-in": !token, "signed-in": token });
+    const isReturning = location.hash.startsWith("#/") || localStorage.getItem(FACILITATES);
+    show({ "sign-in": !token, "signed-in": token, "if-invited": !isReturning, returning: isReturning });
     if (token) await this.screen?.draw();
     else show({ loading: false });
   }
@@ -86,8 +89,8 @@ async function requireSigning() {
 }
 
 function chooseScreen() {
-  const { invitation, ledger, token, id = "", again } = readLink(location.href);
-  if (invitation) return new Participant(new Client(invitation, reportSlowness), ledger);
+  const { invitation, claim, token, id = "", again } = readLink(location.href);
+  if (invitation) return new Participant(new Client(invitation, reportSlowness), claim);
   if (token) history.replaceState(null, "", "#/"); // off the screen, which a facilitator may well share
   const client = new Client("", reportSlowness);
   const screen = new SignedIn(client, () => (id && !again ? new Facilitator(client, id) : new Home(client, id)));

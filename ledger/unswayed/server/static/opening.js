@@ -1,13 +1,14 @@
 // The form that opens a panel: a new one, or one that starts again from an earlier one.
 
 import { action, complain } from "./banners.js";
+import { confirm } from "./dialog.js";
 import { Draft } from "./draft.js";
 import { Following } from "./following.js";
 import { panelLink } from "./links.js";
 import { catchUp } from "./loop.js";
 import { StepOutbox } from "./outbox.js";
 import { $, ignoreEnter, show, write } from "./page.js";
-import { items, words } from "./values.js";
+import { isolated, items, lookAlikes, words } from "./values.js";
 
 export class Opening {
   /** `from` is the earlier panel's id, or empty. */
@@ -38,7 +39,10 @@ export class Opening {
   async open() {
     const typed = this.draft.values;
     const labels = this.earlier && { started_from: this.earlier.id };
-    await this.outbox.put({ typed, event: { ...eventOf(typed), labels } });
+    const event = { ...eventOf(typed), labels };
+    const alike = lookAlikes(event.participants.map(({ name }) => name));
+    if (alike && !(await confirm(() => twoSeatsFor(...alike)))) return;
+    await this.outbox.put({ typed, event });
     await this.draw();
     await catchUp();
   }
@@ -53,6 +57,15 @@ export class Opening {
     show({ choices: (this.draft.typed.stances ?? this.draft.defaults.stances) === "choices" });
     this.draft.draw();
   }
+}
+
+function twoSeatsFor(one, other) {
+  if (one === other) throw new Error(`“${isolated(one)}” is listed twice. Give each participant their own name.`);
+  return {
+    text: `Are “${isolated(one)}” and “${isolated(other)}” two participants? Each gets a seat, for good.`,
+    yes: "Open with both",
+    no: "Change the names",
+  };
 }
 
 function eventOf(typed) {

@@ -8,9 +8,9 @@ const NEVER_TAKEN = [400, 413];
 
 /** A participant's statements, "answer" and "reveal". Each stays, and is owed its receipt until that is kept too. */
 export class SeatOutbox {
-  constructor(client, id, seat) {
+  constructor(client, ledger, id, seat) {
     this.client = client;
-    this.slot = (what) => [what, client.history.id, id, seat];
+    this.slot = (what) => [what, ledger, id, seat];
   }
 
   get(kind) {

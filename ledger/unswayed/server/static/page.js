@@ -20,8 +20,16 @@ export function show(wanted) {
   for (const [id, shown] of Object.entries(wanted)) $(id).hidden = !shown;
 }
 
+/** A sentence's parts, with each name that `isolated` has marked in an element of its own. */
+export const sentence = (text) =>
+  text.split(/\u2068(.*?)\u2069/s).map((part, place) => (place % 2 ? element("bdi", {}, part) : part));
+
+const written = new WeakMap();
+
 export function write(id, text) {
-  if ($(id).textContent !== text) $(id).textContent = text;
+  if (written.get($(id)) === text) return;
+  written.set($(id), text);
+  $(id).replaceChildren(...sentence(text));
 }
 
 const drawnAs = new WeakMap();
@@ -54,7 +62,7 @@ export function grow(box) {
   if (window.scrollY !== scrollY) scrollTo({ top: scrollY });
 }
 
-/** In a form that asks nothing before it records, Enter in a field is too easy a slip. */
+/** In a form of several parts, Enter in a field is too easy a slip. */
 export function ignoreEnter(form) {
   form.onkeydown = (event) => {
     if (event.key === "Enter" && event.target.matches("input")) event.preventDefault();

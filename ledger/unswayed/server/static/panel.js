@@ -3,6 +3,7 @@
 import { Chain } from "./modules/chain.js";
 import { lacks } from "./modules/entries.js";
 import { Refusal } from "./modules/errors.js";
+import { isolated } from "./values.js";
 
 // The stages, in the order of the page's progress bar.
 export const ANSWERING = 0;
@@ -30,6 +31,7 @@ export class Panel {
     this.blind = chain.blind;
     this.runsHere = chain.blind && !chain.imported; // whether a facilitator's page has steps for it
     this.seats = chain.seats.map((seat) => ({ ...seat, name: seat.name ?? `(erased ${seat.number + 1})` }));
+    for (const seat of this.seats) seat.shown = isolated(seat.name); // as it stands in a sentence
     for (const record of this.all("absent")) this.seats[record.seat].absent = record;
     this.revealed = [...new Set(this.all("reveal").map((record) => this.seats[record.seat]))]; // in that order
     this.turns = this.all("notice").filter(isCall).map((record) => record.content.details.turn);

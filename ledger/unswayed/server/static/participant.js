@@ -2,29 +2,32 @@
 // once the lock is proven to be in the log and to cover it, and its text once the facilitator has called on this seat.
 
 import { action, forgive } from "./banners.js";
-import { Refused, toBytes } from "./client.js";
+import { Refused } from "./client.js";
 import { keep, once, recall, update } from "./device.js";
 import { confirm } from "./dialog.js";
-import { Draft } from "./draft.js";
-import { answerCard, drawPanel, drawUnsent } from "./drawing.js";
+import { drawPanel } from "./drawing.js";
 import { Following } from "./following.js";
+import { Kept } from "./kept.js";
 import { catchUp } from "./loop.js";
-import { decodeContent } from "./modules/content.js";
 import { drawNews } from "./news.js";
-import { SeatOutbox } from "./outbox.js";
-import { $, copy, download, element, fill, show, write } from "./page.js";
+import { $, copy, download, element, show, write } from "./page.js";
 import { generateKey, sign, signStatement } from "./signing.js";
 import { participantsStatus, seatTaken } from "./status.js";
 import { percent, readConfidence, readStance, words } from "./values.js";
 import { drawVerdict } from "./verdict.js";
 
-const FIELDS = { text: "Your answer", stance: "Your stance", confidence: "Your confidence" };
 const [NOT_YOURS, TOO_LATE] = [403, 409];
 
+/** The log will show that the panel went on. */
+function unlessTooLate(error) {
+  if (error.status !== TOO_LATE) throw error;
+}
+
 export class Participant {
-  /** `ledger` is the id that the invitation pins. */
-  constructor(client, ledger) {
-    Object.assign(this, { client, ledger });
+  /** `claim` has the ledger's id, which the invitation pins, and the panel's id and the seat. */
+  constructor(client, claim) {
+    this.kept = new Kept(client, claim);
+    Object.assign(this, { client, ledger: claim.ledger, outbox: this.kept.outbox, draft: this.kept.draft });
     $("answer").onsubmit = action(() => this.commit());
     $("copy-key").onclick = action(() => copy(this.signer.key, $("copy-key")));
     $("receipt").onclick = action(() => this.offerReceipts());
@@ -67,12 +70,10 @@ export class Participant {
   async sitDown() {
     const { client } = this;
     await client.loadKeys(this.ledger);
-    const { id, seat, name } = (this.invited = await client.call("seat"));
+    const { id, name } = (this.invited = await client.call("seat"));
     this.signer = await once(["key", name], generateKey);
     client.proof = await sign(this.signer, `unswayed access v1\n${client.token}`);
-    this.outbox = new SeatOutbox(client, id, seat);
     client.latest = await recall(this.outbox.slot("checkpoint"));
-    this.draft = new Draft($("answer"), this.ledger, id, seat);
     // Version 1.0 kept a draft beside the outbox.
     await update(this.outbox.slot("draft"), (older) => older && this.draft.save(older));
     this.following = new Following(client, id);
@@ -91,9 +92,7 @@ export class Participant {
     if (!mine || panel.closed) return false;
     if (this.mayAnswer) {
       if (!me.key) await client.call("seat", {}, { key: this.signer.key });
-      await outbox.send("answer", { content: panel.blind && !me.role ? {} : mine.openings }).catch((error) => {
-        if (error.status !== TOO_LATE) throw error; // which the log will show
-      });
+      await outbox.send("answer", { content: panel.blind && !me.role ? {} : mine.openings }).catch(unlessTooLate);
       return true;
     }
     if (me.answer?.signature !== mine.signature) return false;
@@ -101,7 +100,7 @@ export class Participant {
       const anchor = panel.all("anchor").findLast(({ number }) => number > panel.lock.number)?.hash;
       const fields = { kind: "reveal", seat: me.number, anchor, ...panel.place };
       await outbox.put("reveal", () => signStatement(this.signer, fields));
-      await outbox.send("reveal", { earlier: { [me.answer.number]: mine.openings } });
+      await outbox.send("reveal", { earlier: { [me.answer.number]: mine.openings } }).catch(unlessTooLate);
       return true;
     }
     if (panel.lackingConfidence.includes(me) && !this.confided) {
@@ -119,7 +118,7 @@ export class Participant {
     const stance = readStance(typed.stance, this.panel.stances);
     const confidence = readConfidence(typed.confidence);
     const question = {
-      text: `Commit this as ${this.me.name}? It cannot be changed afterwards.`,
+      text: `Commit this as ${this.me.shown}? It cannot be changed afterwards.`,
       values: [["Stance", stance], ["Confidence", percent(confidence)], ["Answer", text]],
       yes: "Commit",
     };
@@ -146,17 +145,20 @@ export class Participant {
   // Drawing
 
   async draw() {
-    if (!this.panel) return;
     const [mine, receipt] = await Promise.all([this.outbox.get("answer"), this.outbox.receipt("answer")]);
+    $("panel").classList.toggle("unread", !this.panel);
+    if (!this.panel) {
+      show({ panel: this.kept.draw(mine) });
+      return;
+    }
     const { panel, me, taken } = this;
     const recorded = mine && me.answer?.signature === mine.signature;
     const held = mine && !(recorded && (me.revealed || me.role || !panel.blind));
     const answering = !mine && this.mayAnswer;
     if (!answering && !$("answer").hidden) forgive(); // the form that it was about is going
-    show({ answer: answering, mine: held, proof: recorded && receipt });
+    show({ answer: answering, proof: recorded && receipt });
     this.drawForm();
-    fill("mine-card", held ? [answerCard(decodeContent(toBytes(mine.openings)))] : []);
-    drawUnsent([this.draft], FIELDS);
+    this.kept.draw(held && mine);
     write("status", taken ? "You cannot answer from this browser." : participantsStatus(panel, me, Boolean(mine)));
     drawVerdict(panel, this.following.verdicts?.now);
     drawPanel(panel);
@@ -172,7 +174,7 @@ export class Participant {
       field.replaceWith(element("select", { name: "stance", required: true }, prompt, ...options));
     }
     if (stances) write("stance-hint", stances === "number" ? "A number, with no units" : "One of the panel's choices");
-    write("not-you", `Not ${this.me.name}? Then do not commit: ask the facilitator for your own link.`);
+    write("not-you", `Not ${this.me.shown}? Then do not commit: ask the facilitator for your own link.`);
     show({ "stays-here": blind && !this.me.role });
     this.draft.draw();
   }

@@ -2,13 +2,14 @@
 
 import { ANSWERING, REVEALING } from "./panel.js";
 import { awaitsConfidence } from "./steps.js";
-import { names } from "./values.js";
+import { isolated, names } from "./values.js";
 
 const cancellation = (panel) => `This panel was cancelled: ${panel.closed.content.cancelled ?? "(erased)"}`;
 
 export const seatTaken = (name) =>
-  `The seat of ${name} was taken in another browser, and this link now works only there. If that was you, go back to ` +
-  "it. If not, tell the facilitator, who can cancel this panel and start it again with new links.";
+  `The seat of ${isolated(name)} was taken with a key that this page does not have. A browser keeps its keys for one ` +
+  `address, and this one is ${location.host}. If that was you, open the link at the address, and in the browser, ` +
+  "that you first used. If not, tell the facilitator, who can cancel this panel and start it again with new links.";
 
 /** `committed` is whether this browser holds a signed answer, which the log may or may not have. */
 export function participantsStatus(panel, me, committed) {
@@ -37,7 +38,7 @@ function afterAnswering(panel, me, committed) {
   if (!panel.blind || me.role) return "Your answer is recorded.";
   if (panel.closed) return "Your answer was never revealed.";
   if (panel.synthesis) return "The synthesis was written without your answer, which was never revealed.";
-  if (!committed) return "This browser does not hold your answer, so it cannot reveal it. Tell the facilitator.";
+  if (!committed) return "This page does not hold your answer, so it cannot reveal it. Tell the facilitator.";
   if (!panel.lock) return "Your answer is committed. Keep this page open, or come back to it for the reveals.";
   if (!panel.locked.includes(me)) return "Your answer came after the lock, so it will not be revealed.";
   if (panel.called === me) return "It is your turn. Your answer is being revealed.";
@@ -54,9 +55,9 @@ export function facilitatorsStatus(panel) {
   if (!panel.runsHere) return "This deliberation was imported. Its report shows all of it.";
   if (panel.synthesis) return "The synthesis is recorded.";
   if (panel.stage === ANSWERING) return whileAnswering(panel);
-  if (panel.called) return `Waiting for ${panel.called.name}, whose page must be open.`;
+  if (panel.called) return `Waiting for ${panel.called.shown}, whose page must be open.`;
   if (panel.stage === REVEALING) {
-    if (!awaitsConfidence(panel)) return `The answers are locked. Next is ${panel.next.name}.`;
+    if (!awaitsConfidence(panel)) return `The answers are locked. Next is ${panel.next.shown}.`;
     return `Waiting for the confidence of ${names(panel.lackingConfidence)}, whose page must be open.`;
   }
   const advice = "List where the answers diverge, then write a synthesis that addresses each divergence.";

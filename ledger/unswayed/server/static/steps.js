@@ -19,7 +19,8 @@ export function stepsOf(panel) {
   if (panel.closed || !panel.runsHere) return [];
   if (panel.synthesis) return [CLOSE, cancelling()];
   if (panel.stage === ANSWERING) return [locking(panel), ...panel.awaited.map(markingAbsent), cancelling()];
-  const again = panel.passedOver.map((seat) => calling(panel, seat, LABELS.again(seat), `Call on ${seat.name} again?`));
+  const callingAgain = (seat) => calling(panel, seat, LABELS.again(seat), `Call on ${seat.shown} again?`);
+  const again = panel.passedOver.map(callingAgain);
   const talk = [
     { label: LABELS.diverge, event: { event: "divergence" } },
     { label: LABELS.conclude, event: { event: "synthesis" }, topics: panel.topics },
@@ -40,7 +41,7 @@ function cancelling() {
 }
 
 function markingAbsent(seat) {
-  const text = `Record that ${seat.name} will not answer? Until the lock they still can, and then count as present.`;
+  const text = `Record that ${seat.shown} will not answer? Until the lock they still can, and then count as present.`;
   const question = { text, yes: "Mark absent", needsReason: true };
   return { label: LABELS.absent(seat), event: { event: "absent", by: seat.name }, reasonAs: "reason", question };
 }
@@ -63,8 +64,8 @@ function nextReveal(panel) {
   const { called, next } = panel;
   if (called) {
     const later = next ? " Revealed after the next one, it can fail G3 (reveal order) instead." : "";
-    const warning = `Unless the answer of ${called.name} is revealed, the panel fails G4 (divergence surfaced).${later}`;
-    const question = { text: `Go on without ${called.name}?`, warning, yes: "Go on" };
+    const cost = `Unless the answer of ${called.shown} is revealed, the panel fails G4 (divergence surfaced).`;
+    const question = { text: `Go on without ${called.shown}?`, warning: cost + later, yes: "Go on" };
     return [{ label: `Go on without ${called.name}`, event: callOn(next?.number ?? NOBODY), question, aside: true }];
   }
   if (!next) return [];
@@ -88,16 +89,16 @@ function costOfCalling(panel, seat) {
   const overtakers = (one) => revealed.filter((other) => panel.rank(other) > panel.rank(one));
   const otherwise = "Left unrevealed, the answer fails G4 (divergence surfaced) instead.";
   if (overtakers(seat).length) {
-    const who = `${seat.name} should have come before ${names(overtakers(seat))}`;
+    const who = `${seat.shown} should have come before ${names(overtakers(seat))}`;
     return `${who}, so this reveal fails G3 (reveal order). ${otherwise}`;
   }
   if (panel.order === "confidence" && panel.lackingConfidence.includes(seat) && revealed.length) {
-    return `If ${seat.name} was less sure than someone before, this reveal fails G3 (reveal order). ${otherwise}`;
+    return `If ${seat.shown} was less sure than someone before, this reveal fails G3 (reveal order). ${otherwise}`;
   }
   const skipped = panel.unrevealed.filter((other) => panel.rank(other) < panel.rank(seat) && !overtakers(other).length);
   if (skipped.length) {
     const instead = "the panel fails G4 (divergence surfaced), or G3 (reveal order) if they reveal later";
-    return `${names(skipped)} should come first. If ${seat.name} reveals now, ${instead}.`;
+    return `${names(skipped)} should come first. If ${seat.shown} reveals now, ${instead}.`;
   }
   return undefined;
 }

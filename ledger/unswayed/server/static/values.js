@@ -2,10 +2,30 @@
 
 const LONGEST_TEXT = 1_000_000;
 const ZEROS = [0x660, 0x6f0, 0x966]; // of the Arabic, Persian and Devanagari digits that a phone's keypad may give
+const RIGHT_TO_LEFT =
+  /[\u0590-\u08ff\u200f\u202a-\u202e\u2066-\u2069\ufb1d-\ufdff\ufe70-\ufefc\u{10800}-\u{10fff}\u{1e800}-\u{1efff}]/u;
+const DIRECTING = /[\u202a-\u202e\u2066-\u2069]/g;
+const UNNOTICED = /[\u0300-\u036f\p{Z}\p{Cc}\p{Cf}\p{P}]/gu;
 
 export const isBlank = (text) => /^[\p{Z}\p{Cc}\p{Cf}]*$/u.test(text);
 export const listed = (names, type = "conjunction") => new Intl.ListFormat("en-GB", { type }).format(names);
-export const names = (seats) => listed(seats.map((seat) => seat.name));
+export const names = (seats, type = undefined) => listed(seats.map((seat) => seat.shown), type);
+
+/** A name, to stand in a sentence. Unless they are isolated, two right-to-left ones swap places around a comma. */
+export function isolated(name) {
+  return RIGHT_TO_LEFT.test(name) ? `\u2068${name.replace(DIRECTING, "")}\u2069` : name;
+}
+
+/** The first two names that differ only in case, accents, spacing or punctuation; or undefined. */
+export function lookAlikes(all) {
+  const seen = new Map();
+  for (const name of all) {
+    const bare = name.normalize("NFKD").toUpperCase().toLowerCase().replace(UNNOTICED, "");
+    if (seen.has(bare)) return [seen.get(bare), name];
+    seen.set(bare, name);
+  }
+  return undefined;
+}
 
 /** Never rounded: 0.996 is not certainty. */
 export const percent = (share) => `${Number((share * 100).toPrecision(12))}%`;
@@ -45,7 +65,7 @@ export function readConfidence(typed) {
   const digits = typed.replace(/[%％٪]\s*$/, "");
   const number = Number(numeral(digits) ?? NaN);
   if (!(number >= 0 && number <= 100)) throw new Error("Your confidence is a number from 0 to 100, in per cent.");
-  if (number > 0 && number < 1 && digits === typed) {
+  if (number > 0 && number <= 1 && digits === typed) {
     const meant = percent(number);
     const ways = `For ${meant}, write ${parseFloat(meant)}. For ${number}%, add the % sign.`;
     throw new Error(`Confidence is in per cent. ${ways}`);

@@ -1,6 +1,6 @@
 // The server's verdict in words. It arrives as codes and seats, so that it can hold no sealed text.
 
-import { $, badge, element, fill, show, write } from "./page.js";
+import { $, badge, element, fill, sentence, show, write } from "./page.js";
 
 const GATES = { G1: "Independence", G2: "Locked before contact", G3: "Reveal order", G4: "Divergence surfaced" };
 const TONES = { pass: "done", fail: "missed", damaged: "missed", unproven: "doubt" };
@@ -22,7 +22,10 @@ const GROUNDS = {
   unrevealed: (who) => `The answer of ${who} was not revealed before the synthesis.`,
   unaddressed: () => "The synthesis does not address a divergence.",
   "no-stance": (who) => `${who} gave no stance, and no divergence names them.`,
-  "dropped-dissent": (who) => `No divergence names anyone who holds the stance of ${who}.`,
+  "dropped-dissent": (who, severity) =>
+    severity === "fail"
+      ? `No divergence names anyone who holds the stance of ${who}.`
+      : "The record cannot show that all agree, and not every stance is in a divergence.",
   "missing-text": () => "Some text has been erased or withheld.",
   incomplete: () => "The panel was closed before this could be shown.",
 };
@@ -31,8 +34,9 @@ export const verdictBadge = (verdict) => badge(verdict, TONES[verdict]);
 
 /** A sentence for each of some grounds. */
 export function sentences(panel, grounds) {
-  const sentence = ({ code, seat }) => GROUNDS[code]?.(panel.seats[seat]?.name ?? "someone") ?? "The report says why.";
-  return [...new Set(grounds.map(sentence))];
+  const who = (seat) => panel.seats[seat]?.shown ?? "someone";
+  const told = ({ code, seat, severity }) => GROUNDS[code]?.(who(seat), severity) ?? "The report says why.";
+  return [...new Set(grounds.map(told))];
 }
 
 /** At the end, and before it once the panel has failed. `judged` is null while the server has not said. */
@@ -44,7 +48,7 @@ export function drawVerdict(panel, judged) {
   write("verdict-text", headline(panel, verdict));
   const row = ([gate, result]) => {
     const grounds = judged.grounds.filter((ground) => ground.gate === gate && ground.severity === result);
-    const why = element("small", {}, sentences(panel, grounds).join(" "));
+    const why = element("small", {}, ...sentence(sentences(panel, grounds).join(" ")));
     return element("li", {}, element("div", {}, `${gate} ${GATES[gate] ?? ""}`, why), verdictBadge(result));
   };
   const gates = Object.entries(judged?.gates ?? {});
