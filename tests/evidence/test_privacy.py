@@ -74,3 +74,11 @@ def test_a_users_own_seat_number_in_details_is_not_a_runners_note(ledger):
     notices = [event("notice", text="Go on.", details=one) for one in ({"seat": 0}, {"seat": 0, "profile": "A nurse"})]
     record(ledger, [opening(), *notices])
     assert {field for field in planned() if field[0] == "notice"} == {("notice", 2, "details")}
+
+
+def test_an_approval_spells_out_prompts_and_so_goes_with_them(ledger):
+    persona = "You are a widowed nurse."
+    template = {"of": "ana", "messages": [{"role": "user", "text": persona}]}
+    record(ledger, [opening("chain"), answer("ana", prompt=persona), event("approval", by="dee", opening=[template])])
+    assert ("approval", 2, "templates") in planned("ana") - planned("bo")
+    assert b"nurse" not in prove("d", withhold_prompts=True) + prove("d", withhold=["ana"])

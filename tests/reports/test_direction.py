@@ -79,3 +79,9 @@ def test_a_verdict_line_isolates_names_and_data_stays_as_it_is(ledger):
 )
 def test_what_is_isolated(text, names, expected):
     assert isolated(text, right_to_left(names)) == expected.replace("<", START).replace(">", END)
+
+
+def test_the_analysis_isolates_names(ledger, home):
+    two_leaks(ledger)
+    printed = cli("analyze", "-o", "analysis.html").stdout
+    assert f"{START}{NAMES[0]}{END}" in printed and f"<bdi>{NAMES[0]}</bdi>, " in (home / "analysis.html").read_text()

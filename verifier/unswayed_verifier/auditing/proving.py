@@ -27,7 +27,7 @@ from unswayed_verifier.tables.cache import forget
 from unswayed_verifier.tables.refreshing import Need, refreshed
 
 # A runner keeps the settings and personas that prompts are made from in `run`; in format 1, in `details`.
-_PROMPTS = frozenset({"prompt", "details", "run"})
+_PROMPTS = frozenset({"prompt", "details", "run", "templates"})
 
 
 def _participant(chain: Chain, name: str) -> int:

@@ -12,7 +12,7 @@ Field = tuple[int, str]  # an entry's number, and one of its fields
 OWN_WORDS = ("answer", "attempt", "step", "remark", "synthesis", "review")
 _TEXT = ("text", "reason", "outcome", "caveat", "prompt_gap", "cancelled")
 _ABOUT_THE_PROMPT = ("prompt", "prompt_gap", "caveat")
-_JSON = ("details", "run", "addresses")
+_JSON = ("details", "run", "addresses", "templates")
 
 
 class Copies(NamedTuple):

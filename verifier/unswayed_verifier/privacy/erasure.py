@@ -26,13 +26,15 @@ def fields_of(chain: Chain, records: Sequence[Record], seat: int) -> Copies:
     """A participant's content with its copies, which go; and where others' own words may quote it, which stay."""
     theirs = [record for record in records if record.seat == seat or _is_their_review(chain, record, seat)]
     fields = all_fields(theirs)
-    name = f"name{seat}"
+    name, was_prompted = f"name{seat}", any(field == "prompt" for _, field in fields)
     for record in records:
         if name in record.statement.content:
             fields.add((record.number, name))
         # A divergence that names them describes their position, in whatever words.
         if record.kind == "divergence" and seat in (record.statement.of or ()):
             fields.add((record.number, "text"))
+        if record.kind == "approval" and (was_prompted or _is_approved_by_name(record, chain.names[seat])):
+            fields.add((record.number, "templates"))  # they spell out the prompts
         if record.kind == "notice" and (field := _profile_field(record, seat)):
             fields.add((record.number, field))
     outputs = [record for record in theirs if record.content.text is not None]
@@ -64,6 +66,11 @@ def borrowed_question(records: Sequence[Record], going: Set[Field]) -> set[Field
 def unsearched(records: Sequence[Record]) -> set[Field]:
     """Where a deliberation is too large to search, any prompt or notice may hold a copy."""
     return {field for field in all_fields(records) if field[1] == "prompt" or records[field[0]].kind == "notice"}
+
+
+def _is_approved_by_name(approval: Record, name: str) -> bool:
+    templates = approval.content.templates
+    return templates is not None and any(opening.of == name for opening in templates.opening)
 
 
 def _is_their_review(chain: Chain, record: Record, seat: int) -> bool:

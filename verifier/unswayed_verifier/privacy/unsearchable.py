@@ -15,7 +15,7 @@ from unswayed.format.record import Record
 from unswayed_verifier.privacy.copies import OWN_WORDS, Copies, messages_of, searchable
 from unswayed_verifier.privacy.matcher import OWN_ROLES
 
-_OUTPUTS = ("answer", "attempt", "step")
+_OUTPUTS = ("answer", "attempt", "step", "streaming")
 
 
 def is_unsearchable(chain: Chain, output: Record) -> bool:

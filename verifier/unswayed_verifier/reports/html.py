@@ -29,16 +29,20 @@ def _page() -> "Template":
         keep_trailing_newline=True,
     )
     environment.filters["kind"] = lambda block: type(block).__name__
-    environment.filters["sentence"] = pass_context(_sentence)
+    environment.filters["sentence"] = pass_context(_in_document)
     digest = b64(hashlib.sha256(style.encode()).digest())
     return environment.get_template("page.html", globals={"style": style, "style_hash": digest})
 
 
-def _sentence(context: "Context", text: str, start: str = "<bdi>", end: str = "</bdi>") -> str:
+def _in_document(context: "Context", text: str, *marks: str) -> str:
+    return sentence(text, context["document"].names, *marks)
+
+
+def sentence(text: str, names: tuple[str, ...] = (), start: str = "<bdi>", end: str = "</bdi>") -> str:
     """Escaped, with its right-to-left names between `start` and `end`."""
     from markupsafe import Markup, escape
 
-    escaped = escape(isolated(printable(text), context["document"].names))
+    escaped = escape(isolated(printable(text), names))
     return escaped.replace(START, Markup(start)).replace(END, Markup(end))
 
 
