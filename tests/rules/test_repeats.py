@@ -3,9 +3,9 @@
 import random
 
 import pytest
+from unswayed_verifier.rules.text.repeats import windows
 
 from panels import QUESTION, TEXTS, answer, judged, opening
-from unswayed_verifier.rules.text.repeats import windows
 
 WORDS = [consonant + vowel + end for consonant in "bdfgklmprstvz" for vowel in "aeiou" for end in ("l", "nd", "sk")]
 

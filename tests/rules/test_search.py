@@ -1,7 +1,6 @@
 import random
 
 import pytest
-
 from unswayed_verifier.rules.text.search import Search
 
 

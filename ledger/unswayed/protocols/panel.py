@@ -1,18 +1,20 @@
 """Runs a panel from wherever the ledger says that it stands: profiles, rounds, the synthesis, the close."""
 
 import logging
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
 from unswayed.common.progress import Progress
 from unswayed.drafting.events import Participant
 from unswayed.format.errors import InputError
+from unswayed.format.vocabulary import OpeningTemplate
 from unswayed.models import ModelError
 from unswayed.models.client import Client
 from unswayed.models.transport import UnreachableError
 from unswayed.protocols import prompts, structures, tally
 from unswayed.protocols.agents import Agent, Member
+from unswayed.protocols.approving import runners_approval, template_of
 from unswayed.protocols.opening import open_for, require_same, require_usable, seeded
 from unswayed.protocols.prompts import Turn
 from unswayed.protocols.replies import model_name
@@ -107,6 +109,8 @@ class _Run:
         for name, draw in draws.items():
             self.state.note(name, "A persona was drawn from a survey.", draw)
         self._write_profiles()
+        if self.spec.protocol not in ("silent-start", "ensemble"):
+            self._approve(())
         for round in range(1, self.spec._rounds + 1):
             self._hold_round(round)
             if structures.is_blind(self.spec, round):
@@ -122,6 +126,29 @@ class _Run:
 
     def _system(self, member: Member) -> str | None:
         return prompts.system_text(self.spec, member, self.state.profiles.get(member.name))
+
+    def _template(self, agent: Agent, *, sees: bool, lists: bool) -> OpeningTemplate:
+        return prompts.answer_template(self.spec, agent, self._system(agent), sees=sees, lists=lists)
+
+    def _approve(self, more: Iterable[OpeningTemplate]) -> None:
+        """Approve each agent's first prompts, and `more`, unless that is on record."""
+        spec, state = self.spec, self.state
+        interviewed = (agent for agent in spec.agents if agent.interview)
+        interviews = (template_of(agent.name, prompts.profile_turn(spec, agent).messages) for agent in interviewed)
+        seeing = structures.seeing_in_round_one(spec)
+        first = (self._template(agent, sees=agent.name in seeing, lists=False) for agent in spec.agents)
+        approval = runners_approval([*state.approved, *interviews, *first, *more])
+        if len(approval.templates.opening) > len(state.approved):
+            with state.recording() as deliberation:
+                deliberation.approval(approval)
+
+    def _approve_turn(self, agent: Agent, round: int, *, sees: bool) -> None:
+        """A prompt that a gate judges, and that may be logged after somebody has spoken, needs its template."""
+        spec, state, lists = self.spec, self.state, bool(self.state.divergences)
+        is_judged = round == 1 or spec.protocol != "silent-start"
+        may_be_late = bool(state.answers or state.attempts or state.approved)
+        if is_judged and may_be_late and self._template(agent, sees=sees, lists=lists) not in state.approved:
+            self._approve([self._template(one, sees=sees, lists=lists) for one in spec.agents])
 
     def _write_profiles(self) -> None:
         def commit(turn: Turn, usable: Usable) -> None:
@@ -152,6 +179,7 @@ class _Run:
             if state.is_over((name, round)) or (state.locked and (name, 1) not in state.answered):
                 return None
             seen = structures.visible(spec, name, round, state.answers)
+            self._approve_turn(agents[name], round, sees=bool(seen))
             return prompts.answer_turn(spec, agents[name], round, self._system(agents[name]), seen, state.divergences)
 
         def commit(turn: Turn, usable: Usable) -> None:

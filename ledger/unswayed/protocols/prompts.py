@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from unswayed.format.vocabulary import Message
+from unswayed.format.vocabulary import Message, OpeningTemplate
 from unswayed.protocols.agents import Agent, Member, Moderator
+from unswayed.protocols.approving import blank, template_of
 from unswayed.protocols.opening import seeded
 from unswayed.protocols.replies import Form, PositionForm, SynthesisForm
 from unswayed.protocols.specs import Panel
@@ -65,18 +66,30 @@ def profile_turn(spec: Panel, member: Member) -> Turn:
 def answer_turn(
     spec: Panel, agent: Agent, round: int, system: str | None, seen: Sequence[Answer], listed: Sequence[Divergence]
 ) -> Turn:
+    quotes = "\n\n".join(f"{answer.by}: {answer.text}" for answer in seen)
+    return _answer_turn(spec, agent, round, system, quotes, _listed(listed))
+
+
+def answer_template(spec: Panel, agent: Agent, system: str | None, *, sees: bool, lists: bool) -> OpeningTemplate:
+    """Of each turn at which the agent is shown answers or not, and divergences or not."""
+    allowed = blank("allowed")
+    return template_of(agent.name, _answer_turn(spec, agent, 1, system, allowed * sees, allowed * lists).messages)
+
+
+def _answer_turn(spec: Panel, agent: Agent, round: int, system: str | None, quotes: str, listed: str) -> Turn:
     task, form, earlier = agent.task or spec.question, Form(), None
     selects_by_position = agent.best_of > 1 and agent.select in ("majority", "confidence")
     if spec._blind or spec.options or spec._ballot or selects_by_position:
         options = spec.options and seeded(spec, "options", agent.name).sample(spec.options, len(spec.options))
         form = PositionForm(options)
-    if seen:
+    if quotes:
         combination = agent.combination or spec.combination
         combination = combination or (spec.protocol if spec.protocol in ("chain", "debate") else "default")
-        quotes = (f"{answer.by}{' (you)' * (answer.by == agent.name)}: {answer.text}" for answer in seen)
-        earlier = COMBINATIONS.fill(combination, "\n\n".join(quotes), task)
+        earlier = COMBINATIONS.fill(combination, quotes, task)
+        if spec._rounds > 1:
+            earlier += f"\nAny answer under the name {agent.name} is your own."
     # The task comes last: a small model takes up whatever it read last.
-    return _turn(agent, round, system, form, earlier, _disagreements(listed), f"Your task: {task}" if seen else task)
+    return _turn(agent, round, system, form, earlier, _disagreements(listed), f"Your task: {task}" if quotes else task)
 
 
 def synthesis_turn(
@@ -98,7 +111,7 @@ def synthesis_turn(
         form,
         f"You moderate a panel that was asked:\n{spec.question}",
         MODERATIONS.fill(moderator.combination or "synthesis", quotes, task),
-        _disagreements(listed),
+        _disagreements(_listed(listed)),
         str(vote) if vote else None,
         moderator.task,
     )
@@ -111,6 +124,9 @@ def _position(spec: Panel, answer: Answer) -> str:
     return f"\n({', '.join(notes)})" if notes else ""
 
 
-def _disagreements(listed: Sequence[Divergence]) -> str | None:
-    lines = [f"{divergence.key}: {divergence.text}" for divergence in listed]
-    return "\n".join(["The first answers, given alone, disagree:", *lines]) if lines else None
+def _listed(divergences: Sequence[Divergence]) -> str:
+    return "\n".join(f"{divergence.key}: {divergence.text}" for divergence in divergences)
+
+
+def _disagreements(listed: str) -> str | None:
+    return f"The first answers, given alone, disagree:\n{listed}" if listed else None

@@ -6,9 +6,11 @@ import random
 from collections.abc import Mapping, Sequence
 from typing import Self
 
+from unswayed.drafting.approval_file import Approved
 from unswayed.format.errors import InputError
 from unswayed.format.vocabulary import Message
 from unswayed.models import ModelError, Request
+from unswayed.protocols.approving import blank, runners_approval, template_of
 from unswayed.protocols.opening import call_seed, open_for, require_same, require_usable, seeded
 from unswayed.protocols.replies import call
 from unswayed.protocols.specs import Stream
@@ -38,6 +40,9 @@ class Proposer:
         if spec.id not in ledger:
             shape = {"voices": list(spec._voices), "window": spec.window, "continues": spec.continues}
             open_for(ledger, spec, protocol="parallel-voice", **shape)
+        stream = ledger.deliberation(spec.id)
+        if stream._chain().number == 0:
+            stream.approval(_approval(spec))
         self.spec, self._ledger = spec, ledger
         self._tail = Tail(ledger, spec.id, max(spec.memory, 1))
 
@@ -112,29 +117,20 @@ class Proposer:
         order = chance.sample(list(active), len(active))
         # A completion that leaves one voice out may not be discarded, so that voice is asked for first next time.
         order.sort(key=lambda voice: -active[voice].missing)
-        descriptions = spec._voices
-        system = [
-            f"Give one candidate answer from each of these {len(order)} viewpoints, each on a line after its tag.",
-            *(f"[voice: {voice}] {descriptions[voice]}" for voice in order),
-            "Then select the candidate that is most useful now, wherever it stands, on one last line:",
-            "selected: <voice> - <the reason, in one sentence>",
-        ]
+        voices = [f"[voice: {voice}] {spec._voices[voice]}" for voice in order]
         lines = {voice: _EXAMPLE_LINES[seat % len(_EXAMPLE_LINES)] for seat, voice in enumerate(self._tail.roster)}
         example = [f"[voice: {voice}] {lines[voice]}" for voice in order]
         example.append(f"selected: {chance.choice(order)} - It bears most on what to do next.")
         # The reason for a selection may quote a loser, so it stays out of the memory too.
-        memory = [f"- {_after(winner.observation)}{winner.text}" for winner in self._remembered()]
-        task = [
-            *(["What you concluded earlier:", *memory, ""] if memory else []),
-            spec.question,
-            *([f"Now: {observation}"] if observation else []),
-        ]
-        return [
-            Message("system", "\n".join([spec.instructions, "", *system] if spec.instructions else system)),
-            Message("user", _EXAMPLE_TASK),
-            Message("assistant", "\n".join(example)),
-            Message("user", "\n".join(task)),
-        ]
+        remembered = self._remembered()
+        return _messages(
+            spec,
+            voices="\n".join(voices),
+            example="\n".join(example),
+            observed="\n".join(f"- {winner.observation}" for winner in remembered if winner.observation),
+            winners="\n".join(f"- {winner.text}" for winner in remembered),
+            now=observation or "",
+        )
 
     def _warn_of_silence(self) -> None:
         for voice, streaks in self._tail.standing.active.items():
@@ -142,5 +138,35 @@ class Proposer:
                 _log.warning(f"the model has left {voice!r} out for a whole window, which fails gate V4.")
 
 
-def _after(observation: str | None) -> str:
-    return f"(on: {observation}) " if observation else ""
+def _messages(spec: Stream, *, voices: str, example: str, observed: str, winners: str, now: str) -> list[Message]:
+    system = [
+        *([spec.instructions, ""] if spec.instructions else []),
+        "Give one candidate answer from each of these viewpoints, each on a line after its tag.",
+        voices,
+        "Then select the candidate that is most useful now, wherever it stands, on one last line:",
+        "selected: <voice> - <the reason, in one sentence>",
+    ]
+    task = [
+        *(["What you were told earlier:", observed, ""] if observed else []),
+        *(["What you concluded earlier:", winners, ""] if winners else []),
+        spec.question,
+        *([f"Now: {now}"] if now else []),
+    ]
+    return [
+        Message("system", "\n".join(system)),
+        Message("user", _EXAMPLE_TASK),
+        Message("assistant", example),
+        Message("user", "\n".join(task)),
+    ]
+
+
+def _approval(spec: Stream) -> Approved:
+    """The memory holds only winners. The observations, and the order of the voices, come from outside."""
+    voices, example, outside = blank("outside:voices"), blank("outside:example"), blank("outside:observations")
+    memories = [("", ""), ("", blank("allowed")), (outside, blank("allowed"))]
+    prompts = (
+        _messages(spec, voices=voices, example=example, observed=observed, winners=winners, now=now)
+        for observed, winners in memories
+        for now in ("", outside)
+    )
+    return runners_approval(template_of(None, prompt) for prompt in prompts)

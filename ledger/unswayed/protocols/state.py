@@ -6,8 +6,10 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import Any, TypeAlias
 
+from unswayed.drafting.templates import RUNNER
 from unswayed.format.errors import InputError, UnavailableError
 from unswayed.format.record import Record
+from unswayed.format.vocabulary import OpeningTemplate
 from unswayed.models import Reply
 from unswayed.protocols.tally import Divergence
 from unswayed.recording.deliberation import Answer, Deliberation
@@ -31,6 +33,7 @@ class State:
         self.profiles: dict[str, str] = {}
         self.divergences: list[Divergence] = []
         self.synthesis: Record | None = None
+        self.approved: dict[OpeningTemplate, None] = {}  # by the runner itself, in order
         self.locked = self.closed = False
         self._read()
 
@@ -104,6 +107,8 @@ class State:
                 self.divergences.append(Divergence(content.key or "", between, content.text or ""))
             case "synthesis":
                 self.synthesis = record
+            case "approval" if content.by == RUNNER and content.templates:
+                self.approved = dict.fromkeys(content.templates.opening)
             case "lock":
                 self.locked = True
             case "close":

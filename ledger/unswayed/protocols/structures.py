@@ -1,5 +1,6 @@
 """For each protocol of a panel: who waits for whom in a round, and who sees which answers."""
 
+import graphlib
 from collections.abc import Iterator, Sequence
 from itertools import islice, pairwise, takewhile
 
@@ -35,3 +36,10 @@ def visible(spec: Panel, name: str, round: int, answers: Sequence[Answer]) -> li
         allowed = (answer for answer in allowed if answer.by in parents)
     latest = [answer for answer in islice(allowed, spec.last_n) if not is_blind(spec, answer.round)]
     return [*takewhile(lambda answer: is_blind(spec, answer.round), answers), *reversed(latest)]
+
+
+def seeing_in_round_one(spec: Panel) -> set[str]:
+    """The agents who are shown an answer at their first turn, if nobody fails."""
+    order = list(graphlib.TopologicalSorter(waits(spec, 1)).static_order())
+    answers = [Answer(0, name, 1, "", None, None) for name in order]
+    return {name for place, name in enumerate(order) if visible(spec, name, 1, answers[:place])}

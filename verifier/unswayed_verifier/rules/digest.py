@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from unswayed.common.printable import one_line
+from unswayed.drafting.templates import RUNNER
 from unswayed_verifier.rules.results import AnswerStatus, Finding, Judgement
 
 _LISTED = 10  # up to this many like findings are each worth a line
@@ -119,7 +120,9 @@ def why_unaccounted(judgement: Judgement) -> str | None:
         return "it has no blind answer to account for"
     if dependent := [answer.by for answer in blind if answer.status != "independent"]:
         return f"not shown independent: {_some(dependent)}"
-    if judgement.approved_by is not None and not judgement.approved_in_advance:
+    # The later turns of a structure that we ran hold only our own wording and the allowed answers.
+    is_on_a_word = judgement.approved_by != RUNNER and not judgement.approved_in_advance
+    if judgement.approved_by is not None and (is_on_a_word or not all(answer.accounted for answer in blind)):
         return (
             f"it rests on the approval of {one_line(judgement.approved_by, 60)}. "
             "Log every prompt before the first answer, or give everyone the same one"
