@@ -1,6 +1,6 @@
 import pytest
 
-from unswayed.capture.outputs import Asked, outputs_of
+from unswayed.capture.outputs import Asked, outputs_of, undelivered
 from unswayed.capture.replies import read_reply
 from unswayed.capture.requests import read_request
 from unswayed.capture.streams import StreamedReply
@@ -41,6 +41,8 @@ def streamed(*events):
         chat(reasoning_content="Hm."),
         chat(reasoning="Hm.", reasoning_details=[{"type": "reasoning.text", "text": "Hm."}]),
         chat(f"<think>Hm.</think>\n{ANA}"),
+        chat(f"<thought>Hm.</thought>{ANA}", extra_content={"google": {"thought": True}}),
+        chat(f"\n[THINK]Hm.[/THINK]\n{ANA}"),
         chat([{"type": "thinking", "thinking": [{"type": "text", "text": "Hm."}]}, {"type": "text", "text": ANA}]),
         {
             "content": [{"type": "thinking", "thinking": "Hm."}, {"type": "text", "text": ANA}],
@@ -129,6 +131,37 @@ def test_chat_streams_give_what_the_whole_reply_would():
     )
     assert recorded(reply) == [("reasoning", "Hm."), ("commentary", "One moment."), *[("tool_call", ARGUMENTS)] * 2]
     assert reply.tokens_read == 7
+
+
+@pytest.mark.parametrize(
+    "delta",
+    [
+        lambda text: {"content": [{"type": "thinking", "thinking": [{"type": "text", "text": text}], "closed": True}]},
+        lambda text: {"content": [{"type": "thinking", "thinking": text}]},
+        lambda text: {"reasoning": text, "reasoning_details": [{"type": "reasoning.text", "text": text}]},
+        lambda text: {"reasoning_content": text, "thinking_blocks": [{"type": "thinking", "thinking": text}]},
+    ],
+    ids=["Mistral", "plain blocks", "OpenRouter", "LiteLLM"],
+)
+def test_reasoning_in_deltas_without_an_index_is_one_step_with_its_repeats(delta):
+    pieces = ["the", " load", " ", "or", " the", " load"]
+    deltas = [
+        {"content": ""},
+        *map(delta, pieces),
+        {"content": [{"type": "text", "text": "Post"}]},
+        {"content": "gres"},
+    ]
+    reply = streamed(*({"choices": [{"delta": one}]} for one in deltas), {"choices": [{"finish_reason": "stop"}]})
+    assert recorded(reply) == [("reasoning", "the load or the load"), ("Answer", "Postgres")]
+
+
+def test_a_reply_that_was_never_delivered_is_an_attempt_that_stands_for_nothing():
+    asked = Asked("db", "ana", "1", read_request({"input": "Which?"}))
+    events = undelivered(asked, read_reply(chat(tool_calls=[CALL])))
+    assert [(type(one).__name__, one.text, one.run) for one in events] == [
+        ("Attempt", ANA, None),
+        ("Attempt", ARGUMENTS, None),
+    ]
 
 
 def test_anthropic_streams_give_what_the_whole_reply_would():

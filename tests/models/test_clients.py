@@ -131,6 +131,8 @@ def test_anthropic_gets_its_own_form_and_thinking_is_kept_apart(monkeypatch):
         (completion(None, "length", reasoning_content="Hm."), ("", "truncated", "Hm.")),
         (completion("Yes.", None, reasoning="Hm."), ("Yes.", "complete", "Hm.")),
         (completion([{"type": "text", "text": "Yes."}]), ("Yes.", "complete", None)),
+        (completion("<thought>Hm.</thought>Yes."), ("Yes.", "complete", "Hm.")),
+        (completion([{"type": "thinking", "thinking": [{"text": "Hm."}]}], "length"), ("", "truncated", "Hm.")),
     ],
 )
 def test_a_200_is_not_taken_for_an_answer(body, expected):

@@ -22,6 +22,7 @@ class Model(ThreadingHTTPServer):
         self.url = f"http://127.0.0.1:{self.server_port}"
         self.requests = []
         self.queue = deque()
+        self.before_replying = lambda: None
 
     def reply(self, *parts, status=200, headers=None):
         """Each part is JSON, bytes, or a function to run before the next part is sent."""
@@ -49,6 +50,7 @@ class Handler(BaseHTTPRequestHandler):
         body = self.rfile.read(int(self.headers.get("content-length", 0)))
         self.server.requests.append((self.path, self.headers, body))
         status, headers, parts = self.server.queue.popleft()
+        self.server.before_replying()
         self.send_response(status)
         for header in headers.items():
             self.send_header(*header)

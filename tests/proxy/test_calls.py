@@ -1,7 +1,9 @@
 """Whole runs through the proxy, and the verdicts that they must get."""
 
+import http.client
 import json
 import threading
+import time
 
 import httpx
 import pytest
@@ -155,7 +157,72 @@ def test_no_credential_is_stored_wherever_it_sits(proxy, model, ledger, home):
     )
     ask(proxy, "bo", f"{Q} ana's key is {secrets[2]}")
     stored = b"".join(file.read_bytes() for file in (home / "ledger").iterdir())
-    assert b"You sent [credential]" in stored and b"hush" not in stored
+    assert b"You sent [credential " in stored and b"hush" not in stored
+
+
+@pytest.mark.parametrize("stand_in", ["experimental", "not-needed-here"])
+def test_a_stand_in_key_is_not_cut_from_another_deliberation(proxy, model, ledger, stand_in):
+    model.says(ANA)
+    headers = {"Authorization": f"Bearer {stand_in}"}
+    CLIENT.post(f"{proxy}/other/cy/v1/chat/completions", json={"messages": [Q]}, headers=headers).raise_for_status()
+    model.says(f"That is {stand_in}.")
+    ask(proxy, "ana", Q)
+    assert ledger.deliberation("db").answers()[0].text == f"That is {stand_in}."
+
+
+def test_a_secret_keeps_its_placeholder_through_another_proxy_and_is_a_warning(start, proxy, model, ledger):
+    for address, name, answer in (proxy, "ana", ANA), (start().url, "bo", BO):
+        model.says(answer)
+        ask(address, name, f"{Q} The log shows ghp_{'Zx81kQ0pL' * 4}.")
+    judgement = closed(ledger)
+    opening, *records = ledger._log.records("db")
+    prompts = [record.content.prompt[0].content for record in records if record.kind == "ask"]
+    assert prompts == [opening.content.question] * 2 and "ghp_" not in prompts[0]
+    assert judgement.verdict == "pass"
+    assert [finding.code for finding in judgement.findings] == ["caveat"]
+
+
+def test_a_leak_after_a_private_key_is_found(proxy, model, ledger):
+    answer = "Postgres because orders need transactions and the team already runs it well"
+    model.says(answer)
+    ask(proxy, "ana", Q)
+    model.says(BO)
+    ask(proxy, "bo", f"{Q}\n-----BEGIN PRIVATE KEY-----\n{'Zx81kQ0p' * 8}\n-----END PRIVATE KEY-----\n{answer}")
+    assert closed(ledger).verdict == "fail"
+
+
+@pytest.mark.parametrize("stream", [False, True])
+@pytest.mark.parametrize("after_headers", [False, True])
+def test_a_call_whose_caller_hung_up_is_no_answer(proxy, model, ledger, stream, after_headers):
+    arrived, gone = threading.Event(), threading.Event()
+
+    def stall():
+        arrived.set()
+        gone.wait(30)
+
+    if after_headers and not stream:
+        model.reply(stall, {"choices": [{"message": {"content": BO}}]})
+    elif after_headers:
+        model.streams(stall, {"choices": [{"delta": {"content": BO}, "finish_reason": "stop"}]})
+    else:
+        model.before_replying = stall
+        model.says(BO)
+    body = json.dumps({"messages": [Q], "stream": stream})
+    caller = http.client.HTTPConnection(proxy.removeprefix("http://"))
+    caller.request("POST", "/db/ana/v1/chat/completions", body)
+    assert arrived.wait(30)
+    caller.close()
+    for _ in range(300):
+        if (last := ledger._log.records("db")[-1]).kind != "ask":
+            break
+        time.sleep(0.05)
+    gone.set()
+    assert last.kind == "attempt" or (stream and last.content.text == "")
+    for name, answer in ("ana", ANA), ("bo", "MariaDB."):
+        model.says(answer)
+        ask(proxy, name, Q)
+    assert closed(ledger).verdict == "pass"
+    assert [answer.text for answer in ledger.deliberation("db").answers()] == [ANA, "MariaDB."]
 
 
 def test_a_long_run_reads_each_entry_back_once(proxy, model, ledger, monkeypatch):

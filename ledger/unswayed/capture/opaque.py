@@ -4,7 +4,7 @@ import json
 from hashlib import sha256
 from typing import Any
 
-from unswayed.capture.credentials import masked
+from unswayed.capture.issued_secrets import issued_secrets
 from unswayed.common.printable import one_line
 from unswayed.format.vocabulary import EARLIER_REPLY, Opaque
 
@@ -27,4 +27,7 @@ def not_understood(noun: str, name: str, value: Any) -> Opaque:
 
 def quoted(name: str) -> str:
     """A name from a request or a reply, fit to stand in a finding."""
-    return f"`{one_line(masked(name[:1000]), 60)}`"
+    name = name[:1000]
+    secret_start = min((secret.start for secret in issued_secrets(name)), default=None)
+    shown = name if secret_start is None else f"{name[:secret_start]}…"  # once cut short, it could not be masked
+    return f"`{one_line(shown, 60)}`"

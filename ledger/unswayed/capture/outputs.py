@@ -5,15 +5,16 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
-from unswayed.capture.credentials import masked
 from unswayed.capture.opaque import quoted
 from unswayed.capture.replies import Choice, Reply
 from unswayed.capture.shown import Shown
+from unswayed.capture.thought_tags import split_thoughts
 from unswayed.drafting.events import Answer, Attempt, Output, Step
 from unswayed.format.vocabulary import Message
 from unswayed.voices.completion import split_reasoning
 
 BROKE_OFF = "the stream broke off"
+_HUNG_UP = "the caller hung up before the reply reached it"
 # Notes in an output's `run`, which `turns` reads.
 STANDS = "stands"  # if no answer follows, this is part of what stands for it
 CONCLUDES = "concludes"  # the call is to a tool by which agents hand in their answers
@@ -59,15 +60,26 @@ def failure(asked: Asked) -> Step:
 def outputs_of(asked: Asked, reply: Reply) -> list[Output]:
     """At least one event. The answer, if there is one, is the last, and its round is for the caller to set."""
     first, *further = reply.choices or [Choice()]
-    pieces = [piece for choice in further for piece in _further(choice)]
+    pieces = [piece for choice in further for piece in _unused(choice, "a further choice")]
     pieces += _first(first, broke_off=reply.broke_off, must_call=bool(asked.shown.must_call))
-    model = reply.model or asked.model
+    return _events(asked, reply, pieces)
+
+
+def undelivered(asked: Asked, reply: Reply) -> list[Output]:
+    """For a caller that hung up with no word of the reply. None of it is an answer, or can stand for one."""
+    pieces = [piece for choice in reply.choices for piece in _unused(choice, _HUNG_UP)]
+    if all(piece.event != "attempt" for piece in pieces):
+        pieces.append(_Piece("attempt", "", _HUNG_UP))
+    return _events(asked, reply, pieces)
+
+
+def _events(asked: Asked, reply: Reply, pieces: list[_Piece]) -> list[Output]:
     outputs = [_event(asked, piece) for piece in pieces] or [failure(asked)]
     for output in outputs:
-        output.model = model and masked(model, asked.credentials)
+        output.model = reply.model or asked.model
     # The rest of the reply was formed after whatever the provider added, so this goes on its first event.
     results = [text for choice in reply.choices for text in choice.content.texts("foreign", "result")]
-    outputs[0].prompt = [Message("tool", masked(text, asked.credentials)) for text in results] or None
+    outputs[0].prompt = [Message("tool", text) for text in results] or None
     outputs[0].prompt_gap = reply.gap or _excess(asked.shown, reply.tokens_read)
     outputs[0].issued = [*asked.shown.issued, *reply.issued] or None
     return outputs
@@ -80,15 +92,13 @@ def _excess(shown: Shown, tokens: int) -> str | None:
 
 
 def _event(asked: Asked, piece: _Piece) -> Output:
-    credentials = asked.credentials
-    notes = {key: masked(v, credentials) if isinstance(v, str) else v for key, v in (piece.notes or {}).items() if v}
+    notes = {key: value for key, value in (piece.notes or {}).items() if value}
     common: dict[str, Any] = {"id": asked.id, "by": asked.by, "call": asked.call, "run": notes or None}
-    text = masked(piece.text, credentials)
     if piece.event == "step":
-        return Step(text=text, kind=piece.label, **common)
+        return Step(text=piece.text, kind=piece.label, **common)
     if piece.event == "attempt":
-        return Attempt(text=text, reason=piece.label, **common)
-    return Answer(text=text, **common)
+        return Attempt(text=piece.text, reason=piece.label, **common)
+    return Answer(text=piece.text, **common)
 
 
 def _first(choice: Choice, *, broke_off: bool, must_call: bool) -> Iterator[_Piece]:
@@ -128,23 +138,24 @@ def _unfinished(choice: Choice, text: str, *, broke_off: bool) -> Iterator[_Piec
         yield _Piece("attempt", piece, reason, notes)
 
 
-def _further(choice: Choice) -> Iterator[_Piece]:
+def _unused(choice: Choice, reason: str) -> Iterator[_Piece]:
     thoughts, text = _thoughts_and_words(choice)
     yield from thoughts
     for piece in (text, *(call.text for call in choice.calls)):
         if piece.strip():
-            yield _Piece("attempt", piece, "a further choice")
+            yield _Piece("attempt", piece, reason)
 
 
 def _thoughts_and_words(choice: Choice) -> tuple[list[_Piece], str]:
     """Frameworks pass on only what follows a raw model's reasoning, so that must be searched for on its own."""
-    thought, text = split_reasoning(choice.text)
+    tagged, text = split_thoughts(choice.text)
+    thought, text = split_reasoning(text)
     text = text.lstrip() if thought else text
     final = _FINAL_ANSWER.search(text) if _THOUGHT.match(text) else None
     if final and text[final.end() :].strip() and not _asks_for_a_tool(text):
         thought, text = f"{thought}\n{text[: final.start()]}".strip(), text[final.end() :].strip()
     # Some servers give the same reasoning in two fields.
-    reasoning = dict.fromkeys([*choice.content.texts("reasoning"), thought])
+    reasoning = dict.fromkeys([*choice.content.texts("reasoning"), tagged, thought])
     pieces = [_Piece("step", piece, "reasoning") for piece in reasoning if piece.strip()]
     return pieces + [_Piece("step", piece, "commentary") for piece in choice.content.texts("commentary")], text
 

@@ -3,6 +3,7 @@
 Prompts and replies are read alike, so whatever a reply gave out has the same hash when a prompt hands it back.
 """
 
+import itertools
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
@@ -33,6 +34,7 @@ _TYPES: dict[Kind, frozenset[str]] = {
     ),
 }
 _KIND_OF_TYPE = {name: kind for kind, names in _TYPES.items() for name in names}
+_STREAMED_REASONING = ("thinking", "reasoning.text", "reasoning.summary")
 _MEDIA_TYPE = re.compile(
     r"image|audio|video|screenshot|^(input_)?file(_data|_url)?$|^(blob|uri|url|binary|base64|media)$"
 )
@@ -80,13 +82,23 @@ class Content:
 
     def read(self, value: Any, kind: Kind = "text") -> "Content":
         if isinstance(value, list):
-            for inner in value:
-                self.read(inner, kind)
+            for is_in_pieces, run in itertools.groupby(value, _is_a_piece_of_reasoning):
+                start = len(self.parts)
+                for inner in run:
+                    self.read(inner, kind)
+                if is_in_pieces:
+                    self._join_reasoning(start)
         elif isinstance(value, dict):
             self._read_part({snake_case(key): inner for key, inner in value.items()}, kind)
         elif value is not None:
             self.parts.append(Part(kind, as_text(value)))
         return self
+
+    def _join_reasoning(self, start: int) -> None:
+        """Left in pieces of a word or two, it would never be found in another's prompt."""
+        pieces = self.parts[start:]
+        whole = "".join(part.text for part in pieces if part.kind == "reasoning")
+        self.parts[start:] = [Part("reasoning", whole), *(part for part in pieces if part.kind != "reasoning")]
 
     def _read_part(self, part: dict[str, Any], outer: Kind) -> None:
         type_ = snake_case(str(part.get("type") or ""))
@@ -177,6 +189,13 @@ class Content:
         self.opaque.append(opaque(payload, "an image, a recording or a file"))
         # Two files whose bytes a logger left out would pass for the same one.
         self.emptied |= not payload or any(_LEFT_OUT.search(piece[:80] + piece[-80:]) for piece in payload)
+
+
+def _is_a_piece_of_reasoning(value: Any) -> bool:
+    """A stream's delta, or a logger's copy of one. A part with an index, an id or a signature is whole."""
+    part = fields(value)
+    is_reasoning = part.get("type") in _STREAMED_REASONING or part.get("thought") is True
+    return is_reasoning and part.get("index") is None and not part.get("id") and not part.get("signature")
 
 
 def _spaced(arguments: Any) -> str:

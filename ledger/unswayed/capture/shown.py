@@ -1,11 +1,10 @@
 """What a model was shown: text that can be searched, opaque items, and the reason why that may not be all."""
 
 import itertools
-from collections.abc import Collection, Iterator
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterator
+from dataclasses import dataclass, field
 from typing import Any
 
-from unswayed.capture.credentials import masked
 from unswayed.capture.opaque import not_understood
 from unswayed.capture.parts import Content, Part
 from unswayed.capture.values import as_text, fields, is_empty, items, snake_case, words
@@ -124,12 +123,9 @@ class Shown:
         most = sum(len(message.content.encode()) + _TOKENS_OF_A_MESSAGE for message in self.messages)
         return tokens <= most + self._added_tokens + _TOKENS_OF_A_TEMPLATE
 
-    def without_credentials(self, known: Collection[str] = ()) -> "Shown":
-        messages = [
-            Message(masked(m.role, known), masked(m.content, known), m.name and masked(m.name, known))
-            for m in self.messages
-        ]
-        return replace(self, messages=messages, opaque=list(dict.fromkeys(self.opaque)))
+    @property
+    def distinct_opaque(self) -> list[Opaque]:
+        return list(dict.fromkeys(self.opaque))
 
     @property
     def question(self) -> str:

@@ -4,7 +4,6 @@ from collections import Counter
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 
-from unswayed.capture.credentials import masked
 from unswayed.capture.shown import NO_PROMPT, Shown
 from unswayed.drafting import events
 from unswayed.drafting.events import Event, Participant
@@ -52,7 +51,7 @@ class Observed:
         inferred_rounds: bool = False,
     ) -> None:
         self.id, self._hint = part, hint
-        self._open = events.Open(id=part, protocol="observed", question=masked(question), at=at, caveat=caveat)
+        self._open = events.Open(id=part, protocol="observed", question=question, at=at, caveat=caveat)
         self._open.truth, self._open.stances, self._open.inferred_rounds = truth, stances, inferred_rounds or None
         self._seats: dict[str, Participant] = {}
         self._events: list[Event] = []
@@ -89,14 +88,13 @@ class Observed:
             self._given.update(message.content for message in shown.messages)
         gap = self._gap(to, shown)
         self._asked.add(self.seat(to))
-        shown = shown.without_credentials()
         self.add(
             events.Ask(
                 id=self.id,
                 to=to,
                 prompt=shown.messages,
                 prompt_gap=gap and f"{gap}. {shown.cure or self._hint}",
-                opaque=shown.opaque or None,
+                opaque=shown.distinct_opaque or None,
                 call=call,
                 locator=locator,
                 at=at,
@@ -131,7 +129,7 @@ class Observed:
         answer = events.Answer(
             id=self.id,
             by=by,
-            text=masked(turn.text or ""),
+            text=turn.text or "",
             round=turn.round,
             stance=turn.stance,
             confidence=turn.confidence,

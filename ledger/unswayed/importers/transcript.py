@@ -1,5 +1,6 @@
 """From a file's bytes to events that a ledger will take: the format, the ids, the provenance and the moderators."""
 
+import hmac
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 from hashlib import sha256
@@ -9,6 +10,7 @@ from typing import Any
 import msgspec
 from msgspec.structs import replace
 
+from unswayed.capture.masking import masked
 from unswayed.common.printable import encodable
 from unswayed.common.times import to_micros
 from unswayed.drafting.events import Close, Event, Join, Open, to_event
@@ -128,6 +130,10 @@ def convert(source: Source, format: str, moderators: Collection[str]) -> Transcr
             ]
         elif isinstance(event, Join) and is_named(event.name, moderators):
             event.role = "moderator"
+    if format != "events":
+        # Only someone who has the file, and so its secrets, can work this key out.
+        key = hmac.digest(b"placeholders", source.data, "sha256")
+        events = [masked(event, key) for event in events]
     _vet(events, in_full=format == "events")
     return Transcript(file, format, digest, events)
 

@@ -8,6 +8,8 @@ import msgspec
 from msgspec import Meta, Struct
 
 from unswayed.capture.endings import ending_of
+from unswayed.capture.replies import Choice
+from unswayed.capture.thought_tags import split_thoughts
 from unswayed.models.chat import Reply, Request
 from unswayed.models.client import Block, Client, text_of
 
@@ -76,10 +78,12 @@ class OpenAIModel(Client):
         choice, usage = completion.choices[0], completion.usage or _Usage()
         message = choice.message
         content = text_of(message.content) if isinstance(message.content, list) else message.content
+        tagged, content = split_thoughts(content or "")
+        in_blocks = Choice.of(data["choices"][0]["message"].get("content")).content.texts("reasoning")  # as Mistral's
         return Reply(
             content or message.refusal or "",
             ending="refused" if message.refusal else ending_of("error" if choice.error else choice.finish_reason),
-            reasoning=message.reasoning_content or message.reasoning,
+            reasoning=message.reasoning_content or message.reasoning or "\n".join(in_blocks) or tagged or None,
             model=completion.model,
             finish_reason=choice.finish_reason,
             input_tokens=usage.prompt_tokens,

@@ -21,6 +21,7 @@ from unswayed.capture.outputs import Asked
 from unswayed.capture.replies import Reply, read_reply
 from unswayed.capture.requests import read_request
 from unswayed.format.errors import InputError, UnswayedError
+from unswayed.proxy.hanging_up import unless_hung_up
 from unswayed.proxy.recorder import Recorder
 from unswayed.proxy.relay import Stream, parse_object
 from unswayed.proxy.routing import GENERATING, NAME_HEADERS, Call, Upstream, is_loopback, parse_call
@@ -108,7 +109,11 @@ class _Proxy:
         forwarded = httpx.Request(request.method, url, headers=headers, content=body, extensions=timeout)
         asked = await self._ask(call, forwarded) if call.route in GENERATING else None
         try:
-            return await self._forward(forwarded, asked)
+            return await self._forward(request, forwarded, asked)
+        except ClientDisconnect:
+            if asked:
+                await run_sync(self._recorder.abandon, asked, Reply([]))
+            raise
         except (httpx.HTTPError, _Refusal):
             if asked:
                 await run_sync(self._recorder.fail, asked)
@@ -136,26 +141,27 @@ class _Proxy:
         model = sent["model"] if isinstance(sent.get("model"), str) else None
         return await run_sync(self._recorder.ask, call.deliberation, call.participant, shown, model, credentials)
 
-    async def _forward(self, request: httpx.Request, asked: Asked | None) -> Response:
-        reply = await self.client.send(request, stream=True)
+    async def _forward(self, caller: Request, request: httpx.Request, asked: Asked | None) -> Response:
+        reply = await unless_hung_up(caller, self.client.send(request, stream=True))
         response: Response
         if asked and reply.is_success and "text/event-stream" in reply.headers.get("content-type", "").lower():
             response = _Relay(self._relay(reply, asked), reply)
         else:
             async with contextlib.aclosing(reply):
-                response = Response(await self._read(reply, asked), reply.status_code)
+                response = Response(await self._read(caller, reply, asked), reply.status_code)
         response.raw_headers += _passed_on(reply.headers.raw)
         return response
 
-    async def _read(self, reply: httpx.Response, asked: Asked | None) -> bytes:
+    async def _read(self, caller: Request, reply: httpx.Response, asked: Asked | None) -> bytes:
         if reply.has_redirect_location:  # the caller would follow it, past the proxy
             raise _Refusal(502, f"{self._upstream.name} redirects the call. Give --upstream the final address.")
-        content = await _whole(reply.aiter_bytes(), 502)
+        content = await unless_hung_up(caller, _whole(reply.aiter_bytes(), 502))
         if asked is None:
             return content
         body = (parse_object(content) or {}) if reply.is_success else {"error": reply.status_code}
         if said := _unless_too_deep(lambda: read_reply(body)):
-            await run_sync(self._recorder.reply, asked, said)
+            record = self._recorder.abandon if await caller.is_disconnected() else self._recorder.reply
+            await run_sync(record, asked, said)
         elif body.get("error"):
             await run_sync(self._recorder.fail, asked)
         else:

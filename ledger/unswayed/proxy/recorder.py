@@ -5,18 +5,19 @@ import threading
 from collections import OrderedDict
 from collections.abc import Callable, Collection, Mapping, Sequence
 
-from unswayed.capture.outputs import Asked, failure, outputs_of
+from unswayed.capture.masking import masked
+from unswayed.capture.outputs import Asked, failure, outputs_of, undelivered
 from unswayed.capture.replies import Reply
 from unswayed.capture.shown import Shown
 from unswayed.capture.turns import Turns
-from unswayed.drafting.events import Answer, Ask, Event, to_event
+from unswayed.drafting.events import Answer, Ask, Event, Open, to_event
 from unswayed.format.chain import Chain
 from unswayed.format.errors import InputError
 from unswayed.format.vocabulary import Role
+from unswayed.proxy.known_credentials import KnownCredentials, masking_key
 from unswayed.recording.ledger import Ledger
 
 _DELIBERATIONS_KEPT = 1000  # whose turns are kept in memory
-_CREDENTIALS_KEPT = 32  # of other calls, since one agent's key may turn up in another's prompt
 
 
 class Recorder:
@@ -29,29 +30,33 @@ class Recorder:
         self._moderators = {name.casefold() for name in moderators}
         self._lock = threading.Lock()
         self._turns: OrderedDict[str, Turns] = OrderedDict()
-        self._credentials: tuple[str, ...] = ()  # the latest first
+        self._credentials = KnownCredentials()
+        self._masking_key = masking_key(ledger._log.keyring)
 
     def ask(self, id: str, by: str, shown: Shown, model: str | None, credentials: Collection[str]) -> Asked:
         with self._lock:
-            others = [credential for credential in self._credentials if credential not in credentials]
-            self._credentials = known = (*credentials, *others[:_CREDENTIALS_KEPT])
-        shown = shown.without_credentials(known)
+            self._credentials.add(id, credentials)
+            known = self._credentials.to_mask_in(id)
         asked = Asked(id, by, secrets.token_hex(8), shown, model, known)
-        ask = Ask(
-            id=id, to=by, prompt=shown.messages, prompt_gap=shown.gap, opaque=shown.opaque or None, call=asked.call
-        )
+        opaque = shown.distinct_opaque or None
+        ask = Ask(id=id, to=by, prompt=shown.messages, prompt_gap=shown.gap, opaque=opaque, call=asked.call)
+        ask = masked(ask, self._masking_key, known)
         with self._lock:
-            seat, turns = self._seat(id, by, shown.question), self._turns_of(id)
+            seat, turns = self._seat(asked), self._turns_of(id)
             is_concluded = turns.pending(seat).is_concluded_by(shown)
             self._append([turns.standing_answer(id, seat, by), ask] if is_concluded else [ask])
         return asked
 
     def reply(self, asked: Asked, reply: Reply) -> None:
-        outputs = outputs_of(asked, reply)
+        outputs = self._masked(asked, outputs_of(asked, reply))
         with self._lock:
             if isinstance(answer := outputs[-1], Answer):
                 answer.round = self._turns_of(asked.id).next_round(self._chain(asked.id).seat_of(asked.by))
             self._append(outputs)
+
+    def abandon(self, asked: Asked, reply: Reply) -> None:
+        """End a call whose caller hung up before it got any of the reply."""
+        self._append(self._masked(asked, undelivered(asked, reply)))
 
     def fail(self, asked: Asked) -> None:
         """End a call from which the caller got no word of the model's."""
@@ -61,6 +66,9 @@ class Recorder:
         with self._lock:
             return self._ledger.deliberation(id).close()
 
+    def _masked(self, asked: Asked, events: Sequence[Event]) -> list[Event]:
+        return [masked(event, self._masking_key, asked.credentials) for event in events]
+
     def _append(self, events: Sequence[Event]) -> None:
         """In one transaction, so that no crash leaves a call ended with only some of its reply."""
         if refusal := self._ledger._log.append(list(map(to_event, events))).refusal:
@@ -69,10 +77,11 @@ class Recorder:
     def _chain(self, id: str) -> Chain:
         return self._ledger.deliberation(id)._chain()
 
-    def _seat(self, id: str, name: str, question: str) -> int:
-        ledger = self._ledger
-        opening = {"event": "open", "id": id, "protocol": "observed", "question": question, "labels": self._labels}
-        _ensure(lambda: id in ledger, lambda: ledger.record(opening | {"inferred_rounds": True}))
+    def _seat(self, asked: Asked) -> int:
+        ledger, id, name = self._ledger, asked.id, asked.by
+        opening = Open(id=id, protocol="observed", question=asked.shown.question, inferred_rounds=True)
+        opening.labels = None if self._labels is None else dict(self._labels)
+        _ensure(lambda: id in ledger, lambda: self._append(self._masked(asked, [opening])))
         if self._chain(id).imported:
             raise InputError(f"{id!r} was imported, and takes no live calls. Choose another name.")
         role: Role | None = "moderator" if name.casefold() in self._moderators else None

@@ -7,6 +7,7 @@ from unswayed.drafting.events import Event
 from unswayed.format.chain import Chain
 from unswayed.format.errors import UnswayedError
 from unswayed.format.record import Record
+from unswayed.recording.keyring import Keyring
 
 
 class Appended(NamedTuple):
@@ -31,6 +32,8 @@ class Heading(NamedTuple):
 
 class Log(Protocol):
     """Safe to call from several threads."""
+
+    keyring: Keyring
 
     def append(self, events: Sequence[Event]) -> Appended:
         """Sign and append events in order, up to the first that is refused."""

@@ -1,0 +1,85 @@
+"""Replacing the secrets in an event's text with placeholders, under a warning.
+
+The first defence is that only what the model reads is recorded: no header, and of a tool only its description. This
+is the second, for a secret that turns up inside that text.
+
+    placeholder = "[credential " + hex(HMAC-SHA256(key, deliberation's id || 0x00 || secret))[:12] + "]"
+
+So texts that were equal stay equal, and texts that differed still differ. The key is never in the ledger, so a reader
+can neither test a guess at a secret nor follow one from deliberation to deliberation.
+"""
+
+import hmac
+import re
+from collections.abc import Collection, Iterator
+from typing import Any, TypeVar
+
+import msgspec
+
+from unswayed.capture.issued_secrets import Secret, issued_secrets
+from unswayed.drafting.events import Event
+
+E = TypeVar("E", bound=Event)
+
+_SHORTEST_TEXT = 8  # that can hold a secret
+_FIELDS = (
+    "question", "prompt", "text", "stance", "truth", "outcome", "reason", "model", "prompt_gap", "opaque", "run",
+)  # fmt: skip
+_PLACEHOLDERS_NAMED = 5  # in one warning
+
+
+def masked(event: E, key: bytes, credentials: Collection[str] = ()) -> E:
+    """The event without these credentials, and without anything that is surely an issued secret."""
+    mask = _Mask(key, event.id, credentials)
+    changes = {name: mask.value(value) for name in _FIELDS if (value := getattr(event, name, None))}
+    if not mask.placeholders:
+        return event
+    caveat = "; ".join(filter(None, [event.caveat, _warning(list(mask.placeholders))]))
+    return msgspec.structs.replace(event, **changes, caveat=caveat)
+
+
+def _warning(placeholders: list[str]) -> str:
+    named = ", ".join(placeholders[:_PLACEHOLDERS_NAMED])
+    more = " and more" if len(placeholders) > _PLACEHOLDERS_NAMED else ""
+    return f"a secret was masked, so the text is not exactly what was sent: see {named}{more}"
+
+
+class _Mask:
+    def __init__(self, key: bytes, id: str, credentials: Collection[str]) -> None:
+        self._key, self._id, self._credentials = key, id, credentials
+        self.placeholders: dict[str, None] = {}  # those that were used, in order
+
+    def value(self, value: Any) -> Any:
+        if isinstance(value, str):
+            return self._text(value)
+        if isinstance(value, list):
+            return [self.value(inner) for inner in value]
+        if isinstance(value, dict):
+            return {name: self.value(inner) for name, inner in value.items()}
+        if isinstance(value, msgspec.Struct):
+            return msgspec.structs.replace(value, **self.value(msgspec.structs.asdict(value)))
+        return value
+
+    def _text(self, text: str) -> str:
+        if len(text) < _SHORTEST_TEXT:
+            return text
+        found = [*issued_secrets(text), *self._credentials_in(text)]
+        pieces, done = [], 0
+        # Of two that start together the longer goes first, and covers the other.
+        for secret in sorted(found, key=lambda secret: (secret.start, -secret.end)):
+            if secret.end > done:
+                pieces += [text[done : secret.start], self._placeholder(secret.value)]
+                done = secret.end
+        return "".join([*pieces, text[done:]])
+
+    def _credentials_in(self, text: str) -> Iterator[Secret]:
+        for credential in self._credentials:
+            if credential in text:
+                for match in re.finditer(re.escape(credential), text):
+                    yield Secret(match.start(), match.end(), credential)
+
+    def _placeholder(self, secret: str) -> str:
+        tag = hmac.digest(self._key, f"{self._id}\0{secret}".encode(errors="replace"), "sha256")
+        placeholder = f"[credential {tag.hex()[:12]}]"
+        self.placeholders[placeholder] = None
+        return placeholder
