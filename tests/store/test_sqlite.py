@@ -9,9 +9,10 @@ import apsw
 import pytest
 
 from panels import TEXTS, honest, record
-from support import cli, installed
-from unswayed import Ledger
-from unswayed.store import sqlite
+from support import apart, cli, lines
+from unswayed import Ledger, UnavailableError
+from unswayed.drafting.events import to_event
+from unswayed.store import presence, sqlite
 from unswayed_verifier import verify
 
 
@@ -25,14 +26,57 @@ def test_the_engine_has_no_wal_reset_bug(ledger):
     assert tuple(map(int, version.split("."))) >= (3, 51, 3)
 
 
-def test_a_look_through_pythons_own_sqlite_costs_no_entry(ledger, home):
-    record(ledger, honest("before"))
+@pytest.fixture(params=["as on Linux", "as on macOS"])
+def locks(request, monkeypatch):
+    """Name it before `ledger`."""
+    if request.param == "as on macOS":
+        monkeypatch.setattr(presence, "_LOCKS_BELONG_TO_DESCRIPTORS", False)
+    return request.param
+
+
+def look(home):
     with contextlib.closing(sqlite3.connect(home / "ledger/ledger.sqlite")) as own:
-        assert own.execute("SELECT count(*) FROM entries").fetchall() == [(14,)]
-    record(ledger, honest("after"))
-    assert installed("checkpoint").stdout == ledger.checkpoint()
+        return own.execute("SELECT count(*) FROM entries").fetchone()[0]
+
+
+def test_a_look_through_pythons_own_sqlite_costs_no_entry(locks, ledger, home):
+    record(ledger, honest("before"))
+    with Ledger() as second:
+        assert look(home) == 14
+        record(ledger, honest("after"))
+        assert look(home) == 28
+        with Ledger() as third:
+            record(third, honest("third"))
+        record(second, honest("second"))
+        assert look(home) == 56
+    assert apart("checkpoint").stdout == ledger.checkpoint()
     ledger.close()
     assert [file.name for file in (home / "ledger").iterdir()] == ["ledger.sqlite"]
+    assert verify().size == 56
+
+
+def test_reading_the_file_does_not_let_another_process_remove_the_log(locks, ledger, home):
+    for name in "ab":
+        record(ledger, honest(f"own-{name}"))
+        (home / "ledger/ledger.sqlite").read_bytes()
+        apart("record", stdin=lines(honest(f"other-{name}")))
+    record(ledger, honest("last"))
+    assert apart("checkpoint").stdout == ledger.checkpoint()
+    assert verify().size == 70
+
+
+@pytest.mark.parametrize("locks", ["as on macOS"], indirect=True)
+def test_a_commit_to_a_log_that_was_removed_meanwhile_is_not_acknowledged(locks, ledger, home):
+    def events():
+        yield from map(to_event, honest("lost"))
+        look(home)
+
+    record(ledger, honest("before"))
+    with pytest.raises(UnavailableError, match="nothing is acknowledged"):
+        ledger._log.append_whole(events())
+    record(ledger, honest("after"))
+    ledger.close()
+    assert [one.id for one in verify().deliberations] == ["before", "after"]
 
 
 def test_a_program_that_never_closes_its_ledger_leaves_one_file_and_no_noise(home):

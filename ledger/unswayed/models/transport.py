@@ -3,8 +3,10 @@
 import email.utils
 import functools
 import json
+import os
 import random
 import re
+import sys
 import time
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -54,6 +56,11 @@ def _client() -> httpx.Client:
         raise InputError("the environment names a SOCKS proxy. Run `pip install socksio`, or unset it.") from None
     except (ValueError, httpx.InvalidURL):  # their text would show the proxy's password
         raise InputError("HTTP_PROXY, HTTPS_PROXY, ALL_PROXY or NO_PROXY is malformed. Correct or unset it.") from None
+
+
+if sys.platform != "win32":
+    # On a socket shared with its parent, a child could read the reply to another's prompt.
+    os.register_at_fork(after_in_child=_client.cache_clear)
 
 
 @dataclass(frozen=True, repr=False)

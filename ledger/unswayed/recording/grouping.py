@@ -5,11 +5,11 @@ others. The last of them to leave hands the lead to whoever has come since, so t
 the next commit too. A lone caller waits for nobody.
 """
 
-import os
 import threading
 from collections.abc import Callable
 from typing import Any, Generic, TypeVar
 
+from unswayed.common.forks import in_each_child
 from unswayed.format.errors import InputError, UnavailableError
 from unswayed.recording.writer import Writer
 
@@ -32,9 +32,9 @@ class Group:
     def __init__(self, writer: Writer) -> None:
         self._writer = writer
         self._start()
+        in_each_child(self, Group._start)  # the threads that were waiting do not come along
 
     def _start(self) -> None:
-        self._process = os.getpid()
         self._mutex = threading.Lock()
         self._waiting: list[_Job[Any]] = []
         self._leader: _Job[Any] | None = None
@@ -46,8 +46,6 @@ class Group:
         It may run in another thread, and again after a rollback. It is dropped if it has not begun in `patience`
         seconds.
         """
-        if self._process != os.getpid():  # the threads that were waiting did not come along through a fork
-            self._start()
         job = _Job(work)
         try:
             with self._mutex:

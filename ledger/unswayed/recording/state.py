@@ -4,11 +4,11 @@ That state is a cache. It is brought up to date at the start of each transaction
 """
 
 import contextlib
-import os
 import threading
 from collections.abc import Iterator
 from pathlib import Path
 
+from unswayed.common.forks import in_each_child
 from unswayed.format import limits
 from unswayed.format.chain import AFTER_CLOSE, Chain
 from unswayed.format.checkpoint import Checkpoint, sign_checkpoint
@@ -42,14 +42,17 @@ class State:
         self.reader = Reader(connect(where, "write"), self._recall)
         self.checkpoint = b""  # as the store has it. Empty while nothing is known
         self.lock = threading.RLock()
-        self._process = os.getpid()
-        self._inherited: list[Reader] = []
+        self._is_inherited = False  # the connection is that of the process which forked this one
         self._seen = Frontier()  # the last tree known to be durable. It outlasts a failure, which a restore may follow
         self._tracked: dict[str, Tracked] = {}
         self._current: set[str] = set()  # chains that no other writer can have extended since they were read
         self._listed: list[Tracked] = []
         self._own: tuple[int, str | None] = (0, None)  # how many entries are about the ledger, and the last's hash
         self._nodes: dict[tuple[int, int], bytes] = {}
+        in_each_child(self, State._inherit)
+
+    def _inherit(self) -> None:
+        self.lock, self._is_inherited = threading.RLock(), True
 
     @contextlib.contextmanager
     def reading(self) -> Iterator[None]:
@@ -66,10 +69,8 @@ class State:
                 raise
 
     def _begin(self, *, write: bool) -> None:
-        if self._process != os.getpid():
-            # A connection must not be used, or even closed, on the child's side of a fork.
-            self._inherited.append(self.reader)
-            self.reader, self._process = Reader(connect(self.where, "write"), self._recall), os.getpid()
+        if self._is_inherited:
+            self.reader, self._is_inherited = Reader(connect(self.where, "write"), self._recall), False
             self._reset()
         self.reader.database.begin(write=write)
         try:
@@ -233,5 +234,5 @@ class State:
 
     def close(self) -> None:
         with self.lock:
-            if self._process == os.getpid():
-                self.reader.database.close()
+            self._is_inherited = False
+            self.reader.database.close()

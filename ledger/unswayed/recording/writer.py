@@ -16,6 +16,7 @@ from unswayed.recording.room import require_room, worth_measuring
 from unswayed.recording.state import State
 from unswayed.recording.tracking import Tracked
 from unswayed.store import writing
+from unswayed.store.connections import delaying_forks
 from unswayed.store.packing import Packer
 from unswayed.store.reading import Row
 
@@ -40,7 +41,7 @@ class Writer(State):
     @contextlib.contextmanager
     def transaction(self, *, write: bool = True) -> Iterator[None]:
         """On leaving, the new entries, their content and a checkpoint over them are durable together."""
-        with self.lock:
+        with self.lock, delaying_forks():
             changes = self.changes
             try:
                 self._begin(write=write)

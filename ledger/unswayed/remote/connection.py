@@ -1,5 +1,6 @@
 """Requests to a server. Every route can be repeated safely, so a passing fault is retried with the same bytes."""
 
+import functools
 import logging
 import random
 import time
@@ -9,6 +10,7 @@ from urllib.parse import urlencode
 import httpx
 import msgspec
 
+from unswayed.common.forks import in_each_child
 from unswayed.common.printable import one_line
 from unswayed.format.errors import InputError, IntegrityError, UnavailableError
 from unswayed.remote import wire
@@ -44,17 +46,23 @@ class Connection:
             logging.getLogger("unswayed").warning("%s is plain HTTP: others on the way can read the token.", url)
         try:
             # On loopback the environment's proxies are passed by, but its certificate authorities still count.
-            self._http = httpx.Client(
+            self._new_http = functools.partial(
+                httpx.Client,
                 timeout=httpx.Timeout(60, connect=10),
                 verify=httpx.create_ssl_context(),
                 trust_env=not loopback,
             )
+            self._connect()
         except (OSError, ValueError, ImportError, httpx.InvalidURL):  # its text may hold a proxy's password
             raise InputError(
                 "the environment names certificates or a proxy that cannot be used. "
                 "Check SSL_CERT_FILE, HTTPS_PROXY, HTTP_PROXY and ALL_PROXY."
             ) from None
         self._reached = False
+        in_each_child(self, Connection._connect)  # or it would read its parent's replies
+
+    def _connect(self) -> None:
+        self._http = self._new_http()
 
     def call(self, route: str, returns: type[_Body], body: Any = None, **query: Any) -> _Body:
         try:

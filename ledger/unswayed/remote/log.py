@@ -4,6 +4,7 @@ import logging
 import threading
 from collections.abc import Iterable, Iterator, Sequence
 
+from unswayed.common.forks import in_each_child
 from unswayed.drafting import events
 from unswayed.format.chain import Chain
 from unswayed.format.errors import UnswayedError
@@ -21,9 +22,13 @@ class RemoteLog:
     def __init__(self, link: str, keyring: Keyring, token: str | None = None) -> None:
         self.keyring = keyring
         self.client = Client(link, keyring, token)
+        self._start()
+        in_each_child(self, RemoteLog._start)
+
+    def _start(self) -> None:
         self._following = Following(self.client)
         self._holding = Holding(self.client, self._following)
-        self.sender = Sender(self.client, keyring, self._following, self._holding)
+        self.sender = Sender(self.client, self.keyring, self._following, self._holding)
         self._lock = threading.RLock()
 
     # log.Log

@@ -2,6 +2,7 @@
 
 import contextlib
 import logging
+import os
 import time
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any
@@ -9,6 +10,7 @@ from typing import Any
 import psycopg
 from psycopg import errors
 
+from unswayed.common.forks import in_each_child
 from unswayed.format.errors import InputError, IntegrityError, UnavailableError, UnswayedError, too_new
 from unswayed.store.database import Database, Mode
 from unswayed.store.postgres_url import Address
@@ -75,6 +77,14 @@ class Postgres:
         self.name = self._address.name
         self._closed = self._writing = False
         self._connect()
+        in_each_child(self, Postgres._leave_to_parent)
+
+    def _leave_to_parent(self) -> None:
+        """A child's copy of the socket would keep the session, and its lock, alive after the parent was killed."""
+        if not self._db.closed:
+            nothing = os.open(os.devnull, os.O_RDWR)
+            os.dup2(nothing, self._db.fileno(), inheritable=False)
+            os.close(nothing)
 
     def _connect(self) -> None:
         try:

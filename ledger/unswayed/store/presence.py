@@ -1,8 +1,12 @@
-"""Showing another copy of SQLite in this process, such as Python's own, that a ledger is open.
+"""Showing other copies of SQLite that this process has a ledger open.
 
-SQLite's locks are POSIX locks, which belong to the process: a second copy of the library does not see them. It would
-take itself for the last user, and on closing delete the write-ahead log that we are still committing to. Linux also has
-locks that belong to a descriptor, and these it does see. So we hold the two shared locks that mean "in use" as such.
+SQLite's locks are POSIX locks, which belong to the process. A second copy of the library in it, such as Python's own,
+does not see them, and closing any descriptor of the file drops them all. Either way some connection takes itself for
+the last user, and on closing moves the write-ahead log into the database and deletes it. Whatever we then commit to
+that log is lost.
+
+So before each transaction we take the two shared locks that mean "in use" again, and look whether the log is still
+there. On Linux these locks belong to our own descriptors, so a second copy sees them too and nothing drops them.
 Windows needs none of this, since all its locks are of that kind.
 """
 
@@ -10,76 +14,60 @@ import contextlib
 import os
 import struct
 import sys
-import threading
-from collections.abc import Iterator
-from dataclasses import dataclass, field
 from pathlib import Path
 
-if sys.platform == "linux":
+if sys.platform != "win32":
     import fcntl
 
+_LOCKS_BELONG_TO_DESCRIPTORS = sys.platform == "linux"
+_INDEX = "-shm"
 # By the suffix of the file, the start and the length of the lock (sqlite.org/walformat.html, section 2.3).
-_IN_USE = {"": (0x40000002, 510), "-shm": (128, 1)}
-
-
-@dataclass
-class _Holders:
-    count: int = 0
-    descriptors: dict[str, int] = field(default_factory=dict)
-
-
-_holders: dict[tuple[int, int, int], _Holders] = {}  # by process, device and inode
-_changing = threading.RLock()
-
-
-def _after_fork() -> None:
-    global _changing
-    _changing = threading.RLock()
-
-
-if sys.platform == "linux":
-    os.register_at_fork(after_in_child=_after_fork)
+_IN_USE = {} if sys.platform == "win32" else {"": (0x40000002, 510), _INDEX: (128, 1)}
 
 
 class Presence:
-    """One connection's share in the locks. They are shared because closing any descriptor of a file would drop the
-    POSIX locks of every connection in the process."""
+    """One for all the process's connections to a file, since closing a descriptor would drop the locks of each."""
 
     def __init__(self, file: Path) -> None:
-        """Make it before the connection's first statement."""
-        status = file.stat()
-        self._file, self._key = file, (os.getpid(), status.st_dev, status.st_ino)
-        with _changing:
-            self._holders = _holders.setdefault(self._key, _Holders())
-            self._holders.count += 1
+        self._file = file
+        self._descriptors: dict[str, int] = {}
 
     def show(self) -> None:
-        """Call it after the first statement, which makes the log's index."""
-        with _changing:
-            for suffix in _IN_USE.keys() - self._holders.descriptors.keys() if sys.platform == "linux" else ():
-                with contextlib.suppress(OSError):  # there is no log, or the file system has no such locks
-                    self._holders.descriptors[suffix] = os.open(f"{self._file}{suffix}", os.O_RDONLY)
-                    self._lock(suffix, held=True)
+        """Call it after a connection's first statement, which makes the log's index."""
+        for suffix in _IN_USE.keys() - self._descriptors.keys():
+            with contextlib.suppress(OSError):  # there is no log
+                self._descriptors[suffix] = os.open(f"{self._file}{suffix}", os.O_RDONLY)
+        self.renew()
 
-    @contextlib.contextmanager
-    def ending(self) -> Iterator[None]:
-        """Close the connection inside. The last one must find no lock, so that it can clear the log away."""
-        with _changing:
-            self._holders.count -= 1
-            if self._holders.count or self._key[0] != os.getpid():
-                yield
-                return
-            del _holders[self._key]
-            for suffix in self._holders.descriptors:
-                with contextlib.suppress(OSError):
-                    self._lock(suffix, held=False)
+    def renew(self) -> bool:
+        """Take the locks again. False if the log that our connections have open is deleted, or is about to be."""
+        for suffix in self._descriptors:
             try:
-                yield
-            finally:
-                for descriptor in self._holders.descriptors.values():
-                    os.close(descriptor)
+                self._lock(suffix)
+            except (BlockingIOError, PermissionError):  # another process is closing as the last user
+                return False
+            except OSError:  # the file system has no such locks
+                pass
+        return _INDEX not in self._descriptors or os.fstat(self._descriptors[_INDEX]).st_nlink > 0
 
-    def _lock(self, suffix: str, *, held: bool) -> None:
-        kind = fcntl.F_RDLCK if held else fcntl.F_UNLCK
+    def withdraw(self) -> None:
+        """Before the last connection closes. It must find no lock, so that it can clear the log away."""
+        if _LOCKS_BELONG_TO_DESCRIPTORS:
+            for suffix in self._descriptors:
+                with contextlib.suppress(OSError):
+                    self._set_descriptors_lock(suffix, fcntl.F_UNLCK)
+
+    def close(self) -> None:
+        while self._descriptors:
+            os.close(self._descriptors.popitem()[1])
+
+    def _lock(self, suffix: str) -> None:
+        if _LOCKS_BELONG_TO_DESCRIPTORS:
+            self._set_descriptors_lock(suffix, fcntl.F_RDLCK)
+        else:
+            start, length = _IN_USE[suffix]
+            fcntl.lockf(self._descriptors[suffix], fcntl.LOCK_SH | fcntl.LOCK_NB, length, start)
+
+    def _set_descriptors_lock(self, suffix: str, kind: int) -> None:
         flock = struct.pack("hhqqi4x", kind, os.SEEK_SET, *_IN_USE[suffix], 0)
-        fcntl.fcntl(self._holders.descriptors[suffix], fcntl.F_OFD_SETLK, flock)
+        fcntl.fcntl(self._descriptors[suffix], fcntl.F_OFD_SETLK, flock)

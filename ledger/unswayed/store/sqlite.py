@@ -16,8 +16,8 @@ import apsw
 
 from unswayed.common.syncing import sync_folder
 from unswayed.format.errors import InputError, IntegrityError, UnavailableError, UnswayedError, too_new
+from unswayed.store.connections import Connection, ForkedWhileWritingError, GivenUpError, delaying_forks
 from unswayed.store.database import Database, Mode
-from unswayed.store.presence import Presence
 from unswayed.store.versions import VERSION
 
 FILE = "ledger.sqlite"
@@ -49,48 +49,78 @@ class Sqlite:
         self.name = str(folder)
         self.copy: tempfile.TemporaryDirectory[str] | None = None
         self._file = folder / FILE
-        self._presence: Presence | None = None
-        uri = f"{file.as_uri()}?{options}" if file else ""
+        self._uri = f"{file.as_uri()}?{options}" if file else ""
+        self._is_shared = file == self._file and "immutable" not in options
+        self._is_durable = self._is_writing = self._is_open = False
+        self._db = self._connect()
+        self._is_open = True
+
+    def _connect(self) -> Connection:
         try:
-            self._db = apsw.Connection(uri, apsw.SQLITE_OPEN_URI | apsw.SQLITE_OPEN_READWRITE | apsw.SQLITE_OPEN_CREATE)
-            self._db.set_busy_timeout(round(_WAIT_SECONDS * 1000))
-        except apsw.Error as error:
+            return Connection(self._uri, self._file if self._is_shared else None, _WAIT_SECONDS)
+        except (apsw.Error, OSError) as error:
             raise self._explain(error) from None
-        if file == self._file and "immutable" not in options:
-            self._presence = Presence(self._file)
+
+    def prepare(self, *, durable: bool) -> None:
+        """For a ledger that exists. If this fails the connection is closed, since its commits would not be durable."""
+        self._is_durable = durable
+        try:
+            self.require_known_format()
+            self._db.show_presence()
+            if durable:
+                self.execute(DURABLE)
+        except BaseException:
+            self._db.close()
+            raise
 
     def _explain(self, error: Exception) -> UnswayedError:
+        if isinstance(error, GivenUpError) and self._is_open:
+            return UnavailableError(
+                f"another SQLite library in this program removed the log of {self.name} while it was in use, so "
+                "nothing is acknowledged, though it may be stored. Look with `unswayed show`, then try again."
+            )
+        if isinstance(error, ForkedWhileWritingError):
+            return UnavailableError(
+                f"this process was forked from inside a write to {self.name}, so it cannot use that ledger. "
+                "Fork before or after the call that writes, and not in its callback."
+            )
         if isinstance(error, apsw.BusyError | apsw.LockedError):
             return UnavailableError(
                 f"the ledger at {self.name} stayed locked by another program for {_WAIT_SECONDS} s. "
                 "Let that program finish, then try again."
             )
-        if isinstance(error, _PASSING):
+        if isinstance(error, (OSError, *_PASSING)):
             return UnavailableError(
                 f"the ledger at {self.name} could not be read or written: {error}. What was acknowledged is kept. "
                 "Check the disk, its free space and the folder's permissions, then try again."
             )
-        if isinstance(error, apsw.ConnectionClosedError):
+        if isinstance(error, GivenUpError):
             return InputError(f"the ledger at {self.name} was closed. Open it again.")
         return IntegrityError(f"the ledger at {self.name} is damaged: {error}. Compare it with a backup.")
 
     def execute(self, sql: str, parameters: Sequence[Any] = ()) -> list[tuple[Any, ...]]:
         try:
-            return self._db.execute(sql, parameters).fetchall()
+            return self._db.execute(sql, parameters)
         except (apsw.Error, UnicodeDecodeError) as error:
             raise self._explain(error) from None
 
     def execute_many(self, sql: str, rows: Iterable[Sequence[Any]]) -> None:
         try:
-            self._db.executemany(sql, rows)
+            self._db.execute_many(sql, rows)
         except apsw.Error as error:
             raise self._explain(error) from None
 
     def begin(self, *, write: bool) -> None:
+        if self._is_open and not self._db.is_sound():
+            self._db = self._connect()
+            self.prepare(durable=self._is_durable)
+        self._is_writing = write
         self.execute("BEGIN IMMEDIATE" if write else "BEGIN")
 
     def commit(self) -> None:
         self.execute("COMMIT")
+        if self._is_writing and not self._db.is_sound():
+            raise self._explain(GivenUpError())
 
     def rollback(self) -> None:
         with contextlib.suppress(apsw.Error):
@@ -100,8 +130,6 @@ class Sqlite:
         ((version,),) = self.execute("PRAGMA user_version")
         if version > VERSION:
             raise too_new(f"the ledger at {self.name}", version)
-        if self._presence is not None:
-            self._presence.show()
         return int(version)
 
     def upgrade(self) -> bool:
@@ -119,8 +147,8 @@ class Sqlite:
         try:
             _remove_staging(self._file.parent)
             # The first checkpoint writes the zeroed pages over the text, even if there is no room for a vacuum.
-            self._db.execute("PRAGMA wal_checkpoint(PASSIVE); VACUUM").fetchall()
-            ((held_up, _, _),) = self._db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchall()
+            self._db.execute("PRAGMA wal_checkpoint(PASSIVE); VACUUM")
+            ((held_up, _, _),) = self._db.execute("PRAGMA wal_checkpoint(TRUNCATE)")
         except (apsw.BusyError, apsw.LockedError):
             held_up = True
         except (OSError, *_PASSING) as error:
@@ -139,15 +167,14 @@ class Sqlite:
         return f"{status.st_size}:{status.st_mtime_ns}"
 
     def close(self) -> None:
-        presence, self._presence = self._presence, None
-        with presence.ending() if presence else contextlib.nullcontext():
-            self._db.close(force=True)
+        self._is_open = False
+        self._db.close()
         if self.copy is not None:
             self.copy.cleanup()
 
     def __del__(self) -> None:
         # A program that never closes its ledger still leaves one file, and no log.
-        if getattr(self, "_presence", None) is not None:
+        if self._is_open and self._is_shared:
             self.close()
 
 
@@ -170,9 +197,7 @@ def connect(where: str, mode: Mode) -> Database:
         )
     database = Sqlite(folder, file, "mode=rw") if mode == "write" else _for_reading(folder, file, mode)
     try:
-        database.require_known_format()
-        if mode == "write":
-            database.execute(DURABLE)
+        database.prepare(durable=mode == "write")
     except BaseException:
         database.close()
         raise
@@ -234,7 +259,7 @@ def create(where: str, fill: Callable[[Database], None]) -> None:
 def _stage_and_link(folder: Path, fill: Callable[[Database], None]) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(prefix=_STAGING, dir=folder, ignore_cleanup_errors=True) as staging:
-        with contextlib.closing(Sqlite(folder, Path(staging, FILE), "mode=rwc")) as database:
+        with delaying_forks(), contextlib.closing(Sqlite(folder, Path(staging, FILE), "mode=rwc")) as database:
             database.begin(write=True)
             database.execute(_FORMAT_1 + _UPGRADE)
             fill(database)
