@@ -76,6 +76,32 @@ def test_exporting_again_rewrites_only_what_changed(ledger, monkeypatch):
     assert verify("out") == verify()
 
 
+def flip_a_bit(file):
+    data = bytearray(file.read_bytes())
+    data[len(data) // 3] ^= 1
+    file.write_bytes(data)
+
+
+def misname_in_the_manifest(file):
+    manifest = Path("backup/manifest.json")
+    manifest.write_text(manifest.read_text().replace(file.relative_to("backup").as_posix(), "log/000009.parquet"))
+
+
+@pytest.mark.parametrize("harm", [flip_a_bit, misname_in_the_manifest, Path.unlink])
+@pytest.mark.parametrize("folder", ["log", "answers"])
+def test_exporting_again_mends_a_damaged_backup(ledger, monkeypatch, harm, folder):
+    monkeypatch.setattr(parts, "PART_ENTRIES", 14)
+    record(ledger, [*honest("a"), *honest("b")])
+    for _ in range(2):
+        export("backup", with_sealed=True)
+    sound = Path("backup/log/000001.parquet").stat().st_ino
+    harm(Path("backup", folder, "000000.parquet"))
+    export("backup", with_sealed=True)
+    assert Path("backup/log/000001.parquet").stat().st_ino == sound
+    cli("--ledger", "restored", "restore", "backup")
+    assert verify("restored") == verify("backup") == verify()
+
+
 def test_export_overwrites_nothing_that_is_not_its_own(ledger, home):
     record(ledger, honest())
     (home / "mine").mkdir()

@@ -1,5 +1,6 @@
 """Writing an export, or bringing an earlier one up to date."""
 
+import contextlib
 import functools
 from collections.abc import Iterable
 from pathlib import Path
@@ -18,6 +19,7 @@ from unswayed_verifier.core.trust import Trust
 from unswayed_verifier.core.verified import VerifiedDeliberation, VerifiedLog
 from unswayed_verifier.examining.batches import verify_each
 from unswayed_verifier.examining.judging import examine, lacking
+from unswayed_verifier.exports.digests import part_digests
 from unswayed_verifier.exports.pieces import Exported, in_pieces, write_piece
 from unswayed_verifier.privacy.sealed import Secrets
 from unswayed_verifier.sources import layout
@@ -57,7 +59,7 @@ def export(to: str | Path, where: Where = None, *, with_sealed: bool = False, pr
 def _write(place: Place, evidence: StoredLog, log: VerifiedLog, with_sealed: bool, progress: Progress | None) -> None:
     sizes = {path: size for path, (size, _) in place.listing().items()}
     earlier = _earlier(place, log) if sizes else None
-    stay = _unchanged(earlier, sizes, log, with_sealed) if earlier else set()
+    stay = _intact(place, earlier, sizes, _unchanged(earlier, log, with_sealed)) if earlier else {}
     listed = earlier.files if earlier and earlier.files else {}
     kept = {path: size for path, size in listed.items() if part_of_path(path) in stay}
     wanted = [one for one in log.wanted() if part_of(one.entry) not in stay]
@@ -73,6 +75,8 @@ def _write(place: Place, evidence: StoredLog, log: VerifiedLog, with_sealed: boo
             place.keep_exclusive()
         own = [_log_row(record, ()) for record in log.own]
         files |= write_piece(staged, OWN, [own_rows(log.own)], own, {HEAD_KEY: msgspec.json.encode(head)})
+        settled = (path for path in files.keys() - kept.keys() if part_of_path(path) not in awaiting)
+        digests = part_digests(settled, lambda path: contextlib.nullcontext(staged / path))
         manifest = Manifest(
             **msgspec.structs.asdict(head),
             tables=schema.VERSION,
@@ -80,6 +84,7 @@ def _write(place: Place, evidence: StoredLog, log: VerifiedLog, with_sealed: boo
             awaiting=sorted(awaiting),
             files=files,
             stamp=own_stamp(),
+            digests=stay | digests,
         )
         (staged / MANIFEST).write_bytes(layout.encode_manifest(manifest))
         others = [path for path in sizes if path != MANIFEST and not _is_ours(path)]
@@ -136,14 +141,26 @@ def _earlier(place: Place, log: VerifiedLog) -> Manifest:
     return manifest
 
 
-def _unchanged(earlier: Manifest, sizes: dict[str, int], log: VerifiedLog, with_sealed: bool) -> set[str]:
-    """The parts that can stay as they are."""
+def _unchanged(earlier: Manifest, log: VerifiedLog, with_sealed: bool) -> set[str]:
+    """The parts that would be written just as they were."""
     if earlier.files is None or (earlier.with_sealed, earlier.stamp) != (with_sealed, own_stamp()):
         return set()
     size = Checkpoint.parse(earlier.checkpoint.encode()).size
     changed = [run for run in log.runs.values() if run.last >= size]
     if any(run.erases for run in changed):  # it may change the verdict of a stream in another part
         return set()
-    harmed = {part_of_path(path) for path, length in earlier.files.items() if sizes.get(path) != length}
-    stale = {*(part_of(run.first) for run in changed), *harmed, *earlier.awaiting}
+    stale = {*(part_of(run.first) for run in changed), *earlier.awaiting}
     return {part_of(run.first) for run in log.runs.values()} - stale
+
+
+def _intact(place: Place, earlier: Manifest, sizes: dict[str, int], parts: set[str]) -> dict[str, str]:
+    """Of these parts, those whose files still have every byte, each with its digest."""
+    listed = (earlier.files or {}).items()
+    present = [path for path, size in listed if part_of_path(path) in parts and sizes.get(path) == size]
+
+    def fetch(path: str) -> contextlib.AbstractContextManager[Path]:
+        place.keep_exclusive()
+        return place.fetch(path)
+
+    found = part_digests(present, fetch)
+    return {part: digest for part, digest in found.items() if earlier.digests.get(part) == digest}

@@ -3,7 +3,7 @@
     log/<piece>.parquet        the evidence: the signed entries and their content
     log/ledger.parquet         the statements about the ledger; its metadata has the first key and the checkpoint
     <table>/<piece>.parquet    the tables, which are a function of the log and the rules
-    manifest.json              the key and the checkpoint again, what computed the tables, and the files' sizes
+    manifest.json              the key and the checkpoint again, what computed the tables, sizes and digests
 
 A deliberation's rows are all in one piece. Pieces are named for their part (tables/parts.py): `000000`, and where a
 part is too large for one, `000000-001` and so on.
@@ -49,6 +49,7 @@ class Manifest(ExportHead):
     awaiting: list[str]  # the parts whose content may grow without a new entry
     files: dict[str, int] | None  # sizes; None while an export to a store without renames is under way
     stamp: str | None = None
+    digests: dict[str, str] = {}  # of the parts that the next export may keep (exports/digests.py)
 
 
 def piece_of(path: str) -> str:
