@@ -43,6 +43,43 @@ def test_sql_can_only_read_the_tables(ledger, home, sql):
     assert done.stdout == "" and "hunter2" not in done.stderr and not list(home.glob("out.*"))
 
 
+@pytest.mark.parametrize(
+    "sql",
+    [
+        "WITH c AS (COPY (SELECT 1) TO 'FILE' (FORMAT csv, use_tmp_file false)) SELECT count(*) FROM answers",
+        "with a as (from answers), c as materialized (copy a to 'FILE' (use_tmp_file false)) from a",
+        "WITH c AS (DELETE FROM answers RETURNING *) FROM c",
+        "FROM answers, system.main.\"Enable_Logging\"(storage = 'file', storage_path = 'FILE')",
+        "FROM answers, enable_profiling(format = 'json', save_location = 'FILE')",
+        "FROM query('FROM enable_profiling(save_location = ''FILE'')')",
+        "FROM query('FROM enable_' || 'profiling(save_location = ''FILE'')')",
+        "FROM answers, json_execute_serialized_sql(json_serialize_sql('WITH c AS (COPY answers TO ''FILE'') FROM c'))",
+    ],
+)
+def test_a_select_cannot_write_to_the_files_that_it_reads(ledger, home, sql):
+    record(ledger, honest())
+    query("FROM answers")
+    file = min(home.glob("cache/*/*/answers/*.parquet"))
+    before = file.read_bytes()
+    assert "a query cannot use" in cli("query", sql.replace("FILE", str(file)), status=2).stderr
+    assert file.read_bytes() == before
+
+
+@pytest.mark.parametrize(
+    "sql",
+    [
+        "WITH RECURSIVE r (n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM r WHERE n < 3) FROM r",
+        "FROM query('SELECT text FROM answers') WHERE text <> 'COPY_QUERY_NODE'",
+        "FROM range(3), unnest([1]), json_each('[1]') LIMIT 3;",
+        "SELECT {'type': 'COPY_QUERY_NODE', 'error': true, 'function_name': 1} FROM query_table(answers)",
+        "SUMMARIZE SELECT entry, text, participant FROM answers",
+    ],
+)
+def test_a_select_that_only_reads_is_run(ledger, sql):
+    record(ledger, honest())
+    assert len(query(sql)) == 3
+
+
 def test_text_stays_text_in_every_format(ledger):
     hostile = ["=cmd|' /C calc'!A0", " +SUM(A1)", "@x", "-1+1", "a;=1+1", "\x1b]0;owned\x07\x9b2J\u202e", "two\nlines"]
     record(ledger, [opening("chain", ["ana"]), *(answer("ana", text, round=n) for n, text in enumerate(hostile, 1))])

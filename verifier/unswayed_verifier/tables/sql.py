@@ -17,6 +17,7 @@ from unswayed_verifier.rules.results import Judged
 from unswayed_verifier.sources.ledger import StoredLog
 from unswayed_verifier.sources.opening import Where, with_evidence
 from unswayed_verifier.tables import named
+from unswayed_verifier.tables.read_only import more_than_reading
 from unswayed_verifier.tables.refreshing import TICK_TABLES, Need, refreshed
 from unswayed_verifier.tables.schema import TABLES
 
@@ -117,8 +118,10 @@ def _prepare(sql_or_name: str, params: Mapping[str, Any]) -> tuple[str, dict[str
         )
     with _parser().cursor() as parser:
         statements = parser.extract_statements(sql_or_name)
-    if len(statements) != 1 or statements[0].type != duckdb.StatementType.SELECT:
-        raise InputError(f"a query is one SELECT statement. {_ONLY_TABLES}")
+        if len(statements) != 1 or statements[0].type != duckdb.StatementType.SELECT:
+            raise InputError(f"a query is one SELECT statement. {_ONLY_TABLES}")
+        if part := more_than_reading(parser, sql_or_name):
+            raise InputError(f"a query cannot use {part}. {_ONLY_TABLES}")
     takes = {parameter.lower() for parameter in statements[0].named_parameters}
     for missing in sorted(takes - set(map(str.lower, params))):
         raise InputError(f"the query needs a value for ${missing}. Pass it as --param {missing}=VALUE.")
