@@ -133,6 +133,13 @@ def test_rollback_is_caught_by_a_kept_checkpoint_by_the_cache_and_by_the_witness
     assert "rollback" in cli("anchor", status=3).stderr
 
 
+def test_a_refusal_by_a_witness_that_has_cosigned_nothing_is_no_fork(ledger, witness):
+    record(ledger, honest())
+    witness.reply = lambda body: (422, b"")
+    said = cli("anchor", "--witness", witness.key, witness.url, status=2).stderr
+    assert "it answered 422" in said and "fork" not in said
+
+
 def test_fork_is_reported_with_both_checkpoints(ledger, home):
     ledger.close()
     shutil.copytree(home / "ledger", home / "twin")

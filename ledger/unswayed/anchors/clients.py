@@ -68,7 +68,7 @@ def _cosignature(key: VerifierKey, url: str, checkpoint: Checkpoint, consistency
             old = int(reply)
             if old > checkpoint.size:
                 raise OvertakenError(f"the witness {key.name} has already cosigned {old} entries")
-        elif status == 422 or (status == 409 and old == checkpoint.size):
+        elif old > 0 and (status == 422 or (status == 409 and old == checkpoint.size)):  # any log extends size 0
             raise IntegrityError(
                 f"fork: the witness {key.name} cosigned {old} entries that this log does not extend. The ledger was "
                 "rewritten, or an old backup went on signing. Stop writing, and ask the witness for its checkpoint."
