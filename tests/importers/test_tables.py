@@ -4,7 +4,8 @@ import io
 import pytest
 
 from unswayed import InputError
-from unswayed.common.spreadsheet import parse_number, read_table
+from unswayed.common.numerals import parse_number
+from unswayed.common.spreadsheet import read_table
 from unswayed.common.times import from_micros, to_micros
 from unswayed.drafting.events import Answer
 from unswayed.importers import read_transcript

@@ -6,13 +6,14 @@ import io
 import itertools
 import re
 import unicodedata
-from collections.abc import Collection, Iterator, Mapping
-from dataclasses import dataclass
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
-from unswayed.common.workbook import Record, is_workbook, read_sheets
+from unswayed.common import numerals
+from unswayed.common.workbook import Merged, Number, Record, is_workbook, read_sheets
 from unswayed.format import limits
 from unswayed.format.errors import InputError
 
@@ -23,9 +24,6 @@ _SEPARATORS = ",;\t|"
 _TITLE_LINES = 50
 _HEADER_CHARS = 2**20
 _SEP_LINE = re.compile(r'"?sep=(.)"?[,;\t]*(?=[\r\n])', re.IGNORECASE)
-_PLAIN = re.compile(r"[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)(e[+-]?[0-9]{1,2})?", re.IGNORECASE)
-_ONE_GROUP = re.compile(r"[+-]?[1-9][0-9]{0,2},[0-9]{3}")
-_GROUPED = re.compile(r"[+-]?[1-9][0-9]{0,2}(?P<mark>[,. '’])[0-9]{3}((?P=mark)[0-9]{3})*((?!(?P=mark))[.,][0-9]+)?")
 _IMPORT_ID = re.compile(r"""\s*\{\s*["']ImportId["']\s*:""")
 # Columns that Qualtrics adds to every export, each with its wording in the row below. The last two are its old names.
 _QUALTRICS_WORDINGS = {
@@ -44,34 +42,37 @@ def fold_column(name: str) -> str:
     return re.sub(r"[\s_\-\ufeff\u200b]+", "", unicodedata.normalize("NFKC", name).casefold())
 
 
-def parse_number(text: str, *, decimal_comma: bool = False) -> float:
-    """`0.8`, `0,8`, `80%` or `1,234.5`. Raises ValueError, also for `1,234` unless commas are known to be decimal."""
-    digits = unicodedata.normalize("NFKC", text).strip().replace("−", "-")
-    scale = 100 if digits.endswith("%") else 1
-    digits = digits.removesuffix("%").rstrip()
-    if _ONE_GROUP.fullmatch(digits):
-        if not decimal_comma:
-            raise ValueError(f"the number {text!r} can be read in two ways. Write it without a comma")
-    elif not _PLAIN.fullmatch(digits) and (grouped := _GROUPED.fullmatch(digits)):
-        digits = digits.replace(grouped["mark"], "")
-    digits = digits.replace(",", ".")
-    if not _PLAIN.fullmatch(digits):
-        raise ValueError(f"{text[:60]!r} is not a number. Write it as 0.8")
-    return float(digits) / scale
-
-
 @dataclass(frozen=True)
 class Header:
     file: str
     separator: str
     places: dict[str, list[int]]  # by folded name
     sheet: str | None = None
+    body: list[list[str]] = field(default_factory=list, repr=False, compare=False)  # the cells of each row
+    _marks: dict[int, set[str]] = field(default_factory=dict, repr=False, compare=False)
 
     def place_of(self, column: str) -> int | None:
         places = self.places.get(fold_column(column))
         if places and len(places) > 1:
             raise InputError(f"{self.file}: {len(places)} columns are called {column!r}. Rename all but one.")
         return places[0] if places else None
+
+    def decimal_marks(self, place: int) -> set[str]:
+        """Those that a column's numbers show, or failing that the rest of the sheet's."""
+        if place not in self._marks:
+            own = numerals.decimal_marks(_typed(cells[place] for cells in self.body if place < len(cells)))
+            self._marks[place] = own or numerals.decimal_marks(self._telling_cells())
+        return self._marks[place]
+
+    def _telling_cells(self) -> Iterator[str]:
+        """In another column `1,2` may be a list and `1.2` a heading, unless semicolons make room for decimal commas."""
+        for text in _typed(itertools.chain.from_iterable(self.body)):
+            if self.separator == ";" or ("," in text and "." in text):
+                yield text
+
+
+def _typed(cells: Iterable[str]) -> Iterator[str]:
+    return (cell.strip() for cell in cells if not isinstance(cell, Number))
 
 
 class Row(Struct, frozen=True, gc=False):
@@ -89,12 +90,30 @@ class Row(Struct, frozen=True, gc=False):
         return self.cells[place].strip() if place is not None and place < len(self.cells) else ""
 
     def number(self, column: str) -> float | None:
-        """The cell as a number, or None if it is empty. Files with semicolons come from lands of decimal commas."""
-        text = self.get(column)
+        """The cell as a number, or None if it is empty."""
+        text = self.unambiguous(column)
         try:
-            return parse_number(text, decimal_comma=self.header.separator == ";") if text else None
+            return numerals.parse_number(text) if text else None
         except ValueError as error:
-            raise InputError(f"{self.header.file}: {self.place}, column {column!r}: {error}.") from None
+            raise self._fault(column, error) from None
+
+    def unambiguous(self, column: str) -> str:
+        """What `get` gives, but a number such as `4.102` is read as its sheet means it, and has no decimal comma."""
+        text, place = self.get(column), self.header.place_of(column)
+        mark = numerals.ambiguous_mark(text)
+        if mark is None or place is None or isinstance(self.cells[place], Number):
+            return numerals.without_grouping_points(text)
+        marks = self.header.decimal_marks(place)
+        if len(marks) == 1:
+            return numerals.respelled(text, *marks)
+        # Files with semicolons come from lands of decimal commas, though a program may have written points in one.
+        usual = "," if self.header.separator == ";" else "."
+        if not marks and mark == usual:
+            return numerals.respelled(text, usual)
+        raise self._fault(column, numerals.two_readings(text))
+
+    def _fault(self, column: str, cause: ValueError) -> InputError:
+        return InputError(f"{self.header.file}: {self.place}, column {column!r}: {cause}.")
 
 
 @dataclass(frozen=True)
@@ -145,7 +164,15 @@ def table_in(sheets: Mapping[str, list[Record]], name: str, *, wanted: Collectio
         raise InputError(f"{name}: the sheets {', '.join(map(repr, titles))} have the same columns. Keep only one.")
     records = sheets[titles[0]]
     fits = _fits(records, wanted)
-    return _table(iter(records[fits.index(max(fits)) :]), Header(name, "", {}, titles[0]))
+    return _table(_with_header_unmerged(records[fits.index(max(fits)) :]), Header(name, "", {}, titles[0]))
+
+
+def _with_header_unmerged(records: list[Record]) -> Iterator[Record]:
+    """A name that is merged over several cells names one column, and is no value in the rows below it."""
+    (header_line, names), *rows = records
+    yield Record(header_line, ["" if isinstance(cell, Merged) and cell.is_beside else cell for cell in names])
+    for line, cells in rows:
+        yield Record(line, ["" if isinstance(cell, Merged) and cell.line <= header_line else cell for cell in cells])
 
 
 def sheets_naming(sheets: Mapping[str, list[Record]], wanted: Collection[str]) -> list[str]:
@@ -200,6 +227,7 @@ def _table(records: Iterator[tuple[int, list[str]]], header: Header) -> Table:
         for place, wording in enumerate(headings[0]):
             header.places.setdefault(fold_column(wording), [place])  # a column may be called by its question, too
         rows = [row for row in rows if row.cells not in headings]
+    header.body.extend(row.cells for row in rows)
     return Table(columns, rows, header)
 
 

@@ -5,7 +5,8 @@ import re
 from collections.abc import Collection, Sequence
 from datetime import datetime, timedelta
 
-from unswayed.common.spreadsheet import NoHeaderError, Row, Table, parse_number, read_table
+from unswayed.common.numerals import parse_number
+from unswayed.common.spreadsheet import NoHeaderError, Row, Table, read_table
 from unswayed.common.times import to_micros
 from unswayed.format.errors import InputError
 from unswayed.importers.source import DateOrder, Source

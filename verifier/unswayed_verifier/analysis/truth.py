@@ -1,6 +1,5 @@
 """`--truth`: a spreadsheet of right answers, matched to deliberations by id or by question."""
 
-import re
 from pathlib import Path
 from typing import NamedTuple
 
@@ -19,7 +18,6 @@ _FILE_BYTES = 256 * 2**20
 _ID = ("id", "deliberation", "deliberation id")
 _QUESTION = ("question",)
 _TRUTH = ("truth", "ground truth", "correct answer", "gold", "target")
-_NUMBER_WITH_COMMA = re.compile(r"[+-]?[0-9]{1,3},[0-9]{3}")
 # How programs and spreadsheets write that they have no value. As a truth, it would have all members err together.
 _MISSING = {
     "N/A", "n/a", "NA", "<NA>", "NaN", "nan", "NULL", "null",
@@ -87,8 +85,7 @@ def read_truths(file: Path) -> Truths:
 def _truth(row: Row, column: str, text: str) -> str:
     if text in _MISSING:
         return ""
-    # 1,250 is one number in a file with decimal commas and another elsewhere, which the table's reader settles.
-    return str(row.number(column)) if "," in text and _NUMBER_WITH_COMMA.fullmatch(text) else text
+    return row.unambiguous(column) if "," in text or "." in text else text
 
 
 def match_truths(connection: Connection, truths: Truths) -> TruthFile:
