@@ -6,7 +6,7 @@ the last user, and on closing moves the write-ahead log into the database and de
 that log is lost.
 
 So before each transaction we take the two shared locks that mean "in use" again, and look whether the log is still
-there. On Linux these locks belong to our own descriptors, so a second copy sees them too and nothing drops them.
+there. On Linux they are taken once, as locks of our own descriptors, which a second copy sees and nothing drops.
 Windows needs none of this, since all its locks are of that kind.
 """
 
@@ -37,10 +37,15 @@ class Presence:
         for suffix in _IN_USE.keys() - self._descriptors.keys():
             with contextlib.suppress(OSError):  # there is no log
                 self._descriptors[suffix] = os.open(f"{self._file}{suffix}", os.O_RDONLY)
-        self.renew()
+        self._lock_all()
 
     def renew(self) -> bool:
-        """Take the locks again. False if the log that our connections have open is deleted, or is about to be."""
+        """Take again what may have been dropped. False if the log that we have open is deleted, or is about to be."""
+        if not _LOCKS_BELONG_TO_DESCRIPTORS and not self._lock_all():
+            return False
+        return _INDEX not in self._descriptors or os.fstat(self._descriptors[_INDEX]).st_nlink > 0
+
+    def _lock_all(self) -> bool:
         for suffix in self._descriptors:
             try:
                 self._lock(suffix)
@@ -48,7 +53,7 @@ class Presence:
                 return False
             except OSError:  # the file system has no such locks
                 pass
-        return _INDEX not in self._descriptors or os.fstat(self._descriptors[_INDEX]).st_nlink > 0
+        return True
 
     def withdraw(self) -> None:
         """Before the last connection closes. It must find no lock, so that it can clear the log away."""
