@@ -23,7 +23,8 @@ E = TypeVar("E", bound=Event)
 
 _SHORTEST_TEXT = 8  # that can hold a secret
 _FIELDS = (
-    "question", "prompt", "text", "stance", "truth", "outcome", "reason", "model", "prompt_gap", "opaque", "run",
+    "question", "prompt", "text", "stance", "truth", "outcome", "reason", "model", "tool", "prompt_gap", "opaque",
+    "run",
 )  # fmt: skip
 _PLACEHOLDERS_NAMED = 5  # in one warning
 
