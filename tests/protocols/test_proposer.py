@@ -52,7 +52,7 @@ def test_malformed_completions_are_attempts_and_retries_end(ledger):
     with pytest.raises(ModelError, match="tick 1 of 'd' got no well-formed completion in 3 tries"):
         proposer.tick()
     assert proposer.tick().voice == "critic"
-    assert kinds(ledger) == ["open", "attempt", "attempt", "attempt", "tick"]
+    assert kinds(ledger) == ["open", "approval", "attempt", "attempt", "attempt", "tick"]
     assert_passes()
 
 

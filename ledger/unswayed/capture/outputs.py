@@ -19,6 +19,7 @@ _HUNG_UP = "the caller hung up before the reply reached it"
 STANDS = "stands"  # if no answer follows, this is part of what stands for it
 CONCLUDES = "concludes"  # the call is to a tool by which agents hand in their answers
 FORCED = "forced"  # the model was not allowed to reply in words
+CACHED = "cached"  # a cache served the reply. The verifier reads this one
 TRUNCATED = "truncated"  # it met its limit of tokens. The verifier reads this one
 
 _CONCLUDING_TOOL = re.compile(r"final_(result|answer|output).*|submit(_answer)?|json_tool_call|set_model_response")
@@ -27,6 +28,7 @@ _THOUGHT = re.compile(r"\s*\W{0,4}Thought\b")
 _FINAL_ANSWER = re.compile(rf"{_LINE_START}Final Answer\**:\**", re.MULTILINE)
 _ACTION = re.compile(rf"{_LINE_START}Action ?\d*\**:\**\s*(.*)", re.MULTILINE)
 _NAMES_A_TOOL = re.compile(r"[`{]|[\w.-]+ ?([\[(:{].*)?\s*$")
+_TOOL_OF_AN_ACTION = re.compile(r"`?(\w[\w. -]{0,200})")
 _ENDS_THE_LOOP = re.compile(r"\W*(Finish\b|None\b|N/A)|(?s:.{0,60})Final Answer")
 _CALL_IN_TEXT = re.compile(
     r"^[ \t]{0,20}(<tool_call>|<function[=_]|\[TOOL_CALLS\]|\*{0,2}Action Input\b)", re.MULTILINE
@@ -38,6 +40,7 @@ class _Piece(NamedTuple):
     text: str
     label: str = ""  # a step's kind, or an attempt's reason
     notes: dict[str, Any] | None = None
+    tool: str | None = None  # that a step calls
 
 
 @dataclass(frozen=True)
@@ -77,6 +80,7 @@ def _events(asked: Asked, reply: Reply, pieces: list[_Piece]) -> list[Output]:
     outputs = [_event(asked, piece) for piece in pieces] or [failure(asked)]
     for output in outputs:
         output.model = reply.model or asked.model
+        output.run = {**(output.run or {}), CACHED: True} if reply.is_cached else output.run
     # The rest of the reply was formed after whatever the provider added, so this goes on its first event.
     results = [text for choice in reply.choices for text in choice.content.texts("foreign", "result")]
     outputs[0].prompt = [Message("tool", text) for text in results] or None
@@ -95,7 +99,7 @@ def _event(asked: Asked, piece: _Piece) -> Output:
     notes = {key: value for key, value in (piece.notes or {}).items() if value}
     common: dict[str, Any] = {"id": asked.id, "by": asked.by, "call": asked.call, "run": notes or None}
     if piece.event == "step":
-        return Step(text=piece.text, kind=piece.label, **common)
+        return Step(text=piece.text, kind=piece.label, tool=piece.tool, **common)
     if piece.event == "attempt":
         return Attempt(text=piece.text, reason=piece.label, **common)
     return Answer(text=piece.text, **common)
@@ -110,10 +114,12 @@ def _first(choice: Choice, *, broke_off: bool, must_call: bool) -> Iterator[_Pie
         if text.strip():
             yield _Piece("step", text, "commentary", {STANDS: True})
         for call in choice.calls:
-            notes = {"tool": call.name, CONCLUDES: bool(_CONCLUDING_TOOL.fullmatch(call.name)), FORCED: must_call}
-            yield _Piece("step", call.text, "tool_call", notes | {STANDS: True})
+            notes = {CONCLUDES: bool(_CONCLUDING_TOOL.fullmatch(call.name)), FORCED: must_call}
+            yield _Piece("step", call.text, "tool_call", notes | {STANDS: True}, call.name or None)
     elif _asks_for_a_tool(text):
-        yield _Piece("step", text, "tool_call", {STANDS: True, CONCLUDES: "final_answer(" in text})
+        yield _Piece(
+            "step", text, "tool_call", {STANDS: True, CONCLUDES: "final_answer(" in text}, _tool_named_in(text)
+        )
     elif text.strip():
         yield _Piece("answer", text, notes={"finish": choice.finish})
     elif not choice.content.texts("commentary"):
@@ -171,3 +177,10 @@ def _asks_for_a_tool(text: str) -> bool:
     if action is None or _ENDS_THE_LOOP.match(text, action.start(1)):
         return False
     return after_thought or bool(_NAMES_A_TOOL.match(action[1]))  # but not "Action: hold the release"
+
+
+def _tool_named_in(text: str) -> str | None:
+    """By ReAct's `Action:` line, if it has just one."""
+    actions = _ACTION.findall(text)
+    named = _TOOL_OF_AN_ACTION.match(actions[0]) if len(actions) == 1 else None
+    return named[1].strip() if named else None

@@ -57,6 +57,7 @@ _WRAPPERS = words("extra_content google provider_specific_fields provider_option
 _ENCRYPTED = words("signature thought_signature encrypted_content reasoning_encrypted_content redacted_data")
 _MEDIA = words("image_url images audio inline_data file_data file_id")
 _ARGUMENTS = ("arguments", "args", "input", "action", "actions", "operation")
+_CALL_IDS = ("call_id", "tool_call_id", "tool_use_id", "id")
 _RESULTS = ("response", "result", "output", "content")
 _ABOUT_MEDIA = _STRUCTURE | words("detail modality filename source_type kind transcript")
 _LEFT_OUT = re.compile(r"\A[<\[]|REDACTED|(\.\.\.|…)\Z")  # what a logger puts in the place of a file's bytes
@@ -65,7 +66,8 @@ _LEFT_OUT = re.compile(r"\A[<\[]|REDACTED|(\.\.\.|…)\Z")  # what a logger puts
 class Part(NamedTuple):
     kind: Kind
     text: str
-    name: str = ""  # of the tool that a call is to, or of a foreign part's type
+    name: str = ""  # of the tool that a call is to or a result is from, or of a foreign part's type
+    call_id: str = ""  # ties a result to its call
 
 
 @dataclass
@@ -118,7 +120,7 @@ class Content:
             self._read_known(part, "call" if "arguments" in part else outer, type_)
 
     def _read_known(self, part: dict[str, Any], kind: Kind, type_: str) -> None:
-        read_so_far = len(self.parts) + len(self.opaque)
+        read_so_far, first = len(self.parts) + len(self.opaque), len(self.parts)
         if kind == "call":
             self._take_call(part, type_)
         elif kind == "result" and type_ not in _TYPES["text"]:
@@ -129,6 +131,8 @@ class Content:
             kind = "commentary"
         for key, value in part.items():
             self._read_field(key, value, kind)
+        if kind == "result":
+            self.parts[first:] = [_as_the_result_of(part, one) for one in self.parts[first:]]
         if read_so_far < len(self.parts) + len(self.opaque):
             return
         if part.get("id") and kind != "result":  # the provider looks up what is not sent
@@ -172,7 +176,7 @@ class Content:
         name = as_text(part.get("name") or part.get("tool_name") or type_)
         # Spaced one way, since a client may hand a call back in its own. With no arguments, the name says it all.
         text = "\n".join(_spaced(value) for value in arguments if value)
-        self.parts.append(Part("call", name if text.strip() in ("", "{}") else text, name))
+        self.parts.append(Part("call", name if text.strip() in ("", "{}") else text, name, _call_id(part)))
 
     def _take_result(self, part: dict[str, Any]) -> None:
         """Removes from the part what it has read."""
@@ -196,6 +200,16 @@ def _is_a_piece_of_reasoning(value: Any) -> bool:
     part = fields(value)
     is_reasoning = part.get("type") in _STREAMED_REASONING or part.get("thought") is True
     return is_reasoning and part.get("index") is None and not part.get("id") and not part.get("signature")
+
+
+def _call_id(part: Mapping[str, Any]) -> str:
+    return str(next(filter(None, map(part.get, _CALL_IDS)), ""))
+
+
+def _as_the_result_of(holder: Mapping[str, Any], part: Part) -> Part:
+    name = holder.get("tool_name") or holder.get("name")
+    tool = part.name or (name if isinstance(name, str) else "")
+    return part._replace(name=tool, call_id=part.call_id or _call_id(holder)) if part.kind == "result" else part
 
 
 def _spaced(arguments: Any) -> str:

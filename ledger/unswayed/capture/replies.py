@@ -66,6 +66,7 @@ class Reply:
     also_issued: list[str] = field(default_factory=list)  # hashes of what it gave out but does not hold
     sign: str | None = None
     broke_off: bool = False  # the stream stopped before its end, or the call failed
+    is_cached: bool = False  # a cache served it, and no model was asked
 
     @property
     def issued(self) -> list[str]:

@@ -57,7 +57,10 @@ def read_request(request: Mapping[str, Any]) -> Shown:
             _add_field(shown, name, value)
     if _SEARCHING_MODEL.search(str(request.get("model"))):
         shown.lacks(f"with this model {_NOT_RECORDED}")
-    shown.must_call = shown.must_call or _forced_call(request.get("tool_choice") or request.get("function_call"))
+    choice = request.get("tool_choice") or request.get("function_call")
+    if choice not in (None, "auto", {"type": "auto"}):
+        shown.add("tools", as_text(choice), "tool_choice")
+    shown.must_call = shown.must_call or _forced_call(choice)
     return shown
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from unswayed.capture.opaque import not_understood
-from unswayed.capture.parts import Content, Part
+from unswayed.capture.parts import Content, Kind, Part
 from unswayed.capture.values import as_text, fields, is_empty, items, snake_case, words
 from unswayed.format.vocabulary import Message, Opaque
 
@@ -43,6 +43,7 @@ class Shown:
     # For each opaque item in a model's turn, by its hash: the words or the call that it came with.
     handed_back: dict[str, str] = field(default_factory=dict)
     _unplaced: list[Opaque] = field(default_factory=list)  # those that wait for their turn's words
+    _tools_called: dict[str, str] = field(default_factory=dict)  # by the id of the call
     _added_tokens: int = 0  # by tools whose descriptions the provider writes
 
     def add(self, role: str, content: Any, name: str | None = None) -> None:
@@ -62,7 +63,12 @@ class Shown:
             self._add(role, content, name if role and isinstance(name, str) else None)
 
     def _add(self, role: str, content: Content, name: str | None) -> None:
-        self.messages += [Message(part_role, text, name) for part_role, text in _passages(content.parts, role)]
+        self._tools_called |= {
+            part.call_id: part.name for part in content.parts if part.kind == "call" and part.call_id
+        }
+        for part_role, text, part in _passages(content.parts, role):
+            tool = self._tools_called.get(part.call_id) or part.name if part.kind == "result" else None
+            self.messages.append(Message(part_role, text, tool or name))
         if role in ("assistant", ""):
             self._place(content)
         else:
@@ -141,14 +147,22 @@ def _role_of(part: Part, role: str) -> str:
     return {"text": "user", "foreign": "tool"}.get(part.kind, "assistant")
 
 
-def _passages(parts: list[Part], role: str) -> Iterator[tuple[str, str]]:
-    """Each with its role. A model's turn is split as its reply was, so that the verifier knows it for its own."""
-    for (part_role, kind), group in itertools.groupby(parts, lambda part: (_role_of(part, role), part.kind)):
+def _passages(parts: list[Part], role: str) -> Iterator[tuple[str, str, Part]]:
+    """Each with its role and its first part.
+
+    A model's turn is split as its reply was, so that the verifier knows it for its own. Each call has its own result.
+    """
+
+    def passage_of(part: Part) -> tuple[str, Kind, str, str]:
+        return _role_of(part, role), part.kind, *((part.name, part.call_id) if part.kind == "result" else ("", ""))
+
+    for (part_role, kind, _, _), grouped in itertools.groupby(parts, passage_of):
+        group = list(grouped)
         texts = [part.text for part in group if part.text]
         for text in texts if kind in ("call", "reasoning") else ["\n".join(texts)]:
             # A ReAct loop appends the tool's result to the model's own turn.
             action, mark, result = text.partition("\nObservation:")
             if part_role == "assistant" and kind == "text" and mark and "Action" in action:
-                yield from ((part_role, action), ("tool", mark.lstrip() + result))
+                yield from ((part_role, action, group[0]), ("tool", mark.lstrip() + result, group[0]))
             elif text:
-                yield part_role, text
+                yield part_role, text, group[0]

@@ -7,9 +7,9 @@ becomes an answer too once its author turns to another task, or the deliberation
 from collections import Counter
 from collections.abc import Sequence
 
-from unswayed.capture.outputs import BROKE_OFF, CONCLUDES, FORCED, STANDS
+from unswayed.capture.outputs import BROKE_OFF, CACHED, CONCLUDES, FORCED, STANDS
 from unswayed.capture.shown import INSTRUCTING, Shown
-from unswayed.drafting.events import Answer, Attempt, Output
+from unswayed.drafting.events import Answer, Attempt, Output, Step
 from unswayed.format.content import Content
 from unswayed.format.record import Record
 
@@ -44,14 +44,15 @@ class Pending:
             return turns[-1].role != "tool"  # or it was rejected
         # A forced call is structured output if no result comes back, and the model starts afresh or is forced again.
         is_afresh = all(message.role == "user" for message in turns)
-        is_forced_again = any(note.get("tool", "") == following.must_call for note in notes)
+        is_forced_again = bool(following.must_call) and following.must_call in map(_tool_of, self._outputs)
         return any(note.get(FORCED) for note in notes) and not results and (is_afresh or is_forced_again)
 
     def answer(self, id: str, by: str) -> Answer:
         last = self._outputs[-1]
         text = "\n".join(output.text or "" for output in self._outputs)
         caveat = self._reason and f"no answer followed, so this stands for it ({self._reason})"
-        return Answer(id=id, by=by, text=text, model=last.model, call=last.call, caveat=caveat)
+        run = {CACHED: True} if (last.run or {}).get(CACHED) else None
+        return Answer(id=id, by=by, text=text, model=last.model, call=last.call, caveat=caveat, run=run)
 
     @property
     def _reason(self) -> str | None:
@@ -60,6 +61,10 @@ class Pending:
 
 def _reason_of(output: Output | Content) -> str | None:
     return output.reason if isinstance(output, Attempt | Content) else None
+
+
+def _tool_of(output: Output | Content) -> str | None:
+    return output.tool if isinstance(output, Step | Content) else None
 
 
 def _stands(output: Output | Content) -> bool:
@@ -73,11 +78,13 @@ class Turns:
 
     def __init__(self) -> None:
         self.taken = 0
+        self.has_an_approval = False
         self._answers: Counter[int] = Counter()
         self._latest: dict[int, list[Content]] = {}  # by seat: the outputs of a call that nothing has followed
 
     def take(self, record: Record) -> None:
         self.taken = record.number + 1
+        self.has_an_approval |= record.kind == "approval"
         if record.kind in ENDS_A_TURN:
             self._latest.pop(record.seat, None)
             self._answers[record.seat] += record.kind == "answer"

@@ -32,6 +32,7 @@ class Call:
     model: str | None = None
     failed: bool = False
     streamed: bool = False
+    first_token: int | None = None  # when that came, if it was streamed and the log says
     names_responses: bool = False  # the log says that it went to the Responses API
     logs_request: bool = True  # the log would show a `previous_response_id`
     concludes: bool = False  # its agent's run ended with it, so a call to a tool is the answer

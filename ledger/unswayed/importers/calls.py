@@ -11,7 +11,7 @@ from unswayed.capture.outputs import Asked, outputs_of
 from unswayed.capture.replies import Reply
 from unswayed.capture.shown import NO_PROMPT, Shown
 from unswayed.capture.turns import Pending
-from unswayed.drafting.events import Event, Output
+from unswayed.drafting.events import Event, Output, Streaming
 from unswayed.importers.call import Call
 from unswayed.importers.namesakes import doubt_namesakes
 from unswayed.importers.naming import is_named, name_by_conversation, number_instances
@@ -34,7 +34,8 @@ class _Phase(IntEnum):
 
     END = 0
     START = 1
-    END_AT_ONCE = 2
+    FIRST_TOKEN = 2
+    END_AT_ONCE = 3
 
 
 class _Moment(NamedTuple):
@@ -75,6 +76,8 @@ def events_of(
             continue
         if moment.phase is _Phase.START:
             run.ask(call.by, call.shown or Shown(gap=NO_PROMPT), call.locator, moment.time / 1e9, call=id)
+        elif moment.phase is _Phase.FIRST_TOKEN:
+            run.add(Streaming(id=run.id, by=call.by, call=id, at=moment.time / 1e9, locator=call.locator))
         else:
             _end(run, call, id, moment.time / 1e9, following.get(call))
     for name, last in {call.by: call for call in calls}.items():
@@ -106,6 +109,10 @@ def _moments(calls: list[Call]) -> list[_Moment]:
     for place, call in enumerate(calls):
         end = max(call.start, call.end or 0)
         moments.append(_Moment(call.start, _Phase.START, place))
+        # Without the time of a stream's first token, it may have come at once.
+        first_token = max(call.start, call.first_token or 0)
+        if (call.streamed or call.first_token) and first_token < end:
+            moments.append(_Moment(first_token, _Phase.FIRST_TOKEN, place))
         moments.append(_Moment(end, _Phase.END if end > call.start else _Phase.END_AT_ONCE, place))
     return moments
 

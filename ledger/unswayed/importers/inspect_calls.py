@@ -35,6 +35,7 @@ class _ModelEvent(Struct):
     completed: str | None = None
     pending: bool | None = None
     error: str | None = None
+    cache: str | None = None
     role: str | None = None
     origin: str | None = None
     input: list[Any] = []
@@ -110,6 +111,7 @@ def _call(event: _ModelEvent, by: str, store: Store, locator: str) -> Call:
     messages = event.input if event.input_refs is None else store.pooled(event.input_refs)
     shown = shown_by(store.attached(messages), store.attached(event.tools), event.tool_choice, event.config)
     reply = reply_in(store.attached(event.output))
+    reply.is_cached = event.cache == "read"
     try:
         start = to_micros(event.timestamp) * 1000
         end = None if event.pending else to_micros(event.completed or event.timestamp) * 1000

@@ -35,6 +35,7 @@ class _Observation(Struct):
     type: str
     start_time: str
     end_time: str | None = None
+    completion_start_time: str | None = None
     trace_id: str | None = None
     parent_observation_id: str | None = None
     name: str | None = None
@@ -97,6 +98,7 @@ def _span(observation: _Observation, path: str) -> Span:
         dropped=False,
         path=path,
         name=observation.name or "",
+        first_token=_nanoseconds(first_token, path) if (first_token := observation.completion_start_time) else None,
     )
     add_content(span, observation.input, observation.output)
     return span

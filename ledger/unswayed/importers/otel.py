@@ -117,7 +117,8 @@ class _Trace:
             end=span.end,
             model=model_of(span),
             failed=span.failed,
-            streamed=_is_streamed(span),
+            streamed=any(map(_is_streamed, layers)),
+            first_token=min(filter(None, (layer.first_token for layer in layers)), default=None),
             names_responses=any(map(_names_responses, layers)),
             logs_request=any(map(_logs_request, layers)),
         )

@@ -17,6 +17,8 @@ _ENVELOPES = (
 _OF_A_LOG = ("body", "severity_number", "severity_text", "observed_time_unix_nano", "level", "levelname", "msg")
 _RECORDS_LOOKED_AT = 100  # log records may come before the first span
 _STARTS = ("start_time_unix_nano", "start_time", "timestamp")
+_EVENTS_OF_A_TOKEN = ("First Token Stream Event", "new_token", "llm.content.completion.chunk", "ai.stream.firstChunk")
+_WAITS_FOR_A_TOKEN = {"gen_ai.response.time_to_first_chunk": 10**9, "ai.response.msToFirstChunk": 10**6}  # with units
 _ERRORS = (2, "2", "STATUS_CODE_ERROR", "ERROR", "error", "StatusCode.ERROR")
 
 
@@ -41,6 +43,7 @@ class Span:
     path: str
     name: str = ""
     notes: list[Note] = field(default_factory=list)
+    first_token: int | None = None  # of a streamed reply, in nanoseconds
 
 
 class _Row:
@@ -121,7 +124,8 @@ def _span(row: _Row) -> Span:
     end = _time(row, "end_time_unix_nano", "end_time")
     if end is None and isinstance(duration := row.get("duration"), int | float) and math.isfinite(duration):
         end = start + int(duration * 1000)  # microseconds, in Jaeger, Zipkin and JavaScript's SDK
-    notes = [_note(_Row(fields(event), row.path)) for event in items(row.get("events", "logs"))]
+    events = [_Row(fields(event), row.path) for event in items(row.get("events", "logs"))]
+    notes = list(map(_note, events))
     attributes = {key: value for note in notes for key, value in note.attributes.items()} | _attributes(row)
     status = fields(row.get("status"))
     codes = (*map(status.get, ("code", "status_code")), row.get("status_code"), attributes.get("otel.status_code"))
@@ -137,7 +141,17 @@ def _span(row: _Row) -> Span:
         path=row.path,
         name=str(row.get("name", "operation_name") or ""),
         notes=notes,
+        first_token=_first_token(start, attributes, events),
     )
+
+
+def _first_token(start: int, attributes: Mapping[str, Any], events: list[_Row]) -> int | None:
+    tokens = (event for event in events if event.get("name") in _EVENTS_OF_A_TOKEN)
+    times = list(filter(None, (_time(event, "time_unix_nano", "timestamp", "time") for event in tokens)))
+    for key, unit in _WAITS_FOR_A_TOKEN.items():
+        if isinstance(wait := attributes.get(key), int | float) and math.isfinite(wait):
+            times.append(start + int(wait * unit))
+    return min(times, default=None)
 
 
 def _parent(row: _Row) -> str | None:

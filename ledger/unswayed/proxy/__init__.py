@@ -3,6 +3,7 @@
 from collections.abc import Collection, Mapping
 from typing import TYPE_CHECKING
 
+from unswayed.drafting.approval_file import Approved
 from unswayed.format.errors import missing_extra
 from unswayed.recording.ledger import Ledger
 
@@ -13,11 +14,17 @@ __all__: list[str] = []  # `unswayed proxy` is the only public way in
 
 
 def create_proxy(
-    ledger: Ledger, upstream: str, *, moderators: Collection[str], labels: Mapping[str, str]
+    ledger: Ledger,
+    upstream: str,
+    *,
+    moderators: Collection[str],
+    labels: Mapping[str, str],
+    approved: Approved | None = None,
 ) -> "Starlette":
     """An ASGI application that forwards to `upstream`, the provider's base URL. Serve it on loopback.
 
     `moderators` are the participants who may see everything, and `labels` go on each deliberation that it opens.
+    `approved` is signed into each that has no approval yet.
     """
     try:
         from unswayed.proxy.app import create_app
@@ -26,4 +33,4 @@ def create_proxy(
     from unswayed.proxy.recorder import Recorder
     from unswayed.proxy.routing import Upstream
 
-    return create_app(Recorder(ledger, moderators, labels), Upstream(upstream))
+    return create_app(Recorder(ledger, moderators, labels, approved), Upstream(upstream))

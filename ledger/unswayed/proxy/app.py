@@ -58,6 +58,12 @@ def _passed_on(headers: list[tuple[bytes, bytes]]) -> list[tuple[bytes, bytes]]:
     return [(name.lower(), value) for name, value in headers if name.lower().decode("latin-1") not in _ONE_HOP]
 
 
+def _is_from_a_cache(headers: httpx.Headers) -> bool:
+    """Gateways say so in a header such as `cf-aig-cache-status: HIT`. LiteLLM names the key that it found."""
+    is_a_hit = any("cache" in name and "hit" in value.lower() for name, value in headers.items())
+    return is_a_hit or "x-litellm-cache-key" in headers
+
+
 async def _whole(chunks: AsyncIterator[bytes], status: int) -> bytes:
     body = bytearray()
     async for chunk in chunks:
@@ -160,6 +166,7 @@ class _Proxy:
             return content
         body = (parse_object(content) or {}) if reply.is_success else {"error": reply.status_code}
         if said := _unless_too_deep(lambda: read_reply(body)):
+            said.is_cached = _is_from_a_cache(reply.headers)
             record = self._recorder.abandon if await caller.is_disconnected() else self._recorder.reply
             await run_sync(record, asked, said)
         elif body.get("error"):
@@ -169,7 +176,7 @@ class _Proxy:
         return content
 
     async def _relay(self, reply: httpx.Response, asked: Asked) -> AsyncGenerator[bytes]:
-        stream, complete, fault, size = Stream(), False, None, 0
+        stream, complete, fault, size, is_marked = Stream(), False, None, 0, False
         try:
             async for chunk in reply.aiter_bytes():
                 size += len(chunk)
@@ -177,12 +184,17 @@ class _Proxy:
                 stream.unreadable |= size > _STREAM_BYTES
                 if stream.unreadable:
                     break
+                if released and not is_marked:
+                    await run_sync(self._recorder.streaming, asked)
+                    is_marked = True
                 yield released
                 if stream.ended:
                     break
             complete = True
         except httpx.HTTPError as error:
             fault = f"the stream from {self._upstream.name} broke off ({type(error).__name__}). Try again."
+        except (UnswayedError, OSError) as error:
+            fault = _unrecorded(error)
         finally:
             # Also when the caller has hung up, since it may use what it got.
             rest, said = stream.rest(), _unless_too_deep(stream.reply)
@@ -194,6 +206,7 @@ class _Proxy:
                 )
             said = said or Reply([])
             said.broke_off |= not complete or stream.failed
+            said.is_cached = _is_from_a_cache(reply.headers)
             with anyio.CancelScope(shield=True):
                 try:
                     # The caller got events that were not understood, so the call stays unended.

@@ -10,7 +10,8 @@ from unswayed.capture.outputs import Asked, failure, outputs_of, undelivered
 from unswayed.capture.replies import Reply
 from unswayed.capture.shown import Shown
 from unswayed.capture.turns import Turns
-from unswayed.drafting.events import Answer, Ask, Event, Open, to_event
+from unswayed.drafting.approval_file import Approved
+from unswayed.drafting.events import Answer, Ask, Event, Open, Streaming, to_event
 from unswayed.format.chain import Chain
 from unswayed.format.errors import InputError
 from unswayed.format.vocabulary import Role
@@ -24,9 +25,13 @@ class Recorder:
     """Safe to call from several threads. All that it knows of a run is in the ledger, so a restart loses nothing."""
 
     def __init__(
-        self, ledger: Ledger, moderators: Collection[str] = (), labels: Mapping[str, str] | None = None
+        self,
+        ledger: Ledger,
+        moderators: Collection[str] = (),
+        labels: Mapping[str, str] | None = None,
+        approved: Approved | None = None,
     ) -> None:
-        self._ledger, self._labels = ledger, labels
+        self._ledger, self._labels, self._approved = ledger, labels, approved
         self._moderators = {name.casefold() for name in moderators}
         self._lock = threading.Lock()
         self._turns: OrderedDict[str, Turns] = OrderedDict()
@@ -46,6 +51,10 @@ class Recorder:
             is_concluded = turns.pending(seat).is_concluded_by(shown)
             self._append([turns.standing_answer(id, seat, by), ask] if is_concluded else [ask])
         return asked
+
+    def streaming(self, asked: Asked) -> None:
+        """Before the caller gets the first of a reply, which it could pass on long before the reply has ended."""
+        self._append([Streaming(id=asked.id, by=asked.by, call=asked.call)])
 
     def reply(self, asked: Asked, reply: Reply) -> None:
         outputs = self._masked(asked, outputs_of(asked, reply))
@@ -84,6 +93,9 @@ class Recorder:
         _ensure(lambda: id in ledger, lambda: self._append(self._masked(asked, [opening])))
         if self._chain(id).imported:
             raise InputError(f"{id!r} was imported, and takes no live calls. Choose another name.")
+        # Also where a program has opened the deliberation itself, or another proxy has.
+        if self._approved and not self._turns_of(id).has_an_approval:
+            self._append([self._approved.event(id)])
         role: Role | None = "moderator" if name.casefold() in self._moderators else None
         _ensure(lambda: self._chain(id).find(name) is not None, lambda: ledger.deliberation(id).join(name, role=role))
         return self._chain(id).seat_of(name)
