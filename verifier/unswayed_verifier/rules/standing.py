@@ -7,6 +7,7 @@ from unswayed_verifier.rules.entries import FACILITATOR, READS, TALK, has_prompt
 from unswayed_verifier.rules.evidence.panels import Evidence
 from unswayed_verifier.rules.evidence.sightings import Sighting
 from unswayed_verifier.rules.proof.explaining import Proof
+from unswayed_verifier.rules.proof.gaps import CAPTURE_HINT
 from unswayed_verifier.rules.proof.readings import Reading
 from unswayed_verifier.rules.results import Basis, Finding, Status, Told, warning
 from unswayed_verifier.rules.view import LOST_HINT, View, at_place
@@ -141,13 +142,16 @@ class Standing:
         return not (is_known and self._knew.get(source.number, frozenset()) - {viewer} <= seen.keys())
 
     def _expose(self, record: Record) -> None:
-        view, viewer = self._view, record.seat
+        view, viewer, mind = self._view, record.seat, self._minds[record.seat]
         for source in record.statement.of or ():
             answer = self._latest.get(source)
             if answer is not None and self.is_brief(answer):
                 self._warn_of_brief(answer, viewer)
-                self._minds[viewer].approved |= self._proof.seeing.summaries[answer.number].approved
-                self._minds[viewer].on_word |= self._proof.seeing.summaries[answer.number].approved
+                mind.approved |= self._proof.seeing.summaries[answer.number].approved
+                mind.on_word |= self._proof.seeing.summaries[answer.number].approved
+            elif answer is not None and view.chain.is_moderator(source) and not self._knew[answer.number]:
+                what = f"what {view.describe(answer)} drew on is not wholly on record, or is unread"
+                mind.doubt = mind.doubt or Told(f"{what}, and it was shown ({at_place(record)})", CAPTURE_HINT)
             else:
                 told = Told(
                     f"{view.name(source)}'s answer was shown to {view.name(viewer)} ({at_place(record)})", _WAIT

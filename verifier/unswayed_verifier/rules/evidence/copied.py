@@ -68,14 +68,14 @@ class Copied:
             return None
         what = "{}" if copy.is_whole else f"{int(copy.length)} words of {{}}"
         sighting = Sighting(read.record, source, what, read.message, read.text, copy)
-        is_long_and_whole, is_a_draft = copy.is_whole and copy.length >= LONG, _is_a_draft(answer, read.text, copy)
-        if source.record.number >= read.record.number:
-            sighting.doubt = sightings.LOGGED_FIRST
-            return sighting if is_long_and_whole and not is_a_draft else None
-        if is_a_draft:
+        if _is_a_draft(answer, read.text, copy):
             sighting.doubt = sightings.OWN_DRAFT
-        elif not is_long_and_whole and read.message.role != "user":
+        elif not (copy.is_whole and copy.length >= LONG) and (read.message.role != "user" or read.follows_a_step):
             sighting.doubt = sightings.ONE_SOURCE
+        if source.record.number >= read.record.number:
+            if sighting.doubt:
+                return None  # the order explains it, and so does something else
+            sighting.doubt = sightings.LOGGED_FIRST
         return sighting
 
     def _answer_to(self, read: Read) -> Text | None:

@@ -30,7 +30,6 @@ class _Candidate(NamedTuple):
 
     source: Source
     fresh_grams: frozenset[int]
-    sayings: set[_Saying]
     fresh_sayings: set[_Saying]
 
 
@@ -68,7 +67,8 @@ class Losers:
                 if sighting.source not in best or best[sighting.source].doubt:
                     best[sighting.source] = sighting
             self._old |= text.gram_set
-            self._old_sayings.update(saying for label in labels for saying in self._sayings(label, text))
+            for label in labels:
+                self._old_sayings.update(self._sayings(self._voices[label.seat], label, text))
         if best:
             self.sightings[record.index] = list(best.values())
         self._is_whole &= not any(map(record.lacks, ("prompt", "text", "completion")))
@@ -82,7 +82,7 @@ class Losers:
             source = Source(record, Text(candidate), voice=voice)
             sayings = {(fold_voice(voice), stance_key(candidate))} if len(candidate) <= LONGEST_VALUE else set()
             fresh = source.text.gram_set - self._old
-            self._undecided.append(_Candidate(source, fresh, sayings, sayings - self._old_sayings))
+            self._undecided.append(_Candidate(source, fresh, sayings - self._old_sayings))
             self._old |= source.text.gram_set
 
     def _decide(self, completion: Completion | None) -> None:
@@ -90,17 +90,18 @@ class Losers:
         undecided, self._undecided = self._undecided, []
         if completion is None or completion.selected is None:
             return
-        for source, fresh_grams, sayings, fresh_sayings in undecided:
+        for source, fresh_grams, fresh_sayings in undecided:
             if source.record.kind == "tick" and source.voice == completion.selected:
                 self._won |= source.text.gram_set
-                self._won_sayings |= sayings
+                # Something may be written after a winner, and its first clause may be all that a loser said.
+                self._won_sayings.update(self._sayings(source.voice, Label(0, (0, 0), 0), source.text))
             else:
                 self._lost.update(dict.fromkeys(fresh_grams, source))
                 for saying in fresh_sayings:
                     self._lost_sayings.setdefault(saying, source)
 
-    def _sayings(self, label: Label, text: Text) -> list[_Saying]:
-        return [(fold_voice(self._voices[label.seat]), value) for value in label.values(text)]
+    def _sayings(self, voice: str, label: Label, text: Text) -> list[_Saying]:
+        return [(fold_voice(voice), value) for value in label.values(text)]
 
     def _loser_of(self, gram: int) -> Source | None:
         return None if gram in self._won else self._lost.get(gram)

@@ -5,7 +5,7 @@ from unswayed_verifier.rules.entries import FACILITATOR, OUTPUTS, lacks_what_was
 from unswayed_verifier.rules.results import Told
 from unswayed_verifier.rules.view import LOST_HINT, View, at_place
 
-_LOOKED_FOR = ("text", "stance", "details")
+_LOOKED_FOR = ("text", "stance", "details", "issued")
 
 
 def may_predate_its_entry(view: View, output: Record) -> bool:

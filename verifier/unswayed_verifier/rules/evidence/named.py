@@ -37,12 +37,12 @@ def _lists_a_silent_reader(stock: Stock, read: Read, labels: list[Label]) -> boo
 
 
 def _under_name(stock: Stock, read: Read, label: Label, source: Source, *, is_a_list: bool) -> Sighting | None:
-    doubt = None
+    doubt, is_a_result = None, read.message.role == "tool" or read.follows_a_step
     if span := _words(stock, read, label, source):
         what = "words of {}, under their name"
     elif not is_a_list and (span := _position(stock, read, label, source)):
         what = "the position of {}, under their name"
-        doubt = sightings.ONE_SOURCE if read.message.role == "tool" else None  # as a job's name in a build's log
+        doubt = sightings.ONE_SOURCE if is_a_result else None  # as a job's name in a build's log
     else:
         return None
     if source.record.number >= read.record.number:

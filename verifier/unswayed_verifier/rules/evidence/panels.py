@@ -4,6 +4,7 @@ from collections import defaultdict
 
 from unswayed.common.printable import one_line
 from unswayed.format.record import Record
+from unswayed.format.vocabulary import Opaque
 from unswayed_verifier.rules.evidence import sightings
 from unswayed_verifier.rules.evidence.copied import Copied
 from unswayed_verifier.rules.evidence.copies import Source
@@ -55,16 +56,25 @@ class Evidence:
 
     def _search_opaque_items(self) -> None:
         """What a reply gave out to a peer alone. Servers reuse ids, so the reader may have been given it too."""
-        issuers: dict[str, dict[int, Record]] = defaultdict(dict)  # by hash and seat
+        issuers: dict[str, Record] = {}  # by hash, the first
+        for record in reversed(self._view.records):
+            issuers.update(dict.fromkeys(record.content.issued or (), record))
+        own: set[tuple[int, str]] = set()  # by seat, the ids that they were given so far
         unsure: set[int] = set()  # the seats whose own ids are not all at hand
-        for record in self._view.records:
+        for record in self._view.records if issuers else ():
             for item in record.content.opaque or ():
-                by_seat = issuers.get(item.hash)
-                if by_seat and record.seat not in by_seat and record.seat not in unsure:
-                    source = Source(next(iter(by_seat.values())), self._view.text(""))
-                    what = one_line(item.what, 120).replace("{}", "{ }") + ", which was issued with {}"
-                    self.sightings[record.number].append(Sighting(record, source, what))
-            for issued in record.content.issued or ():
-                issuers[issued].setdefault(record.seat, record)
+                output = issuers.get(item.hash)
+                if output and output.seat != record.seat and (record.seat, item.hash) not in own:
+                    self._sight_opaque_item(record, item, output, is_sure=record.seat not in unsure)
+            own.update((record.seat, issued) for issued in record.content.issued or ())
             if record.lacks("issued"):
                 unsure.add(record.seat)
+
+    def _sight_opaque_item(self, record: Record, item: Opaque, output: Record, *, is_sure: bool) -> None:
+        what = one_line(item.what, 120).replace("{}", "{ }") + ", which was issued with {}"
+        sighting = Sighting(record, Source(output, self._view.text("")), what)
+        if output.number > record.number:
+            sighting.doubt = sightings.LOGGED_FIRST
+        elif not is_sure:
+            sighting.doubt = sightings.NOT_AT_HAND
+        self.sightings[record.number].append(sighting)

@@ -8,14 +8,14 @@ from unswayed_verifier.rules.evidence.sightings import Sighting
 from unswayed_verifier.rules.evidence.stock import Stock
 from unswayed_verifier.rules.text.text import GRAM
 
-_WORDS = 8  # of the peer's in a row, and how soon after the name these begin
+_WORDS = 8  # of the peer's in a row, and how near to the name these begin or end
 
 
 def quotation_in(stock: Stock, answer: Source) -> Sighting | None:
     text, record = answer.text, answer.record
     for seat, name in stock.names.mentions(text):
         after = bisect.bisect_left(text.spans, (name[1], 0))
-        near = set(text.grams[after : after + _WORDS])
+        near = set(text.grams[max(after - _WORDS - GRAM, 0) : after + _WORDS])
         for source in stock.by_author[seat] if seat != record.seat else ():
             if source.record.number < record.number and (run := _quoted(stock, answer, source, near)):
                 what, copy = "words of {}, beside their name", Copy(False, len(run), run)

@@ -25,6 +25,7 @@ class Read(NamedTuple):
     turn: Record
     message: Message
     text: Text
+    follows_a_step: bool  # so it may be a tool's result, which some frameworks put into a user's message
 
 
 class Wording:
@@ -62,6 +63,7 @@ class Stock:
         self._got: dict[tuple[int, Message], int] = {}  # by seat and message, the entry's number
         self._news: dict[int, News] = {}
         self._notices_read: Counter[int] = Counter()
+        self._latest_kind: dict[int, str] = {}  # by seat, of their latest turn
         for record in view.records:
             if record.kind in READS and record.seat >= 0:
                 self._take_turn(record)
@@ -81,12 +83,14 @@ class Stock:
             self._notices_read[seat] = posted
         if "prompt" in turn.statement.content:
             self._read(turn, turn)
+        self._latest_kind[seat] = turn.kind
 
     def _read(self, record: Record, turn: Record) -> None:
         self.turns.append((record, turn))
+        follows_a_step = record is turn and self._latest_kind.get(turn.seat) == "step"
         for message, raw in self._news[turn.seat].of(messages_of(record)):
             text = self.view.text(raw)
-            self.reads.append(Read(record, turn, message, text))
+            self.reads.append(Read(record, turn, message, text, follows_a_step))
             self._got[turn.seat, message] = record.number
             # An assistant's turn may be its reader's own draft, which nobody gave them.
             if message.role != "assistant":

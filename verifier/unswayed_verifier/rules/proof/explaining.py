@@ -7,12 +7,13 @@ An opening is explained if
 A later prompt keeps the opening or fits a template, and each further message is explained by itself (prompts.py).
 """
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from datetime import date
 from functools import cached_property
 
 from unswayed.common.times import from_micros
+from unswayed.drafting.turns import CALL
 from unswayed.format.record import Record
 from unswayed.format.vocabulary import Message
 from unswayed_verifier.rules.entries import OUTPUTS, READS, TALK, has_prompt, messages_of
@@ -148,7 +149,7 @@ class Proof:
         if is_opening:
             reader.frames = [prompt.lines]
         must_fit = is_opening and self.approval is not None and not self._chain.is_moderator(seat)
-        if not reading.is_early or must_fit:
+        if (not reading.is_early or must_fit) and not _is_a_call_to_reveal(record):
             setting = self._setting(record, turn, reader)
             (self._explain_opening if is_opening else self._explain_later)(reading, prompt, setting)
         if not reading.is_early:
@@ -160,7 +161,7 @@ class Proof:
             reading.gap = reading.gap or stray
         # A stream's message is explained anew each time: a reply that was shown back for a retry must not stay.
         if is_opening or not self._chain.stream:
-            reader.known.update(prompt.lines)
+            reader.known |= Counter(prompt.lines)
         reader.offered |= offered_in(messages)
         return reading
 
@@ -287,6 +288,10 @@ class Proof:
     def _days_of_the_first_opening(self) -> set[date]:
         lines = self.openings.lines_of(self.openings.first) if self.openings.first else []
         return {day for line in lines if line.role != "tools" for day in narrow_blanks.days_in(line.text)}
+
+
+def _is_a_call_to_reveal(record: Record) -> bool:
+    return record.kind == "notice" and record.content.text == CALL
 
 
 def _is_near(days: list[date], others: set[date]) -> bool:

@@ -25,6 +25,7 @@ class Openings:
                 self.of.setdefault(record.seat, record)
         inherited = prompts_of(previous)[:1] if previous else []
         self.is_inherited = bool(inherited)
+        self._inherited_is_early = any(Horizon(previous or view).precedes(one, one.seat) for one in inherited)
         self.first = next(iter(inherited or self.of.values()), None)
 
     def lines_of(self, record: Record) -> list[Line]:
@@ -34,7 +35,7 @@ class Openings:
         """For its own reader, and for this one, who must not get what its reader had drafted."""
         first, horizon = self.first, self._horizon
         if first is None or self.is_inherited:
-            return self.is_inherited
+            return self._inherited_is_early
         return horizon.precedes(first, first.seat) and first.number <= horizon.number(reader)
 
     @cached_property

@@ -1,20 +1,18 @@
 """Explains one prompt: its frame, which is an opening or a template, and then each further message."""
 
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
-from unswayed.drafting.turns import CALL
 from unswayed.format.vocabulary import Message
 from unswayed_verifier.rules.proof.approval import Compiled, Opening
 from unswayed_verifier.rules.proof.frames import Kept, Prompt, fits, keeps_lines, keeps_patterns, only_pieces
-from unswayed_verifier.rules.proof.lines import Line, squeezed
+from unswayed_verifier.rules.proof.lines import Line
 from unswayed_verifier.rules.proof.pieces import Piece
 from unswayed_verifier.rules.proof.readers import Reader
 from unswayed_verifier.rules.proof.templates import Fills
 from unswayed_verifier.rules.proof.tool_results import Awaited
-
-_A_CALL_TO_REVEAL = Line("user", None, squeezed(CALL))
 
 
 @dataclass
@@ -135,10 +133,13 @@ def _frames(
 
 
 def further_messages(prompt: Prompt, places: list[int], setting: Setting) -> Account:
-    account, awaited = Account(), setting.awaited.copy()
+    """One more copy of a message is a new message. Otherwise a peer could point at one, by having it repeated."""
+    account, awaited, known = Account(), setting.awaited.copy(), setting.reader.known
+    copies = Counter(prompt.lines[place] for place in set(range(len(prompt.lines))).difference(places))
     for place in places:
         line = prompt.lines[place]
-        if line not in setting.reader.known and not _explain(line, prompt.messages[place], setting, awaited, account):
+        copies[line] += 1
+        if copies[line] > known[line] and not _explain(line, prompt.messages[place], setting, awaited, account):
             account.unread.append(place)
     account.awaited = len(awaited)
     return account
@@ -147,8 +148,6 @@ def further_messages(prompt: Prompt, places: list[int], setting: Setting) -> Acc
 def _explain(line: Line, message: Message, setting: Setting, awaited: Awaited, account: Account) -> bool:
     """Notes in the account what a new message rests on."""
     fills = setting.fills
-    if line == _A_CALL_TO_REVEAL:
-        return True
     if line.role == "assistant" and line.name in (None, setting.name) and fills.is_own(line.text):
         return True
     if pieces := only_pieces(line, fills.allowed):

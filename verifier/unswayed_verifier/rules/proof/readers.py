@@ -1,5 +1,6 @@
 """What one reader has read and written so far."""
 
+from collections import Counter
 from dataclasses import dataclass, field
 
 from unswayed.format.record import Record
@@ -30,7 +31,7 @@ class Own:
 @dataclass
 class Reader:
     frames: list[list[Line]] = field(default_factory=list)  # their opening; and the panel's first, if it explained that
-    known: set[Line] = field(default_factory=set)  # the messages that they have read
+    known: Counter[Line] = field(default_factory=Counter)  # what they have read, and how often in one prompt at most
     own: Own = field(default_factory=Own)
     calls: Calls = field(default_factory=Calls)
     steps: list[Record] = field(default_factory=list)  # the calls to tools since their latest prompt

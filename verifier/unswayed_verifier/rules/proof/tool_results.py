@@ -20,7 +20,9 @@ def offered_in(messages: Iterable[Message]) -> set[str]:
 
 
 def _tool_of(step: Record) -> str | None:
-    """The proxy and the importers of format 2 noted it in `run`."""
+    """The proxy and the importers of format 2 noted it in `run`. What is erased may have named any tool, or none."""
+    if any(map(step.lacks, ("tool", "kind", "run"))):
+        return ""
     tool = step.content.tool or (step.content.run or {}).get("tool")
     return tool if isinstance(tool, str) else None
 
@@ -34,7 +36,7 @@ class Awaited:
         # Where the record does not name a call's tool, it may be any that was offered.
         is_named = None not in self._waiting
         self.tools = set(filter(None, self._waiting)) | (set() if is_named else offered)
-        self._are_sources = (is_named or bool(offered)) and self.tools <= sources
+        self._are_sources = (is_named or bool(offered)) and self.tools <= sources and "" not in self._waiting
 
     def copy(self) -> Self:
         other = copy.copy(self)

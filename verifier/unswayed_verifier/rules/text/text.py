@@ -2,8 +2,8 @@
 
 raw        as it was recorded; evidence is quoted from this
 readable   escapes undone, NFKC, invisible characters dropped; spans are places in this
-words      its runs of letters and digits, case folded, less tags and line numbers. In a script without spaces, each
-           character is a word
+words      its runs of letters and digits, case folded, less tags, URLs and line numbers. In a script without spaces,
+           each character is a word
 grams      a number for each four words in a row
 """
 
@@ -21,6 +21,7 @@ _UNSPACED = "\u0e00-\u109f\u1780-\u17ff\u3005-\u3007\u3040-\u30ff\u3400-\u9fff\u
 UNSPACED = re.compile(f"[{_UNSPACED}]")
 _WORD = f"[{_UNSPACED}]|[^ {_UNSPACED}]+"  # slow to compile, so that waits until it is used
 _TAG = re.compile(r"</?[A-Za-z][A-Za-z0-9:_-]*+(?: [^<>]{0,300})?/?>")
+_URL = re.compile(r"https?://[!#-;=?-~]*")  # two readers can come by one address, and it would count as many words
 _LINE_NUMBERS = re.compile(r"(?<![^\n])[ \t>|\[+*#-]*+(?:L?[0-9]++[ \t>|\]):.→│*#-]++)++")
 
 
@@ -34,6 +35,8 @@ class Text:
         self.readable = unmarked = readable(raw)
         if "<" in unmarked:
             unmarked = _TAG.sub(_spaces, unmarked)
+        if "://" in unmarked:
+            unmarked = _URL.sub(_spaces, unmarked)
         if "\n" in unmarked:
             unmarked = _LINE_NUMBERS.sub(_spaces, unmarked)
         self._masked = blank_out(unmarked)
