@@ -11,12 +11,14 @@ from pathlib import Path
 import unswayed
 from unswayed import InputError, UnavailableError
 from unswayed.store.database import is_server
+from unswayed.store.reading import LEDGER_FILE
 
+_BUNDLE_MARK = b'"unswayed_bundle"'
 _EVIDENCE = (
     b"SQLite format 3",
     b"\x37\x7f\x06\x82",
     b"PAR1\x15",
-    b'"unswayed_bundle"',
+    _BUNDLE_MARK,
     b'"unswayed_export"',
     b"PRIVATE+KEY",
 )
@@ -66,3 +68,17 @@ def as_evidence(where: str, id: str) -> Iterator[str]:
         bundle = Path(folder, "bundle.json")
         bundle.write_bytes(ledger.deliberation(id).bundle())
         yield str(bundle)
+
+
+def is_evidence(where: str) -> bool:
+    """Whether it is a ledger, a bundle or an export, and so no transcript."""
+    from unswayed_verifier.sources.layout import MANIFEST
+    from unswayed_verifier.sources.opening import is_export
+
+    path = Path(where)
+    if "://" in where or path.name in (LEDGER_FILE, MANIFEST):
+        return True
+    if path.is_file():
+        with path.open("rb") as file:
+            return _BUNDLE_MARK in file.read(2**16)
+    return (path / LEDGER_FILE).exists() or is_export(where)

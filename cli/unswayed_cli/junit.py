@@ -35,6 +35,8 @@ def _cases(judgement: Judgement, strict: bool, require: Sequence[str]) -> list[_
     ]
     lacking = digest.shortfalls(judgement, require)
     cases += [_Case(kind, "error" if kind in lacking else None, lacking.get(kind, "")) for kind in require]
+    if approver := digest.approver(judgement):
+        cases.append(_Case("approval", "system-out", approver))
     if warnings := told("warning"):
         cases.append(_Case("warnings", "failure" if strict else "system-out", warnings))
     return cases

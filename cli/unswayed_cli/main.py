@@ -22,7 +22,7 @@ _GROUPS = {
     "Try it": ("demo", "check"),
     "Record": ("init", "record", "import", "proxy", "close", "run", "review", "retirement"),
     "Host a panel": ("serve", "invite", "join"),
-    "Verify and prove": ("verify", "prove", "checker", "checkpoint", "anchor"),
+    "Verify and prove": ("verify", "approve", "prove", "checker", "checkpoint", "anchor"),
     "Read": ("list", "show", "report", "query", "analyze"),
     "Look after the ledger": ("export", "restore", "erase", "keys"),
 }

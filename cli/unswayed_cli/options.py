@@ -25,9 +25,20 @@ judge_option = click.option(
 )
 
 
+def approved_option(does: str) -> Callable[[Command], Command]:
+    """Adds --approved, and passes on the file's approval."""
+
+    def read(ctx: click.Context, param: click.Parameter, file: Path | None) -> object:
+        from unswayed.drafting.approval_file import read_approved
+
+        return file and read_approved(file)
+
+    return click.option("--approved", type=OUTPUT, callback=read, help=f"An approval file, to {does}.")
+
+
 def require_option(*trust: str) -> Callable[[Command], Command]:
     """Adds --require, which takes `accounted` and these kinds of trust."""
-    lacks = "a deliberation lacks this" if trust else "a blind answer's prompts leave room for a paraphrase"
+    lacks = "a deliberation lacks this" if trust else "a blind answer is not independent on nobody's word"
     kinds = click.Choice([*trust, "accounted"], case_sensitive=False)
     return click.option("--require", multiple=True, type=kinds, help=f"Exit with 4 where {lacks}.")
 

@@ -11,9 +11,12 @@ from typing import Self
 from urllib.parse import quote
 
 from unswayed import InputError, Ledger
+from unswayed.common.direction import isolated
 from unswayed.format.errors import missing_extra
 from unswayed.proxy import create_proxy
+from unswayed_cli.suite_approval import SuiteApproval
 from unswayed_verifier import Filter, Judgement, verify
+from unswayed_verifier.auditing.runs import runs_in_evidence
 from unswayed_verifier.rules import digest
 from unswayed_verifier.rules.results import Judged
 
@@ -24,8 +27,8 @@ _GRACE_SECONDS = 5  # for a call that is still under way when the test ends
 class Recording:
     """One run after another. Each starts at its first `base_url`, and ends at `assert_verdict`."""
 
-    def __init__(self, folder: Path) -> None:
-        self._where = folder / "ledger"
+    def __init__(self, folder: Path, approval: SuiteApproval | None = None) -> None:
+        self._where, self._approval = folder / "ledger", approval
         self._cleanup = contextlib.ExitStack()
         self._ledger = self._cleanup.enter_context(Ledger.init(self._where, keys=folder / "keys"))
         self._lock = threading.Lock()
@@ -74,15 +77,28 @@ class Recording:
             raise AssertionError("no run was recorded. Give each agent a base_url() first, and a new one for each run.")
         self._moderates = {}
         self._ledger.deliberation(self._id).close()
-        (judgement,) = verify(self._where, only=Filter(ids=[self._id]), judge=judge).deliberations
+        only = Filter(ids=[self._id])
+        if self._approval:
+            (run,) = runs_in_evidence(self._where, only)
+            self._ledger.deliberation(self._id).approval(
+                self._approval.for_run(run, judge, should_pass=expected == "pass")
+            )
+        (judgement,) = verify(self._where, only=only, judge=judge).deliberations
         warned = any(finding.severity == "warning" for finding in judgement.findings)
         verdict = "fail" if strict and warned else judgement.verdict
         if verdict != expected:
-            heading = f"the verdict is {verdict.upper()}, not {expected.upper()} ({digest.coverage(judgement)})"
+            covered = ", ".join(filter(None, [digest.coverage(judgement), digest.approver(judgement)]))
+            heading = f"the verdict is {verdict.upper()}, not {expected.upper()} ({covered})"
             show = shlex.join(["unswayed", "--ledger", str(self._where), "show", self._id])
             lines = [heading, *map(str, digest.grouped(judgement.findings)), f"To read the run: {show}"]
-            raise AssertionError("\n".join(lines))
+            raise AssertionError(isolated("\n".join([*lines, *self._to_approve(judgement)])))
         return judgement
+
+    def _to_approve(self, judgement: Judgement) -> Iterator[str]:
+        if digest.unread([judgement]):
+            file = str(self._approval.file) if self._approval else "approved.toml"
+            yield f"To approve its prompts: {shlex.join(['unswayed', 'approve', str(self._where), '-o', file])}"
+            yield f"Or run pytest with {shlex.quote(f'--unswayed-approved={file}')} --unswayed-update, and read that file."
 
     def __enter__(self) -> Self:
         return self

@@ -49,14 +49,22 @@ def left_out(count: int, may_match: Sequence[str] = ()) -> None:
         remark(told(may_match))
 
 
-def _listing(judgements: Sequence["Judgement"], require: Sequence[str]) -> Iterator[str]:
-    widespread = digest.widespread(judgements)
-    told_once = {id(finding) for one in widespread for finding in one.alike.findings}
+def _listing(judgements: Sequence["Judgement"], require: Sequence[str], next_step: str) -> Iterator[str]:
+    unread = digest.unread(judgements)
+    told_once = {
+        id(finding) for one in unread for finding in one.findings if finding.code == "unread" and len(unread) > 1
+    }
+    widespread = digest.widespread(judgements, without=told_once)
+    told_once |= {id(finding) for one in widespread for finding in one.alike.findings}
     for judgement in judgements:
         yield from _lines(judgement, [one for one in judgement.findings if id(one) not in told_once], require)
     yield from map(str, widespread)
-    if widespread:
+    if len(unread) > 1:
+        yield digest.unread_in_short(unread)
+    if told_once:
         yield "--json lists every finding."
+    if unread:
+        yield f"Next step: read the unread text, and approve it if no panellist can have steered it:\n  {next_step}"
 
 
 def _lines(judgement: "Judgement", findings: Sequence["Finding"], require: Sequence[str]) -> Iterator[str]:
@@ -64,7 +72,7 @@ def _lines(judgement: "Judgement", findings: Sequence["Finding"], require: Seque
     covered = digest.coverage(judgement)
     trust = f"trust: {', '.join(judgement.trust)}" if judgement.trust else ""
     heading = [f"{judgement.verdict.upper():8}", one_line(judgement.id), f"{judgement.protocol}, {judgement.capture}"]
-    yield "  ".join(filter(None, [*heading, *gates, covered and f"({covered})", trust]))
+    yield "  ".join(filter(None, [*heading, *gates, covered and f"({covered})", digest.approver(judgement), trust]))
     groups = digest.grouped(findings)
     yield from (f"  {group}" for group in groups)
     if len(groups) < len(findings):
@@ -89,9 +97,15 @@ def _summary(verification: "Verification") -> Iterator[str]:
 
 
 def finish(
-    verification: "Verification", *, as_json: bool, junit: Path | None, strict: bool, require: Sequence[str] = ()
+    verification: "Verification",
+    *,
+    as_json: bool,
+    junit: Path | None,
+    strict: bool,
+    require: Sequence[str] = (),
+    next_step: str = "unswayed approve --by NAME",
 ) -> int:
-    """Print the result, and return the exit status."""
+    """Print the result, and return the exit status. `next_step` is the command for what is unread."""
     judgements = verification.deliberations
     if junit:
         from unswayed_cli.junit import junit_xml
@@ -100,7 +114,7 @@ def finish(
     if as_json:
         say(msgspec.json.encode({"integrity": "pass", "rules": RULES, **msgspec.structs.asdict(verification)}).decode())
     else:
-        tell("\n".join([*_listing(judgements, require), *_summary(verification)]))
+        tell("\n".join([*_listing(judgements, require, next_step), *_summary(verification)]))
         if verification.verifier_key and judgements and "ledger-key" not in judgements[0].trust:
             remark(
                 f"Signed by {verification.verifier_key}\nPass that as --key only if the ledger's owner gave it to you."

@@ -10,8 +10,7 @@ import msgspec
 
 from unswayed import InputError
 from unswayed.common.printable import one_line
-from unswayed.store.reading import LEDGER_FILE
-from unswayed_cli.files import write_file
+from unswayed_cli.files import is_evidence, write_file
 from unswayed_cli.options import FILE, OUTPUT, filter_options
 from unswayed_cli.progress import progress
 from unswayed_cli.stances import stance_option
@@ -24,7 +23,6 @@ if TYPE_CHECKING:
     from unswayed_verifier import Filter
 
 _NUMPY_BYTES = 2**28
-_BUNDLE_MARK = b'"unswayed_bundle"'
 
 
 @click.command("analyze")
@@ -57,7 +55,7 @@ def command(
 
     if output and output.suffix.lower() not in (".html", ".htm"):
         raise click.UsageError("-o writes a page, so name it FILE.html. For the figures, use --json.")
-    evidence = [place for place in files if _is_evidence(place)] if files else [ledger]
+    evidence = [place for place in files if is_evidence(place)] if files else [ledger]
     if evidence and len(files) > 1:
         raise InputError(f"{evidence[0]} is a ledger, a bundle or an export. Analyze it on its own.")
     if evidence and any(options.values()):
@@ -89,19 +87,6 @@ def _load_numpy() -> None:
     except OSError:
         raise MemoryError from None
     importlib.import_module("numpy")
-
-
-def _is_evidence(where: str) -> bool:
-    from unswayed_verifier.sources.layout import MANIFEST
-    from unswayed_verifier.sources.opening import is_export
-
-    path = Path(where)
-    if "://" in where or path.name in (LEDGER_FILE, MANIFEST):
-        return True
-    if path.is_file():
-        with path.open("rb") as file:
-            return _BUNDLE_MARK in file.read(2**16)
-    return (path / LEDGER_FILE).exists() or is_export(where)
 
 
 def _each_once(reading: Reading) -> Iterator["Transcript"]:

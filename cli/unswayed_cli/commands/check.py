@@ -7,7 +7,9 @@ from msgspec.structs import asdict
 
 from unswayed import InputError
 from unswayed.common.printable import encodable, one_line
-from unswayed_cli.options import judge_option, require_option
+from unswayed.drafting.approval_file import Approved
+from unswayed_cli.next_steps import approve_files
+from unswayed_cli.options import approved_option, judge_option, require_option
 from unswayed_cli.terminal import BAD_INPUT, remark
 from unswayed_cli.transcripts import Reading, describe, transcript_options
 from unswayed_cli.verdicts import finish, verdict_options
@@ -20,16 +22,24 @@ if TYPE_CHECKING:
 @transcript_options
 @require_option()
 @judge_option
+@approved_option("judge the runs under")
 @verdict_options
 def command(
-    require: tuple[str, ...], judge: "Judged | None", as_json: bool, junit: Path | None, strict: bool, **options: Any
+    require: tuple[str, ...],
+    judge: "Judged | None",
+    approved: Approved | None,
+    as_json: bool,
+    junit: Path | None,
+    strict: bool,
+    **options: Any,
 ) -> None:
     """Tell who saw whom in event files and other tools' transcripts. Folders work too.
 
     It needs no ledger and leaves nothing behind. The exit status is 1 if an answer that should be blind was not,
     4 if the files cannot tell, and 2 if a file could not be read; with --strict, also if one was skipped.
     """
-    from unswayed_verifier import Judgement, Verification, check
+    from unswayed_verifier import Judgement, Verification
+    from unswayed_verifier.auditing.runs import runs_in_events, unused_templates
 
     class Checked(Judgement, kw_only=True):
         file: str
@@ -37,21 +47,30 @@ def command(
     reading = Reading(**options)
     size = 0
     judgements: list[Judgement] = []
+    used: set[tuple[str, int]] = set()
     # Each file on its own, since two may use the same id.
     for transcript in reading.transcripts("Checking"):
         file = encodable(str(transcript.file))
         for event in transcript._events:
             event.locator = event.locator and f"{Path(file).name}, {event.locator}"
         try:
-            verification = check(transcript._events, judge=judge, progress=reading.within_file)
+            runs, checked = runs_in_events(transcript._events), []
+            for run in runs:
+                case = run.judged(judge, approved)
+                checked.append(Checked(**asdict(case.judgement), file=file))
+                used |= case.proof.used
+                reading.within_file(len(checked), len(runs))
         except InputError as error:
             reading.refuse(f"{file}: {error}")
             continue
-        size += verification.size
-        judgements += [Checked(**asdict(judgement), file=file) for judgement in verification.deliberations]
+        size += sum(len(run.view.records) for run in runs)
+        judgements += checked
         if not as_json:
             remark(f"{one_line(file)}: {describe(transcript)}")
-    status = finish(Verification(size, judgements), as_json=as_json, junit=junit, strict=strict, require=require)
+    for unused in unused_templates(approved, used) if approved and judgements else ():
+        remark(f"warning: {unused}")
+    verification, next_step = Verification(size, judgements), approve_files(options, judge, approved)
+    status = finish(verification, as_json=as_json, junit=junit, strict=strict, require=require, next_step=next_step)
     if unread := reading.refused + strict * reading.skipped:
         remark(f"error: {unread} of the inputs could not be checked, as said above.")
     sys.exit(BAD_INPUT if unread else status)

@@ -5,30 +5,44 @@ import click
 
 from unswayed import InputError, Ledger
 from unswayed.common.printable import one_line
-from unswayed_cli.terminal import BAD_INPUT, say
+from unswayed.drafting.approval_file import Approved
+from unswayed.recording.approving import sign_into
+from unswayed_cli.options import approved_option
+from unswayed_cli.terminal import BAD_INPUT, remark, say
 from unswayed_cli.transcripts import Reading, describe, transcript_options
 
 
 @click.command("import")
 @transcript_options
+@approved_option("sign into each deliberation")
 @click.pass_obj
-def command(where: str, /, **options: Any) -> None:
+def command(where: str, /, approved: Approved | None, **options: Any) -> None:
     """Record event files and other tools' transcripts. Folders work too.
 
     Each file goes in whole or not at all, and a file that the ledger already has adds nothing. An import shows that
     nothing has changed since, never that the answers were locked before contact.
     """
     from unswayed.importers import import_transcript
+    from unswayed_verifier.auditing.runs import runs_in_events, unused_templates
 
     reading = Reading(**options)
+    used: set[tuple[str, int]] = set()
     with Ledger(where) as ledger:
         ledger._local("import")
         for transcript in reading.transcripts("Importing"):
             try:
+                cases = (
+                    [run.judged(approved=approved) for run in runs_in_events(transcript._events)] if approved else []
+                )
                 added = import_transcript(ledger, transcript, progress=reading.within_file)
+                if approved:
+                    sign_into(ledger, transcript.ids, approved)
+                    used.update(*(case.proof.used for case in cases))
             except InputError as error:
                 reading.refuse(str(error))
             else:
                 outcome = "imported" if added else "already imported"
                 say(f"{one_line(str(transcript.file))}: {outcome} ({describe(transcript)})")
+    for unused in unused_templates(approved, used) if approved else ():
+        remark(f"warning: {unused}")
     sys.exit(BAD_INPUT if reading.refused else 0)

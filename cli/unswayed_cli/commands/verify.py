@@ -7,6 +7,7 @@ import click
 
 from unswayed import InputError, IntegrityError
 from unswayed.store.reading import is_address
+from unswayed_cli.next_steps import approve_evidence
 from unswayed_cli.options import FILE, filter_options, judge_option, read_checkpoint, require_option, trust_options
 from unswayed_cli.progress import progress
 from unswayed_cli.verdicts import finish, report_damage, verdict_options
@@ -62,4 +63,5 @@ def command(
     except IntegrityError as error:
         report_damage(error, as_json=as_json, junit=junit)
         raise
-    sys.exit(finish(verification, as_json=as_json, junit=junit, strict=strict, require=require))
+    next_step = approve_evidence(where or ledger, judge)
+    sys.exit(finish(verification, as_json=as_json, junit=junit, strict=strict, require=require, next_step=next_step))

@@ -96,10 +96,15 @@ def written(by: str, templates: Templates) -> str:
     return head + _tables(templates)
 
 
+def joined(one: Templates, other: Templates) -> Templates:
+    return Templates(one.sources + other.sources, one.opening + other.opening, one.message + other.message)
+
+
 def extended(approved: Approved, more: Templates) -> str:
     """The file with more in it, and its approver's name up to date. Comments and layout stay where they can."""
-    old = approved.templates
-    whole = Templates(old.sources + more.sources, old.opening + more.opening, old.message + more.message)
+    whole = joined(approved.templates, more)
+    if not approved.text:
+        return written(approved.by, whole)
     first_table = re.search(r"^[ \t]*\[\[", approved.text, re.MULTILINE)
     head, tables = (
         (approved.text[: first_table.start()], approved.text[first_table.start() :])

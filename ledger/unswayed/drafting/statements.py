@@ -8,7 +8,7 @@ import msgspec
 from unswayed.common.times import to_micros
 from unswayed.drafting import events
 from unswayed.drafting.blanks import require_words
-from unswayed.drafting.templates import first_fault, is_a_panellist
+from unswayed.drafting.templates import first_fault, require_outsider
 from unswayed.format.chain import Chain
 from unswayed.format.content import Roster, Seat, commit_content
 from unswayed.format.encoding import b64
@@ -86,10 +86,7 @@ def draft(event: events.Event, ledger: str, chains: Callable[[str], Chain | None
 def _require_approvable(approval: events.Approval, chain: Chain) -> None:
     if not approval.by.strip():
         raise InputError("`by` is blank. Name the person who has read these prompts.")
-    if is_a_panellist(approval.by, chain):
-        raise InputError(
-            f"{approval.by!r} is on the panel of {chain.id!r}, and cannot approve. Ask someone who is not."
-        )
+    require_outsider(approval.by, chain)
     if fault := first_fault(approval.templates):
         raise InputError(f"{fault.place}: {fault.message}")
 

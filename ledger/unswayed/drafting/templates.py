@@ -11,6 +11,7 @@ from typing import NamedTuple
 from unswayed.common.folding import fold
 from unswayed.format import limits
 from unswayed.format.chain import Chain
+from unswayed.format.errors import InputError
 from unswayed.format.vocabulary import MessageTemplate, Templates
 
 BLANK = re.compile(r"\{\{ *([A-Za-z_][A-Za-z0-9_-]*) *(?::([^{}\n]*))?\}\}")
@@ -61,6 +62,11 @@ def is_a_panellist(name: str, chain: Chain) -> bool:
     """Whatever the letter case. A stream's voices are one model's, and cannot sign anything."""
     panellists = (one for seat, one in enumerate(chain.names) if not chain.is_moderator(seat))
     return not chain.stream and fold(name) in map(fold, panellists)
+
+
+def require_outsider(approver: str, chain: Chain) -> None:
+    if is_a_panellist(approver, chain):
+        raise InputError(f"{approver!r} is on the panel of {chain.id!r}, and cannot approve. Ask someone who is not.")
 
 
 def first_fault(templates: Templates) -> Fault | None:

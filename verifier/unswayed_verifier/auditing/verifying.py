@@ -1,16 +1,18 @@
 """`verify`, which rereads everything, and `check`, which judges events without a ledger."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from os import PathLike
 from typing import Any, Literal, NamedTuple
 
 from msgspec import Struct
 
 from unswayed.common.progress import Progress
-from unswayed.drafting.events import Event, to_event
-from unswayed.drafting.scratch import Scratch
+from unswayed.drafting.approval_file import read_approved
+from unswayed.drafting.events import Event
 from unswayed.format.checkpoint import Checkpoint
 from unswayed.format.errors import InputError
 from unswayed_verifier.auditing.filters import Filter, match_verified
+from unswayed_verifier.auditing.runs import runs_in_events
 from unswayed_verifier.core import steps
 from unswayed_verifier.core.checkpoints import AnchorReceipt
 from unswayed_verifier.core.evidence import Evidence
@@ -18,9 +20,7 @@ from unswayed_verifier.core.trust import Trust
 from unswayed_verifier.core.verified import VerifiedDeliberation, VerifiedLog
 from unswayed_verifier.examining.batches import verify_each
 from unswayed_verifier.examining.judging import examine
-from unswayed_verifier.rules import judge as judging
 from unswayed_verifier.rules.results import Judged, Judgement
-from unswayed_verifier.rules.view import View
 from unswayed_verifier.sources.export import ExportEvidence
 from unswayed_verifier.sources.opening import Where, with_evidence
 
@@ -153,23 +153,20 @@ def verify(
 
 
 def check(
-    events: Iterable[Event | Mapping[str, Any]], *, judge: Judged | None = None, progress: Progress | None = None
+    events: Iterable[Event | Mapping[str, Any]],
+    *,
+    judge: Judged | None = None,
+    approved: str | PathLike[str] | None = None,
+    progress: Progress | None = None,
 ) -> Verification:
-    """Judge events, such as an importer's, without a ledger. An import's G2, which can never pass, is left out."""
-    scratch = Scratch()
-    for number, event in enumerate(events, 1):
-        try:
-            scratch.append(to_event(event))
-        except InputError as error:
-            raise InputError(f"event {number}: {error}") from None
-    judgements = []
-    for id, chain in scratch.chains.items():
-        previous = None
-        if continues := chain.opening.statement.continues:
-            earlier = [record for record in scratch.records[continues] if record.index < chain.opening.index]
-            previous = View(scratch.chains[continues], earlier)
-        case = judging.judge(View(chain, scratch.records[id]), previous, as_checked=True, judged=judge)
-        judgements.append(case.judgement)
+    """Judge events, such as an importer's, without a ledger. An import's G2, which can never pass, is left out.
+
+    `approved` is an approval file, which takes the place of any approval among the events.
+    """
+    approval = None if approved is None else read_approved(approved)
+    runs, judgements = runs_in_events(events), []
+    for run in runs:
+        judgements.append(run.judged(judge, approval).judgement)
         if progress:
-            progress(len(judgements), len(scratch.chains))
-    return Verification(scratch.size, judgements)
+            progress(len(judgements), len(runs))
+    return Verification(sum(len(run.view.records) for run in runs), judgements)

@@ -2,11 +2,12 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 from typing import NamedTuple
 
 from unswayed.common.printable import one_line
 from unswayed.drafting.templates import RUNNER
+from unswayed_verifier.rules.proof.unread import APPROVE_HINT
 from unswayed_verifier.rules.results import AnswerStatus, Finding, Judgement
 
 _LISTED = 10  # up to this many like findings are each worth a line
@@ -80,20 +81,42 @@ class Widespread(NamedTuple):
         return f"In {len(self.ids):,} deliberations, first in {one_line(self.ids[0])}: {self.alike}"
 
 
-def widespread(judgements: Sequence[Judgement]) -> list[Widespread]:
-    """The findings that are too many to list under each deliberation."""
+def widespread(judgements: Sequence[Judgement], without: Container[int] = ()) -> list[Widespread]:
+    """The findings that are too many to list under each deliberation, `without` those with these ids."""
     if sum(len(judgement.findings) for judgement in judgements) <= _LISTED_IN_ALL:
         return []
     findings: dict[_Cause, list[Finding]] = defaultdict(list)
     ids: dict[_Cause, list[str]] = defaultdict(list)
     for judgement in judgements:
-        causes = list(map(_cause, judgement.findings))
-        for cause, finding in zip(causes, judgement.findings, strict=True):
+        listed = [finding for finding in judgement.findings if id(finding) not in without]
+        causes = list(map(_cause, listed))
+        for cause, finding in zip(causes, listed, strict=True):
             findings[cause].append(finding)
         for cause in dict.fromkeys(causes):
             ids[cause].append(judgement.id)
     many = (cause for cause in findings if len(findings[cause]) > _LISTED_IN_ALL and len(ids[cause]) > 1)
     return [Widespread(Alike(findings[cause]), ids[cause]) for cause in many]
+
+
+def unread(judgements: Sequence[Judgement]) -> list[Judgement]:
+    """Those with unread text in which no gate has failed."""
+    return [
+        one for one in judgements if one.verdict != "fail" and any(found.code == "unread" for found in one.findings)
+    ]
+
+
+def unread_in_short(judgements: Sequence[Judgement]) -> str:
+    first = next(finding for finding in judgements[0].findings if finding.code == "unread")
+    example = first.message.partition(", but ")[2].removesuffix(f". {APPROVE_HINT}")
+    return (
+        f"In {len(judgements):,} deliberations no leak was found, but some text came after a peer had spoken, and is "
+        f"unread.\n  For example, in {one_line(judgements[0].id)}, {example}"
+    )
+
+
+def approver(judgement: Judgement) -> str:
+    """For a verdict's line. Empty if nothing rests on an approval."""
+    return "" if judgement.approved_by is None else f"approved by {one_line(judgement.approved_by, 60)}"
 
 
 def _some(names: Iterable[str]) -> str:

@@ -1,0 +1,84 @@
+"""Deliberations in memory, to be judged under an approval that is not signed into them."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any, NamedTuple
+
+from unswayed.common.progress import Progress
+from unswayed.drafting.approval_file import Approved
+from unswayed.drafting.events import Event, to_event
+from unswayed.drafting.scratch import Scratch
+from unswayed.drafting.templates import require_outsider
+from unswayed.format.errors import InputError
+from unswayed_verifier.auditing.filters import Filter, match_verified
+from unswayed_verifier.core import steps
+from unswayed_verifier.core.evidence import Evidence
+from unswayed_verifier.core.trust import Trust
+from unswayed_verifier.examining.batches import verify_one
+from unswayed_verifier.rules.judge import Case, judge
+from unswayed_verifier.rules.proof.approval import Approval, compiled
+from unswayed_verifier.rules.results import Judged
+from unswayed_verifier.rules.view import View
+from unswayed_verifier.sources.opening import Where, with_evidence
+
+
+class Run(NamedTuple):
+    """`previous` is the stream that it continues."""
+
+    view: View
+    previous: View | None
+
+    def judged(self, judged: Judged | None = None, approved: Approved | None = None) -> Case:
+        """As `check` judges it. An approval counts as if it were signed in last."""
+        if approved is not None:
+            require_outsider(approved.by, self.view.chain)
+        trial = None if approved is None else Approval(approved.by, compiled(approved.templates))
+        return judge(self.view, self.previous, as_checked=True, judged=judged, trial=trial)
+
+
+def runs_in_events(events: Iterable[Event | Mapping[str, Any]]) -> list[Run]:
+    scratch = Scratch()
+    for number, event in enumerate(events, 1):
+        try:
+            scratch.append(to_event(event))
+        except InputError as error:
+            raise InputError(f"event {number}: {error}") from None
+    runs = []
+    for id, chain in scratch.chains.items():
+        previous = None
+        if continues := chain.opening.statement.continues:
+            earlier = [record for record in scratch.records[continues] if record.index < chain.opening.index]
+            previous = View(scratch.chains[continues], earlier)
+        runs.append(Run(View(chain, scratch.records[id]), previous))
+    return runs
+
+
+def runs_in_evidence(where: Where, only: Filter, progress: Progress | None = None) -> list[Run]:
+    """Verified, and without those that this release cannot judge."""
+
+    def work(evidence: Evidence) -> list[Run]:
+        log, runs = steps.verify(evidence, Trust()), []
+        for done, wanted in enumerate(log.wanted(), 1):
+            verified = verify_one(log, wanted) if not only.ids or wanted.id in only.ids else None
+            if (
+                verified
+                and match_verified(only, verified) == "yes"
+                and verified.chain.unknown is None
+                and not verified.too_large
+            ):
+                runs.append(Run(View(verified.chain, verified.records), verified.previous and View(*verified.previous)))
+            if progress:
+                progress(done, len(log.runs))
+        return runs
+
+    return with_evidence(where, work)
+
+
+def unused_templates(approved: Approved, used: set[tuple[str, int]]) -> Iterator[str]:
+    """A remark on each template of a file that nothing fits. `used` is from the runs' proofs."""
+    for table, templates in (("opening", approved.templates.opening), ("message", approved.templates.message)):
+        for number in range(len(templates)):
+            if (table, number) not in used:
+                yield (
+                    f"{approved.file}, line {approved.line_of(table, number)}: this [[{table}]] matches nothing in "
+                    "these runs. If it should, compare it with the prompt that `unswayed approve` shows."
+                )
