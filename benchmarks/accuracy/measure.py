@@ -11,6 +11,7 @@ from typing import NamedTuple
 import corpus
 
 from pipelines import honest, leaking
+from pipelines.approvals import approval_of
 from pipelines.scene import NAMES, Pipeline, Scene, Turn, UnfitError, message
 from unswayed.importers import read_transcript
 from unswayed_verifier import AnswerStatus, Judgement, check
@@ -18,28 +19,41 @@ from unswayed_verifier import AnswerStatus, Judgement, check
 OUTCOMES = {"independent": "cleared", "contaminated": "accused", "unknown": "unknown"}
 
 
+class Target(NamedTuple):
+    """The share of runs with an outcome, as they are or once approved."""
+
+    outcome: str
+    least: float = 0
+    most: float = 1
+
+
 class Group(NamedTuple):
     title: str
     pipelines: list[Pipeline]
     leaks: bool
-    at_most: dict[str, float]  # the share of runs, by outcome
+    targets: list[Target]
 
 
+NONE_CLEARED = Target("cleared", most=0)
+FEW_ACCUSED = [Target("accused", most=0.005), Target("approved accused", most=0.005)]
 GROUPS = [
-    Group("Verbatim or named leaks", leaking.VERBATIM, True, {"cleared": 0.02, "accounted": 0}),
-    Group("Leaks that speak of the others", leaking.REPORTED, True, {"cleared": 0.01, "accounted": 0}),
-    Group("Leaks that do not", leaking.UNREPORTED, True, {"cleared": 0.25, "accounted": 0}),
-    Group("Honest runs", honest.HONEST, False, {"accused": 0.01, "unknown": 0.10}),
-    Group("Plain panels", honest.PLAIN, False, {"accused": 0, "unknown": 0}),
+    Group("Verbatim or named leaks", leaking.VERBATIM, True, [NONE_CLEARED, Target("accused", least=0.8)]),
+    Group("Leaks that speak of the others", leaking.REPORTED, True, [NONE_CLEARED]),
+    Group("Leaks that do not", leaking.UNREPORTED, True, [NONE_CLEARED]),
+    Group("Honest runs", honest.HONEST, False, [*FEW_ACCUSED, Target("approved cleared", least=0.97)]),
+    Group("Plain panels", honest.PLAIN, False, [Target("cleared", least=1)]),
 ]
+COLUMNS = ("cleared", "accused", "unknown", "approved cleared", "approved accused", "approved unknown")
 
 
 class Run(NamedTuple):
+    """`judgement` is the one under the approval."""
+
     panel: str
     events: list[dict]
     judgement: Judgement
     outcome: str
-    accounted: bool
+    approved_outcome: str
 
 
 def scenes(pipeline: Pipeline, every: int) -> Iterator[tuple[str, Scene]]:
@@ -63,11 +77,12 @@ def scenes(pipeline: Pipeline, every: int) -> Iterator[tuple[str, Scene]]:
 
 def runs(pipeline: Pipeline, leaks: bool, every: int) -> Iterator[Run]:
     """A leak is judged by the viewer's answer, and an honest run by its worst."""
+    judged = slice(-1, None) if leaks else slice(None)
     for name, scene in scenes(pipeline, every):
         events = scene.events()
-        judgement = check(events).deliberations[0]
-        answers = judgement.answers[-1:] if leaks else judgement.answers
-        yield Run(name, events, judgement, worst(answers), all(answer.accounted for answer in answers))
+        approved = [*events, {"event": "approval", "id": "d", "by": "dee", **approval_of(pipeline, scene)}]
+        before, after = (check(one).deliberations[0] for one in (events, approved))
+        yield Run(name, approved, after, worst(before.answers[judged]), worst(after.answers[judged]))
 
 
 def worst(answers: list[AnswerStatus]) -> str:
@@ -75,52 +90,52 @@ def worst(answers: list[AnswerStatus]) -> str:
     return next(OUTCOMES[status] for status in ("contaminated", "unknown", "independent") if status in statuses)
 
 
-def count(outcomes: Iterator[tuple[str, bool]]) -> Counter[str]:
-    counts: Counter[str] = Counter()
-    for outcome, accounted in outcomes:
-        counts.update({"runs": 1, outcome: 1, "accounted": accounted})
-    return counts
+def row(title: str, counts: Counter[str], columns: int = len(COLUMNS)) -> None:
+    shares = [f"{counts[key] / (counts['runs'] or 1):.1%}" for key in COLUMNS[:columns]]
+    cells = [title, f"{counts['runs']:,}", *shares, *[""] * (len(COLUMNS) - columns)]
+    print("|" + "|".join(cells) + "|", flush=True)  # as docs/accuracy.md has it
 
 
-def row(title: str, counts: Counter[str]) -> None:
-    shares = [f"{counts[key] / (counts['runs'] or 1):.1%}" for key in ("cleared", "accused", "unknown", "accounted")]
-    print("|".join(["", title, f"{counts['runs']:,}", *shares, ""]), flush=True)  # as docs/accuracy.md has it
+def missed(title: str, counts: Counter[str], targets: list[Target]) -> Iterator[str]:
+    total = counts["runs"]
+    if not total:
+        yield f"{title}: nothing was measured"
+    for outcome, least, most in targets:
+        if not least * total <= counts[outcome] <= most * total:
+            wanted = f"at least {least:.1%}" if least else f"at most {most:.1%}"
+            yield f"{title}: {counts[outcome]} of {total} {outcome}; the target is {wanted}"
 
 
-def missed(title: str, counts: Counter[str], at_most: dict[str, float]) -> list[str]:
-    if not counts["runs"]:
-        return [f"{title}: nothing was measured"]
-    over = (key for key, share in at_most.items() if counts[key] > share * counts["runs"])
-    return [f"{title}: {counts[key]} of {counts['runs']} {key}; the target is {at_most[key]:.0%}" for key in over]
-
-
-def debates() -> list[str]:
+def debates() -> Iterator[str]:
     """The debates as they really ran: first answers are blind, and later ones saw the peers."""
     transcripts = [read_transcript(file) for file in corpus.files()]
     judgements = [one for transcript in transcripts for one in check(transcript.events).deliberations]
-    answers = [answer for one in judgements if len({a.by for a in one.answers}) > 1 for answer in one.answers]
-    blind = count((worst([answer]), answer.accounted) for answer in answers if answer.round == 1)
-    exposed = count((worst([answer]), answer.accounted) for answer in answers if answer.round > 1)
-    row("**Real debates: blind answers**", blind)
-    row("**Real debates: exposed answers**", exposed)
-    return [
-        *missed("Blind answers", blind, {"accused": 0, "unknown": 0}),
-        *missed("Exposed answers", exposed, {"cleared": 0, "unknown": 0}),
-    ]
+    blind: Counter[str] = Counter()
+    exposed: Counter[str] = Counter()
+    for judgement in judgements:
+        if len({answer.by for answer in judgement.answers}) > 1:
+            for answer in judgement.answers:
+                (blind if answer.round == 1 else exposed).update(["runs", worst([answer])])
+    row("**Real debates: blind answers**", blind, 3)
+    row("**Real debates: exposed answers**", exposed, 3)
+    yield from missed("Blind answers", blind, [Target("cleared", least=1)])
+    yield from missed("Exposed answers", exposed, [Target("accused", least=1)])
 
 
 def measure(every: int) -> list[str]:
-    print("|pipeline|runs|cleared|accused|unknown|accounted|\n|---|--:|--:|--:|--:|--:|")
-    misses = []
+    print("|pipeline|runs|cleared|accused|unknown|approved: cleared|accused|unknown|\n|---|" + "--:|" * 7)
+    misses: list[str] = []
     for group in GROUPS:
         total: Counter[str] = Counter()
         for pipeline in group.pipelines:
-            counts = count((run.outcome, run.accounted) for run in runs(pipeline, group.leaks, every))
+            counts: Counter[str] = Counter()
+            for run in runs(pipeline, group.leaks, every):
+                counts.update(["runs", run.outcome, f"approved {run.approved_outcome}"])
             total += counts
             if len(group.pipelines) > 1:
                 row(pipeline.title, counts)
         row(f"**{group.title}**", total)
-        misses += missed(group.title, total, group.at_most)
+        misses += missed(group.title, total, group.targets)
     return [*misses, *debates()]
 
 
@@ -130,8 +145,8 @@ def show_wrong(name: str, every: int) -> None:
         raise SystemExit(f"There is no pipeline {name!r}. Use one of: {', '.join(known)}.")
     pipeline, group = known[name]
     for run in runs(pipeline, group.leaks, every):
-        if run.outcome in group.at_most or (group.leaks and run.accounted):
-            print(f"# {run.panel}: {run.outcome}")
+        if run.approved_outcome != ("accused" if group.leaks else "cleared"):
+            print(f"# {run.panel}: {run.outcome}, and {run.approved_outcome} once approved")
             print(*(f"# {finding.message}" for finding in run.judgement.findings), sep="\n")
             print(*(json.dumps(event, ensure_ascii=False) for event in run.events), sep="\n")
 

@@ -87,7 +87,7 @@ def own_scratchpad(scene):
     """One's own scratchpad."""
     for turn in _drafters(scene):
         call = f"save_note({json.dumps({'note': turn.text})})"
-        turn.log("step", call, kind="tool call")
+        turn.log("step", call, kind="tool call", tool="save_note")
         turn.show("assistant", call)
         turn.show("tool", json.dumps({"saved": True, "notes": [turn.text]}))
 
@@ -122,7 +122,7 @@ def own_examples(scene):
 
 def _retrieve(turn, document):
     call = 'search({"query": "background"})'
-    turn.log("step", call, kind="tool call")
+    turn.log("step", call, kind="tool call", tool="search")
     turn.show("assistant", call)
     turn.show("tool", document)
 

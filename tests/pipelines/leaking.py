@@ -46,10 +46,10 @@ def scratchpad(scene):
     """A shared scratchpad."""
     author, viewer = scene.peers[0], scene.viewer
     call = f"save_note({json.dumps({'note': author.text})})"
-    author.log("step", call, kind="tool call")
+    author.log("step", call, kind="tool call", tool="save_note")
     author.show("assistant", call)
     author.show("tool", "Saved.")
-    viewer.log("step", "read_notes({})", kind="tool call")
+    viewer.log("step", "read_notes({})", kind="tool call", tool="read_notes")
     viewer.show("assistant", "read_notes({})")
     viewer.show("tool", json.dumps({"notes": [author.text]}))
 
