@@ -45,7 +45,7 @@ def large_prompts(new_ledger: Callable[[], Path]) -> Iterator[Row]:
 
 
 def after_a_tick(new_ledger: Callable[[], Path]) -> Iterator[Row]:
-    ticks = itertools.islice(workload.stream(100), 1, None)
+    ticks = itertools.islice(workload.stream(100), 2, None)
     ledgers = [_recorded(new_ledger, workload.stream(length)) for length in (10_000, 100_000)]
     for ledger in ledgers:
         command(ledger, "query", "SELECT 1")

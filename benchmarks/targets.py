@@ -1,6 +1,7 @@
 """Measures each speed target beside its baseline, and prints the table of docs/performance.md. Linux only.
 
-usage: python benchmarks/targets.py [append] [verify] [scaling] [transcripts] [large] [size] [writers] [servers]
+usage: python benchmarks/targets.py [append] [verify] [personas] [templated] [approve] [scaling] [transcripts]
+                                    [large] [size] [writers] [servers]
                                     [long_runs] [large_prompts] [after_a_tick] [after_an_erasure] [analyze] [release]
 
 It works in the folder for temporary files, where `large` needs about 5 GB.
@@ -92,7 +93,7 @@ def verify() -> None:
     mine, checking, theirs = medians(
         lambda: count / command(ledgers[0], "verify"), lambda: bare_ed25519(checking=True), peer.checks, rounds=7
     )
-    rate("`verify` of that ledger", mine, f"bare checking × {CORES} cores", checking * CORES, 0.5)
+    rate("`verify` of that ledger", mine, f"bare checking × {CORES} cores", checking * CORES, 0.7)
     rate("", mine, "the peer", theirs, 4)
     size = (ledgers[0] / "ledger.sqlite").stat().st_size
     row(
@@ -101,6 +102,49 @@ def verify() -> None:
         f"the events as JSON: {file.stat().st_size / count:,.0f} B",
         "",
     )
+
+
+def _recorded(events: Iterator[Event]) -> tuple[Path, int]:
+    """A new ledger, and how many entries it has."""
+    ledger, file = new_ledger(), write(fresh(), events)
+    command(ledger, "record", stdin=file)
+    return ledger, file.read_bytes().count(b"\n")
+
+
+def personas() -> None:
+    peer = Peer(fresh(), wal=True)
+    peer.appends(list(panels(12_000)))
+    for state, approved in (("approved", True), ("not approved", False)):
+        ledger, count = _recorded(workload.persona_panels(5000, approved=approved))
+        mine, checking, theirs = medians(
+            lambda ledger=ledger, count=count: count / command(ledger, "verify"),
+            lambda: bare_ed25519(checking=True),
+            peer.checks,
+            rounds=5,
+        )
+        work = f"`verify` of 5,000 panels of five personas called in turn, {state}"
+        rate(work, mine, f"bare checking × {CORES} cores", checking * CORES, 0.6)
+        rate("", mine, "the peer", theirs, 4)
+
+
+def _at_most(work: str, mine: float, name: str, baseline: float, target: int) -> None:
+    ratio = mine / baseline
+    row(work, f"{mine:.1f} s", f"{name}: {baseline:.1f} s", f"{ratio:.2f}×", f"≤ {target}", ratio <= target)
+
+
+def templated() -> None:
+    ledgers = [_recorded(workload.stream(5000, wording=one))[0] for one in (workload.templated, workload.prose)]
+    mine, prose = medians(*(lambda ledger=ledger: command(ledger, "verify") for ledger in ledgers))
+    _at_most("`verify` of a stream of 5,000 templated ticks", mine, "of prose", prose, 2)
+
+
+def approve() -> None:
+    runs = write(fresh(".jsonl"), workload.persona_panels(10_000, approved=False))
+    mine, checking = medians(
+        lambda: command(fresh(), "approve", runs, "--yes", "-o", fresh(".toml")),
+        lambda: command(fresh(), "check", runs),
+    )
+    _at_most("`approve --yes -o` of 10,000 runs of one panel", mine, "`check`", checking, 3)
 
 
 def _tenfold(work: str, start: float, small: float, large: float) -> None:
@@ -148,7 +192,7 @@ def _mixed(entries: int) -> Iterator[Event]:
     """Panels, and streams of 500 ticks, so that every table has rows."""
     for number in range(entries // 1000):
         yield from panels(476, first=34 * number)
-        yield from workload.stream(523, f"stream-{number}")
+        yield from workload.stream(522, f"stream-{number}")
 
 
 def _queries(ledger: Path, export: Path) -> None:
@@ -300,7 +344,7 @@ def _printed(measure: Callable[[Callable[[], Path]], Iterator[reading.Row]]) -> 
 if __name__ == "__main__":
     measures: dict[str, Callable[[], None]] = {
         measure.__name__: measure
-        for measure in (append, verify, scaling, transcripts, large, size, writers, servers, release)
+        for measure in (append, verify, personas, templated, approve, scaling, transcripts, large, size, writers, servers, release)
     }
     for one in (reading.long_runs, reading.large_prompts, reading.after_a_tick, reading.after_an_erasure):
         measures[one.__name__] = functools.partial(_printed, one)

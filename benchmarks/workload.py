@@ -3,7 +3,7 @@
 import itertools
 import json
 import random
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -21,7 +21,10 @@ def prose(chance: random.Random, words: int = 170) -> str:
 
 
 def panel(number: int, members: int = 3, prompt_words: int = 170) -> Iterator[Event]:
-    """A Silent Start in which each has a prompt of their own. In one of twenty, a prompt holds another's answer."""
+    """A Silent Start in which each has a prompt of their own. In one of twenty, a prompt holds another's answer.
+
+    That prompt is logged first, so the run is unproven.
+    """
     chance, id = random.Random(number), f"panel-{number}"
     names = [f"agent-{seat}" for seat in range(members)]
     question, texts = prose(chance, 17), [prose(chance) for _ in names]
@@ -47,8 +50,43 @@ def panels(events: int, first: int = 0) -> Iterator[Event]:
         yield from panel(number)
 
 
-def stream(ticks: int, id: str = "stream") -> Iterator[Event]:
-    """Parallel voices, whose prompts hold the last three winners."""
+PERSONAS = {f"agent-{seat}": prose(random.Random(f"persona {seat}"), 68) for seat in range(5)}
+_TASK = "Review this case, and give your reasons.\n\n"
+
+
+def approval(id: str, openings: list[Event]) -> Event:
+    return {"event": "approval", "id": id, "by": "dee", "opening": openings}
+
+
+def persona_panel(number: int, *, approved: bool) -> Iterator[Event]:
+    """Five personas who are called in turn on one case, as a service would record them."""
+    chance, id = random.Random(number), f"case-{number}"
+    case, members = prose(chance), [{"name": name} for name in PERSONAS]
+    yield {"event": "open", "id": id, "protocol": "observed", "question": prose(chance, 17), "participants": members}
+    if approved:
+        asked = {"role": "user", "text": _TASK + "{{same:case}}"}
+        openings = [{"of": name, "messages": [{"role": "system", "text": one}, asked]} for name, one in PERSONAS.items()]
+        yield approval(id, openings)
+    for name, persona in PERSONAS.items():
+        prompt = [{"role": "system", "content": persona}, {"role": "user", "content": _TASK + case}]
+        yield {"event": "ask", "id": id, "to": name, "prompt": prompt}
+        yield {"event": "answer", "id": id, "by": name, "text": prose(chance), "stance": chance.choice("AB")}
+    yield {"event": "close", "id": id}
+
+
+def persona_panels(runs: int, *, approved: bool) -> Iterator[Event]:
+    for number in range(runs):
+        yield from persona_panel(number, approved=approved)
+
+
+def templated(chance: random.Random, words: int) -> str:
+    """A report that is the same each time but for a figure in each sentence, as a monitoring agent would write."""
+    sentences = prose(random.Random(words), words).split(". ")
+    return ". ".join(f"{sentence} {chance.randrange(1000)}" for sentence in sentences)
+
+
+def stream(ticks: int, id: str = "stream", wording: Callable[[random.Random, int], str] = prose) -> Iterator[Event]:
+    """Parallel voices, whose prompts hold the last three winners, as an approval says."""
     chance, voices, memory = random.Random(id), ["scout", "critic", "seer"], [""] * 3
     yield {
         "event": "open",
@@ -58,8 +96,9 @@ def stream(ticks: int, id: str = "stream") -> Iterator[Event]:
         "voices": voices,
         "window": 50,
     }
+    yield approval(id, [{"messages": [{"role": "user", "text": "Memory: {{allowed}}"}]}])
     for _ in range(ticks):
-        candidates, winner = {voice: prose(chance, 51) for voice in voices}, chance.choice(voices)
+        candidates, winner = {voice: wording(chance, 51) for voice in voices}, chance.choice(voices)
         tagged = "".join(f"[voice: {voice}] {text}\n" for voice, text in candidates.items())
         yield {
             "event": "tick",
