@@ -344,7 +344,20 @@ def _printed(measure: Callable[[Callable[[], Path]], Iterator[reading.Row]]) -> 
 if __name__ == "__main__":
     measures: dict[str, Callable[[], None]] = {
         measure.__name__: measure
-        for measure in (append, verify, personas, templated, approve, scaling, transcripts, large, size, writers, servers, release)
+        for measure in (
+            append,
+            verify,
+            personas,
+            templated,
+            approve,
+            scaling,
+            transcripts,
+            large,
+            size,
+            writers,
+            servers,
+            release,
+        )
     }
     for one in (reading.long_runs, reading.large_prompts, reading.after_a_tick, reading.after_an_erasure):
         measures[one.__name__] = functools.partial(_printed, one)

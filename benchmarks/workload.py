@@ -65,7 +65,9 @@ def persona_panel(number: int, *, approved: bool) -> Iterator[Event]:
     yield {"event": "open", "id": id, "protocol": "observed", "question": prose(chance, 17), "participants": members}
     if approved:
         asked = {"role": "user", "text": _TASK + "{{same:case}}"}
-        openings = [{"of": name, "messages": [{"role": "system", "text": one}, asked]} for name, one in PERSONAS.items()]
+        openings = [
+            {"of": name, "messages": [{"role": "system", "text": one}, asked]} for name, one in PERSONAS.items()
+        ]
         yield approval(id, openings)
     for name, persona in PERSONAS.items():
         prompt = [{"role": "system", "content": persona}, {"role": "user", "content": _TASK + case}]

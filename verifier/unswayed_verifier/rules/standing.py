@@ -179,8 +179,9 @@ class Standing:
     def _with_inherited(self, exposure: Exposure, through: Record | None, known: set[int]) -> list[Exposure]:
         view, found = self._view, [] if exposure.source in known else [exposure]
         if through is not None:
+            passed_on = view.describe(through)
             for source in sorted(self._knew.get(through.number, frozenset()) - known):
-                what = f"{view.describe(through)} came after seeing {view.name(source)}, and was seen in turn"
+                what = f"{passed_on} came after seeing {view.name(source)}, and was seen in turn"
                 told = Told(f"{what} (entry {exposure.entry})", exposure.told.remedy)
                 found.append(Exposure(source, "inherited", exposure.entry, told))
         return found

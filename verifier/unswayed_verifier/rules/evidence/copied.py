@@ -2,7 +2,7 @@
 
 import bisect
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Set
 from functools import cached_property
 from itertools import chain, islice
 
@@ -18,52 +18,46 @@ _AHEAD = 8  # outputs, among which the reader's answer to a prompt is looked for
 class Copied:
     def __init__(self, stock: Stock) -> None:
         self._stock = stock
+        self._may_copy: dict[Text, bool] = {}
 
     @cached_property
     def _written(self) -> set[int]:
-        return set(chain.from_iterable(source.text.every_gram() for source in self._stock.sources))
+        return set(chain.from_iterable(source.text.every_gram(STRIDE) for source in self._stock.sources))
 
     def in_message(self, read: Read) -> Iterator[Sighting]:
         """Two outputs may share wording, and a passage counts only for the one that it fits best."""
-        if self._written.isdisjoint(read.text.every_gram(STRIDE)):
+        text, turn = read.text, read.turn
+        if text not in self._may_copy:
+            self._may_copy[text] = not self._written.isdisjoint(text.every_gram())
+        if not self._may_copy[text]:
             return
-        claimed: set[int] = set()
-        for source in self._candidates(read):
-            if sighting := self._copy_of(read, source, claimed):
-                claimed.update(source.text.gram_set if sighting.doubt is None else ())
+        unclaimed = set(self._stock.wrote[turn.seat].lacked(text.gram_set, turn.number - 1))
+        for source in self._candidates(read, unclaimed):
+            if sighting := self._copy_of(read, source, source.text.gram_set & unclaimed):
+                unclaimed -= source.text.gram_set if sighting.doubt is None else set()
                 yield sighting
 
-    def _candidates(self, read: Read) -> list[Source]:
-        stock, turn = self._stock, read.turn
-        own = stock.wrote[turn.seat]
-        shared = (gram for gram in read.text.gram_set & self._written if not own.had(gram, turn.number - 1))
-        counts = Counter(chain.from_iterable(stock.owners[gram] for gram in shared))
+    def _candidates(self, read: Read, grams: set[int]) -> list[Source]:
+        stock = self._stock
+        counts = Counter(chain.from_iterable(map(stock.authors.__getitem__, stock.authors.keys() & grams)))
 
         def rank(source: Source) -> tuple[bool, bool, bool, int, int]:
             output = source.record
-            is_allowed, is_earlier = stock.permission.allows(output, turn), output.number < read.record.number
-            return (
-                not is_allowed,
-                not is_earlier,
-                not holds_whole(read.text, source.text),
-                -counts[source],
-                output.number,
-            )
+            is_allowed, is_earlier = stock.permission.allows(output, read.turn), output.number < read.record.number
+            is_whole, shared = holds_whole(read.text, source.text), len(source.text.gram_set & grams)
+            return not is_allowed, not is_earlier, not is_whole, -shared, output.number
 
-        return sorted(
-            (one for one, count in counts.items() if count >= STRIDE and stock.may_be_in(read, one)), key=rank
-        )
+        sources = (one for one, count in counts.items() if count >= STRIDE and stock.may_be_in(read, one))
+        return sorted(sources, key=rank)
 
-    def _copy_of(self, read: Read, source: Source, claimed: set[int]) -> Sighting | None:
-        wording, answer = OldWording(self._stock, read, source), self._answer_to(read)
-
-        def is_old(gram: int) -> bool:
-            return gram in claimed or wording.is_old(gram)
-
-        copy = copy_in(read.text, source, is_old)
+    def _copy_of(self, read: Read, source: Source, shared: Set[int]) -> Sighting | None:
+        if not shared:
+            return None
+        fresh, answer = OldWording(self._stock, read, source).not_given(shared), self._answer_to(read)
+        copy = copy_in(read.text, source, fresh)
         # Models of one kind word things alike, so an excerpt that the reader goes on to write may be their own draft.
         if copy and answer and not copy.is_whole and read.message.role != "tool":
-            copy = copy_in(read.text, source, lambda gram: gram in answer.gram_set or is_old(gram))
+            copy = copy_in(read.text, source, fresh - answer.gram_set)
         if copy is None:
             return None
         what = "{}" if copy.is_whole else f"{int(copy.length)} words of {{}}"

@@ -1,13 +1,15 @@
 """Whether a message holds a whole output, or a long excerpt of one. Lengths are in words."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator, Set
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
+from unswayed.common.stances import StanceKey, stance_key
 from unswayed.format.record import Record
 from unswayed.voices.completion import split_reasoning
+from unswayed_verifier.rules.evidence.labels import LONGEST_VALUE
 from unswayed_verifier.rules.text.readable import Span
 from unswayed_verifier.rules.text.text import GRAM, Text
 
@@ -15,7 +17,7 @@ SHORT = 6  # from which a whole output is a copy
 LONG = 12  # from which an excerpt is one, and a whole output is one wherever it stands
 STRIDE = SHORT - GRAM + 1  # so each copy has a gram at one of every so many places
 _WHOLE = 0.9  # the share of its grams that make an output whole
-_STRING = re.compile(r'"((?:[^"\\]|\\.)*+)"', re.DOTALL)
+_STRING = re.compile(r'"((?:[^"\\]|\\.)*+)("?)', re.DOTALL)  # one that never ends is read only once
 
 
 @dataclass(eq=False)
@@ -35,8 +37,14 @@ class Source:
     def parts(self) -> list[Text]:
         """What may be passed on by itself: all of it, the reply after a think block, and each string of its JSON."""
         raw, reply = self.text.raw, self.reply
-        strings = _STRING.findall(reply) if '":' in reply else []
+        strings = [string for string, end in _STRING.findall(reply) if end] if '":' in reply else []
         return [self.text, *(Text(part) for part in dict.fromkeys([reply, *strings]) if part != raw)]
+
+    @cached_property
+    def positions(self) -> list[StanceKey]:
+        """Its stance, and its text if that is short."""
+        held = [] if self.is_reasoning else [self.record.content.stance, self.text.raw, self.reply]
+        return [stance_key(one) for one in held if one and len(one) <= LONGEST_VALUE]
 
     def run_in(self, message: Text, first: int) -> Span:
         """Where a message goes on with its words, from a gram that they share."""
@@ -54,9 +62,12 @@ class Copy(NamedTuple):
     grams: list[int]
 
 
-def copy_in(message: Text, source: Source, is_old: Callable[[int], bool]) -> Copy | None:
-    """Old wording, which the author was given or the reader had, is no evidence."""
-    copies = [*_wholes(message, source, is_old), _excerpt(message, source.text, is_old)]
+def copy_in(message: Text, source: Source, fresh: Set[int]) -> Copy | None:
+    """`fresh` are the grams that they share, less old wording, which the author was given or the reader had."""
+    if len(fresh) < STRIDE:
+        return None
+    run = longest_run(source.text, fresh)
+    copies = [*_wholes(message, source, fresh), Copy(False, _length(len(set(run)), source.text), run)]
     found = [copy for copy in copies if copy.length >= (SHORT if copy.is_whole else LONG)]
     return max(found, key=lambda copy: (copy.length >= LONG, copy.is_whole, copy.length), default=None)
 
@@ -65,25 +76,19 @@ def holds_whole(message: Text, text: Text) -> bool:
     return bool(text.grams) and len(text.gram_set & message.gram_set) >= _WHOLE * len(text.gram_set)
 
 
-def _wholes(message: Text, source: Source, is_old: Callable[[int], bool]) -> Iterator[Copy]:
+def _wholes(message: Text, source: Source, fresh: Set[int]) -> Iterator[Copy]:
     for part in source.parts:
         if holds_whole(message, part):
             shared = [gram for gram in part.grams if gram in message.gram_set]
-            fresh = {gram for gram in shared if not is_old(gram)}
-            yield Copy(True, _length(len(fresh), part), shared)
+            yield Copy(True, _length(len(part.gram_set & fresh), part), shared)
 
 
-def _excerpt(message: Text, text: Text, is_old: Callable[[int], bool]) -> Copy:
-    run = longest_run(message, text, is_old)
-    return Copy(False, _length(len(set(run)), text), run)
-
-
-def longest_run(message: Text, text: Text, is_old: Callable[[int], bool]) -> list[int]:
-    """The most grams in a row of a text that the message has, and that are not old."""
-    grams, has = text.grams, message.gram_set
+def longest_run(text: Text, wanted: Set[int]) -> list[int]:
+    """The most of those grams that a text has in a row."""
+    grams = text.grams
     best, start = range(0), 0
     for place, gram in enumerate(grams):
-        if gram not in has or is_old(gram):
+        if gram not in wanted:
             start = place + 1
         elif place + 1 - start > len(best):
             best = range(start, place + 1)

@@ -1,9 +1,12 @@
 """What stands directly under somebody's name: `ana: hold`, `ana voted: hold`, `| ana | 35% |`, or a heading."""
 
 import bisect
+import functools
 import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
+
+from ahocorasick_rs import AhoCorasick
 
 from unswayed.common.stances import StanceKey, stance_key
 from unswayed_verifier.rules.text.readable import Span, readable
@@ -52,32 +55,34 @@ class Names:
         spelled = ((seat, lowered(readable(name)).strip()) for seat, name in enumerate(names))
         # One letter or a number labels a choice or a line as readily as it does a participant.
         self._names = [(seat, name) for seat, name in spelled if _is_telling(name)]
+        self._search = AhoCorasick([name for _, name in self._names])
 
     def labels(self, text: Text, speaker: str | None = None) -> list[Label]:
         """`speaker` is the `name` of the message."""
-        lower, spoken = lowered(text.readable), lowered(speaker or "").strip()
-        labels = [Label(seat, (0, 0), 0) for seat, name in self._names if name == spoken]
-        for seat, name in self._names:
-            if name in lower:
-                labels += filter(None, (_label_at(text.readable, seat, span) for span in _places(name, lower)))
+        spoken = lowered(speaker).strip() if speaker else None
+        labels = [Label(seat, (0, 0), 0) for seat, name in self._names if name == spoken] if spoken else []
+        for seat, span in self._places(text):
+            if label := _label_at(text.readable, seat, span):
+                labels.append(label)
         return labels
 
-    def mentions(self, text: Text) -> Iterator[tuple[int, Span]]:
-        lower = lowered(text.readable)
-        for seat, name in self._names:
-            places = _places(name, lower) if name in lower else ()
-            yield from ((seat, span) for span in places if not _IN_A_NAME.match(lower, span[1]))
+    def mentions(self, text: Text) -> list[tuple[int, Span]]:
+        return [(seat, span) for seat, span in self._places(text) if not _IN_A_NAME.match(text.readable, span[1])]
+
+    def _places(self, text: Text) -> Iterator[tuple[int, Span]]:
+        """Where a name begins, by seat and then in order."""
+        for number, start, stop in sorted(
+            self._search.find_matches_as_indexes(lowered(text.readable), overlapping=True)
+        ):
+            if start == 0 or not _IN_A_NAME.match(text.readable, start - 1):
+                yield self._names[number][0], (start, stop)
+
+
+names_of = functools.lru_cache(maxsize=64)(Names)  # a ledger has the same roster in many deliberations
 
 
 def _is_telling(name: str) -> bool:
     return len(name) > 1 and name not in _ROLES and not (name.isascii() and name.isdigit())
-
-
-def _places(name: str, lower: str) -> Iterator[Span]:
-    place = -1
-    while (place := lower.find(name, place + 1)) >= 0:
-        if place == 0 or not _IN_A_NAME.match(lower, place - 1):
-            yield place, place + len(name)
 
 
 def _label_at(text: str, seat: int, name: Span) -> Label | None:

@@ -3,9 +3,8 @@
 Wording belongs to the first candidate that has it without a prompt having had it. What has won may be remembered.
 """
 
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from functools import partial
 from typing import NamedTuple
 
 from unswayed.common.stances import StanceKey, stance_key
@@ -14,8 +13,8 @@ from unswayed.format.record import Record
 from unswayed.voices.completion import Completion, parse_completion
 from unswayed_verifier.rules.entries import messages_of
 from unswayed_verifier.rules.evidence import sightings
-from unswayed_verifier.rules.evidence.copies import LONG, STRIDE, Source, copy_in, holds_whole
-from unswayed_verifier.rules.evidence.labels import LONGEST_VALUE, Label, Names
+from unswayed_verifier.rules.evidence.copies import LONG, Source, copy_in, holds_whole
+from unswayed_verifier.rules.evidence.labels import LONGEST_VALUE, Label, names_of
 from unswayed_verifier.rules.evidence.news import News
 from unswayed_verifier.rules.evidence.sightings import Sighting
 from unswayed_verifier.rules.text.text import Text
@@ -38,7 +37,7 @@ class Losers:
 
     def __init__(self, views: Sequence[View], ticks: Sequence[Tick]) -> None:
         self._voices = list(dict.fromkeys(name for view in views for name in view.chain.names))
-        self._names, self._news = Names(self._voices), News()
+        self._names, self._news = names_of(tuple(self._voices)), News()
         self._old: set[int] = set()  # the grams of all prompts and candidates so far
         self._lost: dict[int, Source] = {}  # by gram
         self._won: set[int] = set()
@@ -106,9 +105,6 @@ class Losers:
     def _loser_of(self, gram: int) -> Source | None:
         return None if gram in self._won else self._lost.get(gram)
 
-    def _is_not_from(self, source: Source, gram: int) -> bool:
-        return self._loser_of(gram) is not source
-
     def _under_names(self, record: Record, text: Text, labels: list[Label]) -> Iterator[Sighting]:
         for label in labels:
             voice, values = fold_voice(self._voices[label.seat]), label.values(text)
@@ -127,11 +123,10 @@ class Losers:
                     break
 
     def _copies(self, record: Record, text: Text, role: str) -> Iterator[Sighting]:
-        counts = Counter(self._lost[gram] for gram in (text.gram_set & self._lost.keys()) - self._won)
-        for source in sorted(counts, key=lambda one: (one.record.index, one.voice)):
-            if counts[source] < STRIDE:
-                continue
-            copy = copy_in(text, source, partial(self._is_not_from, source))
-            if copy is not None:
+        grams: dict[Source, set[int]] = defaultdict(set)
+        for gram in (text.gram_set - self._won) & self._lost.keys():
+            grams[self._lost[gram]].add(gram)
+        for source in sorted(grams, key=lambda one: (one.record.index, one.voice)):
+            if copy := copy_in(text, source, grams[source]):
                 is_sure = role != "tool" or (copy.length >= LONG and holds_whole(text, source.text))
                 yield Sighting(record, source, "{}", None, text, copy, None if is_sure else sightings.ONE_SOURCE)

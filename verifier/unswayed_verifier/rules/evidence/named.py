@@ -2,30 +2,39 @@
 
 from collections.abc import Iterator
 
-from unswayed.common.stances import stance_key
 from unswayed_verifier.rules.evidence import sightings
 from unswayed_verifier.rules.evidence.copies import Source
-from unswayed_verifier.rules.evidence.labels import LONGEST_VALUE, Label
+from unswayed_verifier.rules.evidence.labels import Label
 from unswayed_verifier.rules.evidence.sightings import Sighting
 from unswayed_verifier.rules.evidence.stock import OldWording, Read, Stock
 from unswayed_verifier.rules.text.readable import Span
+from unswayed_verifier.rules.text.text import Text
 
 
 def under_names(stock: Stock, read: Read) -> Iterator[Sighting]:
     """For each label, the output that it holds: one that the reader may see before others, and the latest first."""
     labels, sighted = stock.names.labels(read.text, read.message.name), set()
-    is_a_list = bool(labels) and _lists_a_silent_reader(stock, read, labels)
+    if not labels:
+        return
+    is_a_list = _lists_a_silent_reader(stock, read, labels)
 
     def rank(source: Source) -> tuple[bool, bool, int]:
         output = source.record
         return not stock.permission.allows(output, read.turn), output.number >= read.record.number, -output.number
 
     for label in labels:
-        sources = sorted((one for one in stock.by_author[label.seat] if stock.may_be_in(read, one)), key=rank)
+        sources = sorted((one for one in _candidates(stock, read.text, label) if stock.may_be_in(read, one)), key=rank)
         found = (_under_name(stock, read, label, source, is_a_list=is_a_list) for source in sources)
         if (sighting := next(filter(None, found), None)) and sighting.source not in sighted:
             sighted.add(sighting.source)
             yield sighting
+
+
+def _candidates(stock: Stock, text: Text, label: Label) -> list[Source]:
+    """The outputs of the one named that have a gram or a value of the label."""
+    found = {one for place in label.first_grams(text) for one in stock.owners.get(text.grams[place], ())}
+    found.update(one for value in label.values(text) for one in stock.holders.get((label.seat, value), ()))
+    return sorted((one for one in found if one.record.seat == label.seat), key=lambda one: not one.is_reasoning)
 
 
 def _lists_a_silent_reader(stock: Stock, read: Read, labels: list[Label]) -> bool:
@@ -56,16 +65,14 @@ def _words(stock: Stock, read: Read, label: Label, source: Source) -> Span | Non
     places = [place for place in label.first_grams(text) if text.grams[place] in source.text.gram_set]
     if not places:
         return None
-    wording = OldWording(stock, read, source)
-    return None if all(wording.is_given(text.grams[place]) for place in places) else source.run_in(text, places[0])
+    is_fresh = OldWording(stock, read, source).not_given({text.grams[place] for place in places})
+    return source.run_in(text, places[0]) if is_fresh else None
 
 
 def _position(stock: Stock, read: Read, label: Label, source: Source) -> Span | None:
     """A stance, a number or a short answer. A label that was given with the same value is an example."""
     values = label.values(read.text)
-    held = [] if source.is_reasoning else [source.record.content.stance, source.text.raw, source.reply]
-    keys = (stance_key(one) for one in held if one and len(one) <= LONGEST_VALUE)
-    key = next((key for key in keys if key in values), None)
+    key = next((key for key in source.positions if key in values), None)
     if key is None:
         return None
     for given in OldWording(stock, read, source).given_texts():

@@ -3,19 +3,23 @@
 import bisect
 import math
 from collections import Counter, defaultdict
+from collections.abc import Iterable, Set
 from functools import cached_property
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
+from unswayed.common.stances import StanceKey
 from unswayed.format.record import Record
 from unswayed.format.vocabulary import Message
 from unswayed_verifier.rules.entries import OUTPUTS, READS, TALK, messages_of
 from unswayed_verifier.rules.evidence.copies import Source
-from unswayed_verifier.rules.evidence.labels import Names
+from unswayed_verifier.rules.evidence.labels import names_of
 from unswayed_verifier.rules.evidence.losses import may_predate_its_entry
 from unswayed_verifier.rules.evidence.news import News
 from unswayed_verifier.rules.permission import Permission
 from unswayed_verifier.rules.text.text import Text
 from unswayed_verifier.rules.view import View
+
+K = TypeVar("K")
 
 
 class Read(NamedTuple):
@@ -41,9 +45,10 @@ class Wording:
             since.update(dict.fromkeys(text.every_gram(), number))
         return since
 
-    def had(self, gram: int, number: int) -> bool:
-        """By the entry with that number, and including it."""
-        return self._since.get(gram, math.inf) <= number
+    def lacked(self, grams: Set[int], number: int) -> Set[int]:
+        """Those of the grams that it did not have by the entry with that number, that one included."""
+        since = self._since if grams else {}
+        return grams - {gram for gram in since.keys() & grams if since[gram] <= number}
 
     def until(self, number: int) -> list[Text]:
         return [text for since, text in self.texts if since <= number]
@@ -53,10 +58,11 @@ class Stock:
     """`turns` has each prompt and notice with the entry at which someone takes it in: for a notice, an output."""
 
     def __init__(self, view: View, permission: Permission) -> None:
-        self.view, self.permission, self.names = view, permission, Names(view.chain.names)
+        self.view, self.permission, self.names = view, permission, names_of(tuple(view.chain.names))
         self.sources: list[Source] = []
         self.by_author: dict[int, list[Source]] = defaultdict(list)
         self.given: dict[int, Wording] = defaultdict(Wording)  # by seat
+        self.recalled: dict[int, Wording] = defaultdict(Wording)  # in an assistant's turns
         self.wrote: dict[int, Wording] = defaultdict(Wording)
         self.turns: list[tuple[Record, Record]] = []
         self.reads: list[Read] = []
@@ -93,8 +99,8 @@ class Stock:
             self.reads.append(Read(record, turn, message, text, follows_a_step))
             self._got[turn.seat, message] = record.number
             # An assistant's turn may be its reader's own draft, which nobody gave them.
-            if message.role != "assistant":
-                bisect.insort(self.given[turn.seat].texts, (record.number, text), key=lambda pair: pair[0])
+            wording = self.recalled if message.role == "assistant" else self.given
+            bisect.insort(wording[turn.seat].texts, (record.number, text), key=lambda pair: pair[0])
 
     def _add_sources(self, record: Record) -> None:
         reasoning = (record.content.details or {}).get("reasoning")
@@ -107,12 +113,21 @@ class Stock:
 
     @cached_property
     def owners(self) -> dict[int, list[Source]]:
-        """By gram."""
-        owners: dict[int, list[Source]] = defaultdict(list)
-        for source in self.sources:
-            for gram in source.text.gram_set:
-                owners[gram].append(source)
-        return owners
+        """By gram, the outputs that have it."""
+        return _indexed((source, source.text.gram_set) for source in self.sources)
+
+    @cached_property
+    def authors(self) -> dict[int, list[Source]]:
+        """The same without what their authors were given, which a whole panel may quote."""
+        return _indexed(
+            (source, self.given[source.record.seat].lacked(source.text.gram_set, source.record.number))
+            for source in self.sources
+        )
+
+    @cached_property
+    def holders(self) -> dict[tuple[int, StanceKey], list[Source]]:
+        """By seat and position."""
+        return _indexed((one, [(one.record.seat, key) for key in one.positions]) for one in self.sources)
 
     def may_be_in(self, read: Read, source: Source) -> bool:
         """Whether it is a peer's, may have existed by then, and its author did not get this very message too."""
@@ -120,6 +135,14 @@ class Stock:
         has_existed = output.number < read.record.number or may_predate_its_entry(self.view, output)
         is_shared = self._got.get((output.seat, read.message), math.inf) <= output.number
         return output.seat != read.turn.seat and has_existed and not is_shared
+
+
+def _indexed(sources: Iterable[tuple[Source, Iterable[K]]]) -> dict[K, list[Source]]:
+    found: dict[K, list[Source]] = defaultdict(list)
+    for source, keys in sources:
+        for key in keys:
+            found[key].append(source)
+    return found
 
 
 class OldWording:
@@ -133,16 +156,12 @@ class OldWording:
     def _is_allowed(self, source: Source) -> bool:
         return self._stock.permission.allows(source.record, self._turn)
 
-    def is_given(self, gram: int) -> bool:
+    def not_given(self, grams: Set[int]) -> Set[int]:
         """To the author; to the reader, before it was written; or in an output that the reader may see."""
-        given = self._stock.given
-        if given[self._output.seat].had(gram, self._output.number) or given[self._turn.seat].had(gram, self._earlier):
-            return True
-        return self._may_be_quoted and any(map(self._is_allowed, self._stock.owners[gram]))
-
-    def is_old(self, gram: int) -> bool:
-        """Given, or the reader's own."""
-        return self._stock.wrote[self._turn.seat].had(gram, self._turn.number - 1) or self.is_given(gram)
+        given, owners = self._stock.given, self._stock.owners if self._may_be_quoted else {}
+        grams = given[self._output.seat].lacked(grams, self._output.number)
+        grams = given[self._turn.seat].lacked(grams, self._earlier)
+        return {gram for gram in grams if not any(map(self._is_allowed, owners[gram]))} if owners else grams
 
     def given_texts(self) -> list[Text]:
         given = self._stock.given

@@ -1,36 +1,26 @@
 """Goes through a deliberation in order, and says of each prompt and notice whether it is explained.
 
-An opening is explained if
-  1. it was logged before its reader's horizon;
-  2. or it is, whole, the panel's first opening, and rule 1 explains that one;
-  3. or it fits an approved template, as every panellist's opening then must.
-A later prompt keeps the opening or fits a template, and each further message is explained by itself (prompts.py).
+One that was logged before its reader's horizon is. Any other must match (matching.py), and none may have a gap.
 """
 
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
-from datetime import date
 from functools import cached_property
 
-from unswayed.common.times import from_micros
 from unswayed.drafting.turns import CALL
 from unswayed.format.record import Record
-from unswayed.format.vocabulary import Message
-from unswayed_verifier.rules.entries import OUTPUTS, READS, TALK, has_prompt, messages_of
+from unswayed_verifier.rules.entries import OUTPUTS, READS, TALK, has_prompt
 from unswayed_verifier.rules.permission import Permission
-from unswayed_verifier.rules.proof import gaps, narrow_blanks, prompts
-from unswayed_verifier.rules.proof.approval import Approval, Opening, fixes_prompts_in_advance
-from unswayed_verifier.rules.proof.frames import Prompt, fits
+from unswayed_verifier.rules.proof import gaps
+from unswayed_verifier.rules.proof.approval import Approval, fixes_prompts_in_advance
 from unswayed_verifier.rules.proof.horizon import Horizon
-from unswayed_verifier.rules.proof.lines import Line, Lines, core
+from unswayed_verifier.rules.proof.matching import Matching
 from unswayed_verifier.rules.proof.opaque import Opaques
 from unswayed_verifier.rules.proof.openings import Openings
-from unswayed_verifier.rules.proof.prompts import Account, Setting
 from unswayed_verifier.rules.proof.readers import Own, Reader
 from unswayed_verifier.rules.proof.readings import Reading
 from unswayed_verifier.rules.proof.seeing import Seeing, Summary
-from unswayed_verifier.rules.proof.templates import Fills
-from unswayed_verifier.rules.proof.tool_results import Awaited, is_a_call, offered_in
+from unswayed_verifier.rules.proof.tool_results import is_a_call, offered_in
 from unswayed_verifier.rules.ticks import Tick
 from unswayed_verifier.rules.view import View
 
@@ -55,20 +45,18 @@ class Proof:
         self._view, self._chain, self.approval, self._settled = view, view.chain, approval, settled or {}
         has_passed = previous is not None and bool(previous.all("tick") or previous.all("attempt"))
         self.horizon = Horizon(view, has_passed=has_passed)
-        self._lines = Lines()
-        self.openings = Openings(view, previous, self.horizon, self._lines)
+        self.openings = Openings(view, previous, self.horizon)
         self.seeing, self.opaques = Seeing(view, permission, ticks), Opaques(view, self.horizon)
+        templates = approval.templates if approval else None
+        self._matching = Matching(view, templates, self.horizon, self.openings, self.seeing)
+        self.used = self._matching.used
         self.readers: dict[int, Reader] = defaultdict(Reader)
         self.readings: dict[int, list[Reading]] = defaultdict(list)
-        self.used: set[tuple[str, int]] = set()  # the templates that something fits, by their table and place
-        self._same: dict[str, str] = {}
+        self._cuts = gaps.Cuts()
         self._latest: dict[int, Record] = {}  # each one's answer
-        self._misfit: Record | None = None  # the first panellist's opening that fits no template
-        if self.openings.is_inherited and self.openings.first:
-            self._bind_inherited(self.openings.first)
         for record in view.records:
             self._take(record)
-        self._require_every_opening()
+        self._matching.require_every_opening(reading for readings in self.readings.values() for reading in readings)
         for answer, told in gaps.cached_answers(view):
             self.readings[answer.number].append(Reading(answer, answer.seat, gap=told))
 
@@ -142,164 +130,25 @@ class Proof:
 
     def _read(self, record: Record, turn: Record, reader: Reader) -> Reading:
         """`record` is a prompt or a notice, and `turn` the reader's entry at which they take it in."""
-        seat, messages = turn.seat, messages_of(record)
-        prompt = Prompt(messages, [self._lines[message] for message in messages])
-        is_opening = record.kind != "notice" and not reader.frames
+        seat, prompt, is_a_notice = turn.seat, self.openings.prompt_of(record), record.kind == "notice"
+        is_opening = not is_a_notice and not reader.frames
         reading = Reading(record, seat, is_opening, self.horizon.precedes(record, seat), gaps.lost_prompt(record))
         if is_opening:
             reader.frames = [prompt.lines]
-        must_fit = is_opening and self.approval is not None and not self._chain.is_moderator(seat)
-        if (not reading.is_early or must_fit) and not _is_a_call_to_reveal(record):
-            setting = self._setting(record, turn, reader)
-            (self._explain_opening if is_opening else self._explain_later)(reading, prompt, setting)
+            self._matching.opening(reading, prompt, turn, reader)
+        elif not reading.is_early and not (is_a_notice and record.content.text == CALL):
+            is_only_results = all(line.role == "tool" for line in prompt.lines)
+            adds_on = is_a_notice or is_only_results or self.opaques.continues_own_reply(record)
+            self._matching.later_prompt(reading, prompt, turn, reader, adds_on=adds_on)
         if not reading.is_early:
             reading.is_untimed = self.horizon.is_untimed(record)
-            reading.gap = reading.gap or gaps.cut_prompt(self._view, record, messages)
-        if record.kind != "notice" and (record.content.opaque or (is_opening and not reading.is_early)):
-            first = self.openings.first if self._first_stands(seat) else None
+            reading.gap = reading.gap or gaps.cut_prompt(self._view, record, prompt.messages, self._cuts)
+        if not is_a_notice and (record.content.opaque or (is_opening and not reading.is_early)):
+            first = self.openings.first if self.openings.first_stands(seat) else None
             stray = self.opaques.unexplained(record, first, is_early=reading.is_early, is_opening=is_opening)
             reading.gap = reading.gap or stray
         # A stream's message is explained anew each time: a reply that was shown back for a retry must not stay.
         if is_opening or not self._chain.stream:
             reader.known |= Counter(prompt.lines)
-        reader.offered |= offered_in(messages)
+        reader.offered |= offered_in(prompt.messages)
         return reading
-
-    def _first_stands(self, seat: int) -> bool:
-        return self.openings.first_is_early(seat) or self.openings.are_all_alike
-
-    def _setting(self, record: Record, turn: Record, reader: Reader) -> Setting:
-        seat, first, own = turn.seat, self.openings.first, reader.own
-        templates = self.approval.templates if self.approval else None
-        is_shared = self.openings.first_is_early(seat) or self.openings.are_all_there
-        fills = Fills(
-            allowed=self.seeing.at(turn),
-            is_own=lambda text: own.has(text, turn.number),
-            is_time=lambda text: self._is_time(text, record),
-            same=self._same if is_shared else {},
-            binds_same=is_shared and record is first,
-        )
-        return Setting(
-            name=self._view.participant(turn),
-            reader=reader,
-            first=self.openings.lines_of(first) if first and is_shared else None,
-            templates=templates,
-            fills=fills,
-            awaited=Awaited(reader.steps, reader.offered, templates.sources if templates else frozenset()),
-        )
-
-    def _candidates(self, setting: Setting, seat: int) -> list[Opening]:
-        """A `same` blank is one text in the openings of all, so a panellist's template has those of the first's."""
-        openings = setting.templates.openings_of(setting.name) if setting.templates else []
-        if setting.fills.binds_same or self._chain.is_moderator(seat):
-            return openings
-        return [opening for opening in openings if opening.same == self._same.keys()]
-
-    def _explain_opening(self, reading: Reading, prompt: Prompt, setting: Setting) -> None:
-        seat, candidates = reading.reader, self._candidates(setting, reading.reader)
-        approved = prompts.as_an_approved_opening(prompt, setting, candidates)
-        if approved and approved.opening:
-            self.used.add(("opening", approved.opening.number))
-            self._same = approved.same if setting.fills.binds_same else self._same
-        elif not self._chain.is_moderator(seat):
-            self._misfit = self._misfit or reading.record
-        reading.fills = setting.fills
-        if reading.is_early:
-            return
-        given = prompts.as_the_first_opening(prompt, setting, self._briefs()) if self._first_stands(seat) else None
-        if given and given.frame is not None and given.frame != prompt.lines:
-            setting.reader.frames.append(given.frame)
-        if account := given or approved:
-            self._rest_on(account, reading)
-        else:
-            self._misfit_frame(reading, prompt, setting, self.openings.first)
-
-    def _explain_later(self, reading: Reading, prompt: Prompt, setting: Setting) -> None:
-        record = reading.record
-        is_only_results = all(line.role == "tool" for line in prompt.lines)
-        adds_on = record.kind == "notice" or is_only_results or self.opaques.continues_own_reply(record)
-        candidates = setting.templates.openings_of(setting.name) if setting.templates else []
-        account = prompts.as_a_later_prompt(prompt, setting, candidates, adds_on=adds_on)
-        reading.fills, reading.tools = setting.fills, setting.awaited.tools
-        if account is None:
-            self._misfit_frame(reading, prompt, setting, self.openings.of.get(reading.reader))
-            return
-        self._rest_on(account, reading)
-        if account.unread:
-            reading.misfit, reading.awaited = "further", account.awaited
-            reading.unread = [prompt.messages[place] for place in account.unread]
-
-    def _rest_on(self, account: Account, reading: Reading) -> None:
-        reading.shown = list({piece.record.number: piece.record for piece in account.pieces}.values())
-        summaries = (self.seeing.summaries.get(output.number) for output in reading.shown)
-        reading.on_opening = account.opening is not None
-        reading.on_word = account.has_result or any(summary.approved for summary in summaries if summary)
-        reading.approved = reading.on_opening or reading.on_word or bool(account.messages)
-        self.used.update(("message", number) for number in account.messages)
-        if account.opening:
-            self.used.add(("opening", account.opening.number))
-
-    def _misfit_frame(self, reading: Reading, prompt: Prompt, setting: Setting, opening: Record | None) -> None:
-        """Finds the frame that comes nearest, so that a person reads only what differs from it."""
-        reading.misfit = "frame"
-        places = list(range(len(prompt.lines)))
-        if not reading.is_opening:
-            places = prompts.further_messages(prompt, places, setting).unread
-        if opening is not None and opening is not reading.record and (setting.first or not reading.is_opening):
-            reading.expected = messages_of(opening)
-        lines = {self._lines[message] for message in reading.expected}
-        left = [place for place in places if prompt.lines[place] not in lines]
-        for template in setting.templates.openings_of(setting.name) if setting.templates else ():
-            unfit = [place for place in places if not _fits_any(template, prompt, place, setting, lines)]
-            if len(unfit) < len(left) or (len(unfit) == len(left) and not reading.is_template):
-                left, reading.is_template = unfit, True
-                reading.expected = [Message(one.role, one.text, one.name) for one in template.patterns]
-        reading.unread = [prompt.messages[place] for place in left]
-
-    def _require_every_opening(self) -> None:
-        """Otherwise a peer could choose which of two harmless prompts someone gets, and the approver would see one."""
-        if self._misfit is None:
-            return
-        for reading in (reading for readings in self.readings.values() for reading in readings):
-            if reading.on_opening and reading.misfit is None and not self._chain.is_moderator(reading.reader):
-                reading.misfit, reading.blamed = "others", self._misfit
-
-    def _bind_inherited(self, first: Record) -> None:
-        messages = messages_of(first)
-        prompt, setting = Prompt(messages, self.openings.lines_of(first)), self._setting(first, first, Reader())
-        account = prompts.as_an_approved_opening(prompt, setting, self._candidates(setting, first.seat))
-        self._same = account.same if account else {}
-
-    def _briefs(self) -> list[str]:
-        first, records = self.openings.first, self._view.records
-        numbers = (number for number in self.seeing.summaries if first and number < first.number)
-        return [brief for number in numbers if (brief := core(records[number].content.text or ""))]
-
-    def _is_time(self, text: str, record: Record) -> bool:
-        days = list(narrow_blanks.days_meant_by(text))
-        if not days:
-            return narrow_blanks.is_time_of_day(text)
-        claimed = self.horizon.claimed_time(record) if self._chain.imported else record.when
-        if claimed is not None and _is_near(days, {from_micros(claimed).date()}):
-            return True
-        return _is_near(days, self._days_of_the_first_opening)
-
-    @cached_property
-    def _days_of_the_first_opening(self) -> set[date]:
-        lines = self.openings.lines_of(self.openings.first) if self.openings.first else []
-        return {day for line in lines if line.role != "tools" for day in narrow_blanks.days_in(line.text)}
-
-
-def _is_a_call_to_reveal(record: Record) -> bool:
-    return record.kind == "notice" and record.content.text == CALL
-
-
-def _is_near(days: list[date], others: set[date]) -> bool:
-    return any(abs((day - other).days) <= 1 for day in days for other in others)
-
-
-def _fits_any(template: Opening, prompt: Prompt, place: int, setting: Setting, first: set[Line]) -> bool:
-    line, message = prompt.lines[place], prompt.messages[place]
-    if line.role == "tools" and setting.templates and not setting.templates.lists_tools:
-        return line in first
-    return any(fits(pattern, line, message, setting.fills) for pattern in template.patterns)

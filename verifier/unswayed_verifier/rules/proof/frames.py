@@ -42,7 +42,8 @@ def keeps_lines(prompt: Prompt, frame: Sequence[Line], allowed: Allowed | None =
 
 
 def keeps_patterns(prompt: Prompt, frame: Sequence[Pattern], fills: Fills) -> Kept | None:
-    fills = replace(fills, same=dict(fills.same))
+    if fills.binds_same:  # what one message binds holds for the next, but not for another frame
+        fills = replace(fills, same=dict(fills.same))
 
     def matches(pattern: Pattern, place: int) -> Fit | None:
         found = fits(pattern, prompt.lines[place], prompt.messages[place], fills)

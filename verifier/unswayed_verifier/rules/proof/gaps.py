@@ -80,15 +80,27 @@ def lost_prompt(record: Record) -> Told | None:
     return None
 
 
-def cut_prompt(view: View, record: Record, messages: list[Message]) -> Told | None:
-    """A logger's mark of a cut. Two prompts that were cut may look the same and not be."""
+def lost_first_opening(record: Record, first: Record) -> Told:
+    what = f"its prompt ({at_place(record)}) cannot be compared with the first ({at_place(first)})"
+    return Told(f"{what}, which is erased or withheld", LOST_HINT)
+
+
+class Cuts(dict[str, re.Match[str] | None]):
+    """A logger's mark of a cut, by text. Each distinct text is searched once."""
+
+    def __missing__(self, text: str) -> re.Match[str] | None:
+        lowered = text.encode().lower().decode()
+        self[text] = mark = _CUT.search(text) if any(map(lowered.__contains__, _CLUES)) else None
+        return mark
+
+
+def cut_prompt(view: View, record: Record, messages: list[Message], cuts: Cuts) -> Told | None:
+    """Two prompts that were cut may look the same and not be."""
     if record.kind == "notice" or not {"call", "run"}.isdisjoint(record.statement.content):
         return None  # we logged it ourselves, and so the model read the mark too
     for message in messages:
-        text = message.content
-        lowered = text.encode().lower().decode()
-        if message.role != "tool" and any(clue in lowered for clue in _CLUES) and (mark := _CUT.search(text)):
-            excerpt = view.recorded_excerpt(record, text, mark.span())
+        if message.role != "tool" and (mark := cuts[message.content]):
+            excerpt = view.recorded_excerpt(record, message.content, mark.span())
             return Told(f"its prompt ({at_place(record)}) has the mark of a cut{quote(excerpt)}", _WHOLE_HINT, excerpt)
     return None
 

@@ -4,8 +4,9 @@ from functools import cached_property
 
 from unswayed.format.record import Record
 from unswayed_verifier.rules.entries import READS, has_prompt, messages_of
+from unswayed_verifier.rules.proof.frames import Prompt
 from unswayed_verifier.rules.proof.horizon import Horizon, is_output
-from unswayed_verifier.rules.proof.lines import Line, Lines
+from unswayed_verifier.rules.proof.lines import Lines
 from unswayed_verifier.rules.view import View
 
 
@@ -16,9 +17,9 @@ def prompts_of(view: View) -> list[Record]:
 
 
 class Openings:
-    def __init__(self, view: View, previous: View | None, horizon: Horizon, lines: Lines) -> None:
+    def __init__(self, view: View, previous: View | None, horizon: Horizon) -> None:
         """A stream that continues another has the first opening of that `previous` one."""
-        self._view, self._horizon, self._lines = view, horizon, lines
+        self._view, self._horizon, self._lines = view, horizon, Lines()
         self.of: dict[int, Record] = {}  # by panellist, in the order of the log
         for record in prompts_of(view):
             if not view.chain.is_moderator(record.seat):
@@ -28,8 +29,14 @@ class Openings:
         self._inherited_is_early = any(Horizon(previous or view).precedes(one, one.seat) for one in inherited)
         self.first = next(iter(inherited or self.of.values()), None)
 
-    def lines_of(self, record: Record) -> list[Line]:
-        return [self._lines[message] for message in messages_of(record)]
+    def prompt_of(self, record: Record) -> Prompt:
+        """Of any prompt or notice."""
+        messages = messages_of(record)
+        return Prompt(messages, list(map(self._lines.__getitem__, messages)))
+
+    def first_stands(self, reader: int) -> bool:
+        """Whether rule 2 lets this reader have the first opening."""
+        return self.first_is_early(reader) or self.are_all_alike
 
     def first_is_early(self, reader: int) -> bool:
         """For its own reader, and for this one, who must not get what its reader had drafted."""
@@ -58,5 +65,5 @@ class Openings:
     def are_all_alike(self) -> bool:
         if self.first is None or not self.are_all_there:
             return False
-        first = (self.lines_of(self.first), self.first.content.opaque or [])
-        return all((self.lines_of(one), one.content.opaque or []) == first for one in self.of.values())
+        first = (self.prompt_of(self.first).lines, self.first.content.opaque or [])
+        return all((self.prompt_of(one).lines, one.content.opaque or []) == first for one in self.of.values())

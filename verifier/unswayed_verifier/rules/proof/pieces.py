@@ -12,6 +12,7 @@ from unswayed_verifier.rules.proof.lines import core, is_punctuation, past_punct
 from unswayed_verifier.rules.text.comparing import alike_from
 
 _REACH = 64  # how many characters of a piece may look like the text that it was put in front of
+_GLANCE = 1024  # characters that are compared at first
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,11 +34,18 @@ class _Prefixes:
 
     def __init__(self, texts: Iterable[str]) -> None:
         self._sorted = sorted(texts)
-        self._longest = max(map(len, self._sorted), default=0)
+
+    def _has_more_after(self, start: str, size: int) -> bool:
+        """Whether a longer text begins so. Otherwise one huge text would make each look cost its length."""
+        above = bisect.bisect_right(self._sorted, start)
+        return len(start) == size and above < len(self._sorted) and self._sorted[above].startswith(start)
 
     def at(self, text: str, place: int) -> Iterator[str]:
         """The longest first."""
-        rest = text[place : place + self._longest]
+        size = _GLANCE
+        while self._has_more_after(text[place : place + size], size):
+            size *= 8
+        rest = text[place : place + size]
         while below := bisect.bisect_right(self._sorted, rest):
             nearest = self._sorted[below - 1]
             if not rest.startswith(nearest):
@@ -133,6 +141,8 @@ class Allowed:
 
     def _covering(self, text: str, place: int, reach: int, used: dict[Piece, None]) -> range | None:
         for start in range(place, place - reach - 1, -1):
+            if start == len(text) or is_punctuation(text[start]):
+                continue  # no piece or name begins so
             taken = self.at(text, start, used)
             if taken and taken.stop > place:
                 used[taken.piece] = None

@@ -36,6 +36,7 @@ class Setting(NamedTuple):
     reader: Reader
     first: list[Line] | None
     templates: Compiled | None
+    openings: list[Opening]  # the approved ones that are for this reader
     fills: Fills
     awaited: Awaited
 
@@ -64,7 +65,8 @@ def as_an_approved_opening(prompt: Prompt, setting: Setting, candidates: list[Op
     """Rule 3."""
     for opening, kept in _approved_frames(prompt, setting, candidates, is_later=False):
         if account := _with_pieces_alone(prompt, kept, setting):
-            return replace(account, opening=opening, same=kept.same)
+            account.opening, account.same = opening, kept.same
+            return account
     return None
 
 
@@ -103,13 +105,13 @@ def _tools(lines: list[Line], is_later: bool) -> list[Line]:
     return [line for line in lines if line.role == "tools" and not (is_later and line.name is not None)]
 
 
-def as_a_later_prompt(prompt: Prompt, setting: Setting, candidates: list[Opening], *, adds_on: bool) -> Account | None:
+def as_a_later_prompt(prompt: Prompt, setting: Setting, *, adds_on: bool) -> Account | None:
     """The first account that leaves nothing over, or else the one that leaves least. None if it keeps no frame.
 
     A prompt that `adds_on` to the conversation so far, as a notice does, needs no frame.
     """
     best = None
-    for opening, kept in _frames(prompt, setting, candidates, adds_on=adds_on):
+    for opening, kept in _frames(prompt, setting, adds_on=adds_on):
         account = further_messages(prompt, kept.further, setting)
         account.opening, account.pieces = opening, [*kept.pieces, *account.pieces]
         if not account.unread:
@@ -119,9 +121,7 @@ def as_a_later_prompt(prompt: Prompt, setting: Setting, candidates: list[Opening
     return best
 
 
-def _frames(
-    prompt: Prompt, setting: Setting, candidates: list[Opening], *, adds_on: bool
-) -> Iterator[tuple[Opening | None, Kept]]:
+def _frames(prompt: Prompt, setting: Setting, *, adds_on: bool) -> Iterator[tuple[Opening | None, Kept]]:
     if adds_on:
         yield None, Kept(list(range(len(prompt.lines))))
         return
@@ -129,7 +129,7 @@ def _frames(
         frame = [line for line in frame if not _is_tool_choice(line.role, line.name)]
         if kept := keeps_lines(prompt, frame) or keeps_lines(prompt, frame, setting.fills.allowed):
             yield None, kept
-    yield from _approved_frames(prompt, setting, candidates, is_later=True)
+    yield from _approved_frames(prompt, setting, setting.openings, is_later=True)
 
 
 def further_messages(prompt: Prompt, places: list[int], setting: Setting) -> Account:

@@ -27,7 +27,7 @@ class Reading:
     unread: list[Message] = field(default_factory=list)
     expected: list[Message] = field(default_factory=list)  # the nearest frame, to show the difference from
     is_template: bool = False  # `expected` is one, and so has blanks
-    blamed: Record | None = None  # the opening that does not fit, for the misfit `others`
+    blamed: Record | None = None  # the opening that does not fit, so that no other can
     shown: list[Record] = field(default_factory=list)  # the allowed outputs that it holds
     approved: bool = False  # it rests on the approval
     on_opening: bool = False  # more exactly, on an approved opening

@@ -29,7 +29,8 @@ def told_of(view: View, reading: Reading) -> Told:
         after = "perhaps after a peer had spoken, since the file has no times"
     if reading.blamed is not None:
         whose = "the first prompt" if view.chain.stream else f"{view.name(reading.blamed.seat)}'s first prompt"
-        what = f"{where} fits the approval, but {whose} ({at_place(reading.blamed)}) does not, and all must"
+        fits = "fits" if reading.misfit == "others" else "may fit"
+        what = f"{where} {fits} the approval, but {whose} ({at_place(reading.blamed)}) does not, and all must"
         return Told(what, APPROVE_HINT)
     if not reading.unread:
         return Told(f"{where} came {after}, and {_what_it_lacks(view, reading)}", APPROVE_HINT)

@@ -24,7 +24,7 @@ def alike_at_the_ends(one: str, other: str) -> tuple[int, int]:
 
 def _longest(alike: Callable[[int, int], bool], most: int) -> int:
     """`alike(known, size)` compares the characters from `known` up to `size`. Steps double, and halve on a miss."""
-    known, step = 0, 16
+    known, step = 0, 16 if most and alike(0, 1) else 0
     while step and known < most:
         size = min(known + step, most)
         if alike(known, size):
