@@ -101,7 +101,7 @@ class Matching:
         return Setting(
             name=name,
             reader=reader,
-            first=self._openings.prompt_of(first).lines if first and is_shared else None,
+            first=self._openings.lines_of(first) if first and is_shared else None,
             templates=templates,
             openings=templates.openings_of(name) if templates else [],
             fills=fills,
@@ -155,7 +155,7 @@ class Matching:
 
     @cached_property
     def _days_of_the_first_opening(self) -> set[date]:
-        lines = self._openings.prompt_of(self._openings.first).lines if self._openings.first else []
+        lines = self._openings.lines_of(self._openings.first) if self._openings.first else []
         return {day for line in lines if line.role != "tools" for day in narrow_blanks.days_in(line.text)}
 
 

@@ -6,7 +6,7 @@ from unswayed.format.record import Record
 from unswayed_verifier.rules.entries import READS, has_prompt, messages_of
 from unswayed_verifier.rules.proof.frames import Prompt
 from unswayed_verifier.rules.proof.horizon import Horizon, is_output
-from unswayed_verifier.rules.proof.lines import Lines
+from unswayed_verifier.rules.proof.lines import Line, Lines
 from unswayed_verifier.rules.view import View
 
 
@@ -33,6 +33,9 @@ class Openings:
         """Of any prompt or notice."""
         messages = messages_of(record)
         return Prompt(messages, list(map(self._lines.__getitem__, messages)))
+
+    def lines_of(self, record: Record) -> list[Line]:
+        return self.prompt_of(record).lines
 
     def first_stands(self, reader: int) -> bool:
         """Whether rule 2 lets this reader have the first opening."""
@@ -65,5 +68,5 @@ class Openings:
     def are_all_alike(self) -> bool:
         if self.first is None or not self.are_all_there:
             return False
-        first = (self.prompt_of(self.first).lines, self.first.content.opaque or [])
-        return all((self.prompt_of(one).lines, one.content.opaque or []) == first for one in self.of.values())
+        first = (self.lines_of(self.first), self.first.content.opaque or [])
+        return all((self.lines_of(one), one.content.opaque or []) == first for one in self.of.values())
