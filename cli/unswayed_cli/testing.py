@@ -98,7 +98,8 @@ class Recording:
         if digest.unread([judgement]):
             file = str(self._approval.file) if self._approval else "approved.toml"
             yield f"To approve its prompts: {shlex.join(['unswayed', 'approve', str(self._where), '-o', file])}"
-            yield f"Or run pytest with {shlex.quote(f'--unswayed-approved={file}')} --unswayed-update, and read that file."
+            flags = shlex.join([f"--unswayed-approved={file}", "--unswayed-update"])
+            yield f"Or run pytest with {flags}, and read that file."
 
     def __enter__(self) -> Self:
         return self

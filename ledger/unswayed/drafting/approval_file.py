@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 import msgspec
+from msgspec.structs import astuple
 
 from unswayed.drafting.events import Approval
 from unswayed.drafting.templates import first_fault
@@ -16,7 +17,7 @@ from unswayed.format import limits
 from unswayed.format.errors import InputError
 from unswayed.format.vocabulary import MessageTemplate, OpeningTemplate, Templates
 
-_KEYS = "The file takes `by`, `sources`, [[opening]] with `of` and `messages`, and [[message]] with `role` and `text`."
+_KEYS = "The file takes `by`, `sources`, `fields`, [[opening]] (`of`, `messages`) and [[message]] (`role`, `text`)."
 _TABLE_AT_FAULT = re.compile(r"`\$\.(opening|message)\[([0-9]+)\]")
 _KEY_AT_FAULT = re.compile(r"`(?:\$\.)?([\w-]+)")
 _UNSHOWN = re.compile("[\x7f-\x9f\u200b-\u200f\u2028-\u202e\u2060-\u2069\ufeff]")  # a reader must see all that is there
@@ -93,11 +94,13 @@ def _line_at_fault(text: str, complaint: str) -> int:
 def written(by: str, templates: Templates) -> str:
     """A whole file."""
     head = f"by = {_string(by)}\nsources = [{', '.join(map(_string, templates.sources))}]\n"
+    if templates.fields:
+        head += f"fields = [{', '.join(map(_string, templates.fields))}]\n"
     return head + _tables(templates)
 
 
 def joined(one: Templates, other: Templates) -> Templates:
-    return Templates(one.sources + other.sources, one.opening + other.opening, one.message + other.message)
+    return Templates(*(ours + theirs for ours, theirs in zip(astuple(one), astuple(other), strict=True)))
 
 
 def extended(approved: Approved, more: Templates) -> str:

@@ -65,6 +65,8 @@ class Open(Event, kw_only=True):
     inferred_rounds: bool | None = None
     stances: Stances | None = None
     truth: str | None = None
+    subject: str | None = None
+    keep_until: str | float | None = None
 
 
 class Join(Event, kw_only=True):
@@ -131,6 +133,7 @@ class Lock(Event, kw_only=True):
 
 class Close(Event, kw_only=True):
     cancelled: str | None = None
+    outcome: str | None = None
 
 
 class Reveal(Event, kw_only=True):
@@ -189,15 +192,36 @@ class Approval(Event, kw_only=True):
     sources: tuple[str, ...] | None = None
     opening: tuple[OpeningTemplate, ...] | None = None
     message: tuple[MessageTemplate, ...] | None = None
+    fields: tuple[str, ...] | None = None
 
     @property
     def templates(self) -> Templates:
-        return Templates(self.sources or (), self.opening or (), self.message or ())
+        return Templates(self.sources or (), self.opening or (), self.message or (), self.fields or ())
+
+
+class Hold(Event, kw_only=True):
+    """Nothing of the deliberation may be erased until a `release`."""
+
+    reason: str
+    by: Name | None = None
+
+
+class Release(Event, kw_only=True):
+    reason: str
+    by: Name | None = None
+
+
+class Hindsight(Event, kw_only=True):
+    """A panel's `truth`; or for a stream's `tick`, the voices that were `right`."""
+
+    truth: str | None = None
+    tick: Count | None = None
+    right: list[Name] | None = None
 
 
 AnyEvent: TypeAlias = (
     Open | Join | Ask | Answer | Attempt | Step | Streaming | Absent | Lock | Close | Reveal | Expose | Remark | Notice
-    | Divergence | Synthesis | Tick | Retirement | Review | Approval
+    | Divergence | Synthesis | Tick | Retirement | Review | Approval | Hold | Release | Hindsight
 )  # fmt: skip
 KINDS: dict[type, str] = {cls: cls.__name__.lower() for cls in get_args(AnyEvent)}
 _CLASSES = {kind: cls for cls, kind in KINDS.items()}

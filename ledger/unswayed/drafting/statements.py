@@ -21,7 +21,7 @@ from unswayed.format.statement import OPENED_UNDER, Statement, oldest_version, s
 _CONTENT = (
     "text", "stance", "confidence", "prompt", "prompt_gap", "model", "reason", "question", "imported", "addresses",
     "outcome", "completion", "locator", "caveat", "details", "run", "opaque", "issued", "call", "stances", "truth",
-    "cancelled", "tool",
+    "cancelled", "tool", "subject",
 )  # fmt: skip
 _CONTENT_OF = {cls: [name for name in _CONTENT if name in cls.__struct_fields__] for cls in events.KINDS}  # type: ignore[attr-defined]
 
@@ -60,10 +60,7 @@ def draft(event: events.Event, ledger: str, chains: Callable[[str], Chain | None
     values = {name: value for name in _CONTENT_OF[type(event)] if (value := getattr(event, name)) is not None}
     fields: dict[str, Any] = {}
     if event.at is not None:
-        try:
-            fields["at"] = to_micros(event.at)
-        except ValueError as error:
-            raise InputError(f"`at`: {error}.") from None
+        fields["at"] = _micros("at", event.at)
     if chain is None:
         if not isinstance(event, events.Open):
             raise InputError(f"there is no deliberation {event.id!r}. Record its `open` first.")
@@ -81,6 +78,23 @@ def draft(event: events.Event, ledger: str, chains: Callable[[str], Chain | None
         _follow(event, chain, signers, values, fields)
         signer = _author(kind, fields.get("seat"), chain, signers)
     return sign(signer, kind, chain, values, **fields)
+
+
+def _micros(field: str, time: str | float) -> int:
+    try:
+        return to_micros(time)
+    except ValueError as error:
+        raise InputError(f"`{field}`: {error}.") from None
+
+
+def _hindsight(event: events.Hindsight, chain: Chain) -> dict[str, Any]:
+    if not chain.stream:
+        if not (event.truth or "").strip() or event.tick is not None or event.right is not None:
+            raise InputError("a panel's `hindsight` takes `truth`, and neither `tick` nor `right`")
+        return {}
+    if event.tick is None or event.right is None or event.truth is not None:
+        raise InputError("a stream's `hindsight` takes `tick`, and in `right` the voices that were right, if any")
+    return {"tick": event.tick, "of": _seats(chain, event.right) or None}
 
 
 def _require_approvable(approval: events.Approval, chain: Chain) -> None:
@@ -120,6 +134,10 @@ def _follow(
             fields.update(seat=chain.seat_of(event.to), of=_seats(chain, event.of))
         case events.Divergence():
             fields["of"], values["key"] = _seats(chain, event.between), event.key
+        case events.Hold() | events.Release() if event.by is not None:
+            values["by"] = event.by
+        case events.Hindsight():
+            fields.update(_hindsight(event, chain))
         case events.Retirement():
             fields.update(seat=chain.seat_of(event.voice), decision=event.decision)
         case events.Join() if chain.protocol == "observed" and chain.find(event.name) is None:
@@ -169,6 +187,7 @@ def _open(
         blind_first=1 if event.blind_first and event.protocol != "silent-start" else None,
         window=event.window,
         inferred_rounds=1 if event.inferred_rounds else None,
+        keep_until=None if event.keep_until is None else _micros("keep_until", event.keep_until),
     )
     if event.continues is not None:
         previous = chains(event.continues)

@@ -16,7 +16,7 @@ from unswayed.format.signing import key_bytes
 from unswayed.format.statement import UNKNOWN, Statement
 from unswayed.format.vocabulary import STRUCTURES
 
-AFTER_CLOSE = ("review", "approval", "erasure", "anchor")
+AFTER_CLOSE = ("review", "approval", "hold", "release", "hindsight", "erasure", "anchor")
 BY_PARTICIPANT = ("answer", "attempt", "step", "remark", "reveal", "synthesis")
 _FOR_VOICES = ("tick", "attempt", "retirement", "close", *AFTER_CLOSE)
 
@@ -92,7 +92,7 @@ class Chain:
             state = "was cancelled" if self.cancelled else "is closed" if self.closed else "is already open"
             raise InputError(f"{self.id!r} {state}, and an id is used only once. Choose another id.")
         if self.closed and kind not in AFTER_CLOSE:
-            raise InputError(f"{self.id!r} is closed, and takes only `review` and `approval`. Open a new deliberation.")
+            raise InputError(f"{self.id!r} is closed, and takes no `{kind}`. Open a new deliberation.")
         if kind not in _FOR_VOICES if self.stream else kind in ("tick", "retirement"):
             raise InputError(f"`{kind}` is foreign to the protocol {self.protocol}. Leave it out.")
         if kind == "lock" and not self.blind:

@@ -93,6 +93,7 @@ class Content(Struct, kw_only=True, gc=False):
     stances: Stances | None = None
     truth: str | None = None
     cancelled: str | None = None
+    subject: str | None = None  # whom or what the decision is about
     tool: str | None = None  # that a step calls
     templates: Templates | None = None
 

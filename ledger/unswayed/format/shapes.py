@@ -48,6 +48,11 @@ _ADDED_IN_FORMAT_3 = {
     "streaming": (_IN + "seat", "call?"),
     "step": ("", "tool?"),
     "erasure": ("", "labels?"),
+    "open": ("keep_until?", "subject?"),
+    "close": ("", "outcome?"),
+    "hold": (_IN, "reason by?"),
+    "release": (_IN, "reason by?"),
+    "hindsight": (_IN + "tick? of?", "truth?"),
 }
 _VERSIONS = (_FORMAT_1, _ADDED_IN_FORMAT_2, _ADDED_IN_FORMAT_3)
 _WITHOUT_ID = {"rotation": ("ledger key consent", ""), "anchor": ("ledger", "receipt")}

@@ -65,6 +65,8 @@ class Statement(Struct, kw_only=True, omit_defaults=True, forbid_unknown_fields=
     continues: Name | None = None
     continues_head: str | None = None
     inferred_rounds: Literal[1] | None = None
+    keep_until: Micros | None = None
+    tick: Count | None = None  # of a stream, from 1
 
 
 class Entry(Struct, kw_only=True, omit_defaults=True, forbid_unknown_fields=True, gc=False):

@@ -51,11 +51,15 @@ class OpeningTemplate(Struct, frozen=True, forbid_unknown_fields=True, omit_defa
 
 
 class Templates(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
-    """What an approval vouches for. `sources` are tools whose results no panellist can influence."""
+    """What an approval vouches for. `sources` are tools whose results no panellist can influence.
+
+    `fields` are fields of a request that the recorder did not know, and that put no text before a model.
+    """
 
     sources: tuple[str, ...] = ()
     opening: tuple[OpeningTemplate, ...] = ()
     message: tuple[MessageTemplate, ...] = ()
+    fields: tuple[str, ...] = ()
 
 
 class Imported(Struct, frozen=True, forbid_unknown_fields=True):

@@ -243,8 +243,8 @@ class Deliberation:
             approved = read_approved(approved, by=by)
         return self._record("approval", at=at, **approved.fields() | ({"by": by} if by else {}))
 
-    def close(self, *, at: At = None) -> int:
-        """End the deliberation. Closing it again changes nothing, and returns the same entry.
+    def close(self, *, outcome: str | None = None, at: At = None) -> int:
+        """End the deliberation, with what was decided. Closing it again changes nothing, and returns the same entry.
 
         Where the proxy recorded someone's last call as a call to a tool, that first becomes their answer. If a full
         deliberation has no room for that, it ends as cancelled.
@@ -259,7 +259,7 @@ class Deliberation:
                 if not is_for_want_of_room(refusal):
                     raise
                 return self.cancel("it is full, so a last call to a tool could not be recorded as an answer", at=at)
-        return self._record("close", at=at)
+        return self._record("close", outcome=outcome, at=at)
 
     def cancel(self, reason: str, *, at: At = None) -> int:
         """End the deliberation without a result. It can never pass."""

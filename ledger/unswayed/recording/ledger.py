@@ -88,10 +88,13 @@ class Ledger:
         details: Mapping[str, Any] | None = None,
         stances: Sequence[str] | Literal["number"] | None = None,
         truth: str | None = None,
+        subject: str | None = None,
+        keep_until: datetime | str | None = None,
     ) -> Deliberation:
         """Open a deliberation. A participant given as a name is a model.
 
-        `stances` are those that the panel is offered. `truth` is the right one, for `analyze`.
+        `stances` are those that the panel is offered. `truth` is the right one, for `analyze`. `subject` is whom or
+        what the decision is about, and `keep_until` the time before which it should not be erased.
         """
         members: Any = participants
         if participants is not None and not isinstance(participants, str):
@@ -115,6 +118,8 @@ class Ledger:
                 "details": details,
                 "stances": stances,
                 "truth": truth,
+                "subject": subject,
+                "keep_until": keep_until,
             }
         )
         return Deliberation(self._log, id)

@@ -6,7 +6,7 @@ from unswayed.recording.state import STREAM_TAIL
 
 _OVER = "would be over the limit of"
 _ALWAYS = ("close", "erasure", "anchor")
-_ENDING = ("absent", "lock", "reveal", "divergence", "synthesis", "review", "approval")
+_ENDING = ("absent", "lock", "reveal", "divergence", "synthesis", "review", "approval", "hold", "release", "hindsight")
 _SMALL_BYTES = 16 * 2**10
 
 

@@ -26,7 +26,7 @@ def propose_openings(
     """`due` gives a run's readings that await an approval. No template is made from the `leaks`, which failed."""
     lines = Lines()
     samples = [sample for case in cases for sample in _samples(case, due(case), approved, lines)]
-    readers = {sample.reader for sample in samples if sample.is_needed}
+    readers = {sample.reader for sample in samples if sample.is_needed or sample.is_wanted}
     if not readers:
         return []
     failed = [sample for case in leaks for sample in _samples(case, [], approved, lines) if sample.reader in readers]
@@ -54,10 +54,12 @@ def _samples(case: Case, due: list[Reading], approved: Compiled, lines: Lines) -
     misfits = [reading for reading in due if reading.misfit in ("frame", "others")]
     needs_all = any(not chain.is_moderator(reading.reader) for reading in misfits)
     openings = {one.reader: one for readings in case.proof.readings.values() for one in readings if one.is_opening}
+    openings_differ = bool(due) and len(openings) > 1 and not case.proof.openings.are_all_alike
     for seat, reading in openings.items():
         if reading.fills is not None and not chain.is_moderator(seat) and _is_at_hand(case, reading):
             sample = Sample(case, reading, _frame_of(reading, lines))
-            sample.is_needed = needs_all and not _fits(sample, approved, lines)
+            is_unfit = bool(due) and not _fits(sample, approved, lines)
+            sample.is_needed, sample.is_wanted = is_unfit and needs_all, is_unfit and openings_differ
             yield sample
     for reading in misfits:
         is_a_panellists_opening = reading.is_opening and not chain.is_moderator(reading.reader)
@@ -165,12 +167,16 @@ def _proposals(reader: str | None, variants: list[Variant], approved: Compiled, 
         elif len(variants) > 1 or has_strays:
             proposal.why_not = _NOT_ALL
         proposals.append(proposal)
-    needed = [proposal for proposal in proposals if any(sample.is_needed for sample in proposal.samples)]
+    needed = [proposal for proposal in proposals if _is_due(proposal)]
     standing = [_as_approved(opening) for opening in approved.openings_of(reader)]
     rivals = [*standing, *needed] if standing else proposals
     for proposal in needed:
         proposal.rivals = rivals
     return needed
+
+
+def _is_due(proposal: Proposal) -> bool:
+    return any(sample.is_needed or (sample.is_wanted and proposal.is_safe) for sample in proposal.samples)
 
 
 def _as_approved(opening: Opening) -> Proposal:

@@ -25,12 +25,16 @@ Shape = tuple[tuple[str, str | None], ...]  # the role and the name of each mess
 
 @dataclass(eq=False)
 class Sample:
-    """Some messages of one prompt. It `is_needed` if its run stays unread until a template fits it."""
+    """Some messages of one prompt. It `is_needed` if its run stays unread until a template fits it.
+
+    It `is_wanted` if it was early, but may not be next time: of agents that are called at once, one may lag.
+    """
 
     case: Case
     reading: Reading
     messages: list[Message]
     is_needed: bool = True
+    is_wanted: bool = False
     texts: list[Tokens] = field(default_factory=list)  # as templates
 
     @property
