@@ -97,3 +97,30 @@ def test_the_documented_test_runs_and_a_suite_without_it_loads_nothing(upstream,
     env = os.environ | {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1", "OPENAI_API_KEY": "sk-for-loopback"}
     done = subprocess.run([sys.executable, "-m", "pytest", "-p", PLUGIN], env=env, capture_output=True, text=True)
     assert "3 passed" in done.stdout and "never judged" in done.stdout, done.stdout
+
+
+PERSONAS = """
+import os, httpx, pytest
+
+@pytest.mark.parametrize("file", os.environ["FILES"].split(","))
+def test_panel(unswayed, file):
+    for name in "ana", "bo":
+        prompt = f"You are {name}. Review {file}." + os.environ["MORE"] * (name == "bo")
+        url = unswayed.base_url(name, os.environ["UPSTREAM"]) + "/chat/completions"
+        httpx.post(url, json={"messages": [{"role": "user", "content": prompt}]}, trust_env=False)
+    assert unswayed.assert_verdict().approved_by
+"""
+
+
+def test_an_approval_is_updated_like_a_snapshot_and_then_notices_a_change(upstream, home):
+    def suite(files, *flags, more=""):
+        env = {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1", "UPSTREAM": upstream, "FILES": files, "MORE": more}
+        command = [sys.executable, "-m", "pytest", "-p", PLUGIN, "--unswayed-approved=a.toml", *flags]
+        return subprocess.run(command, env=os.environ | env, capture_output=True, text=True)
+
+    (home / "test_a.py").write_text(PERSONAS)
+    assert suite("LF-1,LF-2", "--unswayed-update").returncode == 0
+    before = (home / "a.toml").read_text()
+    assert "Review {{same:review}}." in before and suite("LF-9").returncode == 0
+    changed = suite("LF-9", "--unswayed-update", more=" Be strict.")
+    assert changed.returncode == 1 and "Be strict" in changed.stdout and (home / "a.toml").read_text() == before

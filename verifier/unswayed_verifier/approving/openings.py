@@ -21,15 +21,18 @@ _SECOND = "there is an opening for them already. To replace that one, delete it 
 
 
 def propose_openings(
-    cases: Sequence[Case], due: Callable[[Case], list[Reading]], approved: Compiled, *, leaks: Sequence[Case]
+    cases: Sequence[Case], due: Callable[[Case], list[Reading] | None], approved: Compiled, *, leaks: Sequence[Case]
 ) -> list[Proposal]:
-    """`due` gives a run's readings that await an approval. No template is made from the `leaks`, which failed."""
+    """`due` gives a run's readings that await an approval, or None if it needs nothing.
+
+    No template is made from the `leaks`, which failed.
+    """
     lines = Lines()
     samples = [sample for case in cases for sample in _samples(case, due(case), approved, lines)]
     readers = {sample.reader for sample in samples if sample.is_needed or sample.is_wanted}
     if not readers:
         return []
-    failed = [sample for case in leaks for sample in _samples(case, [], approved, lines) if sample.reader in readers]
+    failed = [sample for case in leaks for sample in _samples(case, None, approved, lines) if sample.reader in readers]
     if approved.openings and not approved.lists_tools and all(map(_has_the_firsts_tools, samples)):
         for sample in (*samples, *failed):
             sample.messages = [message for message in sample.messages if message.role != "tools"]
@@ -48,17 +51,18 @@ def propose_openings(
     ]
 
 
-def _samples(case: Case, due: list[Reading], approved: Compiled, lines: Lines) -> Iterator[Sample]:
+def _samples(case: Case, due: list[Reading] | None, approved: Compiled, lines: Lines) -> Iterator[Sample]:
     """Every panellist's opening must fit a template as soon as one prompt needs one."""
     chain = case.view.chain
-    misfits = [reading for reading in due if reading.misfit in ("frame", "others")]
+    misfits = [reading for reading in due or () if reading.misfit in ("frame", "others")]
     needs_all = any(not chain.is_moderator(reading.reader) for reading in misfits)
     openings = {one.reader: one for readings in case.proof.readings.values() for one in readings if one.is_opening}
-    openings_differ = bool(due) and len(openings) > 1 and not case.proof.openings.are_all_alike
+    is_for_panellists = due is not None and not any(chain.is_moderator(reading.reader) for reading in due)
+    openings_differ = is_for_panellists and len(openings) > 1 and not case.proof.openings.are_all_alike
     for seat, reading in openings.items():
         if reading.fills is not None and not chain.is_moderator(seat) and _is_at_hand(case, reading):
             sample = Sample(case, reading, _frame_of(reading, lines))
-            is_unfit = bool(due) and not _fits(sample, approved, lines)
+            is_unfit = (needs_all or openings_differ) and not _fits(sample, approved, lines)
             sample.is_needed, sample.is_wanted = is_unfit and needs_all, is_unfit and openings_differ
             yield sample
     for reading in misfits:

@@ -102,14 +102,16 @@ class _Proposing:
         def unread() -> list[Case]:
             return [self._cases[place] for place in self._waiting if is_unread(self._cases[place])]
 
-        waiting = {id(case) for case in unread()}
-        if not any(readings_of(case) for case in unread()):
+        waiting = {id(self._cases[place]) for place in self._waiting}
+        if readings_of is _of_moderators:
+            waiting = {id(case) for case in unread() if readings_of(case)}
+        if not waiting:
             return
         honest = [case for case in self._cases if not has_leaked(case)]
         leaks = [case for case in self._cases if has_leaked(case)]
 
-        def due(case: Case) -> list[Reading]:
-            return readings_of(case) if id(case) in waiting else []
+        def due(case: Case) -> list[Reading] | None:
+            return readings_of(case) if id(case) in waiting else None
 
         self._take(propose_openings(honest, due, compiled(self._templates), leaks=leaks), decide)
         self._take(propose_sources(unread(), readings_of, frozenset(self._templates.sources)), decide)
