@@ -80,7 +80,7 @@ class StructureGate:
         for source, how in self._shown_outright(turn):
             if self._standing.is_brief(source):
                 continue
-            if not self._permission.allows(source, turn):
+            if not self._permission.allows(source, turn) and not self._is_harmless(source):
                 yield self._breach(turn, Told(f"{view.describe(source)} was {how}", _SHOW_LESS), True)
             elif breaches := list(self._passed_on(turn, source)):
                 yield from breaches

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from datetime import date
 
 from unswayed_verifier.rules.proof.lines import squeezed
-from unswayed_verifier.rules.text.readable import readable
+from unswayed_verifier.rules.text.readable import unescaped
 
 _MONTHS = "january february march april may june july august september october november december".split()
 _MONTH = "(?P<month>" + "|".join(f"{name[:3]}(?:{name[3:]})?" for name in _MONTHS) + r")\.?"
@@ -81,7 +81,7 @@ def is_random_id(text: str) -> bool:
 
 def unserialised(text: str) -> str:
     """What stays the same whether a text is bare, in JSON or in Python's notation, with its keys in any order."""
-    plain = squeezed(readable(text)).translate(_QUOTES)
+    plain = squeezed(unescaped(text)).translate(_QUOTES)
     if not (plain.startswith("{") and plain.endswith("}")):
         return plain
     plain = _PYTHON_WORDS.sub(lambda word: _AS_JSON[word[0]], plain)

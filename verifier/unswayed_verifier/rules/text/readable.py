@@ -49,11 +49,14 @@ def _drop(_: re.Match[str]) -> str:
     return ""
 
 
-def readable(raw: str) -> str:
+def unescaped(raw: str) -> str:
     if "&" in raw:
         raw = _ENTITY.sub(_unescape_entity, raw)
-    if "\\" in raw:
-        raw = _ESCAPE.sub(_unescape, raw)
+    return _ESCAPE.sub(_unescape, raw) if "\\" in raw else raw
+
+
+def readable(raw: str) -> str:
+    raw = unescaped(raw)
     return raw if raw.isascii() and "\x1b" not in raw else normalize(_INVISIBLE.sub("", raw))
 
 
