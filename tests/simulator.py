@@ -1,7 +1,7 @@
 """Random deliberations, with the truth about who saw what.
 
 Round 1 is built by the pipelines that `make accuracy` uses. On top of that, careless runs leak in further ways: some
-that the rules promise to find, and rewordings that nothing could find.
+that keep a peer's words, and rewordings that nothing could find. Most honest pipelines are approved.
 """
 
 import json
@@ -10,6 +10,7 @@ from dataclasses import dataclass, field
 
 from panels import QUESTION, event, opening, with_id
 from pipelines import honest, leaking
+from pipelines.approvals import approval_of
 from pipelines.scene import Scene, Turn, UnfitError, message
 
 _VOCABULARY = [
@@ -24,7 +25,7 @@ _REWORDED_WAYS = ["message", "name", "notice", "step", "ask", "brief", "again", 
 
 @dataclass
 class History:
-    """Both are by participant and round. `findable` is an exposure that may not be called independent."""
+    """Both are by participant and round. `findable` is an exposure that keeps a peer's words, or is on record."""
 
     events: list = field(default_factory=list)
     exposed: dict = field(default_factory=dict)
@@ -40,6 +41,7 @@ class _Simulation:
         self.one_prompt = chance.random() < 0.5
         self.said, self.history = {}, History()
         self.saw, self.saw_findably = set(), set()
+        self.approval = None
         self.rewordings = []  # the messages that have carried one, each with its source
         members = [*self.names, {"name": "mo", "role": "moderator"}]
         self.add(opening(self.protocol, members, **({"last_n": 1} if self.protocol == "chain" else {})))
@@ -73,7 +75,8 @@ class _Simulation:
         if chance.random() < 0.5:
             pipeline = chance.choice(_HONEST)
             if distinct or pipeline.build not in (honest.pasted_draft, honest.draft_as_a_turn):
-                pipeline.build(self.scene(turns))
+                pipeline.build(scene := self.scene(turns))
+                self.approve(pipeline, scene)
         elif distinct and chance.random() < 2 * self.carelessness:
             pipeline, scene = chance.choice(_LEAKING), self.scene(turns[: chance.randint(2, len(turns))])
             try:
@@ -83,8 +86,14 @@ class _Simulation:
             self.expose([scene.viewer.name], findably=pipeline not in leaking.UNREPORTED)
         return turns
 
+    def approve(self, pipeline, scene):
+        """Only narrowly, since a leak in a wide blank or a source's result would rightly pass."""
+        fields = approval_of(pipeline, scene)
+        if "{{outside" not in json.dumps(fields):
+            self.approval = event("approval", by="dee", **fields)
+
     def passage(self, source):
-        """Some of an answer, changed only in ways that the rules promise to see through."""
+        """Some of an answer, changed a little at most."""
         text, chance = self.said[source], self.chance
         words = text.split()
         ways = [text, f"{source}: {text}", json.dumps({"note": text.upper()})]
@@ -183,6 +192,8 @@ class _Simulation:
             self.take(self.new_turn(name, self.said.values()), 2)
         self.add(event("synthesis", text="Settled.", addresses={"k": "By vote."}))
         self.add(event("close"))
+        if self.approval:
+            self.add(self.approval)
         return self.history
 
 

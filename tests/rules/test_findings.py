@@ -36,10 +36,6 @@ def test_finding_names_the_channel_and_the_cure(role, channel, remedy):
     assert channel in message and remedy in message
 
 
-def test_doubt_says_how_to_remove_it():
-    assert "log every prompt with `ask`" in finding("B", "The last reply was B").message
-
-
 @pytest.mark.parametrize("wrap", [str, json.dumps, html.escape, lambda text: unicodedata.normalize("NFD", text)])
 @pytest.mark.parametrize(
     "said",
@@ -91,7 +87,7 @@ def test_characters_newer_than_the_interpreter_read_the_same_everywhere():
 
 
 def test_rules_use_no_table_of_the_interpreter():
-    for file in (ROOT / "verifier/unswayed_verifier/rules").glob("*.py"):
+    for file in (ROOT / "verifier/unswayed_verifier/rules").rglob("*.py"):
         assert not re.search(r"import unicodedata\b|\.casefold\(|\.isalnum\(|\.isalpha\(", file.read_text("utf-8")), (
             file
         )

@@ -1,6 +1,6 @@
 import pytest
 
-from panels import TEXTS, answer, codes, ending, event, honest, judged, opening, record, reveals
+from panels import QUESTION, TEXTS, answer, codes, ending, event, honest, judged, opening, record, reveals
 from unswayed_verifier import verify
 
 ANSWERS = [answer(name) for name in TEXTS]
@@ -212,6 +212,6 @@ def test_senior_voice_going_first_under_another_order_warns():
 )
 def test_first_speaker_who_rebuts_what_nobody_said_warns(text):
     start = opening("debate", ["ana", "bo"])
-    invented = judged(start, answer("ana", text), answer("bo", prompt=f"ana: {text}"))
+    invented = judged(start, answer("ana", text), answer("bo", prompt=f"{QUESTION} ana: {text}"))
     assert [(one.code, one.participant) for one in invented.findings] == [("refers-to-peer", "ana")]
-    assert judged(start, answer("ana"), answer("bo", text, prompt=TEXTS["ana"])).findings == []
+    assert judged(start, answer("ana"), answer("bo", text, prompt=QUESTION + TEXTS["ana"])).findings == []

@@ -33,8 +33,8 @@ def test_later_stage_that_is_only_in_doubt_is_unproven_too(prompt):
     assert verdicts(INFERRED, *QUERIES, *later) == "unproven pass unproven"
 
 
-def test_blind_stages_pass_whichever_is_judged():
-    assert verdicts(INFERRED, *QUERIES, answer("ana", round=2), answer("bo", round=2)) == "pass pass pass"
+def test_starting_afresh_is_unproven_whatever_the_prompt_holds():
+    assert verdicts(INFERRED, *FIRST, answer("ana", round=2), answer("bo", round=2)) == "unproven pass pass"
 
 
 def test_debate_that_builds_on_the_first_answers_needs_no_choice():
@@ -56,7 +56,7 @@ def test_own_tool_call_of_the_later_stage_is_nothing_of_the_first_answer():
 
 def test_choice_reaches_a_ledger_and_leaves_a_blind_round_alone(ledger):
     record(ledger, [INFERRED, *QUERIES, answer("ana", round=2), answer("bo", prompt=LEAK, round=2)])
-    assert "Pass --judge last if" in cli("verify", status=4).stdout
+    assert "pass --judge last if" in cli("verify", status=4).stdout
     assert "bo saw ana" in cli("verify", "--judge", "LAST", status=1).stdout
     assert [one.round for one in verify(judge="last").deliberations[0].answers if one.judged] == [2, 2]
     locked = [opening(), *map(answer, TEXTS), *ending()[:-1], answer("bo", prompt=LEAK, round=2), event("close")]
@@ -77,6 +77,7 @@ def test_seeing_an_answer_of_ones_own_round_warns(shown, warned):
 def test_unnamed_agent_of_a_trace_that_reads_several_may_be_an_aggregator(unnamed, shown, verdict):
     trace = {"format": "otel", "sha256": "0" * 64, "file": "trace.json"}
     start = opening("observed", imported=trace, run={"unnamed": unnamed})
-    judgement = check([start, *FIRST, answer("cy", prompt=" ".join(map(TEXTS.get, shown)))]).deliberations[0]
+    events = [*FIRST, answer("cy", prompt=" ".join(map(TEXTS.get, shown)))]
+    judgement = check([start, *events]).deliberations[0]
     assert judgement.verdict == verdict
-    assert ('--moderator "cy"' in judgement.findings[0].message) == (verdict == "unproven")
+    assert any('--moderator "cy"' in one.message for one in judgement.findings) == (verdict == "unproven")

@@ -1,3 +1,5 @@
+import json
+
 import pytest
 
 from panels import QUESTION, TEXTS, answer, ending, event, judged, opening
@@ -11,8 +13,13 @@ def s1(*events):
     return judged(*events).gates["S1"]
 
 
+def shown(by, quoted, text=None, **fields):
+    """An answer whose prompt is the question, and then something quoted."""
+    return answer(by, text, prompt=f"{QUESTION}\n{quoted}", **fields)
+
+
 @pytest.mark.parametrize(
-    ("structure", "shown", "expected"),
+    ("structure", "quoted", "expected"),
     [
         (opening("ensemble"), "", "pass"),
         (opening("ensemble"), BO, "fail"),
@@ -28,8 +35,8 @@ def s1(*events):
         (opening("custom", edges=[["ana", "cy"], ["cy", "ana"]]), ANA, "pass"),
     ],
 )
-def test_what_the_third_may_see(structure, shown, expected):
-    assert s1(structure, answer("ana"), answer("bo"), answer("cy", prompt=QUESTION + shown)) == expected
+def test_what_the_third_may_see(structure, quoted, expected):
+    assert s1(structure, answer("ana"), answer("bo"), shown("cy", quoted)) == expected
 
 
 def test_expose_and_reveal_count_like_a_prompt():
@@ -41,66 +48,66 @@ def test_expose_and_reveal_count_like_a_prompt():
 
 
 def test_window_is_taken_when_the_prompt_is_logged():
-    ask = event("ask", to="cy", prompt=ANA)
+    ask = event("ask", to="cy", prompt=QUESTION + ANA)
     assert s1(opening("chain", last_n=1), answer("ana"), ask, answer("bo"), answer("cy", prompt=None)) == "pass"
 
 
 def test_own_answers_fill_the_window_and_stay_allowed():
-    start = [opening("debate", ["ana", "bo"], last_n=1), answer("bo"), answer("ana", prompt=BO)]
-    start += [answer("bo", CY, prompt=ANA + BO, round=2), answer("bo", "And another thing.", round=3)]
-    assert s1(*start, answer("ana", "No.", prompt=ANA + BO + " And another thing.", round=2)) == "pass"
-    assert s1(*start, answer("ana", "No.", prompt=CY, round=2)) == "fail"
+    start = [opening("debate", ["ana", "bo"], last_n=1), answer("bo"), shown("ana", BO)]
+    start += [shown("bo", ANA + BO, CY, round=2), answer("bo", "And another thing.", round=3)]
+    assert s1(*start, shown("ana", ANA + BO + " And another thing.", "No.", round=2)) == "pass"
+    assert s1(*start, shown("ana", CY, "No.", round=2)) == "fail"
 
 
 def test_text_that_an_allowed_source_quotes_is_allowed():
     quoting = f"You wrote: {ANA} I think not."
     start = [opening("chain", last_n=1), answer("ana")]
-    assert s1(*start, answer("bo", quoting, prompt=ANA), answer("cy", prompt=quoting)) == "pass"
-    assert s1(*start, answer("bo", f"ana: {ANA}", prompt=ANA), answer("cy", prompt=f"bo: ana: {ANA}")) == "pass"
-    assert s1(*start, answer("bo", ANA), answer("cy", prompt=ANA)) == "pass"
+    assert s1(*start, shown("bo", ANA, quoting), shown("cy", quoting)) == "pass"
+    assert s1(*start, shown("bo", ANA, f"ana: {ANA}"), shown("cy", f"bo: ana: {ANA}")) == "pass"
+    assert s1(*start, answer("bo", ANA), shown("cy", ANA)) == "pass"
 
 
 def test_short_answers_in_a_chain():
-    start = [opening("chain", last_n=1), answer("ana", "Yes"), answer("bo", "Yes", prompt="ana: Yes")]
-    assert s1(*start, answer("cy", prompt="bo: Yes")) == "pass"
-    assert s1(*start, answer("cy", prompt="ana: Yes\nbo: Yes")) == "fail"
+    start = [opening("chain", last_n=1), answer("ana", "Yes"), shown("bo", "ana: Yes", "Yes")]
+    assert s1(*start, shown("cy", "bo: Yes")) == "pass"
+    assert s1(*start, shown("cy", "ana: Yes\nbo: Yes")) == "fail"
 
 
 def test_missing_prompt_or_doubt_is_unproven():
     assert s1(opening("chain"), answer("ana"), answer("bo", prompt=None)) == "unproven"
     assert s1(opening("chain"), answer("ana"), answer("ana", round=2, prompt=None)) == "unproven"
-    assert s1(opening("ensemble"), answer("ana", "Kafka"), answer("bo", prompt="Someone likes Kafka")) == "unproven"
+    assert s1(opening("ensemble"), answer("ana", "Kafka"), shown("bo", "Someone likes Kafka")) == "unproven"
     assert s1(opening("ensemble"), event("close")) == "unproven"
 
 
 def test_moderators_sources_count_as_seen_directly():
-    rest = [answer("ana"), answer("bo"), answer("mo", SUMMARY, prompt=ANA)]
+    rest = [answer("ana"), answer("bo"), shown("mo", ANA, SUMMARY)]
     assert s1(opening("ensemble", WITH_MODERATOR), *rest) == "pass"
-    assert s1(opening("ensemble", WITH_MODERATOR), *rest, answer("cy", prompt=SUMMARY)) == "fail"
-    assert s1(opening("chain", WITH_MODERATOR, last_n=1), *rest, answer("cy", prompt=SUMMARY)) == "fail"
-    assert s1(opening("chain", WITH_MODERATOR, last_n=2), *rest, answer("cy", prompt=SUMMARY)) == "pass"
+    assert s1(opening("ensemble", WITH_MODERATOR), *rest, shown("cy", SUMMARY)) == "fail"
+    assert s1(opening("chain", WITH_MODERATOR, last_n=1), *rest, shown("cy", SUMMARY)) == "fail"
+    assert s1(opening("chain", WITH_MODERATOR, last_n=2), *rest, shown("cy", SUMMARY)) == "pass"
     declared = opening("graph", WITH_MODERATOR, edges=[["ana", "mo"], ["mo", "cy"]])
-    assert s1(declared, *rest, answer("cy", prompt=SUMMARY)) == "pass"
+    assert s1(declared, *rest, shown("cy", SUMMARY)) == "pass"
 
 
 def test_blind_first_has_all_five_gates_and_opens_only_what_was_revealed():
     start = [opening("ensemble", blind_first=True), *map(answer, TEXTS), *ending()[:5]]
-    second = answer("ana", "I have come round to counting the jobs first.", prompt=BO + CY, round=2)
+    second = shown("ana", BO + CY, "I have come round to counting the jobs first.", round=2)
     assert judged(*start, second, *ending()[5:]).gates == dict.fromkeys(["G1", "G2", "G3", "G4", "S1"], "pass")
-    assert s1(*start, second, answer("bo", "Good.", prompt=second["text"], round=2)) == "fail"
-    leak = judged(opening("chain", blind_first=True), answer("ana"), answer("bo", prompt=ANA))
+    assert s1(*start, second, shown("bo", second["text"], "Good.", round=2)) == "fail"
+    leak = judged(opening("chain", blind_first=True), answer("ana"), shown("bo", ANA))
     assert (leak.gates["G1"], leak.gates["S1"]) == ("fail", "pass")
 
 
-def test_repeating_a_breach_in_ones_own_answer_does_not_excuse_it():
-    assert s1(opening("ensemble"), answer("ana"), answer("bo", ANA, prompt=ANA)) == "fail"
+def test_repeating_a_breach_in_ones_own_answer_earns_no_pass():
+    assert s1(opening("ensemble"), answer("ana"), shown("bo", ANA, ANA)) == "unproven"
 
 
-def test_answer_that_left_the_window_unseen_is_a_breach():
+def test_answer_that_was_allowed_at_an_earlier_turn_stays_allowed():
     start = [opening("debate", ["ana", "bo"], last_n=1), answer("ana")]
-    later = answer("bo", "Again.", prompt=ANA, round=2)
-    assert s1(*start, answer("bo", prompt=ANA), later) == "pass"
-    assert s1(*start, answer("bo"), later) == "fail"
+    later = shown("bo", ANA, "Again.", round=2)
+    assert s1(*start, shown("bo", ANA), later) == "pass"
+    assert s1(*start, answer("bo"), later) == "pass"
     assert s1(*start, answer("bo", prompt=None), later) == "unproven"
 
 
@@ -108,28 +115,48 @@ def test_summary_logged_as_a_synthesis_passes_on_its_sources():
     rest = [
         answer("ana"),
         answer("bo"),
-        event("ask", to="mo", prompt=ANA + BO),
+        event("ask", to="mo", prompt=QUESTION + ANA + BO),
         event("synthesis", by="mo", text=SUMMARY),
     ]
-    assert s1(opening("chain", WITH_MODERATOR), *rest, answer("cy", prompt=SUMMARY)) == "pass"
-    assert s1(opening("chain", WITH_MODERATOR, last_n=1), *rest, answer("cy", prompt=SUMMARY)) == "fail"
-    assert s1(opening("ensemble", WITH_MODERATOR), *rest, answer("cy", prompt=SUMMARY)) == "fail"
+    assert s1(opening("chain", WITH_MODERATOR), *rest, shown("cy", SUMMARY)) == "pass"
+    assert s1(opening("chain", WITH_MODERATOR, last_n=1), *rest, shown("cy", SUMMARY)) == "fail"
+    assert s1(opening("ensemble", WITH_MODERATOR), *rest, shown("cy", SUMMARY)) == "fail"
 
 
 def test_moderator_may_pass_on_what_an_allowed_source_quotes():
-    rest = [answer("ana"), answer("bo", f"{BO} {ANA}", prompt=ANA), answer("mo", SUMMARY, prompt=f"{BO} {ANA}")]
-    assert s1(opening("chain", WITH_MODERATOR, last_n=1), *rest, answer("cy", prompt=SUMMARY)) == "pass"
+    rest = [answer("ana"), shown("bo", ANA, f"{BO} {ANA}"), shown("mo", f"{BO} {ANA}", SUMMARY)]
+    assert s1(opening("chain", WITH_MODERATOR, last_n=1), *rest, shown("cy", SUMMARY)) == "pass"
 
 
 @pytest.mark.parametrize(
     ("one", "other"), [("agent", "agent-2"), ("reviewer", "security-reviewer"), ("gpt-4", "gpt-4.1")]
 )
 def test_name_inside_another_is_not_accused(one, other):
-    answers = [answer(one, "yes"), answer(other, "yes", prompt=f"{one}: yes"), answer("cy", prompt=f"{other}: yes")]
+    answers = [answer(one, "yes"), shown(other, f"{one}: yes", "yes"), shown("cy", f"{other}: yes")]
     assert s1(opening("chain", [one, other, "cy"], last_n=1), *answers) == "pass"
 
 
 def test_part_of_ones_own_answer_is_not_credited_to_a_peer_who_nearly_said_it():
     ours = "For this order service I would pick SQLite."
     answers = [answer("ana", ours.replace("SQLite", "Postgres")), answer("bo", f"{ours} It needs no server.")]
-    assert s1(opening("ensemble"), *answers, answer("bo", "Still.", prompt=f"You said: {ours}", round=2)) == "pass"
+    assert s1(opening("ensemble"), *answers, shown("bo", f"You said: {ours}", "Still.", round=2)) == "unproven"
+
+
+@pytest.mark.parametrize(
+    ("quoted", "expected"),
+    [
+        (f"bo: {json.dumps(BO)}", "pass"),
+        ("- bo: broker", "pass"),
+        (f"Earlier answers: {BO}", "unproven"),
+        (f"{BO} Before that, somebody preferred what we already run.", "unproven"),
+        (f"{BO} {BO}", "unproven"),
+        (f"ana: {BO}", "unproven"),
+    ],
+)
+def test_allowed_answer_is_taken_out_once_and_the_rest_must_be_explained(quoted, expected):
+    assert s1(opening("chain", last_n=1), answer("ana"), answer("bo"), shown("cy", quoted)) == expected
+
+
+def test_structure_passes_on_answers_but_not_steps():
+    start = [opening("chain"), event("step", by="ana", text=CY, prompt=QUESTION), answer("ana")]
+    assert (s1(*start, shown("bo", ANA)), s1(*start, shown("bo", CY))) == ("pass", "fail")

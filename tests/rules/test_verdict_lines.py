@@ -4,12 +4,14 @@ from xml.etree import ElementTree
 
 import pytest
 
+from outcomes import approval, framed
 from panels import QUESTION, TEXTS, answer, event, honest, leaky, opening, record, sayings, stream, tick, with_id
 from support import cli, lines
 from unswayed import InputError
 from unswayed_verifier import check
 
 PERSONAS = [answer(name, prompt=f"You are {name}, a careful engineer. {QUESTION}") for name in TEXTS]
+APPROVED = approval(*(framed(one["prompt"], of=one["by"]) for one in PERSONAS))
 
 
 def checked(events, *flags, status=0):
@@ -20,21 +22,21 @@ def checked(events, *flags, status=0):
 def test_verdict_line_says_what_a_pass_covers():
     assert "G4 pass  (3 answers judged, 3 accounted)" in checked(honest(), "--require", "accounted")
     later = answer("bo", "Fine.", prompt=TEXTS["ana"], round=2)
-    assert "G1 pass  (3 of 4 answers judged, 1 accounted)" in checked([opening("observed"), *PERSONAS, later])
+    printed = checked([opening("observed"), *PERSONAS, later, APPROVED])
+    assert "G1 pass  (3 of 4 answers judged, 1 accounted" in printed and "dee" in printed
 
 
 def test_results_name_their_rules():
     result = json.loads(checked(honest(), "--json"))
-    assert (result["rules"], result["deliberations"][0]["rules"]) == (2, 2)
-    assert "Rules: version 2." in checked(honest())
+    assert (result["rules"], result["deliberations"][0]["rules"]) == (3, 3)
+    assert "Rules: version 3." in checked(honest())
 
 
 def test_unaccounted_answer_is_exit_4_only_where_that_is_required(ledger):
-    record(ledger, [opening("observed"), *PERSONAS])
+    record(ledger, [opening("observed"), *PERSONAS, APPROVED])
     cli("verify")
     printed = cli("verify", "--require", "accounted", "--junit", "out.xml", status=4).stdout
-    assert "not accounted: a paraphrase could hide in the prompts of bo (" in printed
-    assert "Log every prompt before the first answer" in printed
+    assert "not accounted" in printed
     assert ElementTree.parse("out.xml").find(".//testcase[@name='accounted']/error") is not None
 
 
@@ -42,8 +44,9 @@ def test_unaccounted_answer_is_exit_4_only_where_that_is_required(ledger):
     ("events", "status"),
     [
         ([opening("ensemble"), *map(answer, TEXTS)], 0),
-        ([opening("ensemble"), *PERSONAS], 4),
-        ([opening("chain"), answer("ana"), answer("bo", prompt=TEXTS["ana"])], 0),
+        ([opening("ensemble"), *PERSONAS, APPROVED], 4),
+        ([opening("ensemble"), APPROVED, *PERSONAS], 0),
+        ([opening("chain"), answer("ana"), answer("bo", prompt=QUESTION + TEXTS["ana"])], 0),
         ([opening("observed"), answer("ana"), answer("bo", prompt=TEXTS["ana"])], 1),
         ([opening()], 4),
         ([stream(), tick(sayings(1), "scout")], 4),

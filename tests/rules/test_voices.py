@@ -5,7 +5,6 @@ from panels import codes, event, judged, sayings, stream, tick, with_id
 FIRST = tick(sayings(1), "scout")
 SECOND = tick(sayings(2), "critic")
 TWO = ("scout", "critic")
-LONG = "the freezer at the back has been one degree too warm every night since the new shelves went in last month"
 
 
 def failed(*events):
@@ -18,36 +17,10 @@ def retire(voice, decision="retire"):
 
 def test_selection_is_needed_and_a_good_attempt_may_not_be_discarded():
     assert failed(stream(), tick(sayings(1), "poet")) == {"V2": "fail"}
-    assert failed(stream(), event("attempt", text="Hello!", reason="no tags"), FIRST) == {}
-    assert failed(stream(), event("attempt", text=SECOND["completion"], reason="disliked"), FIRST) == {"V2": "fail"}
-
-
-def test_loser_may_not_return_whole_or_in_part():
-    assert failed(stream(), FIRST, tick(sayings(2), "critic", sayings(1)["scout"])) == {}
-    assert failed(stream(), FIRST, tick(sayings(2), "critic", sayings(1)["seer"].upper())) == {"V3": "fail"}
-    lost = tick({"scout": "fine", "critic": LONG, "seer": "all is very well here"}, "scout")
-    assert failed(stream(), lost, tick(sayings(2), "critic", " ".join(LONG.split()[2:14]))) == {"V3": "fail"}
-    assert failed(stream(), lost, tick(sayings(2), "critic", " ".join(LONG.split()[2:13]))) == {}
-    assert failed(stream(), lost, tick(sayings(2), "critic", "all is very well here")) == {}
-    assert failed(stream(), lost, event("attempt", text="?", reason="no tags", prompt=LONG)) == {"V3": "fail"}
-
-
-def test_a_long_url_from_a_loser_is_unproven():
-    url = "https://example.com/manual/17/freezers/the-back-one/temperature-limits-and-alarms.html"
-    lost = tick(sayings(1) | {"seer": f"somebody really ought to read {url} before the night comes"}, "scout")
-    assert failed(stream(), lost, tick(sayings(2), "critic", f"New bookmark: {url}")) == {"V3": "unproven"}
-
-
-def test_losers_text_is_fine_if_its_own_prompt_or_an_earlier_winner_holds_it():
-    lost, later = sayings(1) | {"seer": LONG}, tick(sayings(3), "scout", LONG)
-    assert failed(stream(), tick(lost, "scout", f"For example: {LONG}"), later) == {}
-    won = tick(sayings(2) | {"critic": f"Note that {LONG}"}, "critic")
-    assert failed(stream(), tick(lost, "scout"), won, later) == {}
-    assert failed(stream(), tick(lost, "scout"), later, won) == {"V3": "fail"}
-
-
-def test_tick_without_a_prompt_is_unproven():
-    assert failed(stream(), tick(sayings(1), "scout", prompt=None)) == {"V3": "unproven"}
+    assert failed(stream(), event("attempt", text="Hello!", reason="no tags", prompt="What next?"), FIRST) == {}
+    assert failed(
+        stream(), event("attempt", text=SECOND["completion"], reason="disliked", prompt="What next?"), FIRST
+    ) == {"V2": "fail"}
 
 
 def test_retirement_needs_a_whole_window_without_a_win():
@@ -65,8 +38,6 @@ def test_continued_stream_is_looked_back_into():
     assert failed(*start, retire("seer"), tick(sayings(3, (*TWO, "poet")), "poet")) == {}
     assert failed(*start, tick(sayings(3, voices), "scout"), retire("poet")) == {"V4": "fail"}
     assert failed(*start, tick(sayings(3, (*TWO, "poet")), "poet")) == {"V4": "fail"}
-    assert failed(*start, tick(sayings(3, voices), "poet", sayings(1)["seer"])) == {"V3": "fail"}
-    assert failed(*start, tick(sayings(3, voices), "poet", sayings(1)["scout"])) == {}
     assert codes(judged(*before, stream(TWO, continues="before"))) == {"dropped-voice"}
 
 
@@ -98,7 +69,12 @@ def test_voice_that_only_fills_its_place_warns(said, warned):
 def test_quoted_selection_is_part_of_its_candidate_but_may_be_retried():
     quoting = tick(sayings(1) | {"scout": "The log reads:\nSelected: replica-2\nso it worked."}, "critic")
     assert failed(stream(), quoting) == {}
-    assert failed(stream(), event("attempt", text=quoting["completion"], reason="two selections"), FIRST) == {}
+    assert (
+        failed(
+            stream(), event("attempt", text=quoting["completion"], reason="two selections", prompt="What next?"), FIRST
+        )
+        == {}
+    )
     assert failed(stream(), tick(sayings(1) | {"scout": "Mine.\nSelected: scout - me"}, "critic")) == {"V2": "fail"}
 
 
