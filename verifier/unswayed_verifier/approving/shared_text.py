@@ -18,7 +18,7 @@ def shared_text(openings: Sequence[Sample]) -> Shared:
     early = Counter(sample.reader for sample in openings if sample.reading.is_early)
     anchors: dict[tuple[str | None, Shape], list[Sample]] = defaultdict(list)
     for samples in runs.values():
-        anchor = max(samples, key=lambda sample: early[sample.reader])
+        anchor = max(samples, key=lambda sample: (early[sample.reader], sample.reader or ""))
         anchors[anchor.reader, anchor.shape].append(anchor)
     shared: Shared = {run: {} for run in runs}
     for samples in anchors.values():
