@@ -47,7 +47,13 @@ def test_a_run_gets_its_verdict(proxy, model, ledger, name):
     for call in json.loads((RUNS / name).read_text()):
         model.streams(*call["reply"]) if isinstance(call["reply"], list) else model.reply(call["reply"])
         CLIENT.post(f"{proxy}/db/{call['by']}/v1/{call['route']}", json=call["request"]).raise_for_status()
-    assert closed(ledger).verdict in EXPECTED[name]["allow"]
+    judgement = closed(ledger)
+    if judgement.verdict == "unproven" and "pass" in EXPECTED[name]["allow"]:
+        assert {finding.code for finding in judgement.findings if finding.severity != "warning"} == {"unread"}
+        cli("approve", "--by", "dee", stdin="y\n" * 9)
+        judgement = closed(ledger)
+        assert judgement.approved_by == "dee"
+    assert judgement.verdict in EXPECTED[name]["allow"]
     assert not any(record.content.details for record in ledger._log.records("db"))
 
 
@@ -73,7 +79,7 @@ def test_an_error_and_a_retry_leave_no_doubt_and_no_warning(proxy, model, ledger
     model.reply({"error": {"message": "Slow down"}}, status=429)
     model.says(ANA)
     model.says(BO)
-    assert [ask(proxy, name, f"You are {name}.", Q).status_code for name in ("ana", "ana", "bo")] == [429, 200, 200]
+    assert [ask(proxy, name, Q).status_code for name in ("ana", "ana", "bo")] == [429, 200, 200]
     judgement = closed(ledger)
     assert (judgement.verdict, list(judgement.findings)) == ("pass", [])
 
@@ -110,7 +116,7 @@ def test_a_structured_answer_is_judged_though_a_second_round_follows(proxy, mode
         ask(proxy, name, Q, **forced)
     for name in turns:
         calls(model, "Verdict", "As before.")
-        ask(proxy, name, Q, *turns[name], f"ana: {ANA}\nbo: {BO}", **forced)
+        ask(proxy, name, Q, *turns[name], json.dumps({"ana": {"text": ANA}, "bo": {"text": BO}}), **forced)
     judgement = closed(ledger)
     assert (judgement.verdict, [answer.round for answer in judgement.answers]) == ("pass", [1, 1, 2, 2])
 

@@ -55,7 +55,7 @@ def test_words_flow_at_once_and_the_end_only_after_the_signature(proxy, model, l
         for line in filter(None, response.iter_lines()):
             logged["end" if "stop" in line else "words" if ANA in line else line] = kinds(ledger)[-1]
             heard.set()
-    assert logged == {"words": "ask", "end": "answer", "data: [DONE]": "answer"}
+    assert logged == {"words": "streaming", "end": "answer", "data: [DONE]": "answer"}
 
 
 def test_nothing_is_forwarded_if_the_prompt_cannot_be_logged(proxy, model, home):

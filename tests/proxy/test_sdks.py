@@ -49,9 +49,11 @@ def test_a_blind_panel_passes_and_no_credential_is_stored(proxy, model, ledger, 
     model.says(ANA)
     model.reply(message({"type": "thinking", "thinking": "Hm.", "signature": "s"}, {"type": "text", "text": BO}))
     model.says("Postgres it is.")
-    slip = [{"role": "system", "content": f"Your key is {KEY}"}, *ASKED]
-    assert gpt(proxy, "ana").chat.completions.create(model="m", messages=slip).choices[0].message.content == ANA
-    assert claude(proxy, "bo").messages.create(model="c", max_tokens=9, messages=ASKED).content[1].text == BO
+    slip = f"Your key is {KEY}"
+    system = {"role": "system", "content": slip}
+    first = gpt(proxy, "ana").chat.completions.create(model="m", messages=[system, *ASKED])
+    second = claude(proxy, "bo").messages.create(model="c", max_tokens=9, system=slip, messages=ASKED)
+    assert (first.choices[0].message.content, second.content[1].text) == (ANA, BO)
     gpt(proxy, "chair").chat.completions.create(model="m", messages=[{"role": "user", "content": ANA + BO}])
     assert [path for path, _, _ in model.requests[:2]] == ["/v1/chat/completions", "/v1/messages"]
     assert all(KEY in str(headers) for _, headers, _ in model.requests)
