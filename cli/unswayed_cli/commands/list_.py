@@ -14,9 +14,9 @@ if TYPE_CHECKING:
     from unswayed_verifier.tables.schema import DeliberationRow
 
 _FIRST = ["id", "verdict", "protocol", "capture", "opened", "closed"]
-_FOR_PEOPLE = [*_FIRST, "judged", "accounted", "rules", "question"]
+_FOR_PEOPLE = [*_FIRST, "judged", "accounted", "rules", "approved_by", "question"]
 # A column keeps its place, and new ones come last.
-_FOR_PROGRAMS = [*_FIRST, "question", "judged", "accounted", "rules", "cancelled", "timed"]
+_FOR_PROGRAMS = [*_FIRST, "question", "judged", "accounted", "rules", "cancelled", "timed", "approved_by"]
 
 
 @click.command("list")
@@ -26,7 +26,7 @@ _FOR_PROGRAMS = [*_FIRST, "question", "judged", "accounted", "rules", "cancelled
 @click.option("--json", "as_json", is_flag=True, help="The same as --format json.")
 @click.pass_obj
 def command(where: str, only: "Filter", judge: "Judged | None", form: str, as_json: bool) -> None:
-    """List the deliberations and their verdicts."""
+    """List the deliberations, their verdicts, and whose approval each rests on."""
     from unswayed_cli.tabular import FORMATS
     from unswayed_verifier.auditing.accounts import overview
 

@@ -101,6 +101,7 @@ def _first_answers(panel: PanelSums) -> FirstAnswers:
         unknown=total("unknown"),
         late=total("late"),
         missing=panel.deliberations * len(panel.names) - total("answered"),
+        unread=total("unread"),
     )
 
 

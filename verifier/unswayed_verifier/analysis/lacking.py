@@ -25,6 +25,8 @@ def questions(panel: PanelSums) -> Unknown | None:
 def blind_stances(panel: PanelSums) -> Unknown | None:
     if panel.answers.total("blind"):
         return questions(panel)
+    if panel.answers.total("unread") and not panel.answers.total("no_stance"):
+        return Unknown("no first answer is shown to be independent; `unswayed approve` settles those with unread text")
     if panel.answers.total("no_stance"):
         return Unknown("no blind answer has a stance; --stance can read one from the text")
     if panel.answers.total("unreadable"):

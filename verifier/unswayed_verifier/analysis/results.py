@@ -44,6 +44,7 @@ class FirstAnswers(Struct):
     unknown: int
     late: int
     missing: int
+    unread: int = 0  # those of the `unknown` that an approval would settle
 
 
 class Flow(Struct):

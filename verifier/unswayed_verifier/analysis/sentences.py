@@ -8,6 +8,7 @@ from unswayed_verifier.analysis.results import Analysis, Estimate, Member, Pair,
 
 _LISTED = 8  # names, clones or followers in a sentence or a list
 _NAME_CHARS = 40
+_APPROVE = "Those with unread text count once you have read it and run `unswayed approve`."
 _FIGURES = {
     "agreement": "agreement",
     "effective_votes": "effective votes",
@@ -64,13 +65,15 @@ def basis(panel: Panel) -> str:
         "without a stance": first.no_stance,
         "sealed or erased": first.unreadable,
         "contaminated": first.contaminated,
-        "of unknown independence": first.unknown,
+        "with unread text": first.unread,
+        "of unknown independence": first.unknown - first.unread,
         "late": first.late,
         "missing": first.missing,
     }
     left_out = ", ".join(f"{count:,} {why}" for why, count in unused.items() if count)
     used = f"{_count(panel.deliberations, 'question')}{truth}; {_count(first.blind, 'blind stance')}."
-    return f"{used} First answers left out: {left_out}." if left_out else used
+    remedy = f" {_APPROVE}" if first.unread else ""
+    return f"{used} First answers left out: {left_out}.{remedy}" if left_out else used
 
 
 def table(panel: Panel) -> list[list[str]]:

@@ -10,6 +10,7 @@ from unswayed.common.progress import Progress
 from unswayed.common.times import to_micros
 from unswayed_verifier.auditing.filters import Filter, Match, match
 from unswayed_verifier.auditing.finding import find
+from unswayed_verifier.auditing.unread_text import ToRead, to_read
 from unswayed_verifier.core.checkpoints import AnchorReceipt
 from unswayed_verifier.core.evidence import Evidence
 from unswayed_verifier.core.steps import verify_head
@@ -22,6 +23,7 @@ from unswayed_verifier.rules.judge import Case
 from unswayed_verifier.rules.results import Judged, Judgement, Verdict
 from unswayed_verifier.rules.view import View
 from unswayed_verifier.sources.opening import Where, with_evidence
+from unswayed_verifier.tables.approval_rows import has_sealed_templates
 from unswayed_verifier.tables.rows import rows_of
 from unswayed_verifier.tables.schema import Rows
 
@@ -56,9 +58,9 @@ class Account(Struct):
     """One deliberation in full, with nothing that is sealed.
 
     `missing` says, by entry and field, whether content that is not at hand is sealed, erased or withheld.
-    `new_text` has, by the entry of an unaccounted answer, the new passages of its prompts. `judge` is as the reader
-    named it. `unknown_entry` is the first that only a later release can read. `verdict_as_bundle` is what a bundle
-    of it shows, which lacks what is sealed and does not show that nothing follows.
+    `approval_entry` is that of the approval in force. `judge` is as the reader named it. `unknown_entry` is the first
+    that only a later release can read. `verdict_as_bundle` is what a bundle of it shows, which lacks what is sealed
+    and does not show that nothing follows.
     """
 
     source: Source
@@ -67,7 +69,8 @@ class Account(Struct):
     terms: Terms
     missing: dict[int, dict[str, str]]
     tables: Rows
-    new_text: dict[int, list[str]]
+    to_read: ToRead
+    approval_entry: int | None
     judge: Judged | None
     cancelled: bool
     unknown_entry: int | None
@@ -120,13 +123,15 @@ def _missing(view: View) -> dict[int, dict[str, str]]:
             if place in sealed or record.lacks(field):
                 why = "erased" if place in view.chain.erased else "sealed" if place in sealed else "withheld"
                 missing.setdefault(record.index, {})[field] = why
+    for approval in view.all("approval"):
+        if has_sealed_templates(view, approval):
+            missing.setdefault(approval.index, {})["templates"] = "sealed"
     return missing
 
 
-def _new_text(case: Case) -> dict[int, list[str]]:
-    # Unread text may be a tally or a summary, which gives away a sealed answer without repeating it.
-    unknown = [] if case.view.sealed else [one for one in case.blind if one.unread]
-    return {one.answer.index: [said.content for reading in one.unread for said in reading.unread] for one in unknown}
+def _approval_entry(case: Case) -> int | None:
+    approval = case.proof.approval
+    return approval.record.index if approval and approval.record else None
 
 
 def _verdict_as_bundle(verified: VerifiedDeliberation, case: Case, judge: Judged | None) -> Verdict:
@@ -147,7 +152,8 @@ def account_of(log: VerifiedLog, verified: VerifiedDeliberation, judge: Judged |
         terms=_terms(case.view),
         missing=_missing(case.view),
         tables=rows_of(case),
-        new_text=_new_text(case),
+        to_read=to_read(case),
+        approval_entry=_approval_entry(case),
         judge=judge,
         cancelled=verified.chain.cancelled,
         unknown_entry=verified.chain.unknown,

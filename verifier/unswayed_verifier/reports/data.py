@@ -1,7 +1,7 @@
 """The JSON reports, from which nothing is cut. Their keys are kept for good; docs/reports.md lists them."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import msgspec
@@ -15,11 +15,12 @@ from unswayed_verifier.reports.rates import VERDICTS, rates
 from unswayed_verifier.reports.recheck import Recheck
 from unswayed_verifier.reports.stream import unreadable_ticks
 from unswayed_verifier.reports.summary import overall
+from unswayed_verifier.reports.summary_unread import deliberations_of, unread_in
 from unswayed_verifier.reports.times import is_timed
 from unswayed_verifier.reports.wording import does_not_prove
 from unswayed_verifier.rules.results import RULES
 
-_ROWS = ("participants", "exposures", "remarks", "absences", "steps", "attempts", "reviews", "erasures")
+_ROWS = ("participants", "exposures", "remarks", "absences", "steps", "attempts", "reviews", "erasures", "approvals")
 _STREAM_ROWS = ("voices", "candidates", "retirements")
 
 
@@ -34,11 +35,9 @@ def of_one(account: Account, again: Recheck) -> str:
         "verdict_as_bundle": account.verdict_as_bundle,
         "judge": account.judge,
         **asdict(coverage_of(account.judgement)),
-        "new_text": [
-            {"entry": answer.entry, "participant": answer.participant, "passages": account.new_text[answer.entry]}
-            for answer in tables.answers
-            if answer.entry in account.new_text
-        ],
+        "unread": account.to_read.passages,
+        "new_text": list(_unread_by_answer(account)),
+        "approval_entry": account.approval_entry,
         "unknown_entries": [entry.entry for entry in tables.entries if entry.kind == "unknown"],
         "unreadable_ticks": unreadable_ticks(account),
         "independent_answers": parts.independent,
@@ -60,6 +59,17 @@ def of_one(account: Account, again: Recheck) -> str:
     return _encoded(report, account.source, again)
 
 
+def _unread_by_answer(account: Account) -> Iterator[dict[str, Any]]:
+    firsts: dict[str | None, dict[str, int]] = defaultdict(dict)  # by reader and passage, the entry
+    for unread in account.to_read.passages:
+        for place in unread.places:
+            firsts[place.participant].setdefault(unread.passage, place.entry)
+    for answer in account.tables.answers:
+        passages = [passage for passage, entry in firsts[answer.participant].items() if entry <= answer.entry]
+        if passages and answer.judged and answer.status == "unknown":
+            yield {"entry": answer.entry, "participant": answer.participant, "passages": passages}
+
+
 def of_many(overview: Overview, again: Recheck, contents: Contents | None) -> str:
     tables = overview.tables
     unit, periods = rates(tables.deliberations)
@@ -71,11 +81,12 @@ def of_many(overview: Overview, again: Recheck, contents: Contents | None) -> st
         "judge": overview.judge,
         "left_out": overview.left_out,
         "may_match": overview.may_match,
+        "unread": deliberations_of(unread_in(tables)),
         **({"omissions": contents.omissions} if contents else {}),
         "rates": [{"unit": unit, "period": period, **_counted(counts)} for period, counts in periods.items()],
         "deliberations": [
             {
-                **{key: getattr(row, key) for key in ("id", "protocol", "verdict", "capture")},
+                **{key: getattr(row, key) for key in ("id", "protocol", "verdict", "capture", "approved_by")},
                 **{key: getattr(row, key) for key in ("question", "labels", "opened", "closed", "cancelled")},
                 "timed": is_timed(row),
                 **asdict(overview.coverage[row.id]),

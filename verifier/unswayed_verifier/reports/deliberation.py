@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from unswayed.common.direction import right_to_left
 from unswayed_verifier.auditing.accounts import Account
 from unswayed_verifier.reports import findings, grounds, stream, times
+from unswayed_verifier.reports.approvals import Approvals
 from unswayed_verifier.reports.citing import Ticks
 from unswayed_verifier.reports.document import (
     Badge,
@@ -19,7 +20,6 @@ from unswayed_verifier.reports.document import (
 )
 from unswayed_verifier.reports.graphs import who_saw_whom
 from unswayed_verifier.reports.headline import Headline
-from unswayed_verifier.reports.new_text import new_text
 from unswayed_verifier.reports.panel import PanelSections
 from unswayed_verifier.reports.parts import parts_of, which_answer
 from unswayed_verifier.reports.quoting import Quoter
@@ -27,16 +27,31 @@ from unswayed_verifier.reports.recheck import Recheck
 from unswayed_verifier.reports.records import Records
 from unswayed_verifier.reports.sights import sights_of
 from unswayed_verifier.reports.timeline import timeline
-from unswayed_verifier.reports.wording import GATES, PROTOCOLS, count, names, protocol_name, rule_name, short
+from unswayed_verifier.reports.unread import UnreadText, unread_findings
+from unswayed_verifier.reports.wording import (
+    GATES,
+    PROTOCOLS,
+    approved_by,
+    count,
+    names,
+    protocol_name,
+    rule_name,
+    short,
+)
 
 _GATES_NOTE = "A gate is one rule, checked against the record. The worst result among them is the verdict."
 
 
 def document(account: Account, again: Recheck, room: Room, preface: Sequence[Block] = ()) -> Document:
     judgement, quoter, parts = account.judgement, Quoter(account, room), parts_of(account)
-    sights, points, ticks = sights_of(account, parts), findings.points(judgement.findings), Ticks(account)
+    sights, ticks = sights_of(account, parts), Ticks(account)
+    unread, approvals = UnreadText(account, again, room), Approvals(quoter)
+    points = findings.points(finding for finding in judgement.findings if finding.code != "unread")
     ticks_shown = stream.ticks_to_show(quoter, ticks, points)
-    sections = [_gates(account), *new_text(quoter, parts), grounds.rests_on(account)]
+    sections = [*unread.sections(), _gates(account), grounds.rests_on(account)]
+    is_passed_on_approval = judgement.verdict == "pass" and judgement.approved_by is not None
+    if is_passed_on_approval:
+        sections[:0] = approvals.sections()
     if judgement.protocol == "parallel-voice":
         sections += stream.sections(quoter, ticks, ticks_shown)
     else:
@@ -46,24 +61,29 @@ def document(account: Account, again: Recheck, room: Room, preface: Sequence[Blo
         sections += PanelSections(quoter, parts).sections()
     shown, cut = room.first(points, "findings")
     cards = [findings.card(point, ticks, ticks_shown) for point in shown]
+    cards += findings.unread_cards(unread_findings(judgement), ticks)
     sections.append(Section("FINDINGS", [Cards(cards) if cards else Note("None."), *cut]))
+    if not is_passed_on_approval:
+        sections += approvals.sections()
     sections += [*Records(quoter).sections(), *grounds.closing(account.source, again)]
     headline = Headline(account, parts, sights, points)
     return Document(
         title=judgement.id,
         verdict=Badge(judgement.verdict, judgement.verdict),
         headline=headline.text(),
-        lead=[*headline.lead(), *preface],
+        lead=[*headline.proof(), *unread.lead(), *approvals.lead(), headline.covers(), *preface],
         details=list(_details(quoter)),
         setting=list(_setting(quoter)),
         sections=sections,
         names=right_to_left(_names(account)),
+        approval=approved_by(judgement.approved_by) if judgement.approved_by else "",
     )
 
 
 def _names(account: Account) -> Iterator[str]:
     yield from (row.participant for row in account.tables.participants)
     yield from (row.voice for row in account.tables.voices)
+    yield from (row.approver for row in account.tables.approvals if row.approver)
 
 
 def _gates(account: Account) -> Section:

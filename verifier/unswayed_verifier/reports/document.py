@@ -130,7 +130,7 @@ def link_to(title: str, text: str = "") -> Link:
 class Document:
     """In the order of reading. `lead` bears out the headline, and `setting` says what the report is about.
 
-    `names` are the right-to-left ones that stand in its sentences.
+    `names` are the right-to-left ones that stand in its sentences. `approval` says whose word the verdict rests on.
     """
 
     title: str
@@ -141,6 +141,7 @@ class Document:
     setting: Sequence[Block]
     sections: Sequence[Section]
     names: tuple[str, ...] = ()
+    approval: str = ""
 
     def without_figures(self) -> Iterator[Section]:
         for section in self.sections:

@@ -1,7 +1,7 @@
 """Findings as cards. Many of one kind share a card, and so does one finding that holds for several gates."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from unswayed_verifier.reports.citing import Ticks, told
@@ -45,13 +45,21 @@ def points(findings: Iterable[Finding]) -> list[Point]:
 
 
 def around(excerpt: Excerpt, reach: int) -> tuple[str, str]:
-    """The text on both sides of the passage, in whole words, with a mark where it is cut."""
-    before, after = excerpt.before, excerpt.after
+    return cut_around(excerpt.before, excerpt.after, reach)
+
+
+def cut_around(before: str, after: str, reach: int) -> tuple[str, str]:
+    """The text on both sides of a passage, in whole words, with a mark where it is cut."""
     if len(before) > reach:
         before = "…" + before[word_edge(before, len(before) - reach, 1) :]
     if len(after) > reach:
         after = after[: word_edge(after, reach, -1)] + "…"
     return before, after
+
+
+def flat(text: str) -> str:
+    """On one line, so that blank lines cannot push a passage out of sight. A space at an end is kept."""
+    return " ".join(f".{text}.".split())[1:-1]
 
 
 def place_of(excerpt: Excerpt) -> str:
@@ -73,6 +81,19 @@ def card(point: Point, ticks: Ticks, ticks_shown: Iterable[int]) -> Card:
         body.append(Links([Link(f"Tick {number:,}", f"#{tick_anchor(number)}") for number in linked]))
     details = [place for place in (ticks.place(first.entry), f"entry {first.entry}") if place]
     return Card(point.title, Badge(first.severity, first.severity), details, body)
+
+
+def unread_cards(findings: Iterable[Finding], ticks: Ticks) -> Iterator[Card]:
+    """One for each gate. The text itself stands at the top of the report."""
+    by_gate: dict[str, list[Finding]] = defaultdict(list)
+    for finding in findings:
+        by_gate[finding.rule].append(finding)
+    for gate, alike in by_gate.items():
+        whose = list(dict.fromkeys(finding.participant for finding in alike if finding.participant))
+        prompts = f"the prompts of {names(whose, _PLACES)}" if whose else "some prompts"
+        note = Note(f"No leak was found, but {prompts} hold text that nobody has approved. See further up.")
+        places = dict.fromkeys(ticks.place(finding.entry) or f"entry {finding.entry}" for finding in alike)
+        yield Card(rule_name(gate), Badge("unread", "unproven"), [names(list(places), _PLACES)], [note])
 
 
 def _likes(point: Point, ticks: Ticks) -> str:

@@ -73,7 +73,8 @@ def _gravest(sights: Iterable[Sight]) -> list[Sight]:
 def _words(answers: Sequence[AnswerRow], pairs: Sequence[Sight]) -> dict[str, str]:
     words = {answer.participant: "saw no one" for answer in answers}
     words |= {sight.viewer: "saw others" for sight in pairs}
-    words |= {answer.participant: "in doubt" for answer in answers if answer.status == "unknown"}
+    words |= {answer.participant: "unread text" for answer in answers if answer.unread}
+    words |= {row.participant: "in doubt" for row in answers if row.status == "unknown" and not row.unread}
     words |= {sight.viewer: "in doubt" for sight in pairs if sight.standing == "doubt"}
     return words | {sight.viewer: "saw too much" for sight in pairs if sight.standing == "fault"}
 
@@ -85,7 +86,7 @@ def _graph(account: Account, title: str, answers: Sequence[AnswerRow], sights: S
     listed = [row.participant for row in account.tables.participants if row.participant in involved]
     everyone = list(dict.fromkeys([*listed, *involved]))
     urgent = [name for sight in pairs if sight.standing != "allowed" for name in (sight.viewer, sight.source)]
-    urgent += [name for name, word in words.items() if word == "in doubt"]
+    urgent += [name for name, word in words.items() if word in ("in doubt", "unread text")]
     names, rest = chosen(everyone, urgent, _NODES)
     places = {name: place for place, name in enumerate(names)}
     # The gravest are drawn last, and so on top.

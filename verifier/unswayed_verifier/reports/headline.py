@@ -1,24 +1,26 @@
 """The first screen of a report: what happened, the passage that proves it, and what the verdict covers."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from unswayed_verifier.auditing.accounts import Account, coverage_of
 from unswayed_verifier.reports.citing import Ticks, cited, told
 from unswayed_verifier.reports.document import Block, Links, Note, Quote, link_to
-from unswayed_verifier.reports.findings import Point, around, place_of
+from unswayed_verifier.reports.findings import Point, around, flat, place_of
 from unswayed_verifier.reports.parts import Parts, which_answer
 from unswayed_verifier.reports.sights import Sight
+from unswayed_verifier.reports.unread import unread_findings
 from unswayed_verifier.reports.wording import ACCOUNTED, GATES, count, names, rule_name, short
 from unswayed_verifier.rules import digest
 from unswayed_verifier.rules.results import Finding
 
-NEW_TEXT = "NEW TEXT"
 _PASSED_SO_FAR = "Every gate has passed so far, but it is not closed, and a bundle of it shows UNPROVEN until it is."
 # These keep the headline and the start of the passage on a phone's first screen.
 _HEADLINE_NAMES = 320  # characters
 _HEADLINE_VIEWERS = 5
 _PASSAGE, _AROUND = 400, 60  # characters
+_ABOUT_LEAKS = ("G1", "S1", "V3")
+_ABOUT_THE_END = ("no-close", "incomplete", "cancelled")
 
 
 class Headline:
@@ -26,30 +28,58 @@ class Headline:
         self._account, self._judgement, self._parts, self._points = account, account.judgement, parts, points
         self._faults = [sight for sight in sights if sight.standing == "fault"]
         self._ticks = Ticks(account)
-        self._decisive = [found for found in self._judgement.findings if found.severity == self._judgement.verdict]
+        self._unread = unread_findings(self._judgement)
+        verdict, findings = self._judgement.verdict, self._judgement.findings
+        self._decisive = [found for found in findings if found.severity == verdict and found.code != "unread"]
 
     def text(self) -> str:
         judgement = self._judgement
-        deciding = [gate for gate, verdict in judgement.gates.items() if verdict == judgement.verdict]
-        gates = names([f"{gate} ({GATES[gate][0].lower()})" for gate in deciding])
+        gates = _gates(gate for gate, verdict in judgement.gates.items() if verdict == judgement.verdict)
         if judgement.verdict == "fail":
             what = self._who_saw_whom() or self._loser_returned()
             return f"{what} It broke {gates}." if what else f"The record shows that it broke {gates}."
         if any(finding.code == "unknown-entry" for finding in judgement.findings):
             return "A later release wrote part of this record, so this one cannot judge it. Upgrade Unswayed."
+        if self._only_awaits_a_reader():
+            return " ".join([*self._cancelled(), self._no_leak_found(), *self._besides_the_unread(gates)])
         is_closed = self._account.tables.deliberations[0].closed is not None
         outcome = {
             "pass": "Every gate passed." if is_closed else _PASSED_SO_FAR,
             "unproven": f"Nothing failed, but the evidence cannot settle {gates}.",
             "pending": f"Nothing has failed so far. Still to come: {gates}.",
         }[judgement.verdict]
-        return " ".join([*self._cancelled(), outcome, *self._seen_by_nobody(), *self._independent()])
+        opening = [*self._cancelled(), *self._on_whose_word(), outcome]
+        return " ".join([*opening, *self._seen_by_nobody(), *self._independent()])
 
-    def lead(self) -> list[Block]:
-        blocks = [*self._proof(), Note(" ".join(self._covers()))]
-        if self._account.new_text:
-            blocks.append(Links([link_to(NEW_TEXT, "Read the new text")]))
-        return blocks
+    def covers(self) -> Note:
+        return Note(" ".join(self._covers()))
+
+    def _only_awaits_a_reader(self) -> bool:
+        """Whether text is unread, and nothing else leaves a leak in doubt."""
+        doubts = (found for found in self._judgement.findings if found.severity == "unproven")
+        codes = {found.code for found in doubts if found.rule in _ABOUT_LEAKS}
+        return self._judgement.verdict != "fail" and codes.difference(_ABOUT_THE_END) == {"unread"}
+
+    def _no_leak_found(self) -> str:
+        if self._judgement.protocol == "parallel-voice":
+            return (
+                "No leak was found. Some text came after the first reply, and nobody has approved it yet."
+            )
+        readers = _some(list(dict.fromkeys(found.participant or "" for found in self._unread)))
+        came = "may have reached" if self._judgement.capture == "import" else "reached"
+        return f"No leak was found. Some text {came} {readers} after a peer had spoken, and nobody has approved it yet."
+
+    def _besides_the_unread(self, deciding: str) -> Iterator[str]:
+        if self._judgement.verdict == "pending":
+            yield f"Still to come: {deciding}."
+        elif self._decisive:
+            yield f"The findings also leave {_gates(sorted({found.rule for found in self._decisive}))} unproven."
+
+    def _on_whose_word(self) -> Iterator[str]:
+        judgement = self._judgement
+        if judgement.approved_by is not None and judgement.verdict == "pass":
+            when = ", given in advance" if judgement.approved_in_advance else ""
+            yield f"This pass rests on {short(judgement.approved_by)}'s approval of the prompts{when}."
 
     def _who_saw_whom(self) -> str:
         """Directly, that is. As many as fit, and a count of the rest."""
@@ -111,9 +141,9 @@ class Headline:
             verb = "are" if shown > 1 else "is"
             yield f"{f'{shown:,}' if shown else 'None'} of {total:,} {answer}s {verb} shown to be independent{caveat}."
 
-    def _proof(self) -> Iterator[Block]:
+    def proof(self) -> Iterator[Block]:
         """The finding that best bears out the verdict: one with a passage, if there is any."""
-        if not self._decisive:
+        if not self._decisive or self._only_awaits_a_reader():
             return
         finding = min(self._decisive, key=lambda found: (found.excerpt is None, found.code == "import"))
         if excerpt := finding.excerpt:
@@ -121,7 +151,7 @@ class Headline:
             passage = short(excerpt.passage, _PASSAGE)
             is_cut = len(passage) < len(" ".join(excerpt.passage.split()))
             label = f"{'The proof' if finding.severity == 'fail' else 'The passage in doubt'} ({place_of(excerpt)})"
-            yield Quote(passage, label, (_flat(before), "" if is_cut else _flat(after)))
+            yield Quote(passage, label, (flat(before), "" if is_cut else flat(after)))
         yield Note(f"{self._about(finding)}: {short(told(finding), 600).rstrip('.')}.")
         if len(self._points) > 1 or len(self._points[0].findings) > 1:
             yield Links([link_to("FINDINGS", "All findings")])
@@ -138,12 +168,12 @@ class Headline:
         account, judgement = self._account, self._judgement
         if judgement.verdict == "fail":
             yield from self._cancelled()
+        if judgement.verdict == "fail" or self._only_awaits_a_reader():
             yield from self._independent()
+        if judgement.approved_by is not None and judgement.verdict != "pass":
+            yield f"Some of the prompts are explained by {short(judgement.approved_by)}'s approval."
         if coverage_of(judgement).judged:
             yield f"{digest.coverage(judgement)}. {ACCOUNTED}"
-        readers = [answer.by for answer in judgement.answers if answer.entry in account.new_text]
-        if readers:
-            yield f"A paraphrase could hide in the new text of the prompts of {_some(list(dict.fromkeys(readers)))}."
         if warnings := sum(finding.severity == "warning" for finding in judgement.findings):
             yield f"The findings hold {count(warnings, 'warning')}."
         if account.tables.erasures:
@@ -159,6 +189,5 @@ def _some(listed: list[str]) -> str:
     return few if len(few) <= _HEADLINE_NAMES // 2 else names(listed, 1)
 
 
-def _flat(text: str) -> str:
-    """On one line, so that blank lines cannot push the passage out of sight. A space at an end is kept."""
-    return " ".join(f".{text}.".split())[1:-1]
+def _gates(gates: Iterable[str]) -> str:
+    return names([f"{gate} ({GATES[gate][0].lower()})" for gate in gates])

@@ -4,28 +4,21 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from unswayed_verifier.reports.document import Badge, Block, Card, Cards, Note, Quote, Section, Tone
-from unswayed_verifier.reports.parts import Parts, breached, held_back, is_open_structure, which_answer
+from unswayed_verifier.reports.parts import Parts, breached, held_back, is_open_structure, only_unread, which_answer
 from unswayed_verifier.reports.quoting import Quoter
 from unswayed_verifier.reports.wording import BASES, MISSING, ORDERS, count, names, short
 from unswayed_verifier.tables.schema import AnswerRow, DivergenceRow, ExposureRow, SynthesisRow
 
 _TONES: dict[str, Tone] = {"independent": "pass", "contaminated": "fail", "late": "fail", "unknown": "unproven"}
 _SOURCES = 8  # that a card names, and gives the evidence for
-
-
-def _accounted(answer: AnswerRow) -> str:
-    if answer.accounted:
-        return "It is accounted: nothing in its prompts can have come from a peer."
-    if answer.new_words:
-        return f"It is not accounted: its prompts hold {count(answer.new_words, 'new word')}, which are worth reading."
-    return "It is not accounted: not every message of its prompts was logged before a peer had written."
+_UNREAD = "No leak to it was found, but its prompts hold text that nobody has approved. See further up."
 
 
 class PanelSections:
     def __init__(self, quoter: Quoter, parts: Parts) -> None:
         self._quoter, self._account, self._parts = quoter, quoter.account, parts
         self._breaches, self._doubted = breached(self._account, "fail"), breached(self._account, "unproven")
-        self._held_back = held_back(self._account)
+        self._held_back, self._unread = held_back(self._account), only_unread(self._account)
         self._discussion = {answer.entry for answer in parts.discussion}
         self._exposures: dict[int, list[ExposureRow]] = defaultdict(list)
         for exposure in self._account.tables.exposures:
@@ -70,8 +63,11 @@ class PanelSections:
             yield Note(f"Still sealed, and listed further down: {count(len(parts.sealed), 'answer')}.")
 
     def _none_contaminated(self) -> Note:
-        if self._parts.unknown or self._doubted:
+        doubted = self._doubted | {answer.entry for answer in self._parts.unknown}
+        if doubted - self._unread:
             return Note("None was found, but the evidence leaves some answers in doubt.")
+        if doubted:
+            return Note("None was found, but some text is unread.")
         return self._quoter.none("None.")
 
     def _answers(self, answers: Sequence[AnswerRow]) -> list[Block]:
@@ -101,10 +97,12 @@ class PanelSections:
             return Badge("saw too much", "fail")
         if answer.entry in self._held_back:
             return Badge("saw others, perhaps by design", "unproven")
+        if answer.entry in self._unread:
+            return Badge("unread", "unproven")
         if answer.entry not in self._discussion:
             sealed = answer.sealed and answer.status == "independent"
             return Badge("sealed", "pending") if sealed else Badge(answer.status, _TONES[answer.status])
-        if answer.entry in self._doubted or answer.status == "unknown":
+        if answer.entry in self._doubted or (answer.status == "unknown" and not answer.unread):
             return Badge("in doubt", "unproven")
         return Badge("saw others" if answer.saw else "not blind")
 
@@ -113,14 +111,24 @@ class PanelSections:
             yield f"Saw {names(answer.saw, _SOURCES)} before answering."
         if answer.entry in self._breaches:
             yield "That is more than the structure allows: see the findings."
+        elif answer.entry in self._unread:
+            yield _UNREAD
         elif answer.entry in self._doubted:
             yield "The evidence cannot tell whether it was shown only what the structure allows: see the findings."
         elif answer.entry not in self._discussion:
             yield from self._evidence(answer)
             if answer.basis:
-                yield f"{BASES[answer.basis]} {_accounted(answer)}"
-        if answer.doubt:
+                yield self._basis(answer.basis, is_accounted=answer.accounted)
+        if answer.doubt and not answer.unread:
             yield f"In doubt: {short(answer.doubt, 600)}"
+
+    def _basis(self, basis: str, *, is_accounted: bool) -> str:
+        if basis != "approved":
+            return f"{BASES[basis]} It is accounted."
+        rests = f"Its prompts are explained by {short(self._account.judgement.approved_by or 'someone')}'s approval"
+        if is_accounted:
+            return f"{rests}, which fixed them in advance. It is accounted."
+        return f"{rests}. It is independent on that word, and so is not accounted."
 
     def _evidence(self, answer: AnswerRow) -> Iterator[str]:
         exposures = sorted(self._exposures[answer.entry], key=lambda exposure: exposure.how == "inherited")

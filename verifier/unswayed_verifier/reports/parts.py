@@ -5,6 +5,7 @@ from collections import defaultdict, deque
 from dataclasses import dataclass, field
 
 from unswayed_verifier.auditing.accounts import Account
+from unswayed_verifier.rules.results import Finding
 from unswayed_verifier.tables.schema import AnswerRow
 
 
@@ -32,10 +33,22 @@ def which_answer(account: Account) -> str:
 
 def breached(account: Account, severity: str) -> set[int]:
     """The entries of the answers that came next after gate S1 found that their author was shown too much."""
+    findings = account.judgement.findings
+    return _answers_after(account, [found for found in findings if (found.rule, found.severity) == ("S1", severity)])
+
+
+def only_unread(account: Account) -> set[int]:
+    """The entries of the answers that a gate holds back for unread text, and for nothing else."""
+    findings = [found for found in account.judgement.findings if found.rule in ("G1", "S1")]
+    unread = _answers_after(account, [found for found in findings if found.code == "unread"])
+    return unread - _answers_after(account, [found for found in findings if found.code != "unread"])
+
+
+def _answers_after(account: Account, findings: list[Finding]) -> set[int]:
+    """For each finding, its participant's answer at that entry or next after it."""
     found: dict[str | None, deque[int]] = defaultdict(deque)
-    for finding in account.judgement.findings:
-        if finding.rule == "S1" and finding.severity == severity:
-            found[finding.participant].append(finding.entry)
+    for finding in findings:
+        found[finding.participant].append(finding.entry)
     entries = set()
     for answer in account.tables.answers:
         waiting = found[answer.participant]

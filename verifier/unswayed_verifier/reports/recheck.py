@@ -12,6 +12,8 @@ from unswayed_verifier.auditing.filters import Filter
 from unswayed_verifier.rules.results import Judged
 
 _OFFLINE = "this needs no network and no private key:"
+_APPROVE = 'unswayed approve --by "$USER"'
+_THE_OWNER = "the ledger's owner approves it once with this, and sends the evidence again"
 
 
 @dataclass(frozen=True)
@@ -23,10 +25,15 @@ class Recheck:
     filters: str
     otherwise: tuple[str, ...] = ()
     showing: tuple[str, ...] = ()  # the words of `show`, less the id
+    approve: str = _APPROVE
+    approver: str = _THE_OWNER  # who runs that command, as the end of a sentence
 
     def show(self, id: str) -> str:
         """The command that shows one deliberation of the same evidence."""
         return _line([*self.showing, *(["--"] if id.startswith("-") else []), id])
+
+    def sources(self, tools: Iterable[str]) -> str:
+        return _line(word for tool in tools for word in ("--source", tool))
 
 
 def recheck(where: str, source: Source, only: Filter, judge: Judged | None = None) -> Recheck:
@@ -37,7 +44,11 @@ def recheck(where: str, source: Source, only: Filter, judge: Judged | None = Non
     filters = _filters(only)
     command = _line(["unswayed", "verify", *place, *filters, *_judge(judge), *_key(source)])
     showing = ("unswayed", *(["--ledger", *place] if place else []), "show", *_judge(judge))
-    return Recheck(command, advice, _line(filters), showing=showing)
+    again = Recheck(command, advice, _line(filters), showing=showing)
+    if source.kind != "ledger":  # nothing can be signed into a copy
+        return again
+    approve = _line(["unswayed", "approve", *place]) + ' --by "$USER"'
+    return replace(again, approve=approve, approver="approve it once")
 
 
 def recheck_one(where: str, account: Account) -> Recheck:

@@ -10,7 +10,7 @@ from unswayed_verifier.reports.wording import count, short
 from unswayed_verifier.tables.schema import AbsenceRow, AttemptRow, ErasureRow, RemarkRow, ReviewRow, StepRow
 
 T = TypeVar("T")
-_STEPS = "A step is a tool call, reasoning or a draft. It is looked for in others' prompts, as an answer is."
+_STEPS = "A step is a tool call, reasoning or a draft. Like an answer, it must not reach a peer who should be blind."
 
 
 class Records:
@@ -45,6 +45,7 @@ class Records:
 
     def _step(self, row: StepRow) -> Card:
         details = [f"kind: {short(row.kind)}"] if row.kind else []
+        details += [f"tool: {short(row.tool)}"] if row.tool else []
         details += [f"model {short(row.model)}"] if row.model else []
         body = self._quoter.quote(row.entry, "text", row.text)
         return Card(short(row.participant), Badge("step"), [*details, *self._quoter.stamp(row)], body)

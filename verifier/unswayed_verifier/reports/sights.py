@@ -31,7 +31,7 @@ def _breaches(account: Account) -> Iterator[Sight]:
     rows = account.tables.entries
     authors = {row.entry: row.participant or FACILITATOR for row in rows if row.kind in (*OUTPUTS, *TALK)}
     for finding in account.judgement.findings:
-        if finding.rule != "S1" or finding.participant is None:
+        if finding.rule != "S1" or finding.code == "unread" or finding.participant is None:
             continue
         sources = [authors[entry] for entry in cited(finding) if entry in authors]
         if sources and sources[-1] != finding.participant:

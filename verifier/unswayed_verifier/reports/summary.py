@@ -1,11 +1,11 @@
 """The report on many deliberations. What fell short comes first."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from unswayed.common.direction import right_to_left
 from unswayed_verifier.auditing.accounts import Overview
-from unswayed_verifier.reports import figures, grounds, times
+from unswayed_verifier.reports import figures, grounds, summary_unread, times
 from unswayed_verifier.reports.contents import NOTE, Contents
 from unswayed_verifier.reports.document import (
     Badge,
@@ -26,7 +26,16 @@ from unswayed_verifier.reports.document import (
 from unswayed_verifier.reports.rates import VERDICTS, rates
 from unswayed_verifier.reports.recheck import Recheck
 from unswayed_verifier.reports.summary_cards import SummaryCards, newest_first
-from unswayed_verifier.reports.wording import ACCOUNTED, count, names, percent, protocol_name, rule_name, short
+from unswayed_verifier.reports.wording import (
+    ACCOUNTED,
+    approved_by,
+    count,
+    names,
+    percent,
+    protocol_name,
+    rule_name,
+    short,
+)
 from unswayed_verifier.rules.results import RULES, Verdict, worst
 from unswayed_verifier.tables import may_match
 from unswayed_verifier.tables.schema import DeliberationRow, Rows
@@ -54,7 +63,8 @@ def left_out(overview: Overview, again: Recheck) -> str:
 def document(overview: Overview, again: Recheck, room: Room, contents: Contents | None = None) -> Document:
     tables, rows = overview.tables, overview.tables.deliberations
     cards = SummaryCards(tables, again, room, contents)
-    sections = list(cards.shortfalls()) if rows else []
+    sections = [*cards.shortfalls("fail"), *summary_unread.sections(tables, again, contents)]
+    sections += cards.shortfalls("unproven")
     if contents:
         sections += [*_listing(overview, room, contents), _omissions(overview, again, contents)]
     sections.append(_rests_on(overview))
@@ -72,12 +82,20 @@ def document(overview: Overview, again: Recheck, room: Room, contents: Contents 
         setting=[],
         sections=[*sections, *grounds.closing(overview.source, again)],
         names=right_to_left(_names(tables)),
+        approval=approved_by(_approvers(rows)) if any(row.approved_by for row in rows) else "",
     )
 
 
 def _names(tables: Rows) -> set[str]:
     accused = {row.participant for row in tables.findings if row.participant}
-    return accused | {row.id for row in tables.deliberations}
+    approvers = {row.approved_by for row in tables.deliberations if row.approved_by}
+    return accused | approvers | {row.id for row in tables.deliberations}
+
+
+def _approvers(rows: Iterable[DeliberationRow]) -> str:
+    """The commonest first."""
+    approvers = Counter(row.approved_by for row in rows if row.approved_by)
+    return names([short(name, 40) for name, _ in approvers.most_common()], 3)
 
 
 def _headline(overview: Overview, contents: Contents | None) -> Iterator[str]:
@@ -94,6 +112,11 @@ def _headline(overview: Overview, contents: Contents | None) -> Iterator[str]:
         yield f"Passed so far, but not closed: {unclosed:,}. A bundle of such a one shows unproven."
     if failed := [short(row.id, 60) for row in newest_first(rows) if row.verdict == "fail"]:
         yield f"Failed: {names(failed, 3)}."
+    if unread := summary_unread.deliberations_of(summary_unread.unread_in(overview.tables)):
+        yield f"In {len(unread):,}, no leak was found but some text is unread."
+    if approved := [row for row in rows if row.verdict == "pass" and row.approved_by]:
+        rest = "pass rests" if len(approved) == 1 else "passes rest"
+        yield f"{len(approved):,} {rest} on the approval of {_approvers(approved)}."
     if contents and contents.unshown_failures:
         unshown = names([short(id, 60) for id in contents.unshown_failures], 3)
         yield f"Failed where this pack was made, on evidence that it leaves out: {unshown}."
@@ -184,18 +207,22 @@ def _listing(overview: Overview, room: Room, contents: Contents | None) -> Itera
     """A pack's is never cut, since it is the way to each file."""
     rows = newest_first(overview.tables.deliberations)
     shown, cut = (rows, []) if contents else room.first(rows, "deliberations, newest first")
-    columns = ["Id", "Verdict", "Protocol", "Accounted", "Date", *(["Evidence"] if contents else [])]
+    listed = [_listed(overview, row, contents) for row in shown]
     if rows:
-        yield Section("DELIBERATIONS", [Table(columns, [_listed(overview, row, contents) for row in shown]), *cut])
+        columns = [column for column in listed[0] if any(cells[column] for cells in listed)]
+        table = Table(columns, [[cells[column] for column in columns] for cells in listed])
+        yield Section("DELIBERATIONS", [table, *cut])
 
 
-def _listed(overview: Overview, row: DeliberationRow, contents: Contents | None) -> list[Cell]:
+def _listed(overview: Overview, row: DeliberationRow, contents: Contents | None) -> dict[str, Cell]:
+    """By column. One that is empty in every row is left out."""
     coverage, files = overview.coverage[row.id], contents.files[row.id] if contents else None
-    return [
-        Link(row.id, files.report) if files else row.id,
-        Badge(row.verdict, worst([row.verdict])),
-        protocol_name(row.protocol) + (", cancelled" if row.cancelled else ""),
-        f"{coverage.accounted:,} of {coverage.judged:,}" if coverage.judged else "-",
-        f"{'' if times.is_timed(row) else 'imported '}{row.opened:%Y-%m-%d}",
-        *([Link("bundle", files.bundle)] if files else []),
-    ]
+    return {
+        "Id": Link(row.id, files.report) if files else row.id,
+        "Verdict": Badge(row.verdict, worst([row.verdict])),
+        "Approved by": short(row.approved_by or ""),
+        "Protocol": protocol_name(row.protocol) + (", cancelled" if row.cancelled else ""),
+        "Accounted": f"{coverage.accounted:,} of {coverage.judged:,}" if coverage.judged else "-",
+        "Date": f"{'' if times.is_timed(row) else 'imported '}{row.opened:%Y-%m-%d}",
+        "Evidence": Link("bundle", files.bundle) if files else "",
+    }

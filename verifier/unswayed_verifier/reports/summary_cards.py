@@ -20,12 +20,12 @@ from unswayed_verifier.reports.document import (
 )
 from unswayed_verifier.reports.findings import Point, points
 from unswayed_verifier.reports.recheck import Recheck
-from unswayed_verifier.reports.wording import count, protocol_name, short
+from unswayed_verifier.reports.wording import approved_by, count, protocol_name, short
 from unswayed_verifier.rules.results import Finding, Severity
 from unswayed_verifier.tables.schema import DeliberationRow, ErasureRow, FindingRow, ReviewRow, Rows
 
 _POINTS = 3
-_SHORTFALLS: dict[str, Severity] = {"FAILURES": "fail", "UNPROVEN": "unproven"}
+_SHORTFALLS = {"fail": "FAILURES", "unproven": "UNPROVEN"}
 
 
 def newest_first(rows: Sequence[DeliberationRow]) -> list[DeliberationRow]:
@@ -38,14 +38,15 @@ class SummaryCards:
         self._reviews = {review.deliberation: review for review in tables.reviews}
         self._findings: dict[tuple[str, str], list[FindingRow]] = defaultdict(list)
         for finding in tables.findings:
-            self._findings[finding.deliberation, finding.severity].append(finding)
+            if finding.code != "unread":  # that is said once for all
+                self._findings[finding.deliberation, finding.severity].append(finding)
 
-    def shortfalls(self) -> Iterator[Section]:
-        for title, severity in _SHORTFALLS.items():
-            rows = newest_first([row for row in self._tables.deliberations if row.verdict == severity])
-            shown, cut = self._room.first(rows, "deliberations, newest first")
-            if shown:
-                yield Section(title, [Cards([self._shortfall(row, severity) for row in shown]), *cut])
+    def shortfalls(self, severity: Severity) -> Iterator[Section]:
+        rows = [row for row in self._tables.deliberations if row.verdict == severity]
+        rows = newest_first([row for row in rows if self._findings[row.id, severity]])
+        shown, cut = self._room.first(rows, "deliberations, newest first")
+        if shown:
+            yield Section(_SHORTFALLS[severity], [Cards([self._shortfall(row, severity) for row in shown]), *cut])
 
     def records(self) -> Iterator[Section]:
         tables = self._tables
@@ -68,9 +69,9 @@ class SummaryCards:
         body += self._way_to(row.id, more=sum(len(point.findings) for point in found[_POINTS:]))
         review = self._reviews.get(row.id)
         reviewed = f"latest review: {_at_hand(review.decision)}" if review else "not reviewed"
-        return Card(
-            row.id, Badge(severity, severity), [protocol_name(row.protocol), times.opening(row), reviewed], body
-        )
+        details = [protocol_name(row.protocol), times.opening(row), reviewed]
+        details += [approved_by(row.approved_by)] if row.approved_by else []
+        return Card(row.id, Badge(severity, severity), details, body)
 
     def _way_to(self, id: str, more: int) -> list[Part]:
         """To a deliberation's own report, which has so many more findings."""

@@ -15,7 +15,8 @@ class _Verbatim(str):
 
 
 def render(document: doc.Document) -> str:
-    lines = [f"VERDICT: {document.verdict.word.upper()}  {one_line(document.title)}"]
+    approval = f"  ({one_line(document.approval)})" if document.approval else ""
+    lines = [f"VERDICT: {document.verdict.word.upper()}  {one_line(document.title)}{approval}"]
     blocks = [doc.Note(document.headline), *document.lead, doc.Note(joined(document.details)), *document.setting]
     lines += [line for block in blocks for line in _block(block, "  ")]
     for section in document.without_figures():

@@ -17,17 +17,20 @@ _GAP = 6.5  # the width of a mark, on the narrowest phone
 _SHAPES = {
     "ask": "prompt logged",
     "step": "step",
+    "streaming": "reply began",
     "blind": "answer, seeing no one",
     "tainted": "answer, after seeing too much",
     "late": "answer, after the lock",
-    "doubt": "answer, in doubt",
+    "doubt": "answer, not shown to be blind",
     "open": "answer, not meant to be blind",
     "reveal": "reveal",
     "expose": "was shown answers",
     "speech": "spoke to all",
     "absent": "absent",
+    "approval": "approval",
 }
-_SHAPE_OF_KIND = {kind: kind for kind in ("ask", "step", "reveal", "expose", "absent")} | {"answer": "open"}
+_SHAPE_OF_KIND = {kind: kind for kind in ("ask", "step", "streaming", "reveal", "expose", "absent", "approval")}
+_SHAPE_OF_KIND |= {"answer": "open"}
 _SHAPE_OF_KIND |= dict.fromkeys(("remark", "divergence", "synthesis"), "speech")
 
 
@@ -79,6 +82,7 @@ def timeline(account: Account, parts: Parts, sights: Sequence[Sight]) -> Timelin
     names, rest = chosen([row.participant for row in account.tables.participants], urgent, _LANES)
     lanes: dict[str | None, Lane] = {name: Lane(short(name)) for name in names}
     lanes[None] = Lane(FACILITATOR)
+    approvers = Lane("(approver)")
     entries = [
         row
         for row in account.tables.entries
@@ -92,8 +96,10 @@ def timeline(account: Account, parts: Parts, sights: Sequence[Sight]) -> Timelin
             lock = place + _GAP / 2
         else:
             title = ", ".join(filter(None, [row.kind, f"entry {row.entry}", moment(row, imported=imported)]))
-            lanes[row.participant].add(place, shapes.get(row.entry, _SHAPE_OF_KIND[row.kind]), title)
+            lane = approvers if row.kind == "approval" else lanes[row.participant]
+            lane.add(place, shapes.get(row.entry, _SHAPE_OF_KIND[row.kind]), title)
     drawn = [lane for name, lane in lanes.items() if lane.marks or name is not None]
+    drawn += [approvers] if approvers.marks else []
     marks = [mark for lane in drawn for mark in lane.marks]
     used = {mark.shape for mark in marks}
     caption = "Left to right in the order of the log, which does not depend on any clock."

@@ -54,16 +54,34 @@ WARNINGS = {
     "erasure": "Content was erased",
     "first-wins": "The first candidate nearly always won",
     "many-voices": "Too many voices to keep apart",
+    "own-approval": "A panellist signed an approval",
     "own-round": "Someone saw an answer of their own round",
     "refers-to-peer": "An answer refers to a peer",
     "senior-first": "The most senior was revealed first",
     "unknown-field": "A call held a field that was not understood",
 }
-ACCOUNTED = "An answer is accounted if nothing in its prompts can have come from a peer, in any words."
+ACCOUNTED = "An answer is accounted if the record alone shows it to be independent, on nobody's word."
 BASES = {
-    "prompt-first": "Its prompts were logged before any answer was, and no other answer was found in them.",
-    "prompt": "Its prompts were searched, and no other answer was found in them.",
+    "prompt-first": "Its prompts were logged before any answer was.",
+    "prompt": "Every message of its prompts was fixed before a peer had spoken here, or is its author's own or a brief.",
     "order": "A person, who committed before any recorded contact.",
+}
+BLANKS = {
+    "same": "{{same:NAME}} stands for one text that every panellist was given alike.",
+    "own": "{{own}} stands for one of the reader's own outputs.",
+    "allowed": "{{allowed}} stands for what the reader may see.",
+    "result": "{{result}} stands for any result of a source.",
+    "time": "{{time}} stands for a date or a time.",
+    "id": "{{id}} stands for a random id.",
+    "outside": "{{outside:NAME}} stands for any text at all, on the approver's word that no panellist can influence it.",
+}
+_MESSAGES = {
+    "system": "a system message",
+    "developer": "a system message",
+    "user": "a user's message",
+    "assistant": "an assistant's turn",
+    "tool": "a tool's result",
+    "tools": "a tool on offer",
 }
 ORDERS = {"status": "most junior first", "joined": "last listed first", "confidence": "least confident first"}
 MISSING = {
@@ -77,12 +95,13 @@ def does_not_prove(kind: str) -> list[str]:
     """`kind` is that of the evidence."""
     limits = [
         "That nobody talked outside the ledger.",
-        "That a recorded prompt is what the model read, or that it holds no paraphrase of another's words.",
+        "That a recorded prompt is all that the model read, or that every output was recorded.",
+        "That a prompt holds nothing from an earlier deliberation, or that an approver judged rightly.",
         "That someone who holds all the keys did not rehearse first, and record only the run that suited them.",
         "That any answer is right.",
     ]
     if kind == "bundle":
-        limits.insert(3, "That there was no other attempt, or that nothing follows the last entry of this bundle.")
+        limits.insert(4, "That there was no other attempt, or that nothing follows the last entry of this bundle.")
     return limits
 
 
@@ -95,6 +114,16 @@ def rule_name(rule: str) -> str:
 
 def protocol_name(protocol: str) -> str:
     return PROTOCOL_NAMES.get(protocol, protocol)
+
+
+def message_name(role: str, name: str | None) -> str:
+    kind = _MESSAGES.get(role) or f"a message with the role {short(role, 60)}"
+    return f"{kind} named {short(name, 60)}" if name else kind
+
+
+def approved_by(approver: str) -> str:
+    """For a verdict's line. It is the prompts that were approved, and not the verdict."""
+    return f"prompts approved by {short(approver)}"
 
 
 def count(number: int, thing: str, plural: str = "") -> str:

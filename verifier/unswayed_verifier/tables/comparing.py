@@ -21,6 +21,7 @@ from unswayed_verifier.rules.judge import Case
 from unswayed_verifier.sources.export import ExportEvidence
 from unswayed_verifier.sources.layout import OWN
 from unswayed_verifier.tables import schema
+from unswayed_verifier.tables.approval_rows import as_json, has_sealed_templates
 from unswayed_verifier.tables.differences import RecordedDifferenceError, differs_in_judgement, first_difference
 from unswayed_verifier.tables.parts import exported_tables
 from unswayed_verifier.tables.rows import own_rows, rows_of
@@ -47,6 +48,9 @@ def expected_of(case: Case, version: int = schema.VERSION) -> Expected:
             hidden.add(value)
         elif field == "addresses" and value:
             hidden.update(*value.items())
+    for approval in view.all("approval"):
+        if (templates := approval.content.templates) and has_sealed_templates(view, approval):
+            hidden.update([as_json(templates), *templates.sources])
     return Expected(rows_of(case, version), frozenset(hidden), view.chain.unknown is None)
 
 

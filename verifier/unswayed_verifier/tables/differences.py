@@ -8,7 +8,7 @@ import pyarrow as pa
 from unswayed_verifier.tables import schema
 
 # How many of each table's columns the first version of the tables had. An export may lack the rest.
-_FIRST_COLUMNS = {"deliberations": 19, "answers": 17, "steps": 0}
+_FIRST_COLUMNS = {"deliberations": 19, "answers": 17, "findings": 7, "steps": 0, "approvals": 0}
 
 
 class RecordedDifferenceError(Exception):
@@ -45,7 +45,8 @@ def _require_as_recorded(name: str, column: str, expected: Any, found: Any, hidd
         if is_map:
             allowed = not theirs or (not ours and all(text in hidden for pair in theirs for text in pair))
         else:
-            allowed = ours is None and isinstance(theirs, str) and theirs in hidden
+            texts = theirs if isinstance(theirs, list) else [theirs]
+            allowed = ours is None and all(text in hidden for text in texts)
         if not allowed:
             raise RecordedDifferenceError(f"`{column}` differs in the row of entry {entry}")
 

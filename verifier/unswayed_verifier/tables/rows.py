@@ -11,9 +11,11 @@ from unswayed_verifier.privacy.labels import labels_of
 from unswayed_verifier.rules.gates.independence import why_unread
 from unswayed_verifier.rules.gates.voices import Stream
 from unswayed_verifier.rules.judge import Case, source_name
+from unswayed_verifier.rules.results import Finding
 from unswayed_verifier.rules.standing import Assessed
 from unswayed_verifier.rules.view import View
 from unswayed_verifier.tables import schema
+from unswayed_verifier.tables.approval_rows import approval_row
 from unswayed_verifier.tables.schema import Rows
 from unswayed_verifier.tables.stream_rows import add_stream, candidate_rows
 from unswayed_verifier.tables.timing import timed
@@ -58,10 +60,7 @@ def rows_of(case: Case, version: int = schema.VERSION) -> Rows:
     rows = Rows(
         deliberations=[_deliberation(case, shown)],
         gates=[schema.GateRow(id, opened, gate, verdict) for gate, verdict in judgement.gates.items()],
-        findings=[
-            schema.FindingRow(id, found.entry, found.rule, found.severity, found.code, found.participant, found.message)
-            for found in judgement.findings
-        ],
+        findings=[_finding(id, found) for found in judgement.findings],
         entries=[_entry(record, view.participant(record)) for record in shown],
     )
     for record in shown:
@@ -74,6 +73,13 @@ def rows_of(case: Case, version: int = schema.VERSION) -> Rows:
     else:
         add_stream(rows, case.stream)
     return rows
+
+
+def _finding(id: str, found: Finding) -> schema.FindingRow:
+    passage = found.excerpt.passage if found.excerpt else None
+    return schema.FindingRow(
+        id, found.entry, found.rule, found.severity, found.code, found.participant, found.message, passage
+    )
 
 
 def _deliberation(case: Case, shown: list[Record]) -> schema.DeliberationRow:
@@ -106,6 +112,7 @@ def _deliberation(case: Case, shown: list[Record]) -> schema.DeliberationRow:
         cancelled=shown[close.number].content.cancelled if close else None,
         rules=case.judgement.rules,
         labels_missing=labels.missing,
+        approved_by=case.judgement.approved_by,
     )
 
 
@@ -114,9 +121,12 @@ def _add_record(rows: Rows, view: View, record: Record, shown: list[Record]) -> 
     kind, content, who = record.kind, record.content, view.participant(record)
     reasoning = (content.details or {}).get("reasoning")  # where format 1 kept a step
     if kind in ("answer", "attempt") and who is not None and isinstance(reasoning, str):
-        rows.steps.append(schema.StepRow(*timed(record), who, "reasoning", reasoning, content.model))
+        rows.steps.append(schema.StepRow(*timed(record), who, "reasoning", reasoning, content.model, None))
     if kind == "step":
-        rows.steps.append(schema.StepRow(*timed(record), who or "", content.kind, content.text, content.model))
+        step = schema.StepRow(*timed(record), who or "", content.kind, content.text, content.model, content.tool)
+        rows.steps.append(step)
+    elif kind == "approval":
+        rows.approvals.append(approval_row(view, record))
     elif kind == "divergence":
         first = view.first("synthesis")
         addresses = (shown[first.number].content if first else Content()).addresses or {}
@@ -152,6 +162,7 @@ def _add_panel(rows: Rows, case: Case, shown: list[Record]) -> None:
         entry, name, key = joined.get(place, chain.opening.index), chain.names[place], chain.keys.get(place)
         rows.participants.append(schema.ParticipantRow(chain.id, entry, name, seat.kind, seat.role, seat.status, key))
     reveals = {chain.answered[reveal.seat]: reveal for reveal in reversed(view.all("reveal"))}
+    is_beyond_us = any(found.code in ("unknown-entry", "too-large") for found in case.judgement.findings)
     for one, status in zip(case.assessed, case.judgement.answers, strict=True):
         answer = shown[one.answer.number]
         content, reveal = answer.content, reveals.get(answer.number)
@@ -174,6 +185,7 @@ def _add_panel(rows: Rows, case: Case, shown: list[Record]) -> None:
                 accounted=status.accounted,
                 new_words=status.new_words,
                 judged=status.judged,
+                unread=bool(one.unread) and one.doubt is None and not is_beyond_us,
             )
         )
         rows.exposures += [

@@ -39,6 +39,7 @@ class DeliberationRow(Struct):
     cancelled: str | None
     rules: int
     labels_missing: bool  # erased or withheld, so `labels` has only those that an erasure kept
+    approved_by: str | None
 
 
 class Row(Struct):
@@ -76,6 +77,7 @@ class AnswerRow(Timed):
     accounted: bool
     new_words: int
     judged: bool
+    unread: bool  # it is `unknown` only because nobody has approved some text in its prompts
 
 
 class ExposureRow(Row):
@@ -112,6 +114,7 @@ class FindingRow(Row):
     code: str
     participant: str | None
     message: str
+    passage: str | None
 
 
 class ReviewRow(Timed):
@@ -131,6 +134,13 @@ class StepRow(Timed):
     kind: str | None
     text: str | None
     model: str | None
+    tool: str | None
+
+
+class ApprovalRow(Timed):
+    approver: str | None
+    sources: list[str] | None
+    templates: str | None  # JSON, with the keys `opening` and `message`
 
 
 class AbsenceRow(Timed):
@@ -216,6 +226,7 @@ class Rows(Struct):
     erasures: list[ErasureRow] = []
     entries: list[EntryRow] = []
     steps: list[StepRow] = []
+    approvals: list[ApprovalRow] = []
 
 
 TABLES = Rows.__struct_fields__
@@ -224,8 +235,8 @@ ROW_TYPES: dict[str, type[Struct]] = {field.name: get_args(field.type)[0] for fi
 # from the signed entries alone. In these tables, even which rows there are is judged:
 JUDGED_TABLES = frozenset({"exposures", "gates", "findings"})
 JUDGED_COLUMNS = {
-    "deliberations": frozenset({"verdict", "rules"}),
-    "answers": frozenset({"status", "basis", "saw", "doubt", "accounted", "new_words", "judged"}),
+    "deliberations": frozenset({"verdict", "rules", "approved_by"}),
+    "answers": frozenset({"status", "basis", "saw", "doubt", "accounted", "new_words", "judged", "unread"}),
 }
 _SQL_TYPES = {
     str: "VARCHAR",

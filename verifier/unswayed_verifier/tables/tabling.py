@@ -23,7 +23,7 @@ from unswayed_verifier.tables.rows import own_rows, rows_of, tick_rows
 from unswayed_verifier.tables.schema import VERSION, Rows
 
 LONG_STREAM = 200  # entries from which it pays not to judge a stream again
-_IN_AN_OPEN_STREAM = {"open", "tick", "attempt", "retirement"}
+_IN_AN_OPEN_STREAM = {"open", "tick", "attempt", "retirement", "approval"}
 
 
 def judge(cache: Cache, log: VerifiedLog, ids: Collection[str], progress: Progress | None) -> None:

@@ -28,7 +28,7 @@ DROP TABLE seated;
 CREATE TEMP TABLE said AS
 SELECT q.question, m.seat::INTEGER AS seat, a.entry, a.round::INTEGER AS round,
        a.status::ENUM('independent', 'contaminated', 'unknown', 'late') AS status,
-       nullif(trim(a.stance), '') AS stance, a.interpreted, a.text IS NULL AS unreadable,
+       nullif(trim(a.stance), '') AS stance, a.interpreted, a.text IS NULL AS unreadable, a.unread,
        CASE WHEN a.round = 2 THEN to_json(a.saw)::VARCHAR END AS saw  -- text is quicker to compare than a list
 FROM interpreted_answers a
 JOIN questions q ON q.id = a.deliberation

@@ -6,7 +6,7 @@ CREATE TEMP TABLE sights AS
 SELECT row_number() OVER ()::INTEGER AS sight, saw FROM (SELECT DISTINCT saw FROM said WHERE saw IS NOT NULL);
 
 CREATE TEMP TABLE stated AS
-SELECT question, seat, entry, round, status, unreadable, sight, code AS stance, number IS NOT NULL AS is_number
+SELECT question, seat, entry, round, status, unreadable, unread, sight, code AS stance, number IS NOT NULL AS is_number
 FROM said LEFT JOIN spellings ON spelling = said.stance LEFT JOIN sights USING (saw);
 
 DROP TABLE said;
@@ -34,6 +34,7 @@ WITH picked AS (
     SELECT question, seat,
            arg_min(status, entry) AS first_status,
            arg_min(unreadable, entry) AS unreadable,
+           arg_min(unread, entry) AS unread,
            arg_min_null(stance, entry) AS opening,
            CASE WHEN first_status = 'independent' THEN opening END AS blind,
            arg_min_null(stance, entry) FILTER (round = 2) AS second,

@@ -1,0 +1,66 @@
+"""Unread text over many deliberations: said once, with a count, and each passage once."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+from unswayed_verifier.reports.contents import Contents
+from unswayed_verifier.reports.document import (
+    Badge,
+    Block,
+    Card,
+    Cards,
+    Command,
+    Link,
+    Links,
+    Note,
+    Part,
+    Quote,
+    Section,
+)
+from unswayed_verifier.reports.recheck import Recheck
+from unswayed_verifier.reports.unread import TITLE, next_step
+from unswayed_verifier.reports.wording import count, names, short
+from unswayed_verifier.tables.schema import FindingRow, Rows
+
+_PASSAGES = 10
+_NO_PASSAGE = "There is no passage to show: it is sealed, or the prompt is unread for what it lacks or stands beside."
+
+
+def unread_in(tables: Rows) -> list[FindingRow]:
+    """Of the deliberations that have not failed, since no approval lifts a failure."""
+    failed = {row.id for row in tables.deliberations if row.verdict == "fail"}
+    return [row for row in tables.findings if row.code == "unread" and row.deliberation not in failed]
+
+
+def deliberations_of(findings: list[FindingRow]) -> list[str]:
+    return list(dict.fromkeys(finding.deliberation for finding in findings))
+
+
+def sections(tables: Rows, again: Recheck, contents: Contents | None) -> Iterator[Section]:
+    by_passage: dict[str | None, list[FindingRow]] = defaultdict(list)
+    for finding in unread_in(tables):
+        by_passage[finding.passage].append(finding)
+    if not by_passage:
+        return
+    commonest = sorted(by_passage.values(), key=lambda alike: -len(deliberations_of(alike)))
+    blocks: list[Block] = [
+        Note(
+            "No leak was found in this text, but it came after a peer had spoken. Each run's own report has all of it."
+        ),
+        Cards([_card(alike, again, contents) for alike in commonest[:_PASSAGES]]),
+    ]
+    if len(commonest) > _PASSAGES:
+        blocks.append(Note(f"Showing {_PASSAGES} of {len(commonest):,} passages. `unswayed query unread` has all."))
+    yield Section(TITLE, [*blocks, *next_step(again)])
+
+
+def _card(alike: list[FindingRow], again: Recheck, contents: Contents | None) -> Card:
+    first, ids = alike[0], deliberations_of(alike)
+    readers = list(dict.fromkeys(finding.participant for finding in alike if finding.participant))
+    body: list[Part] = [Note(_NO_PASSAGE) if first.passage is None else Quote(short(first.passage, 600))]
+    if contents:
+        body.append(Links([Link(f"The report on {short(ids[0], 60)}", contents.files[ids[0]].report)]))
+    else:
+        body.append(Command(again.show(ids[0])))
+    details = [names([short(id, 60) for id in ids], 3), *([f"for {names(readers, 5)}"] if readers else [])]
+    return Card(f"In {count(len(ids), 'deliberation')}", Badge("unread", "unproven"), details, body)
