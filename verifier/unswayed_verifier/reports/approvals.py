@@ -18,6 +18,7 @@ _MEANING = (
     "An approval is its signer's word that no panellist can steer some text. The record shows that the prompts fit it, "
     "not that this word is good. Anyone can sign under any name, so compare the key with the one that they gave you."
 )
+_FIRST = "before any output"
 _IN_ADVANCE = "It fixed the prompts in advance, and left nothing to choose once anyone had spoken."
 
 
@@ -32,8 +33,7 @@ class Approvals:
         if row is None or judgement.approved_by is None or judgement.verdict != "pass":
             return
         signed = f"{short(judgement.approved_by)} signed it at {moment(row, imported=False)}, {self._timing(row)}."
-        in_advance = _IN_ADVANCE if judgement.approved_in_advance else "It did not fix the prompts in advance."
-        yield Note(" ".join([signed, in_advance, *_covers(row)]))
+        yield Note(" ".join([signed, self._whether_in_advance(row), *_covers(row)]))
         yield Links([link_to(TITLE, "Read what was approved")])
 
     def sections(self) -> Iterator[Section]:
@@ -48,7 +48,8 @@ class Approvals:
         if why := quoter.why_missing(row.entry, "templates"):
             body.append(Note(f"What it approves is {MISSING[why]}."))
         if row is self._in_force:
-            body += map(Note, self._use())
+            is_used = self._account.judgement.approved_by is not None
+            body.append(Note(self._whether_in_advance(row) if is_used else "No gate rests on it."))
             body += [Note(f"Sources, whose results may be anything: {names(row.sources, 50)}.")] if row.sources else []
         return Card(quoter.word(row.entry, "by", row.approver), self._badge(row), stamp(row), body)
 
@@ -60,12 +61,12 @@ class Approvals:
             return Badge("a panellist's, so it does not count", "warning")
         return Badge("not in force")
 
-    def _use(self) -> Iterator[str]:
-        judgement = self._account.judgement
-        if judgement.approved_by is None:
-            yield "No gate rests on it."
-        elif judgement.approved_in_advance:
-            yield _IN_ADVANCE
+    def _whether_in_advance(self, row: ApprovalRow) -> str:
+        if self._account.judgement.approved_in_advance:
+            return _IN_ADVANCE
+        if self._timing(row) == _FIRST:
+            return "It leaves some text open, so it did not fix the prompts in advance."
+        return "It did not fix the prompts in advance."
 
     def _timing(self, row: ApprovalRow) -> str:
         if self._quoter.imported:
@@ -73,7 +74,7 @@ class Approvals:
         before = {entry.kind for entry in self._account.tables.entries if entry.entry < row.entry}
         if "close" in before:
             return "after the close"
-        return "after the first output" if before & {*OUTPUTS, *TALK, "tick", "streaming"} else "before any output"
+        return "after the first output" if before & {*OUTPUTS, *TALK, "tick", "streaming"} else _FIRST
 
     def _templates(self) -> Iterator[Block]:
         """Of the approval in force. The JSON report has those of the others."""
@@ -82,7 +83,9 @@ class Approvals:
         templates, room = _decoded(self._in_force.templates), self._quoter.room
         openings, cut = room.first(templates.opening, "openings")
         cards = [self._card(f"For {short(one.of) if one.of else 'anyone'}", one.messages) for one in openings]
-        yield from [Cards(cards, "Approved openings"), *cut] if cards else []
+        if cards:
+            yield Cards(cards, "Approved openings")
+        yield from cut
         if templates.message:
             yield Cards([self._card("In any later prompt", templates.message)], "Approved messages")
         kinds = _kinds_of_blanks(templates)

@@ -62,9 +62,7 @@ class Headline:
 
     def _no_leak_found(self) -> str:
         if self._judgement.protocol == "parallel-voice":
-            return (
-                "No leak was found. Some text came after the first reply, and nobody has approved it yet."
-            )
+            return "No leak was found. Some text came after the first reply, and nobody has approved it yet."
         readers = _some(list(dict.fromkeys(found.participant or "" for found in self._unread)))
         came = "may have reached" if self._judgement.capture == "import" else "reached"
         return f"No leak was found. Some text {came} {readers} after a peer had spoken, and nobody has approved it yet."

@@ -82,7 +82,7 @@ def document(overview: Overview, again: Recheck, room: Room, contents: Contents 
         setting=[],
         sections=[*sections, *grounds.closing(overview.source, again)],
         names=right_to_left(_names(tables)),
-        approval=approved_by(_approvers(rows)) if any(row.approved_by for row in rows) else "",
+        approval=f"some {approved_by(_approvers(rows))}" if any(row.approved_by for row in rows) else "",
     )
 
 
@@ -113,7 +113,7 @@ def _headline(overview: Overview, contents: Contents | None) -> Iterator[str]:
     if failed := [short(row.id, 60) for row in newest_first(rows) if row.verdict == "fail"]:
         yield f"Failed: {names(failed, 3)}."
     if unread := summary_unread.deliberations_of(summary_unread.unread_in(overview.tables)):
-        yield f"In {len(unread):,}, no leak was found but some text is unread."
+        yield f"{len(unread):,} {'has' if len(unread) == 1 else 'have'} unread text, in which no leak was found."
     if approved := [row for row in rows if row.verdict == "pass" and row.approved_by]:
         rest = "pass rests" if len(approved) == 1 else "passes rest"
         yield f"{len(approved):,} {rest} on the approval of {_approvers(approved)}."

@@ -17,12 +17,18 @@ from unswayed_verifier.reports.document import (
     Quote,
     Section,
 )
+from unswayed_verifier.reports.findings import cut_around, flat
 from unswayed_verifier.reports.recheck import Recheck
 from unswayed_verifier.reports.unread import TITLE, next_step
 from unswayed_verifier.reports.wording import count, names, short
 from unswayed_verifier.tables.schema import FindingRow, Rows
 
 _PASSAGES = 10
+_PASSAGE, _AROUND = 600, 100  # characters
+_WHY = (
+    "No leak was found in this text, but it came after a peer had spoken. "
+    "Only a prompt's first unread passage is shown here. A deliberation's own report has all of them."
+)
 _NO_PASSAGE = "There is no passage to show: it is sealed, or the prompt is unread for what it lacks or stands beside."
 
 
@@ -44,9 +50,7 @@ def sections(tables: Rows, again: Recheck, contents: Contents | None) -> Iterato
         return
     commonest = sorted(by_passage.values(), key=lambda alike: -len(deliberations_of(alike)))
     blocks: list[Block] = [
-        Note(
-            "No leak was found in this text, but it came after a peer had spoken. Each run's own report has all of it."
-        ),
+        Note(_WHY),
         Cards([_card(alike, again, contents) for alike in commonest[:_PASSAGES]]),
     ]
     if len(commonest) > _PASSAGES:
@@ -54,10 +58,20 @@ def sections(tables: Rows, again: Recheck, contents: Contents | None) -> Iterato
     yield Section(TITLE, [*blocks, *next_step(again)])
 
 
+def _quoted(finding: FindingRow) -> Part:
+    if finding.passage is None:
+        return Note(_NO_PASSAGE)
+    before, after = cut_around(finding.passage_before or "", finding.passage_after or "", _AROUND)
+    passage = short(finding.passage, _PASSAGE)
+    if not (before.strip() or after.strip()):
+        return Quote(passage)
+    return Quote(passage, around=(flat(before), "" if len(finding.passage) > _PASSAGE else flat(after)))
+
+
 def _card(alike: list[FindingRow], again: Recheck, contents: Contents | None) -> Card:
     first, ids = alike[0], deliberations_of(alike)
     readers = list(dict.fromkeys(finding.participant for finding in alike if finding.participant))
-    body: list[Part] = [Note(_NO_PASSAGE) if first.passage is None else Quote(short(first.passage, 600))]
+    body: list[Part] = [_quoted(first)]
     if contents:
         body.append(Links([Link(f"The report on {short(ids[0], 60)}", contents.files[ids[0]].report)]))
     else:

@@ -63,7 +63,7 @@ WARNINGS = {
 ACCOUNTED = "An answer is accounted if the record alone shows it to be independent, on nobody's word."
 BASES = {
     "prompt-first": "Its prompts were logged before any answer was.",
-    "prompt": "Every message of its prompts was fixed before a peer had spoken here, or is its author's own or a brief.",
+    "prompt": "Each message of its prompts was fixed before a peer spoke here, or is its author's own or a brief.",
     "order": "A person, who committed before any recorded contact.",
 }
 BLANKS = {
@@ -73,7 +73,7 @@ BLANKS = {
     "result": "{{result}} stands for any result of a source.",
     "time": "{{time}} stands for a date or a time.",
     "id": "{{id}} stands for a random id.",
-    "outside": "{{outside:NAME}} stands for any text at all, on the approver's word that no panellist can influence it.",
+    "outside": "{{outside:NAME}} stands for any text, on the approver's word that no panellist can influence it.",
 }
 _MESSAGES = {
     "system": "a system message",

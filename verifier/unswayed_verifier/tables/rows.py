@@ -76,9 +76,10 @@ def rows_of(case: Case, version: int = schema.VERSION) -> Rows:
 
 
 def _finding(id: str, found: Finding) -> schema.FindingRow:
-    passage = found.excerpt.passage if found.excerpt else None
+    excerpt = found.excerpt
+    quoted = (excerpt.passage, excerpt.before, excerpt.after) if excerpt else (None, None, None)
     return schema.FindingRow(
-        id, found.entry, found.rule, found.severity, found.code, found.participant, found.message, passage
+        id, found.entry, found.rule, found.severity, found.code, found.participant, found.message, *quoted
     )
 
 

@@ -115,6 +115,8 @@ class FindingRow(Row):
     participant: str | None
     message: str
     passage: str | None
+    passage_before: str | None
+    passage_after: str | None
 
 
 class ReviewRow(Timed):
