@@ -97,7 +97,7 @@ def analyzed(runs):
             CREATE VIEW deliberations AS SELECT *, 'observed' AS protocol, NULL::VARCHAR[] AS stances FROM opened;
             CREATE VIEW participants AS SELECT *, NULL::VARCHAR AS role FROM seats;
             CREATE TABLE answers AS
-            SELECT * REPLACE (stance::VARCHAR AS stance), 'text' AS text,
+            SELECT * REPLACE (stance::VARCHAR AS stance), 'text' AS text, false AS unread,
                    row_number() OVER (ORDER BY deliberation, round, participant) AS entry,
                    if(round = 1, 'independent', 'contaminated') AS status, if(round = 1, [], names) AS saw
             FROM given JOIN (SELECT deliberation, list(participant) AS names FROM seats GROUP BY ALL)

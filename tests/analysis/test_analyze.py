@@ -6,8 +6,9 @@ import shlex
 import msgspec
 import pytest
 
+from approved_runs import approval, personas
 from docs import blocks
-from panels import answer, honest, leaky, opening, record
+from panels import answer, honest, leaky, opening, record, with_id
 from simulated_panels import Run, choices, events
 from support import ROOT, cli, lines
 from unswayed.importers import read_transcript
@@ -37,6 +38,23 @@ def test_a_clone_and_a_follower_are_named(home):
     assert "ana and bo are near-clones: the same blind stance on 100% of 40 questions" in printed
     assert printed.count("near-clones") == printed.count("is a follower") == printed.count("cy is a follower") == 1
     assert "40 of 40 rows matched" in printed and "from 320 answers, and 0 gave nothing" in printed
+
+
+def test_unread_answers_are_left_out_until_they_are_approved(ledger):
+    ids = [f"q{number}" for number in range(10)]
+    record(ledger, [one for id in ids for one in with_id(id, personas())])
+    assert "20 with unread text. Those with unread text count once" in (printed := cli("analyze").stdout)
+    assert "`unswayed approve`" in printed and "unknown independence" not in printed
+    first = figures()["panels"][0]["first_answers"]
+    assert (first["blind"], first["unknown"], first["unread"]) == (10, 20, 20)
+    record(ledger, [approval(id=id) for id in ids])
+    assert figures()["panels"][0]["first_answers"]["blind"] == 30 and "approve" not in cli("analyze").stdout
+
+
+def test_a_file_without_times_whose_answers_are_all_unread_names_the_command(home):
+    rows = [f"q{number},{name},A,You are {name}." for number in range(10) for name in ("ana", "bo")]
+    (home / "runs.csv").write_text("\n".join(["id,participant,text,prompt", *rows]))
+    assert "`unswayed approve`" in figures("runs.csv")["panels"][0]["reasons"]["agreement"]
 
 
 def test_every_kind_of_source_gives_the_same_figures(ledger, home):

@@ -48,7 +48,7 @@ def test_what_rested_on_withheld_text_is_unproven(ledger, events, options):
 
 def test_withholding_what_explains_a_match_makes_no_accusation(ledger):
     events = leaky()
-    events[1]["prompt"] = events[2]["prompt"]  # both had the passage from the same brief
+    events[1]["prompt"] = events[3]["prompt"] = events[2]["prompt"]  # all had the passage from the same brief
     record(ledger, events)
     bundle = json.loads(prove("d"))
     assert judged(bundle).gates["G1"] == "pass"

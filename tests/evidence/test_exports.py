@@ -6,6 +6,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
+from approved_runs import approval
 from histories import every_kind
 from panels import TEXTS, answer, ending, honest, leaky, opening, record
 from support import cli, lines
@@ -19,6 +20,7 @@ def test_export_opens_in_other_tools_and_gives_the_same_tables(ledger):
     import pandas
 
     every_kind(ledger)
+    record(ledger, [approval(id="chain")])
     export("out", with_sealed=True)
     assert verify("out") == verify()
     plain = duckdb.connect()

@@ -5,6 +5,7 @@ import subprocess
 import pyarrow.parquet as pq
 import pytest
 
+from approved_runs import approval_of_observations, observing
 from histories import opened
 from panels import QUESTION, TEXTS, answer, ending, event, honest, opening, record, sayings, stream, tick, with_id
 from support import UNSWAYED, cli
@@ -83,6 +84,15 @@ def test_new_ticks_are_appended_without_judging_the_stream_again(ledger, judged,
     closed = query("losers")
     monkeypatch.setenv("UNSWAYED_CACHE", str(home / "fresh"))
     assert query("losers") == closed == appended[0]
+
+
+def test_an_approved_stream_is_not_judged_again_for_a_tick(ledger, judged, monkeypatch):
+    monkeypatch.setattr(tabling, "LONG_STREAM", 2)
+    opened, *ticks, _ = observing()
+    record(ledger, [opened, approval_of_observations(), *ticks[:-1]])
+    query("losers")
+    record(ledger, ticks[-1:])
+    assert len(query("losers")) == 2 * len(ticks) and judged == ["d"]
 
 
 @pytest.mark.parametrize("error", [MemoryError(), KeyError("sk-secret"), RecursionError()], ids=repr)

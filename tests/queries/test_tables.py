@@ -26,7 +26,7 @@ def test_steps_truth_stances_and_cancellation_can_be_queried(ledger):
             "stances": ["database", "broker"],
             "truth": "broker",
             "cancelled": "Withdrawn.",
-            "rules": 2,
+            "rules": 3,
             "verdict": "unproven",
         }
     ]

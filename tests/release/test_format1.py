@@ -4,10 +4,13 @@ import json
 import shutil
 import subprocess
 
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 
-from panels import honest, record
-from released import first_release
+from approved_runs import approval, approval_of_observations, observing, personas
+from panels import event, honest, record, with_id
+from released import FORMAT_1, FORMAT_2, release
 from support import ROOT, cli, lines
 from unswayed import Ledger
 from unswayed.format import shapes
@@ -15,6 +18,14 @@ from unswayed_verifier import Trust, query, verify
 
 FROZEN = ROOT / "tests/release/format1"
 VERDICTS = json.loads((FROZEN / "verdicts.json").read_text())
+# The file has what the first release said. Under rules 3, a prompt that drops the first one's question is unread,
+VERDICTS["chain"] |= {
+    "verdict": "unproven",
+    "gates": {"S1": "unproven"},
+    "findings": [["S1", "unproven", 46, "unread"]],
+}
+# and so is one whose likeness to the first cannot be told, since that is erased.
+VERDICTS["erased"]["findings"].insert(3, ["G1", "unproven", 59, "unread"])
 
 
 def verdicts(where):
@@ -62,10 +73,15 @@ def test_frozen_export_whose_verdict_was_wrong_is_stale_and_restores():
     assert verify().deliberations == verify(stale).deliberations
 
 
-def test_cache_and_export_that_the_release_writes_are_taken_over(home):
-    with first_release() as program:
+def run(program, *arguments, events=()):
+    subprocess.run([*program, *arguments], input=lines(events), text=True, capture_output=True, check=True)
+
+
+@pytest.mark.parametrize("commit", [FORMAT_1, FORMAT_2])
+def test_cache_and_export_that_a_release_writes_are_taken_over(home, commit):
+    with release(commit) as program:
         for arguments in (["init"], ["record"], ["export", "out"], ["list"]):
-            subprocess.run([*program, *arguments], input=lines(honest("a")), text=True, capture_output=True, check=True)
+            run(program, *arguments, events=honest("a"))
     shutil.copytree("ledger", "older")
     cli("record", stdin=lines(honest("b")))
     assert query("SELECT accounted FROM answers")["accounted"].to_pylist() == [True] * 6
@@ -74,3 +90,37 @@ def test_cache_and_export_that_the_release_writes_are_taken_over(home):
     shutil.rmtree("ledger")
     shutil.copytree("older", "ledger")
     assert "rollback" in cli("list", status=3).stderr
+
+
+@pytest.mark.parametrize("commit", [FORMAT_1, FORMAT_2])
+def test_export_of_a_release_is_stale_at_worst_and_can_be_queried_restored_and_approved(home, commit):
+    events = personas() + with_id("v", observing())
+    if commit == FORMAT_2:
+        events.insert(1, event("step", by="ana", text="Let me think.", prompt=events[1]["prompt"]))
+    with release(commit) as program:
+        for arguments in (["init"], ["record"], ["export", "out"]):
+            run(program, *arguments, events=events)
+    assert "d is pass there, and unproven now" in cli("verify", "out", status=4).stdout
+    assert set(query("unread", "out")["deliberation"].to_pylist()) == {"d", "v"}
+    assert len(query("FROM approvals", "out")) == 0 and len(query("SELECT tool FROM steps", "out")) == (
+        commit == FORMAT_2
+    )
+    shutil.rmtree("ledger")
+    cli("--ledger", "restored", "restore", "out")
+    cli("--ledger", "restored", "record", stdin=lines([approval(), approval_of_observations(id="v")]))
+    assert [(one.verdict, one.approved_by) for one in verify("restored").deliberations] == [("pass", "dee")] * 2
+
+
+def test_export_that_the_second_release_makes_of_approved_runs_is_stale_and_not_damaged(ledger):
+    opened, *rest = personas()
+    record(ledger, [*with_id("late", [opened, *rest, approval()]), *with_id("early", [opened, approval(), *rest])])
+    record(ledger, with_id("v", [*observing(), approval_of_observations()]))
+    record(ledger, with_id("next", observing(continues="v")))
+    with release(FORMAT_2) as program:
+        run(program, "export", "out", "--with-sealed")
+    assert "late is unproven there, and pass now" in cli("verify", "out", status=4).stdout
+    assert query("SELECT approved_by FROM deliberations ORDER BY entry", "out")[0].to_pylist() == ["dee"] * 3 + [None]
+    answers = pq.read_table(file := "out/answers/000000.parquet")
+    invented = pa.array(["Invented."] * len(answers))
+    pq.write_table(answers.set_column(answers.schema.get_field_index("text"), "text", invented), file)
+    cli("verify", "out", status=3)

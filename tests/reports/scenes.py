@@ -4,7 +4,6 @@ from panels import QUESTION, TEXTS, answer, event, opening, record, sayings, str
 from reports.recorded import ANA, panel
 
 LONG_NAMES = [f"senior-compliance-reviewer-claude-sonnet-temperature-{heat}" for heat in ("0.2", "0.7", "1.0")]
-PARAPHRASE = "Background: there is a view that keeping jobs beside the invoices makes things simpler."
 
 
 def own_words(number):
@@ -55,12 +54,6 @@ def long_stream(ledger, id="stream", length=70):
         if number == 12:
             events.append(event("retirement", voice="seer", decision="retire", reason="No wins."))
     record(ledger, with_id(id, [*events, event("close")]))
-    return id
-
-
-def unaccounted(ledger, id="new"):
-    bo = answer("bo", prompt=f"{QUESTION}\n{PARAPHRASE}")
-    record(ledger, with_id(id, [opening("observed", ("ana", "bo")), answer("ana"), bo, event("close")]))
     return id
 
 

@@ -42,18 +42,8 @@ def test_a_long_stream_keeps_the_ticks_that_it_names(ledger):
     assert "and 3 earlier ones" in page and "tick 7 · entry" in page
 
 
-def test_an_unaccounted_answer_shows_its_new_text(ledger):
-    id = scenes.unaccounted(ledger)
-    assert "2 answers judged, 1 accounted" in top(id) and f"rules version {RULES}" in top(id)
-    assert all(scenes.PARAPHRASE[:-1] in report(id, format=format) for format in FORMATS)
-    assert [(one["participant"], len(one["passages"])) for one in data(id)["new_text"]] == [("bo", 1)]
-    assert QUESTION not in shown(id)["NEW TEXT"]
-    finished(ledger)
-    assert "NEW TEXT" not in shown()
-
-
 @pytest.mark.parametrize("format", FORMATS)
-def test_new_text_and_steps_give_away_nothing_sealed(ledger, format):
+def test_unread_text_and_steps_give_away_nothing_sealed(ledger, format):
     opened = panel(ledger)
     opened.step("ana", "step-secret", kind="reasoning", prompt=QUESTION)
     opened.answer("ana", ANA, stance="postgres", prompt=QUESTION)
@@ -152,7 +142,7 @@ def test_what_a_later_release_wrote_is_named_and_accuses_nobody(ledger, home):
     finished(ledger, leak=True)
     ledger.close()
     append_signed(home / "ledger", "d", {"kind": "hologram"})
-    append_signed(home / "ledger", "new", {"v": 3})
+    append_signed(home / "ledger", "new", {"v": 99})
     (home / "bundle").write_bytes(prove("new"))
     for id, where in (("d", None), ("new", None), ("new", "bundle")):
         assert "Upgrade Unswayed" in top(id, where).split("\n")[1] and "leaves out 1 entry" in top(id, where)

@@ -6,6 +6,8 @@ import itertools
 import pytest
 from playwright.sync_api import sync_playwright
 
+from approved_runs import approval, personas
+from panels import event, record, with_id
 from reports import scenes
 from reports.recorded import ANA, BO, HOSTILE, QUESTION, finished, hostile, panel, stream
 from support import program
@@ -106,6 +108,24 @@ def test_the_proof_is_on_a_phones_first_screen_and_every_link_leads_somewhere(le
         assert boxes(page.locator("mark"))[0]["top"] < 660
         targets = page.locator("a").evaluate_all("all => all.map(one => one.hash)")
         assert len(targets) > 8 and page.evaluate("all => all.every(one => document.querySelector(one))", targets)
+
+
+def test_unread_text_and_an_approval_lead_on_a_phone(ledger, visit):
+    opened, ana, *rest = personas(note=HOSTILE)
+    record(ledger, [opened, ana, event("streaming", by="bo"), *rest])
+    page = visit("d")
+    assert boxes(page.locator("header mark"))[0]["top"] < 660 and page.locator(".fail, script, img").count() == 0
+    assert page.locator("header pre").inner_text().startswith("unswayed approve") and overflow(page) == 0
+    assert page.locator(".lane .streaming").count() == 1
+    record(
+        ledger, with_id("a", [*personas(), approval(by=HOSTILE[:50], message=[{"role": "user", "text": "<b>x</b>"}])])
+    )
+    page = visit("a")
+    assert HOSTILE[:37] in page.inner_text(".verdict") and page.locator("script, img, b").count() == 0
+    assert page.locator(".lane .approval").count() == 1 and overflow(page) == 0
+    targets = page.locator("a").evaluate_all("all => all.map(one => one.hash)")
+    assert page.evaluate("all => all.every(one => document.querySelector(one))", targets)
+    assert overflow(visit(None)) == 0
 
 
 def test_names_that_differ_at_the_end_are_drawn_whole(ledger, visit):

@@ -20,7 +20,7 @@ from unswayed_verifier.core.verified import VerifiedLog
 from unswayed_verifier.rules.judge import Case
 from unswayed_verifier.sources.export import ExportEvidence
 from unswayed_verifier.sources.layout import OWN
-from unswayed_verifier.tables import schema
+from unswayed_verifier.tables import schema, second_release
 from unswayed_verifier.tables.approval_rows import as_json, has_sealed_templates
 from unswayed_verifier.tables.differences import RecordedDifferenceError, differs_in_judgement, first_difference
 from unswayed_verifier.tables.parts import exported_tables
@@ -32,16 +32,21 @@ _VERDICTS_NAMED = 20
 
 
 class Expected(NamedTuple):
-    """A deliberation's rows. `hidden` are its texts that stay out of them as sealed."""
+    """A deliberation's rows. `hidden` are its texts that stay out of them as sealed.
+
+    They are `partial` where the release that wrote the export could read only some of its entries.
+    """
 
     rows: schema.Rows
     hidden: frozenset[str] = frozenset()
     understood: bool = True
+    partial: bool = False
 
 
 def expected_of(case: Case, version: int = schema.VERSION) -> Expected:
     """`version` is that of the tables to compare with."""
-    view, hidden = case.view, set()
+    older = second_release.as_it_was_read(case) if version == second_release.TABLES_VERSION else None
+    view, hidden = (older or case).view, set()
     for number, field in view.secrets.fields:
         value = getattr(view.records[number].content, field, None)
         if isinstance(value, str):
@@ -51,7 +56,9 @@ def expected_of(case: Case, version: int = schema.VERSION) -> Expected:
     for approval in view.all("approval"):
         if (templates := approval.content.templates) and has_sealed_templates(view, approval):
             hidden.update([as_json(templates), *templates.sources])
-    return Expected(rows_of(case, version), frozenset(hidden), view.chain.unknown is None)
+    return Expected(
+        rows_of(older or case, version), frozenset(hidden), case.view.chain.unknown is None, older is not None
+    )
 
 
 def compared(
@@ -101,7 +108,7 @@ class _Comparison:
                 )
             if name == "deliberations":
                 self._note_verdicts(expected, found[name])
-        self.stale |= bool(unknown)
+        self.stale |= bool(unknown) or any(one.partial for one in batch)
 
     def _read(self, path: str, ours: Any) -> Any:
         """With those of our columns that it has. A file that is not there has no rows."""
