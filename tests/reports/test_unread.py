@@ -85,6 +85,12 @@ def test_a_prompt_that_only_lacks_a_message_says_so(ledger):
     assert 'lacks a message of the first prompt: "Options: A or B."' in top() and COMMAND in top()
 
 
+def test_words_that_a_prompt_drops_are_shown(ledger):
+    ana, bo = answer("ana", prompt="Choose: Kafka, Redis, SQS."), answer("bo", prompt="Choose: Kafka, SQS.")
+    record(ledger, [opening("observed", ("ana", "bo")), ana, bo, event("close")])
+    assert "It leaves out these words of the first prompt:\n  │ Redis,\n" in top()
+
+
 def test_a_tools_result_names_its_source(ledger):
     call = event("step", by="bo", text="queues?", kind="tool_call", tool="look up", prompt=QUESTION)
     turns = [("user", QUESTION), ("assistant", "queues?"), ("tool", "Brokers cost forty.")]

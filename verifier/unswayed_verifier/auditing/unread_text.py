@@ -11,6 +11,8 @@ from unswayed_verifier.rules.judge import Case
 from unswayed_verifier.rules.proof.lines import role_of, squeezed
 from unswayed_verifier.rules.proof.readings import Reading
 from unswayed_verifier.rules.proof.unread import difference, told_of
+from unswayed_verifier.rules.text.comparing import alike_at_the_ends
+from unswayed_verifier.rules.text.quoting import word_edge
 
 
 class Place(Struct, frozen=True):
@@ -24,7 +26,7 @@ class Unread(Struct):
     """One message is `before + passage + after`.
 
     Where it nearly fits the opening or the template that `differs_from` names, `passage` is the difference.
-    `tools` are those whose result it may be.
+    If it only drops some words of the opening, `left_out` has those. `tools` are those whose result it may be.
     """
 
     role: str
@@ -33,6 +35,7 @@ class Unread(Struct):
     passage: str
     after: str
     differs_from: Literal["opening", "template"] | None
+    left_out: str | None
     tools: list[str]
     places: list[Place]
 
@@ -103,12 +106,24 @@ class _Passages:
 
 def _marked(message: Message, reading: Reading) -> Unread:
     text, (start, stop) = message.content, difference(message, reading)
-    found = Unread(message.role, message.name, text[:start], text[start:stop], text[stop:], None, [], [])
+    before, passage, after = text[:start], text[start:stop], text[stop:]
+    found = Unread(message.role, message.name, before, passage, after, None, _left_out(message, reading), [], [])
     if found.before.strip() or found.after.strip():
         found.differs_from = "template" if reading.is_template else "opening"
     if message.role == "tool":
         found.tools = [message.name] if message.name else sorted(reading.tools)
     return found
+
+
+def _left_out(message: Message, reading: Reading) -> str | None:
+    """A peer may steer a prompt by what it drops, such as an option, and no mark in the prompt can show that."""
+    text = message.content
+    for rival in [] if reading.is_template else reading.expected:
+        head, tail = alike_at_the_ends(text, rival.content)
+        if role_of(rival.role) == role_of(message.role) and head + tail == len(text):
+            whole = rival.content
+            return whole[word_edge(whole, head, -1) : word_edge(whole, len(whole) - tail, 1)].strip() or None
+    return None
 
 
 def _wording(unread: Unread) -> tuple[str, str]:

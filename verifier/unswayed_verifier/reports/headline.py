@@ -148,7 +148,7 @@ class Headline:
             before, after = around(excerpt, _AROUND)
             passage = short(excerpt.passage, _PASSAGE)
             is_cut = len(passage) < len(" ".join(excerpt.passage.split()))
-            label = f"{'The proof' if finding.severity == 'fail' else 'The passage in doubt'} ({place_of(excerpt)})"
+            label = f"{'The evidence' if finding.severity == 'fail' else 'The passage in doubt'} ({place_of(excerpt)})"
             yield Quote(passage, label, (flat(before), "" if is_cut else flat(after)))
         yield Note(f"{self._about(finding)}: {short(told(finding), 600).rstrip('.')}.")
         if len(self._points) > 1 or len(self._points[0].findings) > 1:

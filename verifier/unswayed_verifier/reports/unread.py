@@ -60,7 +60,9 @@ class UnreadText:
     def lead(self) -> Iterator[Block]:
         if not self._leads:
             return
-        yield from map(self._quoted_briefly, self._first)
+        for unread in self._first:
+            yield self._quoted_briefly(unread)
+            yield from _left_out(unread)
         yield from map(_reason, self._first_reasons)
         yield from self._why_unseen()
         if more := len(self._account.to_read.passages) - len(self._first):
@@ -99,7 +101,8 @@ class UnreadText:
 
     def _card(self, unread: Unread) -> Card:
         title = f"{message_name(unread.role, unread.name)} {self._whose(unread)}"
-        return Card(_sentence_case(title), Badge("unread", "unproven"), [self._where(unread, 10)], self._body(unread))
+        body = [*self._body(unread), *_left_out(unread)]
+        return Card(_sentence_case(title), Badge("unread", "unproven"), [self._where(unread, 10)], body)
 
     def _body(self, unread: Unread) -> Sequence[Part]:
         quoted = self._room.quote(unread.passage)
@@ -118,6 +121,11 @@ class UnreadText:
     def _where(self, unread: Unread, most: int) -> str:
         entries = dict.fromkeys(place.entry for place in unread.places)
         return names([self._ticks.place(entry) or f"entry {entry}" for entry in entries], most)
+
+
+def _left_out(unread: Unread) -> Iterator[Quote]:
+    if unread.left_out is not None:
+        yield Quote(short(unread.left_out, _PASSAGE), "It leaves out these words of the first prompt")
 
 
 def _is_short(passage: str) -> bool:
