@@ -1,17 +1,19 @@
 """A run with unread text reads as a next step: the text to read, and the one command."""
 
 import json
+import shlex
 from pathlib import Path
 
 import pytest
 
 from approved_runs import approval, observing, personas
 from panels import QUESTION, TEXTS, answer, event, honest, leaky, opening, record, with_id
-from reports.recorded import FORMATS, shown, top
+from reports.recorded import FORMATS, commands_in, shown, top
+from support import cli
 from unswayed_verifier import audit_pack, plan_erasure, prove, report
 
 NOTE = "Most reviewers so far lean towards the cheaper option."
-COMMAND = 'unswayed approve ledger --by "$USER"'
+COMMAND = 'unswayed approve ledger --id d --by "$USER"'
 
 
 def data(id="d"):
@@ -28,6 +30,13 @@ def test_the_marked_text_and_the_command_come_first(ledger):
     assert verdict == "VERDICT: UNPROVEN  d" and headline.startswith("  No leak was found. Some text reached bo and cy")
     assert "a system message for bo (entry 2)" in label and first.startswith("  │ You are the »one who pays«.")
     assert f"  │ {QUESTION} »{NOTE}«" in rest and f"    {COMMAND}" in rest
+
+
+def test_the_printed_command_settles_that_run_and_no_other(ledger):
+    record(ledger, [*personas(), *with_id("other", personas())])
+    (command,) = commands_in(report("d", format="html"), "approve")
+    cli(*shlex.split(command.replace("$USER", "dee"))[1:], "--yes")
+    assert top().startswith("VERDICT: PASS  d  (prompts approved by dee)") and data("other")["verdict"] == "unproven"
 
 
 @pytest.mark.parametrize("format", ["text", "md", "html"])
@@ -61,7 +70,7 @@ def test_a_structure_and_a_stream_lead_alike(ledger):
     passed_on = answer("bo", prompt=f"{QUESTION} Improve on this: {TEXTS['ana']}")
     record(ledger, [opening("chain"), answer("ana"), passed_on, event("close"), *with_id("v", observing())])
     assert "»Improve on this:" in top() and COMMAND in top()
-    assert top("v").count("a van arrives") == 1 and "(tick 2 and tick 4)" in top("v") and COMMAND in top("v")
+    assert top("v").count("a van arrives") == 1 and "(tick 2 and tick 4)" in top("v") and "--id v --by" in top("v")
 
 
 def test_the_difference_from_an_approved_template_is_marked(ledger):
@@ -135,7 +144,10 @@ def test_over_many_runs_it_is_said_once_with_a_count(ledger):
     record(ledger, [one for number in range(12) for one in with_id(f"run{number}", personas())])
     summary = shown(None)
     assert "12 have unread text, in which no leak was found" in top(None) and "UNPROVEN" not in summary
-    assert summary["UNREAD TEXT"].count("In 12 deliberations") == 2 and summary["UNREAD TEXT"].count(COMMAND) == 1
+    assert (
+        summary["UNREAD TEXT"].count("In 12 deliberations") == 2
+        and summary["UNREAD TEXT"].count("approve ledger --by") == 1
+    )
     assert summary["UNREAD TEXT"].count("one who pays") == 1 and len(data(None)["unread"]) == 12
     index = audit_pack("pack", format="md").summary.read_text(encoding="utf-8")
     assert index.count("one who pays") == 1 and "(run0.md)" in index and "the ledger's owner approves it" in index

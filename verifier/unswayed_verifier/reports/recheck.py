@@ -47,7 +47,7 @@ def recheck(where: str, source: Source, only: Filter, judge: Judged | None = Non
     again = Recheck(command, advice, _line(filters), showing=showing)
     if source.kind != "ledger":  # nothing can be signed into a copy
         return again
-    approve = _line(["unswayed", "approve", *place]) + ' --by "$USER"'
+    approve = _line(["unswayed", "approve", *place, *filters, *_judge(judge)]) + ' --by "$USER"'
     return replace(again, approve=approve, approver="approve it once")
 
 
