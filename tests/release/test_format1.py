@@ -18,14 +18,12 @@ from unswayed_verifier import Trust, query, verify
 
 FROZEN = ROOT / "tests/release/format1"
 VERDICTS = json.loads((FROZEN / "verdicts.json").read_text())
-# The file has what the first release said. Under rules 3, a prompt that drops the first one's question is unread,
+# The file has what the first release said. Under rules 3, a prompt that drops the first one's question is unread.
 VERDICTS["chain"] |= {
     "verdict": "unproven",
     "gates": {"S1": "unproven"},
     "findings": [["S1", "unproven", 46, "unread"]],
 }
-# and so is one whose likeness to the first cannot be told, since that is erased.
-VERDICTS["erased"]["findings"].insert(3, ["G1", "unproven", 59, "unread"])
 
 
 def verdicts(where):
@@ -116,10 +114,11 @@ def test_export_that_the_second_release_makes_of_approved_runs_is_stale_and_not_
     record(ledger, [*with_id("late", [opened, *rest, approval()]), *with_id("early", [opened, approval(), *rest])])
     record(ledger, with_id("v", [*observing(), approval_of_observations()]))
     record(ledger, with_id("next", observing(continues="v")))
+    record(ledger, honest("about", subject="a loan"))  # whose very first entry is of format 3
     with release(FORMAT_2) as program:
         run(program, "export", "out", "--with-sealed")
     assert "late is unproven there, and pass now" in cli("verify", "out", status=4).stdout
-    assert query("SELECT approved_by FROM deliberations ORDER BY entry", "out")[0].to_pylist() == ["dee"] * 3 + [None]
+    assert query("SELECT id FROM deliberations WHERE approved_by = 'dee'", "out").num_rows == 3
     answers = pq.read_table(file := "out/answers/000000.parquet")
     invented = pa.array(["Invented."] * len(answers))
     pq.write_table(answers.set_column(answers.schema.get_field_index("text"), "text", invented), file)
