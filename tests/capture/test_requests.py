@@ -21,6 +21,10 @@ def hashes(request):
     [
         {"system": [{"type": "text", "text": ANA}]},
         {"instructions": ANA},
+        {"systemInstruction": {"parts": [{"text": ANA}], "role": "user"}},
+        {"contents": [{"parts": [{"functionResponse": {"name": "f", "response": {"result": ANA}}}]}]},
+        {"generationConfig": {"responseSchema": {"description": ANA}}},
+        {"toolConfig": {"functionCallingConfig": {"mode": "ANY", "allowedFunctionNames": [ANA]}}},
         {"prompt": [ANA]},
         {"input": [{"type": "function_call_output", "call_id": "1", "output": ANA}]},
         {"messages": [{"role": "assistant", "content": [{"type": "tool_use", "input": {"type": ANA}}]}]},
@@ -49,6 +53,10 @@ def test_all_that_the_model_reads_is_in_the_prompt(request_):
         {"input": [{"type": "item_reference", "id": "1"}]},
         {"conversation": "c"},
         {"prompt": [1, 2]},
+        {"continuation_token": "hush"},
+        {"resumption": {"type": "enabled", "token": "hush"}},
+        {"extra_body": {"google": {"cached_content": "hush"}}},
+        {"cachedContent": "hush"},
         {"tools": [{"type": "mcp", "server_url": "hush", "authorization": "hush"}]},
         {"mcp_servers": [{"authorization_token": "hush"}]},
     ],
@@ -64,10 +72,9 @@ def test_what_is_not_text_is_a_gap_or_opaque_and_is_not_stored(request_):
         {"recall": "hush"},
         {"recall": {"store": 7}},
         {"context": [1, 2]},
-        {"continuation_token": "hush"},
-        {"extra_body": {"google": {"cached_content": "hush"}}},
+        {"extra_body": {"google": {"memory": "hush"}}},
+        {"generationConfig": {"preamble": "hush"}},
         {"reasoning": {"effort": "low", "context": "hush"}},
-        {"resumption": {"type": "enabled", "token": "hush"}},
         {"messages": [{"role": "user", "content": Q, "memory": "hush"}]},
         user({"type": "text", "text": Q, "attachment": "hush"}),
         user({"type": "connector", "pat": "hush", "headers": {"x": "hush hush hush"}}),
@@ -85,6 +92,7 @@ def test_what_is_on_no_list_is_not_understood_and_only_its_hash_is_kept(request_
     [
         {"web_search_options": {}},
         {"enable_search": True},
+        {"tools": [{"functionDeclarations": [{"name": "f"}], "urlContext": {}}]},
         {"model": "openai/gpt-5:online"},
         {"container": {"id": "c"}},
         {"input": [{"type": "additional_tools", "tools": [{"type": "file_search"}]}]},
@@ -105,8 +113,14 @@ def test_ordinary_settings_cost_no_certainty():
         "stop": ["Observation:"],
         "metadata": {"run": "7"},
         "stream_options": {"include_usage": True},
-        "reasoning": {"effort": "low", "summary": "auto"},
-        "thinking": {"type": "enabled", "budget_tokens": 2000},
+        "reasoning": {"effort": "low", "summary": "auto", "context": "all_turns"},
+        "thinking": {"type": "enabled", "budget_tokens": 2000, "block_binding": {"prefix_mismatch_behavior": "error"}},
+        "extra_body": {"google": {"thinking_config": {"thinking_level": "low"}}},
+        "resumption": {"type": "enabled", "token": None},
+        "prompt_mode": "reasoning",
+        "citation_options": "disabled",
+        "session_id": "s-7",
+        "request_id": "r-7",
         "text": {"verbosity": "low", "format": {"type": "text"}},
         "thread": {"type": "create"},
         "options": {"num_ctx": 8192},
@@ -181,3 +195,32 @@ def test_what_a_reply_gave_out_has_the_same_hash_when_it_is_handed_back(turn):
 def test_an_id_leads_to_the_reply_that_issued_it(request_):
     (handed_back,) = hashes(request_)
     assert handed_back in read_reply({"id": "r", "output": [{"type": "message", "id": "m", "content": ANA}]}).issued
+
+
+@pytest.mark.parametrize(
+    ("reply", "request_"),
+    [
+        (
+            {"content": [], "stop_details": {"resumption": {"type": "available", "token": "a-b"}}},
+            {"resumption": {"type": "enabled", "token": "a-b"}},
+        ),
+        ({"candidates": [{"continuationToken": "a+b/"}]}, {"continuationToken": "a-b_"}),
+    ],
+)
+def test_a_token_that_resumes_a_reply_leads_to_that_reply(reply, request_):
+    assert read_reply(reply).issued == hashes(request_) != []
+
+
+@pytest.mark.parametrize(
+    "part",
+    [
+        {"type": "fallback", "from": {"model": "a"}, "to": {"model": "b"}, "trigger": {"type": "refusal"}},
+        {"text": "", "thoughtSignature": "context_engineering_is_the_way_to_go"},
+        {"text": "", "extra_content": {"google": {"thought_signature": "skip_thought_signature_validator"}}},
+        {"text": "", "thoughtSignature": "c2tpcF90aG91Z2h0X3NpZ25hdHVyZV92YWxpZGF0b3I="},
+    ],
+)
+def test_a_mark_that_holds_nothing_costs_no_certainty(part):
+    turn = {"role": "assistant", "content": [part, {"type": "text", "text": ANA}]}
+    reply = read_reply(turn)
+    assert (hashes({"messages": [turn]}), reply.gap, reply.choices[0].text) == ([], None, ANA)

@@ -1,3 +1,4 @@
+import gzip
 import json
 import socket
 import sqlite3
@@ -9,8 +10,9 @@ import httpx
 import pytest
 
 from support import cli, shared
+from unswayed.proxy.bodies import BODY_BYTES, zstd
 from unswayed.proxy.relay import Stream
-from unswayed.proxy.routing import Upstream, parse_call
+from unswayed.proxy.routing import Call, Upstream, parse_call
 from unswayed.store.reading import LEDGER_FILE
 
 Q = "Which database should we use?"
@@ -155,7 +157,7 @@ def test_nothing_that_generates_passes_unrecorded(proxy, model):
         (403, "/db/ana/v1/chat/completions", {"json": BODY, "headers": {"Origin": "https://example.com"}}),
         (404, "/db/ana/v1/messages/batches", {"json": BODY}),
         (404, "/db/ana/api/chat", {"json": BODY}),
-        (404, "/db/ana/v1/models/m:generateContent", {"json": BODY}),
+        (404, "/db/ana/v1/models/m:batchGenerateContent", {"json": BODY}),
     ]:
         assert httpx.post(proxy + path, **options).status_code == status, path
     assert model.requests == []
@@ -163,7 +165,8 @@ def test_nothing_that_generates_passes_unrecorded(proxy, model):
     assert httpx.get(f"{proxy}/db/ana/v1/models").json() == {"data": []}
     model.reply(status=307, headers={"location": f"{model.url}/v2/chat/completions"})
     model.reply({"unheard": ANA})
-    assert [call(proxy).status_code for _ in range(2)] == [502, 502]
+    for response in call(proxy), call(proxy):
+        assert (response.status_code, response.headers["x-should-retry"]) == (502, "false")
 
 
 def test_an_upstream_that_is_down_is_named_without_its_secrets(start):
@@ -171,6 +174,7 @@ def test_an_upstream_that_is_down_is_named_without_its_secrets(start):
         unused.bind(("127.0.0.1", 0))
         response = call(start(upstream=f"http://127.0.0.1:{unused.getsockname()[1]}/v1?key=hush").url)
     assert response.status_code == 502 and "127.0.0.1" in response.text and "hush" not in response.text
+    assert "x-should-retry" not in response.headers
 
 
 @pytest.mark.parametrize(
@@ -183,7 +187,7 @@ def test_an_upstream_that_is_down_is_named_without_its_secrets(start):
     ],
 )
 def test_the_upstream_is_given_as_its_sdk_takes_it(base, route, path):
-    assert Upstream(f"http://127.0.0.1{base}").url(route, b"").path == path
+    assert Upstream(f"http://127.0.0.1{base}").url(Call(route, "db", "ana"), b"").path == path
 
 
 @pytest.mark.parametrize(
@@ -201,7 +205,7 @@ def test_the_upstream_is_given_as_its_sdk_takes_it(base, route, path):
 def test_azures_paths_reach_the_deployment_that_the_caller_names(base, asked, path):
     call = parse_call("POST", f"/db/ana/{asked}", {})
     assert (call.deliberation, call.participant) == ("db", "ana")
-    assert Upstream(f"http://127.0.0.1{base}").url(call.route, b"", call.azure).path == path
+    assert Upstream(f"http://127.0.0.1{base}").url(call, b"").path == path
 
 
 @pytest.mark.parametrize("name", ["stream", "messages-stream"])
@@ -216,3 +220,57 @@ def test_a_real_stream_passes_unchanged_however_it_is_split(name, line_end):
         assert early + stream.rest() == raw
         assert b"_stop" not in early and b'"finish_reason":"' not in early
         assert stream.reply().choices[0].text == "".join(d.get("content") or d.get("text") or "" for d in deltas) != ""
+
+
+@pytest.mark.parametrize(
+    ("base", "asked", "path"),
+    [
+        ("", "v1/v1/messages", "/v1/messages"),
+        ("", "v1beta/models/g-3.1:generateContent", "/v1beta/models/g-3.1:generateContent"),
+        ("", "v1/models/g:streamGenerateContent", "/v1/models/g:streamGenerateContent"),
+        ("/v1beta/openai/", "v1/v1alpha/models/g:countTokens", "/v1alpha/models/g:countTokens"),
+        ("/gateway/v1", "models/g:generateContent", "/gateway/v1/models/g:generateContent"),
+        ("/v1", "v1beta1/{vertex}/models/g:generateContent", "/v1beta1/{vertex}/models/g:generateContent"),
+    ],
+)
+def test_a_version_that_the_client_adds_to_the_base_url_is_followed(base, asked, path):
+    vertex = "projects/p/locations/global/publishers/google"
+    for names, headers in ("db/ana", {}), ("ana", {"unswayed-deliberation": "db"}):
+        call = parse_call("POST", f"/{names}/{asked.format(vertex=vertex)}", headers)
+        assert (call.deliberation, call.participant) == ("db", "ana")
+        assert Upstream(f"http://127.0.0.1{base}").url(call, b"").path == path.format(vertex=vertex)
+
+
+@pytest.mark.parametrize(("encoding", "pack"), [("gzip", gzip.compress), ("ZSTD", zstd.compress)])
+def test_a_packed_request_is_recorded_and_forwarded_unpacked(proxy, model, ledger, encoding, pack):
+    def send(content, encoding=encoding):
+        url = f"{proxy}/db/ana/v1/chat/completions"
+        return httpx.post(url, content=content, headers={"content-encoding": encoding}).status_code
+
+    plain = json.dumps(BODY).encode()
+    model.says(ANA)
+    assert send(pack(plain)) == 200
+    assert [send(pack(plain)[:-9]), send(plain), send(plain, "br")] == [400, 400, 415]
+    assert send(pack(bytes(2**20)) * (1 + BODY_BYTES // 2**20)) == 413
+    ((_, headers, body),) = model.requests
+    assert body == plain and "content-encoding" not in headers
+    assert ledger._log.records("db")[0].content.question == Q
+
+
+@pytest.mark.parametrize("headers", [{"x-none": "1"}, {"content-type": "text/plain"}])
+def test_a_stream_without_its_content_type_flows_and_is_recorded(proxy, model, ledger, headers):
+    heard = threading.Event()
+    model.reply(b"data: ", WORDS, b"\n\n", lambda: heard.wait(30), b"data: ", END, headers=headers)
+    with streamed(proxy) as response:
+        lines = response.iter_lines()
+        assert ANA in next(lines) and kinds(ledger)[-1] == "streaming"
+        heard.set()
+        list(lines)
+    assert [answer.text for answer in ledger.deliberation("db").answers()] == [ANA]
+
+
+@pytest.mark.parametrize("sign", [b'event: ping\ndata: {"type": "ping"}\n\n', b": keep-alive\n\n"])
+@pytest.mark.parametrize("held", [{"type": "content_block_stop", "index": 0}, END])
+def test_a_sign_of_life_overtakes_what_is_held_back(sign, held):
+    stream, event = Stream(), f"data: {json.dumps(held)}\n\n".encode()
+    assert [stream.feed(event), stream.feed(sign), stream.rest()] == [b"", sign, event]

@@ -5,6 +5,7 @@ They take seconds to import, so that is left to the one process that runs these 
 
 import asyncio
 
+import httpx
 import pytest
 
 from support import cli
@@ -143,6 +144,68 @@ def test_words_beside_a_tool_call_do_not_pass_as_the_blind_answer(proxy, model, 
     result = {"type": "tool_result", "tool_use_id": "1", "content": [{"type": "text", "text": ANA}]}
     turns = [*ASKED, {"role": "assistant", "content": call.content}, {"role": "user", "content": [result]}]
     claude(proxy, "bo").messages.create(model="c", max_tokens=9, messages=turns)
+    assert statuses() == [("ana", "independent"), ("bo", "saw ana")]
+
+
+def gemini(proxy, name):
+    from google import genai
+
+    return genai.Client(api_key=KEY, http_options={"base_url": f"{proxy}/db/{name}"})
+
+
+def candidate(*parts, finish="STOP"):
+    usage = {"promptTokenCount": 9}
+    turn = {"role": "model", "parts": parts}
+    return {"candidates": [{"content": turn, "finishReason": finish}], "usageMetadata": usage, "modelVersion": "g-1"}
+
+
+@pytest.mark.parametrize("is_streamed", [False, True])
+def test_geminis_own_api_is_recorded_with_its_tools_and_signatures(proxy, model, ledger, statuses, is_streamed):
+    def lookup(table: str) -> str:
+        """How busy a table is."""
+        return "Forty orders an hour."
+
+    def replies(*parts):
+        chunks = [*(candidate(part, finish=None) for part in parts[:-1]), candidate(parts[-1])]
+        model.streams(*chunks) if is_streamed else model.reply(candidate(*parts))
+
+    call = {"functionCall": {"name": "lookup", "args": {"table": "orders"}}, "thoughtSignature": "+/+/"}
+    replies({"text": ANA})
+    replies(
+        {"text": "Let me ", "thought": True},
+        {"text": "see.", "thought": True},
+        {"text": "A "},
+        {"text": "moment."},
+        call,
+    )
+    replies({"text": BO[:9]}, {"text": BO[9:]})
+    config = {"system_instruction": "Be brief.", "tools": [lookup], "thinking_config": {"thinking_level": "low"}}
+    for name in "ana", "bo":
+        with gemini(proxy, name) as client:
+            chat = client.chats.create(model="g", config=config)
+            list(chat.send_message_stream(Q)) if is_streamed else chat.send_message(Q)
+    route = "streamGenerateContent?alt=sse" if is_streamed else "generateContent"
+    assert model.requests[0][0] == f"/v1/models/g:{route}"
+    assert texts(ledger) == [ANA, BO]
+    assert statuses() == [("ana", "independent"), ("bo", "unknown")]
+    ledger.record({"event": "approval", "id": "db", "by": "dee", "sources": ["lookup"]})
+    assert statuses() == [("ana", "independent"), ("bo", "independent")]
+
+
+def test_geminis_other_replies_reach_its_sdk(proxy, model, ledger, statuses):
+    from google.genai import errors
+
+    model.reply([candidate({"text": ANA[:9]}, finish=None), candidate({"text": ANA[9:]})])
+    model.reply({"promptFeedback": {"blockReason": "SAFETY"}})
+    model.streams(candidate({"text": "SQL"}, finish=None), b"data: {\n\n")
+    model.reply(candidate({"text": BO}))
+    url = f"{proxy}/db/ana/v1beta/models/g:streamGenerateContent"
+    httpx.post(url, json={"contents": [{"parts": [{"text": Q}]}]}).raise_for_status()
+    with gemini(proxy, "bo") as client:
+        assert client.models.generate_content(model="g", contents=Q).prompt_feedback.block_reason == "SAFETY"
+        with pytest.raises(errors.APIError, match="cannot be recorded"):
+            list(client.models.generate_content_stream(model="g", contents=Q))
+        client.models.generate_content(model="g", contents=[Q, ANA])
     assert statuses() == [("ana", "independent"), ("bo", "saw ana")]
 
 

@@ -8,12 +8,17 @@ from unswayed.capture.issued_secrets import issued_secrets
 from unswayed.common.printable import one_line
 from unswayed.format.vocabulary import EARLIER_REPLY, Opaque
 
-__all__ = ["EARLIER_REPLY", "hash_of", "not_understood", "opaque", "quoted"]
+__all__ = ["EARLIER_REPLY", "hash_of", "in_one_alphabet", "not_understood", "opaque", "quoted"]
 
 
 def hash_of(value: Any) -> str:
     text = value if isinstance(value, str) else json.dumps(value, sort_keys=True)
     return sha256(text.encode(errors="replace")).hexdigest()
+
+
+def in_one_alphabet(token: Any) -> Any:
+    """Gemini gives bytes out in base64, and its SDK hands them back in the alphabet for URLs."""
+    return token.replace("-", "+").replace("_", "/") if isinstance(token, str) else token
 
 
 def opaque(value: Any, what: str) -> Opaque:

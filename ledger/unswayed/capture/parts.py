@@ -3,6 +3,7 @@
 Prompts and replies are read alike, so whatever a reply gave out has the same hash when a prompt hands it back.
 """
 
+import base64
 import itertools
 import re
 from collections.abc import Iterator, Mapping
@@ -10,7 +11,7 @@ from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple, TypeAlias
 
 from unswayed.capture.credentials import names_credential
-from unswayed.capture.opaque import EARLIER_REPLY, not_understood, opaque
+from unswayed.capture.opaque import EARLIER_REPLY, in_one_alphabet, not_understood, opaque
 from unswayed.capture.values import as_text, fields, is_empty, items, load_object, snake_case, words
 from unswayed.format.vocabulary import Opaque
 
@@ -55,6 +56,9 @@ _OTHER_KIND: dict[str, Kind] = {
 }
 _WRAPPERS = words("extra_content google provider_specific_fields provider_options openai anthropic extras")
 _ENCRYPTED = words("signature thought_signature encrypted_content reasoning_encrypted_content redacted_data")
+# What Google tells clients to send for a call that no Gemini model signed. Some send it as bytes.
+_DUMMIES = ("skip_thought_signature_validator", "context_engineering_is_the_way_to_go")
+_DUMMY_SIGNATURES = (*_DUMMIES, *(base64.b64encode(dummy.encode()).decode() for dummy in _DUMMIES))
 _MEDIA = words("image_url images audio inline_data file_data file_id")
 _ARGUMENTS = ("arguments", "args", "input", "action", "actions", "operation")
 _CALL_IDS = ("call_id", "tool_call_id", "tool_use_id", "id")
@@ -106,6 +110,8 @@ class Content:
         type_ = snake_case(str(part.get("type") or ""))
         if type_ == "item_reference" or (not type_ and part.keys() - {"type"} == {"id"}):
             self.opaque.append(opaque(part.get("id"), EARLIER_REPLY))
+        elif type_ == "fallback":  # marks where another of Anthropic's models took over, and is shown to none
+            return
         elif type_ == "additional_tools":
             self.tools += items(part.get("tools"))
         elif type_ in _KIND_OF_TYPE and not (part.get("builtin") or part.get("provider_executed")):
@@ -154,7 +160,8 @@ class Content:
             for inner_key, inner in value.items():
                 self._read_field(snake_case(inner_key), inner, kind)
         elif key in _ENCRYPTED or (key == "data" and kind == "reasoning"):
-            self.opaque.append(opaque(value, "reasoning that only the provider can read"))
+            if value not in _DUMMY_SIGNATURES:
+                self.opaque.append(opaque(in_one_alphabet(value), "reasoning that only the provider can read"))
         elif key == "data":  # of a plain-text document
             self.parts.append(Part(kind, as_text(value)))
         elif key == "item_id":

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from unswayed.capture.endings import Ending, ending_of, ends_in_a_call
-from unswayed.capture.opaque import hash_of, quoted
+from unswayed.capture.opaque import hash_of, in_one_alphabet, quoted
 from unswayed.capture.parts import Content, Part
 from unswayed.capture.values import as_count, fields, items, snake_case
 
@@ -13,6 +13,7 @@ from unswayed.capture.values import as_count, fields, items, snake_case
 _SIGNS_OF_A_TOOL = (
     "citations", "search_results", "annotations", "context", "executed_tools", "grounding_metadata",
     "vertex_ai_grounding_metadata", "server_tool_use", "num_sources_used", "num_search_queries",
+    "url_context_metadata", "toolUsePromptTokenCount",
 )  # fmt: skip
 _TOKENS_READ = ("prompt_tokens", "input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens")
 
@@ -90,20 +91,27 @@ def read_reply(body: Mapping[str, Any]) -> Reply | None:
     choices = _choices_in(body)
     if not choices:
         return None
-    usage = fields(body.get("usage"))
+    usage = fields(body.get("usage") or body.get("usageMetadata"))
     tokens = max(as_count(usage.get("prompt_tokens")), sum(as_count(usage.get(key)) for key in _TOKENS_READ[1:]))
     ids = [
         holder.get("id") for holder in (body, fields(body.get("container")), *map(fields, items(body.get("output"))))
     ]
-    model = body.get("model")
+    model = body.get("model") or body.get("modelVersion")
     return Reply(
         choices,
         model=model if isinstance(model, str) and model else None,
-        tokens_read=tokens or as_count(body.get("prompt_eval_count")),
+        tokens_read=tokens or as_count(body.get("prompt_eval_count") or usage.get("promptTokenCount")),
         tokens_written=as_count(usage.get("output_tokens")),
-        ids=[id for id in ids if isinstance(id, str) and id],
+        ids=[id for id in (*ids, body.get("responseId")) if isinstance(id, str) and id],
+        also_issued=[hash_of(in_one_alphabet(token)) for token in _resuming_tokens(body) if token],
         sign=(None if "done" in body else _sign_in(body)) or _sign_in(usage),  # Ollama's `context` is its own prompt
     )
+
+
+def _resuming_tokens(body: Mapping[str, Any]) -> list[Any]:
+    """By which a later request goes on with a reply that stopped early: Anthropic's, and Gemini's."""
+    resumption = fields(fields(body.get("stop_details")).get("resumption"))
+    return [resumption.get("token"), *(fields(one).get("continuationToken") for one in items(body.get("candidates")))]
 
 
 def _choices_in(body: Mapping[str, Any]) -> list[Choice]:
@@ -111,6 +119,8 @@ def _choices_in(body: Mapping[str, Any]) -> list[Choice]:
         return [_from_chat(fields(choice), failed=bool(body.get("error"))) for choice in items(body["choices"])]
     if isinstance(body.get("output"), list):
         return [_from_responses(body)]
+    if fields(body.get("promptFeedback")).get("blockReason"):  # Gemini refused the prompt
+        return [Choice(finish="refusal")]
     if "candidates" in body:  # Gemini
         return [_from_gemini(fields(candidate)) for candidate in items(body["candidates"])]
     if "done" in body:  # Ollama

@@ -1,18 +1,21 @@
 """All that a request shows the model, whether the proxy or a tracer caught it. This is the allow-list of fields."""
 
+import itertools
 import re
 from collections.abc import Mapping
 from typing import Any
 
-from unswayed.capture.opaque import EARLIER_REPLY, hash_of, opaque, quoted
+from unswayed.capture.opaque import EARLIER_REPLY, hash_of, in_one_alphabet, opaque, quoted
 from unswayed.capture.shown import ANY_TOOL, Shown
 from unswayed.capture.values import as_text, fields, is_empty, items, snake_case, words
 
 # Read by `read_request` in the order in which a model gets them.
-_CONVERSATION = words("system instructions messages input prompt images tools functions")
+_INSTRUCTIONS = ("system", "instructions", "systemInstruction", "system_instruction")
+_CONVERSATION = {*_INSTRUCTIONS, *words("messages contents input prompt images tools functions")}
 _ALSO_SHOWN = words(
     "suffix prediction documents template chat_template chat_template_kwargs response_format output_format format "
-    "json_schema grammar structured_outputs guided_json guided_choice guided_regex guided_grammar"
+    "json_schema grammar structured_outputs guided_json guided_choice guided_regex guided_grammar response_schema "
+    "response_json_schema"
 )
 # These steer sampling, routing, billing or logging, and put no text before the model.
 _NOT_SHOWN = words(
@@ -22,7 +25,11 @@ _NOT_SHOWN = words(
     "stream_options service_tier speed inference_geo provider route fallbacks fallback_credit_token usage user "
     "metadata safety_identifier safety_settings moderation user_profile_id workspace_id billing_policy betas "
     "anthropic_version anthropic_beta access_programs storage_routing diagnostics cache_control prompt_cache_key "
-    "prompt_cache_retention prompt_cache_options cache_salt keep_alive options "
+    "prompt_cache_retention prompt_cache_options cache_salt keep_alive options prompt_mode citation_options "
+    "session_id request_id "
+    # Gemini's.
+    "thinking_config thought_tag_marker response_mime_type response_modalities media_resolution routing_config "
+    "model_selection_config model_armor_config labels "
     # A tracer also logs the client's own arguments.
     "api_key api_base api_version base_url organization headers extra_headers default_headers timeout "
     "custom_llm_provider"
@@ -31,8 +38,10 @@ _NOT_SHOWN = words(
 _SETTINGS = words("reasoning thinking text output_config context_management compaction thread resumption image")
 _INSIDE_SETTINGS = words(
     "type effort summary generate_summary display verbosity mode edits trigger keep clear_at_least exclude_tools "
-    "clear_tool_inputs task_budget context_compression"
+    "clear_tool_inputs task_budget context_compression block_binding"
 )
+_REASONING_CONTEXTS = ("auto", "current_turn", "all_turns")  # which of the reasoning that was sent is rendered
+_MORE_OF_THE_REQUEST = words("extra_body model_kwargs generation_config tool_config google")
 _EARLIER_REPLIES = words("previous_response_id previous_message_id previous_interaction_id")
 # Stores at the provider. Each reply is added to its store, but so is anything else, by calls that are not recorded.
 _STORES = words("conversation container")
@@ -42,10 +51,11 @@ _NOT_RECORDED = "the provider adds text that is not recorded. Send the whole pro
 
 
 def read_request(request: Mapping[str, Any]) -> Shown:
-    """A request to OpenAI's chat, completions or Responses API, to Anthropic's or to Ollama's."""
+    """A request to OpenAI's chat, completions or Responses API, or to Anthropic's, Gemini's or Ollama's."""
     shown = Shown()
-    shown.add("system", [request.get("system"), request.get("instructions")])
+    shown.add("system", [request.get(name) for name in _INSTRUCTIONS])
     shown.add_messages(request.get("messages"))
+    shown.add_messages(_with_whole_turns(request.get("contents")))
     shown.add_messages(request.get("input"))
     _add_prompt(shown, request.get("prompt"))
     if request.get("images"):
@@ -57,11 +67,27 @@ def read_request(request: Mapping[str, Any]) -> Shown:
             _add_field(shown, name, value)
     if _SEARCHING_MODEL.search(str(request.get("model"))):
         shown.lacks(f"with this model {_NOT_RECORDED}")
-    choice = request.get("tool_choice") or request.get("function_call")
-    if choice not in (None, "auto", {"type": "auto"}):
+    _add_tool_choice(shown, request.get("tool_choice") or request.get("function_call"))
+    return shown
+
+
+def _with_whole_turns(contents: Any) -> Any:
+    """Gemini's SDKs hand a streamed reply back as one turn for each chunk."""
+    turns: list[Any] = []
+    for is_a_models, grouped in itertools.groupby(items(contents), _is_a_models_turn):
+        run = list(grouped)
+        turns += [{"role": "model", "parts": [part for turn in run for part in turn["parts"]]}] if is_a_models else run
+    return turns or contents
+
+
+def _is_a_models_turn(turn: Any) -> bool:
+    return fields(turn).keys() == {"role", "parts"} and turn["role"] == "model" and isinstance(turn["parts"], list)
+
+
+def _add_tool_choice(shown: Shown, choice: Any) -> None:
+    if choice not in (None, {}, "auto", {"type": "auto"}, {"mode": "AUTO"}):
         shown.add("tools", as_text(choice), "tool_choice")
     shown.must_call = shown.must_call or _forced_call(choice)
-    return shown
 
 
 def _add_prompt(shown: Shown, prompt: Any) -> None:
@@ -88,7 +114,13 @@ def _add_field(shown: Shown, name: str, value: Any) -> None:
         shown.opaque.append(opaque(value, EARLIER_REPLY))
     elif known_as in _STORES:
         add_store(shown, fields(value).get("id") or value, known_as)
-    elif known_as in ("extra_body", "model_kwargs") and isinstance(value, dict):
+    elif known_as == "cached_content":
+        shown.opaque.append(opaque(value, "content that the provider has cached"))
+    elif known_as == "continuation_token":
+        shown.opaque.append(opaque(in_one_alphabet(value), "a token that resumes a reply"))
+    elif known_as == "function_calling_config":
+        _add_tool_choice(shown, value)
+    elif known_as in _MORE_OF_THE_REQUEST and isinstance(value, dict):
         shown.extend(read_request(value))
     else:
         shown.add_unknown(name, value)
@@ -102,7 +134,9 @@ def _add_setting(shown: Shown, name: str, value: Any) -> None:
         for key, inner in value.items():
             if key in ("format", "instructions") or key in _EARLIER_REPLIES:
                 _add_field(shown, "format" if key == "instructions" else key, inner)
-            elif key not in _INSIDE_SETTINGS:
+            elif (name, key) == ("resumption", "token"):
+                _add_field(shown, "continuation_token", inner)
+            elif key not in _INSIDE_SETTINGS and not (key == "context" and inner in _REASONING_CONTEXTS):
                 shown.add_unknown(f"{name}.{key}", inner)
     elif name == "thread" or " " in str(value):  # more than a word such as "high"
         shown.add_unknown(name, value)
@@ -118,4 +152,4 @@ def _forced_call(choice: Any) -> str | None:
     about = fields(choice)
     if name := fields(about.get("function")).get("name") or about.get("name") or about.get("toolName"):
         return str(name)
-    return ANY_TOOL if (about.get("mode") or about.get("type") or choice) in ("required", "any") else None
+    return ANY_TOOL if (about.get("mode") or about.get("type") or choice) in ("required", "any", "ANY") else None

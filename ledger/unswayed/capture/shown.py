@@ -23,7 +23,8 @@ _TOOL_TEXT = (
     "output_schema", "response", "response_json_schema", "format",
 )  # fmt: skip
 _TOOL_STRUCTURE = words(
-    "type function custom tools function_declarations cache_control allowed_callers environment provider_options"
+    "type function custom tools function_declarations cache_control allowed_callers environment provider_options "
+    "behavior"
 )
 _TOKENS_OF_A_TEMPLATE = 1000  # what a provider may add to any prompt
 _TOKENS_OF_A_MESSAGE = 10
@@ -92,8 +93,9 @@ class Shown:
             self.add("tools", [as_text(tool[key]) for key in _TOOL_TEXT if tool.get(key)])
             members = tool.get("tools") or tool.get("function_declarations")
             self.add_tools(members)
-            # Gemini's own tools have no type and no name: {"google_search": {}}.
-            type_ = str(tool.get("type") or ("function" if tool.get("name") or members else ""))
+            # Gemini's own tools have no type and no name, and may stand beside functions: {"google_search": {}}.
+            only_declares = members and sum(value is not None for value in tool.values()) == 1
+            type_ = str(tool.get("type") or ("function" if tool.get("name") or only_declares else ""))
             if type_.startswith(_PROVIDER_DEFINED_TOOLS) or fields(tool.get("environment")).get("type") == "local":
                 self._added_tokens += _TOKENS_OF_A_PROVIDER_DEFINED_TOOL
             elif type_ in _OWN_TOOLS:

@@ -66,13 +66,15 @@ def _joined_list(pieces: list[Any]) -> list[Any]:
 
 
 class StreamedReply:
-    """Takes the events of a stream from OpenAI's chat, completions or Responses API, or from Anthropic's."""
+    """Takes the events of a stream from OpenAI's chat, completions or Responses API, Anthropic's or Gemini's."""
 
     def __init__(self) -> None:
         self.failed = False  # the provider sent an error
         self._body: dict[str, Any] = {}  # all but the choices, blocks or items
         self._usage: dict[str, Any] = {}
         self._choices: dict[str, _Growing] = defaultdict(_Growing)
+        self._candidates: dict[str, dict[str, Any]] = {}
+        self._parts: dict[str, list[Any]] = defaultdict(list)  # of each candidate
         self._finishes: dict[str, Any] = {}
         self._blocks: dict[str, _Growing] = defaultdict(_Growing)
         self._items: dict[str, _Growing] = defaultdict(_Growing)
@@ -88,6 +90,8 @@ class StreamedReply:
         self.failed |= bool(event.get("error")) or type_ in ("error", "response.failed")
         if "choices" in event:
             self._add_chat(event)
+        elif not event.keys().isdisjoint(("candidates", "promptFeedback", "usageMetadata")):
+            self._add_gemini(event)
         elif type_.startswith("response."):
             self._add_responses(type_, event)
         elif type_.startswith(("message_", "content_block_")):
@@ -102,6 +106,18 @@ class StreamedReply:
             self.failed |= bool(choice.get("error"))
             if choice.get("finish_reason"):
                 self._finishes[index] = choice["finish_reason"]
+        self._has_ended = "0" in self._finishes
+
+    def _add_gemini(self, event: Mapping[str, Any]) -> None:
+        self._body |= event
+        for candidate in map(fields, items(event.get("candidates"))):
+            index = str(candidate.get("index") or 0)
+            self._candidates.setdefault(index, {}).update((key, value) for key, value in candidate.items() if value)
+            self._parts[index] += items(fields(candidate.get("content")).get("parts"))
+            if candidate.get("finishReason"):
+                self._finishes[index] = candidate["finishReason"]
+        if reason := fields(event.get("promptFeedback")).get("blockReason"):
+            self._finishes["0"] = reason
         self._has_ended = "0" in self._finishes
 
     def _add_anthropic(self, type_: str, event: Mapping[str, Any]) -> None:
@@ -140,6 +156,10 @@ class StreamedReply:
                 {"message": self._choices[index].whole(), "finish_reason": self._finishes.get(index)}
                 for index in sorted(self._choices)
             ]
+        elif self._candidates:
+            body["candidates"] = [
+                self._candidates[index] | {"content": {"parts": self._parts[index]}} for index in sorted(self._parts)
+            ]
         elif self._blocks:
             body["content"] = [*items(body.get("content")), *map(_whole_block, self._blocks.values())]
         elif streamed_items and not body.get("output"):
@@ -150,6 +170,16 @@ class StreamedReply:
             # Reasoning is encrypted anew for the last event, and a client may hand back either copy.
             reply.also_issued += [item.hash for item in Choice.of(streamed_items).content.opaque]
         return reply
+
+
+def whole_reply(body: Any) -> Reply | None:
+    """Of a body that came in one piece. Unless it is asked for events, Gemini gives a stream as a list of chunks."""
+    if not isinstance(body, list):
+        return read_reply(fields(body))
+    streamed = StreamedReply()
+    for chunk in body:
+        streamed.add(fields(chunk))
+    return streamed.reply()
 
 
 def _whole_block(growing: _Growing) -> dict[str, Any]:

@@ -1,11 +1,9 @@
 """The proxy's HTTP side. Bodies, statuses and headers pass through as they are."""
 
 import contextlib
-import json
-import logging
+import re
 from collections.abc import AsyncGenerator, AsyncIterator, Callable
 from dataclasses import replace
-from typing import Any
 
 import anyio
 import httpx
@@ -18,40 +16,31 @@ from starlette.types import Receive, Scope, Send
 
 from unswayed.capture.credentials import credentials_in
 from unswayed.capture.outputs import Asked
-from unswayed.capture.replies import Reply, read_reply
+from unswayed.capture.replies import Reply
 from unswayed.capture.requests import read_request
+from unswayed.capture.streams import whole_reply
+from unswayed.capture.values import fields, load_value
 from unswayed.format.errors import InputError, UnswayedError
+from unswayed.proxy.bodies import BODY_BYTES, unpacked, whole
+from unswayed.proxy.errors import Refusal, error_event, error_response, unrecorded
 from unswayed.proxy.hanging_up import unless_hung_up
 from unswayed.proxy.recorder import Recorder
 from unswayed.proxy.relay import Stream, parse_object
 from unswayed.proxy.routing import GENERATING, NAME_HEADERS, Call, Upstream, is_loopback, parse_call
 
-_BODY_BYTES = 64 * 2**20
-_STREAM_BYTES = 4 * _BODY_BYTES  # each word comes in an event of its own
+_STREAM_BYTES = 4 * BODY_BYTES  # each word comes in an event of its own
 _CREDENTIALS = 1000  # in one call: each is searched for in all of its text
+_AN_EVENT = re.compile(rb"(\xef\xbb\xbf)?\s*(data|event|id|retry|):")
+_ENOUGH_TO_TELL = 12  # bytes
 _METHODS = ["GET", "POST", "PUT", "PATCH", "DELETE", "OPTIONS"]
 _TIMEOUT = httpx.Timeout(3600, connect=10)  # the caller's own timeout is what counts
 _ONE_HOP = frozenset({
     "connection", "keep-alive", "proxy-authenticate", "proxy-authorization", "te", "trailer", "transfer-encoding",
     "upgrade", "expect", "host", "content-length", "accept-encoding", "content-encoding", *NAME_HEADERS,
 })  # fmt: skip
-_log = logging.getLogger(__name__)
 
 
-class _Refusal(Exception):
-    def __init__(self, status: int, message: str) -> None:
-        super().__init__(message)
-        self.status = status
-
-
-def _error(message: str) -> dict[str, Any]:
-    """In a shape that both providers' SDKs read."""
-    _log.warning("%s", message)
-    return {"type": "error", "error": {"type": "unswayed_error", "message": f"unswayed proxy: {message}"}}
-
-
-def _unrecorded(error: Exception) -> str:
-    return f"the call fails, since it could not be recorded: {error}"
+_Chunks = AsyncIterator[bytes]
 
 
 def _passed_on(headers: list[tuple[bytes, bytes]]) -> list[tuple[bytes, bytes]]:
@@ -64,13 +53,21 @@ def _is_from_a_cache(headers: httpx.Headers) -> bool:
     return is_a_hit or "x-litellm-cache-key" in headers
 
 
-async def _whole(chunks: AsyncIterator[bytes], status: int) -> bytes:
-    body = bytearray()
-    async for chunk in chunks:
-        body += chunk
-        if len(body) > _BODY_BYTES:
-            raise _Refusal(status, f"the body is over the limit of {_BODY_BYTES >> 20} MiB. Shorten it.")
-    return bytes(body)
+async def _peeked(reply: httpx.Response) -> tuple[bool, _Chunks]:
+    """Whether a reply is a stream of events, and its body. Some servers give a stream no type, or a wrong one."""
+    chunks = reply.aiter_bytes()
+    if "text/event-stream" in reply.headers.get("content-type", "").lower():
+        return True, chunks
+    start = b""
+    while len(start) < _ENOUGH_TO_TELL and (chunk := await anext(chunks, None)) is not None:
+        start += chunk
+
+    async def body() -> _Chunks:
+        yield start
+        async for chunk in chunks:
+            yield chunk
+
+    return bool(_AN_EVENT.match(start)), body()
 
 
 class _Proxy:
@@ -82,45 +79,47 @@ class _Proxy:
     async def handle(self, request: Request) -> Response:
         try:
             return await self._serve(request)
-        except _Refusal as refusal:
-            return JSONResponse(_error(str(refusal)), refusal.status)
+        except Refusal as refusal:
+            return error_response(refusal.status, str(refusal))
         except InputError as error:
-            return JSONResponse(_error(str(error)), 400)
+            return error_response(400, str(error))
         except (UnswayedError, OSError) as error:
-            # An SDK would try again, and pay the provider for each answer that is lost.
-            return JSONResponse(_error(_unrecorded(error)), 503, {"x-should-retry": "false"})
+            return error_response(503, unrecorded(error))
         except httpx.InvalidURL:
-            return JSONResponse(_error("the query is not valid in a URL. Percent-encode it."), 400)
+            return error_response(400, "the query is not valid in a URL. Percent-encode it.")
         except httpx.HTTPError as error:  # its text may quote a header
             message = f"the call to {self._upstream.name} failed ({type(error).__name__}). Check --upstream."
-            return JSONResponse(_error(message), 504 if isinstance(error, httpx.TimeoutException) else 502)
+            status = 504 if isinstance(error, httpx.TimeoutException) else 502
+            return error_response(status, message, may_pass=isinstance(error, httpx.TransportError))
         except ClientDisconnect:
             return Response(status_code=400)
 
     async def _serve(self, request: Request) -> Response:
         # Any web page that the user has open can send to loopback.
         if "origin" in request.headers or not is_loopback(request.url.hostname or ""):
-            raise _Refusal(403, "it serves programs on this machine, not web pages. Call it at 127.0.0.1.")
+            raise Refusal(403, "it serves programs on this machine, not web pages. Call it at 127.0.0.1.")
         call = parse_call(request.method, request.scope["raw_path"].decode("latin-1"), request.headers)
         if call is None:
             routes = ", ".join(GENERATING)
-            raise _Refusal(404, f"it cannot record this route. Use /DELIBERATION/PARTICIPANT/v1/ and one of {routes}.")
+            raise Refusal(404, f"it cannot record this route. Use /DELIBERATION/PARTICIPANT/v1/ and one of {routes}.")
         if call.route == "close":
             entry = await run_sync(self._recorder.close, call.deliberation or "")
             return JSONResponse({"entry": entry, "event": "close", "id": call.deliberation})
-        body = await _whole(request.stream(), 413)
-        url = self._upstream.url(call.route, request.scope["query_string"], call.azure)
+        body = await whole(request.stream(), 413)
+        if encoding := request.headers.get("content-encoding"):
+            body = await run_sync(unpacked, body, encoding)
+        url = self._upstream.url(call, request.scope["query_string"])
         # Built apart from the client, which would add one caller's cookies to the next one's call.
         headers, timeout = _passed_on(request.headers.raw), {"timeout": _TIMEOUT.as_dict()}
         forwarded = httpx.Request(request.method, url, headers=headers, content=body, extensions=timeout)
-        asked = await self._ask(call, forwarded) if call.route in GENERATING else None
+        asked = await self._ask(call, forwarded) if call.generates else None
         try:
             return await self._forward(request, forwarded, asked)
         except ClientDisconnect:
             if asked:
                 await run_sync(self._recorder.abandon, asked, Reply([]))
             raise
-        except (httpx.HTTPError, _Refusal):
+        except (httpx.HTTPError, Refusal):
             if asked:
                 await run_sync(self._recorder.fail, asked)
             raise
@@ -144,41 +143,43 @@ class _Proxy:
             raise InputError("the body is nested hundreds of levels deep. Flatten it.") from None
         if len(credentials) > _CREDENTIALS:
             raise InputError(f"the call holds more than {_CREDENTIALS:,} credentials. Leave some out.")
-        model = sent["model"] if isinstance(sent.get("model"), str) else None
+        model = sent["model"] if isinstance(sent.get("model"), str) else call.model
         return await run_sync(self._recorder.ask, call.deliberation, call.participant, shown, model, credentials)
 
     async def _forward(self, caller: Request, request: httpx.Request, asked: Asked | None) -> Response:
         reply = await unless_hung_up(caller, self.client.send(request, stream=True))
-        response: Response
-        if asked and reply.is_success and "text/event-stream" in reply.headers.get("content-type", "").lower():
-            response = _Relay(self._relay(reply, asked), reply)
-        else:
-            async with contextlib.aclosing(reply):
-                response = Response(await self._read(caller, reply, asked), reply.status_code)
+        async with contextlib.AsyncExitStack() as closing:
+            closing.push_async_callback(reply.aclose)
+            is_a_stream, chunks = await unless_hung_up(caller, _peeked(reply))
+            if asked and reply.is_success and is_a_stream:
+                response: Response = _Relay(self._relay(reply, chunks, asked), reply)
+                closing.pop_all()
+            else:
+                response = Response(await self._read(caller, reply, chunks, asked), reply.status_code)
         response.raw_headers += _passed_on(reply.headers.raw)
         return response
 
-    async def _read(self, caller: Request, reply: httpx.Response, asked: Asked | None) -> bytes:
+    async def _read(self, caller: Request, reply: httpx.Response, chunks: _Chunks, asked: Asked | None) -> bytes:
         if reply.has_redirect_location:  # the caller would follow it, past the proxy
-            raise _Refusal(502, f"{self._upstream.name} redirects the call. Give --upstream the final address.")
-        content = await unless_hung_up(caller, _whole(reply.aiter_bytes(), 502))
+            raise Refusal(502, f"{self._upstream.name} redirects the call. Give --upstream the final address.")
+        content = await unless_hung_up(caller, whole(chunks, 502))
         if asked is None:
             return content
-        body = (parse_object(content) or {}) if reply.is_success else {"error": reply.status_code}
-        if said := _unless_too_deep(lambda: read_reply(body)):
+        body = load_value(content.decode(errors="replace")) if reply.is_success else {"error": reply.status_code}
+        if said := _unless_too_deep(lambda: whole_reply(body)):
             said.is_cached = _is_from_a_cache(reply.headers)
             record = self._recorder.abandon if await caller.is_disconnected() else self._recorder.reply
             await run_sync(record, asked, said)
-        elif body.get("error"):
+        elif fields(body).get("error"):
             await run_sync(self._recorder.fail, asked)
         else:
-            raise _Refusal(502, f"{self._upstream.name} sent a reply that cannot be recorded. Check --upstream.")
+            raise Refusal(502, f"{self._upstream.name} sent a reply that cannot be recorded. Check --upstream.")
         return content
 
-    async def _relay(self, reply: httpx.Response, asked: Asked) -> AsyncGenerator[bytes]:
+    async def _relay(self, reply: httpx.Response, chunks: _Chunks, asked: Asked) -> AsyncGenerator[bytes]:
         stream, complete, fault, size, is_marked = Stream(), False, None, 0, False
         try:
-            async for chunk in reply.aiter_bytes():
+            async for chunk in chunks:
                 size += len(chunk)
                 released = stream.feed(chunk)
                 stream.unreadable |= size > _STREAM_BYTES
@@ -194,7 +195,7 @@ class _Proxy:
         except httpx.HTTPError as error:
             fault = f"the stream from {self._upstream.name} broke off ({type(error).__name__}). Try again."
         except (UnswayedError, OSError) as error:
-            fault = _unrecorded(error)
+            fault = unrecorded(error)
         finally:
             # Also when the caller has hung up, since it may use what it got.
             rest, said = stream.rest(), _unless_too_deep(stream.reply)
@@ -212,8 +213,9 @@ class _Proxy:
                     # The caller got events that were not understood, so the call stays unended.
                     await run_sync(self._recorder.reply, replace(asked, call=None) if is_unread else asked, said)
                 except (UnswayedError, OSError) as error:
-                    fault = _unrecorded(error)
-        yield f"event: error\ndata: {json.dumps(_error(fault))}\n\n".encode() if fault else rest
+                    fault = unrecorded(error)
+        is_geminis = reply.request.url.path.endswith("GenerateContent")
+        yield error_event(fault, is_named=not is_geminis) if fault else rest
 
 
 def _unless_too_deep(read: Callable[[], Reply | None]) -> Reply | None:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, Literal
 
 from unswayed.capture.replies import Reply
 from unswayed.capture.streams import StreamedReply
@@ -11,6 +11,7 @@ from unswayed.capture.values import load_object
 _EVENT_END = re.compile(rb"\r\n\r\n|\n\n|\r\r")
 _FINAL = ("message_stop", "response.completed", "response.incomplete", "response.failed")
 _LAST_WORDS = ("content_block_stop", "message_delta")
+_SIGNS_OF_LIFE = ("ping", "keepalive")
 
 
 def parse_object(data: bytes) -> Mapping[str, Any] | None:
@@ -18,7 +19,7 @@ def parse_object(data: bytes) -> Mapping[str, Any] | None:
 
 
 class Stream:
-    """It passes events on unchanged, but holds back any that may tell the end."""
+    """It passes events on unchanged, but holds back any that may tell the end. Signs of life overtake those."""
 
     def __init__(self) -> None:
         self.unreadable = False
@@ -38,8 +39,12 @@ class Stream:
         self._pending += chunk
         for end in [found.end() for found in _EVENT_END.finditer(self._pending, searched)]:
             event, start = bytes(self._pending[start:end]), end
+            role = self._take(event)
+            if role == "sign of life":
+                released += event
+                continue
             self._held += event
-            if not self._take(event) and not self._streamed.has_a_finished_choice and not self.ended:
+            if role == "words" and not self._streamed.has_a_finished_choice and not self.ended:
                 released += self._held
                 self._held.clear()
         del self._pending[:start]
@@ -56,17 +61,17 @@ class Stream:
     def reply(self) -> Reply | None:
         return self._streamed.reply()
 
-    def _take(self, event: bytes) -> bool:
-        """Whether to hold the event until more of the reply follows it."""
+    def _take(self, event: bytes) -> Literal["words", "maybe the end", "sign of life"]:
         lines = event.removeprefix(b"\xef\xbb\xbf").splitlines()
         data = b"\n".join(line[5:] for line in lines if line.startswith(b"data:")).strip()
         body = parse_object(data)
-        follows_a_held_one = len(self._held) > len(event)
         if body is None:
             self.ended |= data == b"[DONE]"
             self.unreadable |= data not in (b"", b"[DONE]")
-            return follows_a_held_one
+            return "maybe the end" if data else "sign of life"
         self._streamed.add(body)
         kind = str(body.get("type"))
         self.ended |= kind in _FINAL
-        return kind in _LAST_WORDS or kind.endswith(".done") or (kind == "ping" and follows_a_held_one)
+        if kind in _SIGNS_OF_LIFE:
+            return "sign of life"
+        return "maybe the end" if kind in _LAST_WORDS or kind.endswith(".done") else "words"

@@ -1,0 +1,36 @@
+"""The proxy's own errors, in a shape that every provider's SDK reads."""
+
+import json
+import logging
+from typing import Any
+
+from starlette.responses import JSONResponse
+
+_log = logging.getLogger(__name__)
+
+
+class Refusal(Exception):
+    def __init__(self, status: int, message: str) -> None:
+        super().__init__(message)
+        self.status = status
+
+
+def unrecorded(error: Exception) -> str:
+    return f"the call fails, since it could not be recorded: {error}"
+
+
+def error_response(status: int, message: str, *, may_pass: bool = False, **more: Any) -> JSONResponse:
+    """Unless the fault `may_pass`, the SDK is told not to try again: it would pay for each answer that is lost."""
+    return JSONResponse(_body(message, more), status, {} if may_pass else {"x-should-retry": "false"})
+
+
+def error_event(message: str, *, is_named: bool) -> bytes:
+    """For a stream, whose status has already been sent. Anthropic's SDK needs the name, and Gemini's fails on it."""
+    name = "event: error\n" if is_named else ""
+    return f"{name}data: {json.dumps(_body(message, {}))}\n\n".encode()
+
+
+def _body(message: str, more: dict[str, Any]) -> dict[str, Any]:
+    """In a stream, Gemini's SDK sees an error only if that is the first key."""
+    _log.warning("%s", message)
+    return {"error": {"type": "unswayed_error", "message": f"unswayed proxy: {message}", **more}, "type": "error"}
