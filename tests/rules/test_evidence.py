@@ -6,8 +6,8 @@ import textwrap
 import unicodedata
 
 import pytest
-from outcomes import ANA, BO, CY, EXCERPT, TWO, approval, ask, blind, bo, framed, g1, g1_without, said, step
 
+from outcomes import ANA, BO, CY, EXCERPT, TWO, approval, ask, blind, bo, framed, g1, g1_without, said, step
 from panels import QUESTION, answer, event, judged, opening, status
 
 WORDS = ANA.split()

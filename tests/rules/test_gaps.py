@@ -1,8 +1,8 @@
 """Where the record does not hold all that someone read, no approval helps."""
 
 import pytest
-from outcomes import ANA, BO, HINT, TWO, approval, ask, blind, bo, framed, g1, g1_without, said, step
 
+from outcomes import ANA, BO, HINT, TWO, approval, ask, blind, bo, framed, g1, g1_without, said, step
 from panels import QUESTION, answer, codes, judged, opening, status
 
 ANYTHING = approval(framed("{{outside:all}}"), messages=["{{outside:all}}"])

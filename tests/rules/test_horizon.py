@@ -1,8 +1,8 @@
 """What was logged before a peer could have spoken needs no other explanation."""
 
 import pytest
-from outcomes import ASKED, HINT, MODERATED, PERSONA, approval, ask, blind, bo, framed, g1, said, step
 
+from outcomes import ASKED, HINT, MODERATED, PERSONA, approval, ask, blind, bo, framed, g1, said, step
 from panels import QUESTION, answer, event
 
 OWN = [PERSONA, ASKED]

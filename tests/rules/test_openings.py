@@ -1,8 +1,8 @@
 """First prompts: the panel's one opening, approved ones, people's, and what an approval is worth."""
 
 import pytest
-from outcomes import ANA, ASKED, HINT, PERSONA, TWO, approval, ask, blind, bo, framed, g1, g1_without, said
 
+from outcomes import ANA, ASKED, HINT, PERSONA, TWO, approval, ask, blind, bo, framed, g1, g1_without, said
 from panels import QUESTION, answer, codes, event, judged, opening, status
 
 OPTIONS = [said("user", f"Option: {name}") for name in ("table", "broker", "files")]

@@ -3,8 +3,8 @@
 import json
 
 import pytest
-from outcomes import approval, framed, said, word
 
+from outcomes import approval, framed, said, word
 from panels import event, judged, sayings, stream, tick, with_id
 from support import shared
 
