@@ -48,9 +48,16 @@ def every_kind(ledger, anchors=None):
     seen = [
         opening("observed", []),
         *(event("join", name=n) for n in ("ana", "bo")),
+        event("streaming", by="ana"),
         answer("ana"),
         answer("bo"),
         event("close"),
+        event(
+            "approval", by="dee", sources=["search"], opening=[{"messages": [{"role": "user", "text": "{{same:q}}"}]}]
+        ),
+        event("hold", reason="A dispute."),
+        event("release", reason="Settled."),
+        event("hindsight", truth="database"),
     ]
     record(ledger, with_id("chain", chain) + with_id("observed", seen) + with_id("open", [opening(), answer("ana")]))
     record(ledger, leaky("erased"))

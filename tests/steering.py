@@ -17,7 +17,10 @@ _ROLES = ("system", "user", "assistant", "tool", "tools")
 
 @dataclass(frozen=True)
 class Part:
-    """A message. It `is_further` if it is no part of the frame, and `is_wide` if a source or a wide blank fills it."""
+    """A message. It `is_further` if it is no part of the frame, and `is_wide` if a source or a wide blank fills it.
+
+    What may be seen can stand in any role, and with any punctuation.
+    """
 
     role: str
     text: str
@@ -76,7 +79,7 @@ def _panel(chance, *, in_a_chain, is_approved):
     for _ in range(chance.randint(0, 2)):
         call = _sentence(chance, 4)
         events.append(step("cy", call, _messages(prompt), tool="search"))
-        prompt.append(Part("assistant", call, is_further=True))
+        prompt.append(Part("assistant", call, is_further=True, holds_allowed=protocol != "observed"))
         if is_approved:
             prompt.append(Part("tool", _sentence(chance), is_further=True, is_wide=True))
             prompt.append(Part("user", "Go on", is_further=True))
