@@ -127,3 +127,7 @@ def test_allowed_is_what_this_reader_may_see_each_once(shown, expected):
 def test_template_that_invites_backtracking_ends():
     hostile = "x".join(f"{{{{outside:n{number}}}}}" for number in range(30)) + "z{{id}}y"
     assert filled(hostile, "x" * 50_000 + "y") == "unread"
+
+
+def test_own_gives_up_on_a_huge_message_with_many_places_to_stop():
+    assert filled("{{own}}x{{id}}", ("y" * 400 + "x") * 10_000) == "unread"

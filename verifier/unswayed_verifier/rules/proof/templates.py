@@ -17,6 +17,7 @@ from unswayed_verifier.rules.proof.lines import role_of, squeezed
 from unswayed_verifier.rules.proof.pieces import Allowed, Piece
 
 _TRIES = 10_000
+_A_TRY = 4096  # characters. A fill of `own` is read whole, so a long one counts as several tries
 
 
 class Pattern(NamedTuple):
@@ -112,8 +113,10 @@ class _Match:
             stops = self._stops(start + 1, start + narrow_blanks.LONGEST, following, is_last)
             yield from ((stop, []) for stop in stops if self._is_narrow(kind, text[start:stop]))
         elif kind == "own":
-            stops = self._stops(start + 1, len(text), following, is_last, shortest_first=True)
-            yield from ((stop, []) for stop in stops if fills.is_own(text[start:stop]))
+            for stop in self._stops(start + 1, len(text), following, is_last, shortest_first=True):
+                self._tries += (stop - start) // _A_TRY
+                if fills.is_own(text[start:stop]):
+                    yield stop, []
         elif kind == "outside" or (kind == "result" and fills.awaits_result) or (kind == "same" and fills.binds_same):
             shortest_first = kind == "same" and bool(following)
             yield from ((stop, []) for stop in self._stops(start, len(text), following, is_last, shortest_first))

@@ -2,6 +2,7 @@
 
 import difflib
 import re
+from itertools import islice
 
 from unswayed.common.printable import one_line
 from unswayed.drafting.templates import BLANK
@@ -70,10 +71,10 @@ def difference(message: Message, reading: Reading) -> Span:
 
 def _beyond_the_blanks(template: str, text: str) -> Span | None:
     """The first words that differ where the template has no blank."""
-    theirs, ours = _TOKEN.findall(template), list(_TOKEN.finditer(text))
-    if len(theirs) + len(ours) > _MOST_TOKENS:
+    theirs, ours = _TOKEN.findall(template), list(islice(_TOKEN.finditer(text), _MOST_TOKENS))
+    if len(theirs) + len(ours) >= _MOST_TOKENS:
         return None
-    changes = difflib.SequenceMatcher(None, theirs, [token[0] for token in ours], autojunk=False).get_opcodes()
+    changes = difflib.SequenceMatcher(None, theirs, [token[0] for token in ours]).get_opcodes()
     for change, first, last, start, stop in changes:
         if change in ("insert", "replace") and not any(map(BLANK.fullmatch, theirs[first:last])):
             return ours[start].start(), ours[stop - 1].end()
