@@ -132,6 +132,12 @@ def test_continuing_stream_has_the_first_opening_and_the_losers_of_the_one_befor
     assert continued([tick(sayings(1), "scout", None), tick(sayings(3), "seer", "Be wary.")], "Be wary.") == "unread"
 
 
+def test_continuing_twice_does_not_launder_a_prompt():
+    leaked = then(f"{ASKED} {LOSER}")
+    earlier = [*with_id("a", [stream(), FIRST]), *with_id("b", [stream(continues="a"), leaked])]
+    assert word(judged(*earlier, stream(continues="b"), leaked), "V3") == "unread"
+
+
 def test_finding_names_both_ticks_and_quotes_as_recorded():
     loser = r"the share is \frac{714}{3} of 10⁶ crates in C:\new"
     (finding,) = judged(stream(), FIRST, tick(sayings(2) | {"seer": loser}, "scout"), then(f"So {loser}")).findings

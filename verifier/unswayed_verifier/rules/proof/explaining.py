@@ -43,8 +43,7 @@ class Proof:
         previous: View | None = None,
     ) -> None:
         self._view, self._chain, self.approval, self._settled = view, view.chain, approval, settled or {}
-        has_passed = previous is not None and bool(previous.all("tick") or previous.all("attempt"))
-        self.horizon = Horizon(view, has_passed=has_passed)
+        self.horizon = Horizon(view)
         self.openings = Openings(view, previous, self.horizon)
         self.seeing, self.opaques = Seeing(view, permission, ticks), Opaques(view, self.horizon)
         templates = approval.templates if approval else None

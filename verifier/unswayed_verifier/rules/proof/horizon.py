@@ -11,9 +11,13 @@ NOBODY = -2  # as a reader, one to whom everybody is a peer
 
 
 class Horizon:
-    def __init__(self, view: View, *, has_passed: bool = False) -> None:
-        """It `has_passed` before the first entry in a stream that continues another."""
-        self._view, self._has_passed = view, has_passed
+    def __init__(
+        self,
+        view: View,
+    ) -> None:
+        self._view = view
+        # A stream that continues another begins after that one's replies.
+        self._has_passed = view.chain.opening.statement.continues is not None
         imported = view.chain.opening.content.imported
         # Another tool's file has no order of its own. Only its times say what came before what.
         self._goes_by_times = view.chain.imported and (imported is None or imported.format != "events")
