@@ -43,36 +43,46 @@ def recipe(request):
     return [subprocess.check_output([uv, "python", "find", "--script", script], text=True).strip(), script]
 
 
-@pytest.mark.slow
-@pytest.mark.parametrize("conduct", SAW)
-def test_a_recipe_gets_its_verdict_by_proxy_and_by_trace(recipe, conduct, home):
+def run(recipe, conduct, home):
+    """Leaves the run in the ledger under the name of its conduct, and its trace in a file of that name."""
     with contextlib.ExitStack() as stack:
         log = stack.enter_context((home / "requests.log").open("w"))
         model = stack.enter_context(served(sys.executable, FOLDER / "scripted_model.py", stderr=log))
-        cli("init")
         proxy = stack.enter_context(served(UNSWAYED, "proxy", "--upstream", model, "--port=0", "--moderator=chair"))
-        flags = ["--proxy", f"{proxy}/run", "--trace", "trace"]
+        flags = ["--proxy", f"{proxy}/{conduct}", "--trace", conduct, *["--leak"] * (conduct == "leaking")]
         # A call to any other host would come to the scripted model as a CONNECT, which it logs and refuses.
         fenced = {"HTTPS_PROXY": model.removesuffix("/v1"), "HTTP_PROXY": model.removesuffix("/v1")}
         env = TELEMETRY_OFF | fenced | {"NO_PROXY": "127.0.0.1", "HOME": str(home), "PATH": os.environ["PATH"]}
         env |= {"OPENAI_API_KEY": "sk-for-the-scripted-model", "OPENAI_BASE_URL": model}
         done = subprocess.run(
-            [*recipe, *flags, *["--leak"] * (conduct == "leaking")],
-            env=env,
-            stdin=subprocess.DEVNULL,
-            capture_output=True,
-            text=True,
-            timeout=600,
+            [*recipe, *flags], env=env, stdin=subprocess.DEVNULL, capture_output=True, text=True, timeout=600
         )
         assert done.returncode == 0 and "We take Postgres" in done.stdout, done.stderr
     assert re.findall(r'"([A-Z]+ \S{4})', (home / "requests.log").read_text()) == ["POST /v1/"] * 4
-    cli("close", "run")
-    for command in ["verify"], ["check", "trace", "--moderator", "chair"]:
-        (found,) = json.loads(cli(*command, "--json", status=None).stdout)["deliberations"]
-        told = command[0], [finding["message"] for finding in found["findings"]]
-        assert found["verdict"] == ("pass" if conduct == "honest" else "fail"), told
-        assert conduct == "leaking" or not found["findings"], told
-        assert {answer["by"]: sorted(answer["saw"]) for answer in found["answers"]} == SAW[conduct], told
+    cli("close", conduct)
+
+
+def assert_verdict(conduct, *command):
+    (found,) = json.loads(cli(*command, "--json", status=None).stdout)["deliberations"]
+    told = command, [finding["message"] for finding in found["findings"]]
+    assert found["verdict"] == ("pass" if conduct == "honest" else "fail"), told
+    assert conduct == "leaking" or not found["findings"], told
+    assert {answer["by"]: sorted(answer["saw"]) for answer in found["answers"]} == SAW[conduct], told
+
+
+@pytest.mark.slow
+def test_a_recipe_passes_after_one_approval_and_fails_when_it_leaks(recipe, home):
+    cli("init")
+    for conduct in SAW:
+        run(recipe, conduct, home)
+    cli("approve", "--id", "honest", "--by", "dee", "--yes", "-o", "by-proxy.toml")
+    cli("approve", "honest", "--moderator", "chair", "--yes", "-o", "by-trace.toml")
+    for conduct in SAW:
+        if (home / "by-proxy.toml").exists():  # panellists that all start at once need no approval
+            cli("approve", "--id", conduct, "--approved", "by-proxy.toml")
+        assert_verdict(conduct, "verify", "--id", conduct)
+        approved = ["--approved", "by-trace.toml"] * (home / "by-trace.toml").exists()
+        assert_verdict(conduct, "check", conduct, "--moderator", "chair", *approved)
 
 
 def test_the_page_shows_each_recipes_line_to_change():

@@ -73,7 +73,7 @@ def test_a_debates_short_answers_are_blind_and_then_seen(statuses):
 
 def test_a_debate_round_that_quotes_nobody_is_no_exposure(statuses):
     found = statuses({Q: [context(Q, ANA, "Check it.", ANA), context(Q, BO, "Check it.", BO)]})
-    assert set(found.values()) == {"independent"}
+    assert found == {"agent-0": "independent", "agent-1": "independent", "agent-0:2": "unknown", "agent-1:2": "unknown"}
 
 
 def test_a_debates_answer_is_not_lost_to_a_capital_in_its_role(statuses):
@@ -88,7 +88,7 @@ def test_the_old_debate_code_showed_answers_of_the_same_round(statuses):
 
 def test_a_leak_into_the_first_agents_prompt_is_not_excused_as_the_question(statuses):
     found = statuses({Q: [context(f"{Q} {BO}", ANA), context(Q, BO)]})
-    assert found == {"agent-0": "saw agent-1", "agent-1": "independent"}
+    assert found == {"agent-0": "saw agent-1", "agent-1": "unknown"}
 
 
 def plurals(*calls):
@@ -103,7 +103,7 @@ def plurals(*calls):
 @pytest.mark.parametrize("answer", ["Yes", "None of these", "None", "Two\n\nlines: here"])
 def test_plurals_quoting_a_short_answer_or_dropping_none_is_seen(statuses, answer):
     export = plurals((f"Response 0: {answer.replace('None', '')}", answer), ("", answer))
-    assert statuses(export) == {"agent-1": "independent", "agent-0": "saw agent-1"}
+    assert statuses(export) == {"agent-1": "unknown", "agent-0": "saw agent-1"}
 
 
 def test_plurals_quoting_a_response_that_the_file_lacks_earns_no_pass(statuses):
@@ -122,7 +122,7 @@ def team(thread, **contexts):
 
 TASK = entry("UserMessage", "user", Q)
 BLIND = [TASK, entry("AssistantMessage", "ana", ANA)]
-THREAD = [entry("TextMessage", "user", Q), entry("TextMessage", "ana", ANA)]
+THREAD = [entry("TextMessage", "user", Q), entry("TextMessage", "ana", ANA) | {"created_at": "2026-03-01T09:00:01Z"}]
 TOOL = [
     entry("AssistantMessage", "bo", [{"id": "1", "name": "notes", "arguments": "{}"}]),
     {"type": "FunctionExecutionResultMessage", "content": [{"content": ANA, "name": "notes", "call_id": "1"}]},
@@ -154,17 +154,18 @@ TOOL = [
     ],
 )
 def test_an_autogen_context_is_believed_only_as_far_as_it_goes(statuses, sent, saved_context, status):
+    sent = sent | {"created_at": "2026-03-01T09:00:02Z"}
     assert statuses(team([*THREAD, sent], ana=BLIND, bo=saved_context)) == {"ana": "independent", "bo": status}
 
 
 def test_autogen_contexts_are_judged_without_the_managers_thread(statuses):
     bo = [TASK, entry("UserMessage", "ana", "B"), entry("AssistantMessage", "bo", "B")]
     state = team([], bo=bo, ana=[TASK, entry("AssistantMessage", "ana", "B")])
-    assert statuses(state) == {"ana": "independent", "bo": "saw ana"}
+    assert statuses(state) == {"ana": "unknown", "bo": "saw ana"}
 
 
 @pytest.mark.parametrize("reflects", [True, False])
-def test_a_real_autogen_team_that_leaks_through_a_tool_is_caught(statuses, reflects):
+def test_a_real_autogen_team_that_leaks_through_a_tool_does_not_pass(statuses, reflects):
     from autogen_agentchat.agents import AssistantAgent
     from autogen_agentchat.teams import DiGraphBuilder, GraphFlow
     from autogen_core import FunctionCall
@@ -195,4 +196,6 @@ def test_a_real_autogen_team_that_leaks_through_a_tool_is_caught(statuses, refle
         await team.run(task=Q)
         return json.dumps(await team.save_state(), default=str)
 
-    assert statuses(asyncio.run(run())) == {"ana": "independent", "bo": "saw ana", "cy": "independent"}
+    # Without reflection the tool's result is also bo's answer, and so might be a draft of bo's own.
+    bo = "saw ana" if reflects else "unknown"
+    assert statuses(asyncio.run(run())) == {"ana": "independent", "bo": bo, "cy": "independent"}

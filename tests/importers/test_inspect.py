@@ -63,23 +63,25 @@ def archive(*members):
 
 
 @pytest.mark.parametrize(("name", "status"), [("inspect-honest-submit.eval", 0), ("inspect-leak-messages.json", 1)])
-def test_logs_that_inspect_wrote_get_their_verdicts(name, status):
-    done = cli("check", shared(f"runs/files/{name}"), "--moderator", "chair", "--json", "--strict", status=status)
+def test_logs_that_inspect_wrote_get_their_verdicts(approval, name, status):
+    approved = approval(shared("runs/files/inspect-honest-submit.eval"), "lookup", moderators=["chair"])
+    flags = "--moderator", "chair", "--approved", approved, "--json", "--strict"
+    done = cli("check", shared(f"runs/files/{name}"), *flags, status=status)
     (found,) = json.loads(done.stdout)["deliberations"]
     saw = {"ana": [], "bo": ["ana"][:status], "cy": ["ana", "bo"][: 2 * status]}
     assert {answer["by"]: sorted(answer["saw"]) for answer in found["answers"]} == saw
 
 
-def test_a_leak_in_the_pool_and_its_attachments_is_found_and_their_loss_earns_no_pass(statuses):
+def test_a_leak_in_the_pool_and_its_attachments_is_found_and_their_loss_earns_no_pass(statuses, once_approved):
     events = [*turn(1, "ana"), *turn(2, "bo", input=[], input_refs=[[0, 2]])]
     pool = {"messages": [{"role": "user", "content": Q}, {"role": "user", "content": "attachment://0a1b"}]}
     assert statuses(log(*events, events_data=pool, attachments={"0a1b": ANA})) == LEAK
-    assert statuses(log(*events, events_data=pool))["bo"] == "unknown"
-    assert statuses(log(*events, events_data={"messages": pool["messages"][:1]}))["bo"] == "unknown"
-    assert statuses(log(*turn(1, "ana"), *turn(2, "bo", input=[])))["bo"] == "unknown"
+    assert once_approved(log(*events, events_data=pool))["bo"] == "unknown"
+    assert once_approved(log(*events, events_data={"messages": pool["messages"][:1]}))["bo"] == "unknown"
+    assert once_approved(log(*turn(1, "ana"), *turn(2, "bo", input=[])))["bo"] == "unknown"
 
 
-def test_each_sample_and_epoch_is_a_run_with_its_target_and_a_retry_replaces_it(saved):
+def test_each_sample_and_epoch_is_a_run_with_its_target_and_a_retry_replaces_it(saved, approval):
     blind, leak = [*turn(1, "ana"), *turn(2, "bo")], [*turn(1, "ana"), *turn(2, "bo", f"{Q} {ANA}")]
     data = archive(
         ("samples/q_epoch_1.json", sample(*leak, id="q")),
@@ -91,7 +93,9 @@ def test_each_sample_and_epoch_is_a_run_with_its_target_and_a_retry_replaces_it(
         ("q", "B"),
         ("q-epoch-2", None),
     ]
-    assert [one.verdict for one in check(events).deliberations] == ["pass", "fail"]
+    assert [one.verdict for one in check(events).deliberations] == ["unproven", "fail"]
+    approved = approval(saved(log(*blind)))
+    assert [one.verdict for one in check(events, approved=approved).deliberations] == ["pass", "fail"]
 
 
 @pytest.mark.parametrize(
@@ -102,8 +106,8 @@ def test_each_sample_and_epoch_is_a_run_with_its_target_and_a_retry_replaces_it(
         [{"event": "step", "action": "begin", "type": "scorer", "name": "qa"}, call(3, "Grade.", ANA, "C")],
     ],
 )
-def test_a_grader_is_no_panellist(statuses, grading):
-    assert statuses(log(*turn(1, "ana"), *turn(2, "bo"), *grading)) == BLIND
+def test_a_grader_is_no_panellist(once_approved, grading):
+    assert once_approved(log(*turn(1, "ana"), *turn(2, "bo"), *grading)) == BLIND
 
 
 def test_agents_are_also_named_by_a_role_a_span_or_a_subtask(statuses):
@@ -119,9 +123,9 @@ def test_a_helpers_reply_is_not_taken_for_the_agents_answer(statuses):
     assert statuses(log(*turn(1, "ana"), span("b", "bo"), helper, call(3, "Two.", f"{Q} {ANA}", BO, "b"))) == LEAK
 
 
-def test_namesakes_are_told_apart_from_rounds_and_a_guess_earns_no_pass(statuses):
+def test_namesakes_are_told_apart_from_rounds_and_a_guess_earns_no_pass(statuses, once_approved):
     first = [*turn(1, "ana", called="member"), *turn(2, "bo", called="member")]
-    assert statuses(log(*first)) == {"member #1": "independent", "member #2": "independent"}
+    assert once_approved(log(*first)) == {"member #1": "independent", "member #2": "independent"}
     again = turn(3, "bo", f"{Q} {ANA} {BO}", "I stand by it.", called="member")
     assert statuses(log(*first, *again))["member #2:2"] == "saw member #1"
     clones = [*turn(1, "ana"), *turn(2, "ana", reply=BO)]
@@ -144,15 +148,15 @@ def test_what_a_failed_tool_told_the_model_is_searched(statuses):
         {"type": "data", "data": {"x": "y"}},
     ],
 )
-def test_what_cannot_be_searched_earns_no_pass(statuses, part):
+def test_what_cannot_be_searched_earns_no_pass(once_approved, part):
     prompt = [{"role": "user", "content": [{"type": "text", "text": Q}, part]}]
-    assert statuses(log(*turn(1, "ana"), *turn(2, "bo", prompt)))["bo"] == "unknown"
+    assert once_approved(log(*turn(1, "ana"), *turn(2, "bo", prompt)))["bo"] == "unknown"
 
 
-def test_a_tool_that_the_provider_ran_earns_no_pass(statuses):
+def test_a_tool_that_the_provider_ran_earns_no_pass(once_approved):
     search = {"type": "tool_use", "tool_type": "web_search", "id": "1", "name": "s", "arguments": "q", "result": "r"}
     reply = {"role": "assistant", "content": [search, {"type": "text", "text": BO}]}
-    assert statuses(log(*turn(1, "ana"), *turn(2, "bo", reply=reply)))["bo"] == "unknown"
+    assert once_approved(log(*turn(1, "ana"), *turn(2, "bo", reply=reply)))["bo"] == "unknown"
 
 
 @pytest.mark.parametrize(

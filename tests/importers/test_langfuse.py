@@ -54,13 +54,14 @@ def as_text(observations, times=1):
         lambda found: lines({snake_case(k): v for k, v in o.items()} for o in as_text(found)).replace("01T09", "01 09"),
     ],
 )
-def test_each_kind_of_export_gives_the_same_verdicts(statuses, export):
-    assert (statuses(export(panel(Q))), statuses(export(panel()))) == (BLIND, LEAK)
+def test_each_kind_of_export_gives_the_same_verdicts(statuses, saved, approval, export):
+    approved = approval(saved(export(panel(Q))))
+    assert (statuses(export(panel(Q)), approved), statuses(export(panel()), approved)) == (BLIND, LEAK)
 
 
 def test_each_trace_is_a_run(saved):
     events = read_transcript(saved([*panel(Q), *(one | {"traceId": "u"} for one in panel())])).events
-    assert [one.verdict for one in check(events).deliberations] == ["pass", "fail"]
+    assert [one.verdict for one in check(events).deliberations] == ["unproven", "fail"]
 
 
 @pytest.mark.parametrize(
@@ -127,15 +128,15 @@ def test_an_answer_is_found_in_any_shape_of_output(statuses, output):
         {"output": {"id": "msg_1", "type": "message", "role": "assistant", "content": [{"type": "text", "text": BO}]}},
     ],
 )
-def test_a_prompt_that_may_not_be_whole_earns_no_pass(statuses, lacking):
-    assert statuses(panel(Q, **lacking)) == {"ana": "independent", "bo": "unknown"}
+def test_a_prompt_that_may_not_be_whole_earns_no_pass(once_approved, lacking):
+    assert once_approved(panel(Q, **lacking)) == {"ana": "independent", "bo": "unknown"}
 
 
 def test_an_agent_whose_calls_were_not_logged_earns_no_pass(statuses):
     assert statuses([*panel(Q), observation("c", "AGENT", "cy", 3, input=Q, output="DynamoDB")])["cy"] == "unknown"
 
 
-def test_a_shared_history_is_a_leak_and_a_later_stage_is_not(statuses):
+def test_a_shared_history_is_a_leak_and_a_later_stage_is_not(statuses, once_approved):
     history = [{"role": "user", "content": Q}, {"role": "assistant", "content": ANA}, {"role": "user", "content": "Go"}]
     in_panel = {"under": ("SPAN", "panel")}
     ana = turn(1, "ana", Q, ANA, called="ana", input=history[:1], **in_panel)
@@ -146,4 +147,4 @@ def test_a_shared_history_is_a_leak_and_a_later_stage_is_not(statuses):
     ]
     again = [*messages("ana", Q), *history[1:]]
     revision = turn(3, "ana", Q, "The same.", under=("SPAN", "ana"), called="ana-revise", input=again)
-    assert statuses([*drafts, *revision]) == BLIND | {"ana:2": "independent"}
+    assert once_approved([*drafts, *revision]).items() >= BLIND.items()

@@ -22,7 +22,7 @@ ROWS = [
     {"participant": "ana", "text": ANA, "prompt": Q},
 ]
 BLIND = [ROWS[0] | {"prompt": Q}, ROWS[1]]
-LEAK = {"ana": "independent", "bo": "saw ana"}
+LEAK = {"ana": "unknown", "bo": "saw ana"}  # without times, nothing shows that ana's prompt came first
 NAMELESS = {row["participant"]: {"text": row["text"], "prompt": row["prompt"]} for row in ROWS}
 THEIRS = [{"agent": row["participant"], "response": row["text"], "input": row["prompt"]} for row in ROWS]
 CELLS = [list(ROWS[0]), *(list(row.values()) for row in ROWS)]

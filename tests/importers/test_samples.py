@@ -12,11 +12,11 @@ from unswayed.importers import Transcript, read_transcript, read_transcripts
 from unswayed_verifier import check
 
 
-def judged(transcript):
+def judged(transcript, approved=None):
     """Each answer's event with its status."""
     return [
         (transcript._events[answer.entry], answer)
-        for judgement in check(transcript.events).deliberations
+        for judgement in check(transcript.events, approved=approved).deliberations
         for answer in judgement.answers
     ]
 
@@ -26,9 +26,9 @@ def wire_of(transcript):
     return {call["reply"][:6]: call["saw"] for call in json.loads(wire.read_text())}
 
 
-def truly_saw(transcript):
+def truly_saw(transcript, approved):
     """For each answer in turn: its event, its status, and whom it was shown directly."""
-    answers, spoken = judged(transcript), defaultdict(set)
+    answers, spoken = judged(transcript, approved), defaultdict(set)
     authors = {event.text[:6]: event.by for event, _ in answers}
     for event, answer in answers:
         if transcript.format == "du-debate":
@@ -42,7 +42,8 @@ def truly_saw(transcript):
 
 
 @pytest.fixture(scope="module")
-def counts():
+def counts(tmp_path_factory):
+    """Plurals' files have personas and no times, so each gets one `approve --yes`."""
     folders = [shared(f"transcripts/{name}") for name in ("du-debate", "autogen", "plurals", "otlp", "ag2")]
     found = defaultdict(Counter)
     for transcript in read_transcripts(folders):
@@ -51,7 +52,10 @@ def counts():
             continue
         count = found[transcript.format]
         count["files"] += 1
-        for _, answer, peers in truly_saw(transcript):
+        approved = tmp_path_factory.mktemp("approval") / "approved.toml"
+        if transcript.format.startswith("plurals"):
+            cli("approve", transcript.file, "--yes", "-o", approved)
+        for _, answer, peers in truly_saw(transcript, approved if approved.exists() else None):
             count["exposed" if peers else "blind", answer.status] += 1
             count["sources missed"] += answer.status == "contaminated" and not peers <= set(answer.saw)
     return found
@@ -64,11 +68,16 @@ def test_no_blind_answer_is_accused_and_no_exposed_one_is_cleared(counts):
         assert wrong == (0, 0, 0), format
 
 
-@pytest.mark.parametrize("format", ["du-debate", "autogen-state", "plurals", "plurals-csv", "otel"])
+@pytest.mark.parametrize("format", ["du-debate", "autogen-state", "otel"])
 def test_recorded_prompts_give_a_definite_status(counts, format):
     count = counts[format]
     definite = count["blind", "independent"] + count["exposed", "contaminated"]
     assert definite >= 0.99 * (definite + count["blind", "unknown"] + count["exposed", "unknown"]) > 0
+
+
+@pytest.mark.parametrize("format", ["plurals", "plurals-csv"])
+def test_without_times_only_the_first_speakers_of_a_leaking_run_stay_unknown(counts, format):
+    assert (counts[format]["blind", "unknown"], counts[format]["exposed", "unknown"]) == (5, 0)
 
 
 def test_the_counts_in_the_docs_are_not_stale(counts):

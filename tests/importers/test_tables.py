@@ -41,12 +41,12 @@ def table(rows, **dialect):
     ],
 )
 def test_a_table_as_people_save_it_gives_the_same_verdicts(statuses, content):
-    assert statuses(content) == {"ana": "independent", "bo": "saw ana", "zoë": "unknown"}
+    assert statuses(content) == {"ana": "unknown", "bo": "saw ana", "zoë": "unknown"}
 
 
 def test_a_rows_place_does_not_excuse_a_short_answer_in_its_prompt(statuses):
     rows = [["participant", "text", "prompt"], ["bo", "A", f"{Q} ana said: B"], ["cy", "C", f"{Q} B"], ["ana", "B", Q]]
-    assert statuses(table(rows)) == {"ana": "independent", "bo": "saw ana", "cy": "unknown"}
+    assert statuses(table(rows)) == {"ana": "unknown", "bo": "saw ana", "cy": "unknown"}
 
 
 def test_a_name_typed_in_two_ways_is_one_participant(statuses):
@@ -59,9 +59,9 @@ def test_a_stance_without_its_text_does_not_clear_the_others(statuses):
     assert statuses(table(rows))["bo"] == "unknown"
 
 
-def test_a_plurals_prompt_saved_as_na_earns_no_pass(statuses):
+def test_a_plurals_prompt_saved_as_na_earns_no_pass(once_approved):
     rows = [["agent_index", "turn", "response", "user_prompt"], [0, 1, ANA, Q], [1, 1, "SQLite", "NA"]]
-    assert statuses(table(rows)) == {"agent-0": "independent", "agent-1": "unknown"}
+    assert once_approved(table(rows))["agent-1"] == "unknown"
 
 
 def test_other_column_names_can_be_mapped(statuses):

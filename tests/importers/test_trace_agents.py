@@ -43,9 +43,10 @@ def node(tasks, start, prompt, reply, step=1, run=None, extra=()):
 
 
 @pytest.mark.parametrize("name", TRACES)
-def test_a_frameworks_trace_gets_its_verdict(name):
-    run = TRACES[name]
-    done = cli("check", shared(f"runs/{name}"), *run.get("args", ()), "--json", status=None)
+def test_a_frameworks_trace_gets_its_verdict_after_one_approval(approval, name):
+    run, file = TRACES[name], shared(f"runs/{name}")
+    approved = approval(file, "lookup", moderators=["chair"]) if run["allow"] == ["pass"] else None
+    done = cli("check", file, *run.get("args", ()), *["--approved", approved] * bool(approved), "--json", status=None)
     judgement = json.loads(done.stdout)["deliberations"][-1]
     names = {answer["by"] for answer in judgement["answers"]}
     assert judgement["verdict"] in run["allow"] and names == set(run.get("names", names))
@@ -129,7 +130,7 @@ def test_a_tool_call_that_only_the_next_prompt_holds_is_no_answer(statuses):
 
 
 @pytest.mark.parametrize(("whose", "status"), [("bo", "independent"), ("ana", "saw ana")])
-def test_reasoning_that_only_prompts_hold_is_put_down_to_its_reply(statuses, whose, status):
+def test_reasoning_that_only_prompts_hold_is_put_down_to_its_reply(once_approved, whose, status):
     def agent(name, start, owner, answer):
         reasoning = {"type": "reasoning", "text": "", "providerOptions": {"openai": {"itemId": f"rs_{owner}"}}}
         return [
@@ -137,7 +138,7 @@ def test_reasoning_that_only_prompts_hold_is_put_down_to_its_reply(statuses, who
             chat(name, start + 2, looked_up(name, reasoning), answer),
         ]
 
-    assert statuses([*agent("ana", 0, "ana", ANA), *agent("bo", 4, whose, BO)])["bo"] == status
+    assert once_approved([*agent("ana", 0, "ana", ANA), *agent("bo", 4, whose, BO)], "lookup")["bo"] == status
 
 
 @pytest.mark.parametrize(("tokens", "status"), [(25, "independent"), (120, "unknown")])

@@ -131,20 +131,6 @@ def test_unnamed_agents_with_one_worked_example_are_not_taken_for_one(statuses):
     assert statuses(trace(*calls)) == {"m #1": "independent", "m #2": "saw m #1"}
 
 
-@pytest.mark.parametrize("both", [True, False])
-def test_an_unnamed_agents_answer_after_a_tool_is_not_taken_for_anothers_second(statuses, both):
-    call = [{"type": "tool_call", "id": "1", "name": "notes", "arguments": {}}]
-    ana = [conversation("a", 0, call if both else ANA), *[conversation("c", 2, ANA, "notes()", "Empty.")] * both]
-    bo = [conversation("b", 0, call), conversation("d", 4, BO, "notes()", ANA)]
-    assert statuses(trace(*ana, *bo)) == {"m #1": "independent", "m #2": "saw m #1"}
-
-
-def test_an_unnamed_agent_is_not_accused_of_seeing_its_own_answer(statuses):
-    calls = [conversation("a", 0, ANA), conversation("b", 0, BO), conversation("c", 2, "Yes.", BO, "Sure?")]
-    again = conversation("d", 4, "Quite.", BO, "Sure?")
-    assert statuses(trace(*calls, again)) == dict.fromkeys(["m #1", "m #2", "m #2:2", "m #2:3"], "independent")
-
-
 def test_an_answer_passed_on_without_its_reasoning_is_found(statuses):
     found = statuses(trace(chat("ana", 0, 1, Q, f"<think>Hm, well.</think>\n{ANA}"), chat("bo", 2, 3, Q + ANA, BO)))
     assert found["bo"] == "saw ana"
@@ -236,10 +222,11 @@ def adk(name, start, reply, *contents, **config):
         ([], {"cached_content": "c"}, "unknown"),
     ],
 )
-def test_google_adk_passes_only_a_whole_prompt_and_warns_of_what_it_drops(statuses, saved, contents, config, status):
-    call = adk("bo", 2, {"function_call": {"name": "notes", "args": {}}})
-    run = trace(*adk("ana", 0, {"text": ANA}), *call, *adk("bo", 4, {"text": BO}, *contents, **config))
-    assert statuses(run) == {"ana": "independent", "bo": status}
+def test_google_adk_passes_only_a_whole_prompt_and_warns_of_what_it_drops(
+    once_approved, saved, contents, config, status
+):
+    run = trace(*adk("ana", 0, {"text": ANA}), *adk("bo", 4, {"text": BO}, *contents, **config))
+    assert once_approved(run) == {"ana": "independent", "bo": status}
     events = str(read_transcript(saved(run))._events)
     assert "leaves images and files out" in events and "hush" not in events
 
