@@ -81,7 +81,7 @@ class Reading:
 
     def transcripts(self, label: str) -> Iterator["Transcript"]:
         from unswayed.importers import Unread, read_transcripts
-        from unswayed.importers.naming import is_named
+        from unswayed.importers.calls.naming import is_named
 
         names: set[str] = set()
         found: list[Path] = []

@@ -9,7 +9,7 @@ from pathlib import Path
 from unswayed.common.progress import Progress
 from unswayed.drafting.events import Event, Open
 from unswayed.format.errors import InputError
-from unswayed.importers.columns import FIELDS
+from unswayed.importers.rows.columns import FIELDS
 from unswayed.importers.source import DateOrder, Source, UnrecognisedError
 from unswayed.importers.transcript import FORMATS, Transcript, convert, id_prefix, recognise
 from unswayed.recording.ledger import Ledger

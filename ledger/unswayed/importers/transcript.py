@@ -17,43 +17,39 @@ from unswayed.drafting.events import Close, Event, Join, Open, to_event
 from unswayed.drafting.scratch import Scratch
 from unswayed.format.errors import InputError
 from unswayed.format.vocabulary import Imported
-from unswayed.importers import (
-    advice,
+from unswayed.importers import event_file
+from unswayed.importers.calls.naming import is_named
+from unswayed.importers.contract import Importer
+from unswayed.importers.frameworks import (
     ag2,
-    answers_csv,
-    answers_json,
-    answers_xlsx,
     autogen_result,
     autogen_state,
     du_debate,
-    event_file,
-    inspect_log,
-    langfuse,
     llm_council,
-    otel,
     plurals,
     plurals_csv,
 )
-from unswayed.importers.contract import Importer
-from unswayed.importers.naming import is_named
+from unswayed.importers.inspect import eval_log
+from unswayed.importers.rows import advice, csv_file, json_file, xlsx_file
 from unswayed.importers.source import Source, UnrecognisedError
+from unswayed.importers.traces import langfuse, otel
 
 # They are tried in this order, the most distinctive first.
 FORMATS: dict[str, Importer] = {
     "events": event_file,
-    "inspect": inspect_log,
+    "inspect": eval_log,
     "langfuse": langfuse,
     "otel": otel,
     "autogen-state": autogen_state,
     "plurals": plurals,
     "llm-council": llm_council,
-    "json": answers_json,
+    "json": json_file,
     "autogen-result": autogen_result,
     "ag2": ag2,
     "du-debate": du_debate,
     "plurals-csv": plurals_csv,
-    "csv": answers_csv,
-    "xlsx": answers_xlsx,
+    "csv": csv_file,
+    "xlsx": xlsx_file,
 }
 _IN_ARCHIVES = ("inspect", "xlsx")
 _PART_CHARS = 100
@@ -107,7 +103,7 @@ def recognise(source: Source) -> str:
 def _is_as_described(source: Source) -> bool:
     """Whether JSON has the rows that the user's options describe. That outweighs any likeness to another format."""
     try:
-        return bool(source.columns or source.rows is not None) and answers_json.recognises(source)
+        return bool(source.columns or source.rows is not None) and json_file.recognises(source)
     except InputError:  # another format may put up with the damage
         return False
 

@@ -1,0 +1,114 @@
+"""What to tell the user of a file in no known format: what it holds, and the command that would read it as rows."""
+
+import shlex
+from collections.abc import Collection, Iterable, Mapping
+from pathlib import Path
+from typing import Any
+
+from unswayed.common.spreadsheet import fold_column, top_rows
+from unswayed.format.errors import InputError
+from unswayed.importers.rows.columns import REQUIRED
+from unswayed.importers.rows.json_paths import lists_in, steps_of
+from unswayed.importers.rows.json_rows import read_rows
+from unswayed.importers.source import Source, UnrecognisedError
+
+_LISTED = 30
+_NAME_CHARS = 60
+_UNKNOWN = "it is in no known format."
+# What other people call our fields, the likeliest first. These are only ever suggested.
+_OTHER_NAMES = {
+    "participant": "agent agent_name agent_id speaker panellist panelist member author by who name your_name judge "
+    "respondent response_id email model role",
+    "text": "answer response reply output completion your_answer content message said opinion verdict",
+    "prompt": "input messages request",
+    "deliberation": "run run_id question_id debate_id",
+}
+
+
+def listed(names: Iterable[str]) -> str:
+    every = list(filter(None, names))
+    more = f" and {len(every) - _LISTED:,} more" if len(every) > _LISTED else ""
+    return ", ".join(repr(name[:_NAME_CHARS]) for name in every[:_LISTED]) + more
+
+
+def command(source: Source, names: Collection[str], rows: str | None) -> str:
+    flags = ["--rows", rows] if rows else []
+    for field, column in _guesses(source, names).items():
+        if fold_column(column) != fold_column(field):
+            flags += ["--column", f"{field}={column}"]
+    return shlex.join(["unswayed", "check", source.name, *flags])
+
+
+def _guesses(source: Source, names: Collection[str]) -> dict[str, str]:
+    """A column for each field: the user's if it is there, one with a usual name, or NAME where one is required."""
+    free = {fold_column(name): name for name in names}
+    guesses = {}
+    for field, column in source.columns.items():
+        if free.pop(fold_column(column), None):
+            guesses[field] = column
+    for field, others in _OTHER_NAMES.items():
+        found = next((name for name in map(fold_column, [field, *others.split()]) if name in free), None)
+        if field not in guesses and (found or field in REQUIRED):
+            guesses[field] = free.pop(found) if found else "NAME"
+    return guesses
+
+
+def _likeness(source: Source, names: Collection[str]) -> int:
+    return sum(column != "NAME" for field, column in _guesses(source, names).items() if field in REQUIRED)
+
+
+def for_unknown(source: Source) -> InputError:
+    """An UnrecognisedError, unless the file is damaged."""
+    suffix = Path(source.name).suffix.lower()
+    if source.is_json:
+        return UnrecognisedError(f"{_UNKNOWN} {for_json(source)}")
+    if ".json" in suffix:
+        return InputError(
+            "line 1: it does not start as JSON does. Remove any comment or code fence, or export it again."
+        )
+    if source.sheets:
+        headers = {
+            title: _header(record.cells for record in records[:_LISTED]) for title, records in source.sheets.items()
+        }
+        title = max(headers, key=lambda title: (title == source.rows, _likeness(source, headers[title])))
+        return UnrecognisedError(_for_table(source, headers[title], title if len(headers) > 1 else None))
+    if source.is_archive and suffix in (".xlsx", ".eval"):
+        return InputError("it is empty, damaged or cut short. Export the file again.")
+    if source.is_archive:
+        return UnrecognisedError("it is an archive. Unpack it, or if it is a workbook, save it as .xlsx or CSV.")
+    if len(header := _header(top_rows(source.text))) > 1:
+        return UnrecognisedError(_for_table(source, header, None))
+    return UnrecognisedError(f"{_UNKNOWN} It is neither JSON nor a table with the columns `participant` and `text`.")
+
+
+def _header(rows: Iterable[list[str]]) -> list[str]:
+    """The first of the fullest rows, since a title is shorter."""
+    return max(([cell.strip() for cell in row if cell.strip()] for row in rows), key=len, default=[])
+
+
+def _for_table(source: Source, header: list[str], sheet: str | None) -> str:
+    run = command(source, header, sheet)
+    return f"{_UNKNOWN} Its columns are: {listed(header)}. If each row is an answer, run: {run}"
+
+
+def for_json(source: Source) -> str:
+    lists = {path: _keys(rows) for path, rows in lists_in(source.documents).items()}
+    top = lists.get("", [])
+    parts = [f"Its keys are: {listed(top)}." if top else "It holds no object."]
+    if source.rows is not None:
+        if keys := read_rows(source, source.rows).columns:
+            lists = {".".join(steps_of(source.rows)): keys}
+        else:
+            parts.append(f"There are no rows at {source.rows!r}.")
+    is_one_object = len(source.documents) == 1 and isinstance(source.first, dict)
+    ranks = {path: (_likeness(source, keys), bool(path) == is_one_object) for path, keys in lists.items()}
+    path = max(ranks, key=ranks.__getitem__, default="")
+    if path:
+        parts.append(f"The rows at {path!r} have: {listed(lists[path])}.")
+    has_rows = ranks.get(path, (0, False)) != (0, False)
+    run = command(source, lists.get(path, []), path if has_rows else "PATH")
+    return " ".join([*parts, f"If each row is an answer, run: {run}"])
+
+
+def _keys(rows: Iterable[Mapping[str, Any]]) -> list[str]:
+    return list(dict.fromkeys(key for row in rows for key in row))

@@ -1,0 +1,104 @@
+"""Whose call a span is: the names that frameworks give their agents, and the ids that tell namesakes apart."""
+
+import re
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
+
+from unswayed.capture.values import fields, words
+from unswayed.importers.calls.call import NamedBy
+from unswayed.importers.traces.attributes import object_of, operation, text_of
+from unswayed.importers.traces.graph_nodes import Node, is_graph, metadata_of, nodes_of
+from unswayed.importers.traces.spans import Span
+
+_NAMES_OF_AN_AGENT = ("gen_ai.agent.name", "agent.name", "agent_name")
+_NAMES = (*_NAMES_OF_AN_AGENT, "ai.telemetry.functionId")
+_NAMES_ON_AN_AGENT = ("graph.node.id", "traceloop.entity.name")  # CrewAI's, and OpenLLMetry's
+_NAME_IN_TITLE = re.compile(r"invoke_agent (.+)|(.+)\._execute_core")
+_DEFAULT_NAMES = words("agent LangGraph")  # what an agent that was given no name is called
+
+
+class Agent(NamedTuple):
+    name: str = ""  # empty if none is found
+    instance: str | None = None
+
+
+def agents_of(lineages: Mapping[Span, Sequence[Span]]) -> dict[Span, Agent]:
+    """`lineages` gives some spans of one trace, each followed by its ancestors."""
+    spans = dict.fromkeys(span for lineage in lineages.values() for span in lineage)
+    metadata = {span: metadata_of(span) for span in spans}
+    own = {span: Agent(_name_on(span, metadata[span]), _id_on(span)) for span in spans}
+    named = {span: _nearest([own[ancestor] for ancestor in lineage]) for span, lineage in lineages.items()}
+    nodes = {span: _as_agent(path) for span, path in nodes_of(lineages, metadata).items()}
+    calls = [span for span in lineages if operation(span) == "call"]
+    names_in: dict[str, set[str]] = defaultdict(set)  # by node
+    for span in calls:
+        names_in[nodes[span].name].add(named[span].name)
+    # One name over all the nodes of a graph is the panel's, not a member's.
+    is_the_graphs = len({named[span] for span in calls}) == 1 and len(names_in) > 1
+    agents = {}
+    for span, agent in named.items():
+        node = nodes[span]
+        if node.name and (is_the_graphs or not agent.name):
+            agents[span] = node
+        elif not agent.name:
+            agents[span] = Agent(agent.instance or "")
+        elif names_in[node.name] == {agent.name}:  # the node's tasks are copies of this one agent
+            agents[span] = Agent(agent.name, agent.instance or node.instance)
+        else:
+            agents[span] = agent
+    return agents
+
+
+def named_by(lineage: Sequence[Span], name: str) -> NamedBy:
+    """Where a call's name was found. One that a span above it has too may only have been handed down."""
+    call, metadata = lineage[0], [metadata_of(span) for span in lineage]
+    if not name:
+        return "agent"
+    if any(str(about.get("agent_name")).strip() == name for about in metadata[:2]):
+        return "user"
+    bearers = [span for span, about in zip(lineage, metadata, strict=True) if _name_on(span, about) == name]
+    if bearers == [call] and text_of(call, *_NAMES_OF_AN_AGENT):
+        return "agent"
+    if any("crew_id" in span.attributes for span in bearers):  # one member's task, with CrewAI's own calls for it
+        return "agent"
+    return "node" if not bearers and any("langgraph_node" in about for about in metadata) else "span"
+
+
+def has_agent_id(lineage: Sequence[Span], agent: Agent) -> bool:
+    return agent.instance is not None and agent.instance in map(_id_on, lineage)
+
+
+def _as_agent(path: Sequence[Node]) -> Agent:
+    if not path:
+        return Agent()
+    return Agent(path[-1].name, str([(place, node.rank) for place, node in enumerate(path) if node.rank]))
+
+
+def _nearest(lineage: Sequence[Agent]) -> Agent:
+    """The nearest name, with the nearest id that goes with it."""
+    found = Agent()
+    for agent in lineage:
+        if found.name and agent.name not in ("", found.name):
+            break
+        # An id further up, with no name, is that of whatever runs this agent.
+        instance = agent.instance if agent.name or not found.name else None
+        found = Agent(found.name or agent.name, found.instance or instance)
+    return found
+
+
+def _name_on(span: Span, metadata: Mapping[str, Any]) -> str:
+    names = [metadata.get("agent_name"), metadata.get("lc_agent_name")]
+    if not is_graph(span):
+        names.append(text_of(span, *_NAMES))
+    if not is_graph(span) and operation(span) == "agent":
+        title = _NAME_IN_TITLE.fullmatch(span.name)
+        names += [text_of(span, *_NAMES_ON_AN_AGENT), title and (title[1] or title[2])]
+    return next((name.strip() for name in names if isinstance(name, str) and name not in _DEFAULT_NAMES), "")
+
+
+def _id_on(span: Span) -> str | None:
+    if "crew_id" in span.attributes:
+        id = fields(object_of(span, "input.value").get("agent")).get("id")
+        return str(id) if id else None
+    return None if is_graph(span) else text_of(span, "gen_ai.agent.id", "agent.id")

@@ -1,0 +1,104 @@
+"""An observation's `input` and `output`, as the attributes in which a trace would hold them.
+
+Langfuse stores whatever it is given, as JSON or as JSON's text, and some exports decode the JSON inside messages too.
+"""
+
+from typing import Any
+
+from unswayed.capture.values import as_text, fields, is_empty, items, load_value
+from unswayed.importers.traces.attributes import model_of, object_of, operation
+from unswayed.importers.traces.spans import Span
+
+_OF_A_REQUEST = ("messages", "input", "prompt")
+_OF_A_WHOLE_REPLY = ("choices", "generations", "candidates", "stop_reason", "object")
+_RESPONSES_IDS = ("msg_", "fc_", "rs_", "ws_", "ctc_")
+
+
+def add_content(span: Span, input: Any, output: Any) -> None:
+    kind = operation(span)
+    if kind == "call" and not is_empty(input):
+        _add_prompt(span, _decoded(input))
+    if kind == "tool" and output is not None:
+        span.attributes["output.value"] = output
+    elif kind and not is_empty(output):
+        _add_reply(span, output)
+    # The API cuts long metadata short, and with it any instructions among the parameters.
+    parameters = span.attributes.get("llm.invocation_parameters")
+    span.dropped |= bool(parameters) and load_value(parameters) is None
+
+
+def _decoded(value: Any) -> Any:
+    """Text stays text unless it is a list's, an object's or a string's JSON. A download may encode it twice."""
+    for _ in range(2):
+        inner = load_value(value)
+        value = inner if isinstance(inner, list | dict | str) else value
+    return value
+
+
+def _add_prompt(span: Span, sent: Any) -> None:
+    attributes, own = span.attributes, fields(sent)
+    attributes.pop("gen_ai.input.messages", None)
+    if isinstance(sent, list) or "role" in own:
+        messages = list(map(_message, items(sent) or [sent]))
+        tools = [message["content"] for message in messages if _is_definition(message)]
+        attributes["input.value"] = [message for message in messages if not _is_definition(message)]
+        if tools:
+            attributes["gen_ai.tool.definitions"] = tools
+    elif "contents" in own:
+        attributes["gcp.vertex.agent.llm_request"] = own
+    elif not own.keys().isdisjoint(_OF_A_REQUEST):
+        parameters = {} if "model" in own else object_of(span, "llm.invocation_parameters")
+        attributes["input.value"] = {"model": model_of(span), **parameters, **own}
+    else:
+        attributes["gen_ai.input.messages"] = as_text(sent)
+        # Any other object is the arguments of the function that built the prompt, or JSON that was cut short.
+        span.dropped |= as_text(sent).startswith(('{"', '"[', '"{'))
+
+
+def _is_definition(message: dict[str, Any]) -> bool:
+    """The handler for LangChain lists the tools on offer as messages."""
+    is_result = "tool_call_id" in message
+    return message.get("role") == "tool" and not is_result and isinstance(message.get("content"), dict)
+
+
+def _message(value: Any) -> dict[str, Any]:
+    own = fields(fields(value).get("message")) or fields(value)
+    if own.keys().isdisjoint(("role", "type")):
+        return {"role": "user", "content": as_text(value)}
+    message = {
+        key: inner for key, inner in own.items() if key not in ("additional_kwargs", "event.name", "gen_ai.system")
+    }
+    # LangChain repeats the calls among its extras.
+    extras = fields(own.get("additional_kwargs"))
+    message |= {key: inner for key, inner in extras.items() if not message.get(key) and not key.startswith("__")}
+    if "tool_calls" in message:
+        message["tool_calls"] = load_value(message["tool_calls"]) or message["tool_calls"]
+    if not _is_definition(message) and _was_decoded(message.get("content")):
+        message["content"] = as_text(message["content"])
+    return message
+
+
+def _was_decoded(content: Any) -> bool:
+    """Whether this was text that held JSON, rather than the parts of a message."""
+    parts = content if isinstance(content, list) else [content]
+    return not all(part is None or isinstance(part, str) or "type" in fields(part) for part in parts)
+
+
+def _add_reply(span: Span, output: Any) -> None:
+    value = _decoded(output)
+    listed = [fields(item) for item in (value if isinstance(value, list) else [value])]
+    if not fields(value).keys().isdisjoint(_OF_A_WHOLE_REPLY) and operation(span) == "call":
+        span.attributes["output.value"] = value
+    elif "parts" in fields(fields(value).get("content")):
+        span.attributes["gcp.vertex.agent.llm_response"] = value
+    elif listed and all("type" in item and str(item.get("id")).startswith(_RESPONSES_IDS) for item in listed):
+        span.attributes["output.value"] = {"output": listed}
+        span.dropped = True  # Langfuse's OpenAI client logs neither `previous_response_id` nor `conversation`
+    elif listed and all("toolName" in item for item in listed):
+        span.attributes["ai.response.toolCalls"] = value
+    elif listed and all("role" in (fields(item.get("message")) or item) for item in listed):
+        span.attributes["gen_ai.output.messages"] = list(map(_message, listed))
+    else:
+        are_parts = isinstance(value, list) and not _was_decoded(value) and any(listed)
+        text = value if isinstance(value, str) or are_parts else as_text(output)
+        span.attributes["gen_ai.output.messages"] = [{"role": "assistant", "content": text}]
