@@ -45,6 +45,7 @@ def reading_options(command: Command) -> Command:
         ),
         click.option("--rows", metavar="PATH", help="The dotted path to the rows in JSON, or a workbook's sheet."),
         click.option("--date-order", type=click.Choice(["dmy", "mdy"]), help="How 01/02/2026 is meant."),
+        click.option("--in-order", is_flag=True, help="A file without times lists the answers as they were given."),
     ]
     for decorator in reversed(decorators):
         command = decorator(command)

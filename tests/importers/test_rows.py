@@ -18,10 +18,10 @@ from unswayed_verifier import check
 Q = "Which database, and why?"
 ANA = "Postgres, because orders need transactions\nand we have several writers at once."
 ROWS = [
-    {"participant": "bo", "text": "SQLite", "prompt": f"{Q} Notes: {ANA}"},
     {"participant": "ana", "text": ANA, "prompt": Q},
+    {"participant": "bo", "text": "SQLite", "prompt": f"{Q} Notes: {ANA}"},
 ]
-BLIND = [ROWS[0] | {"prompt": Q}, ROWS[1]]
+BLIND = [ROWS[1] | {"prompt": Q}, ROWS[0]]
 LEAK = {"ana": "unknown", "bo": "saw ana"}  # without times, nothing shows that ana's prompt came first
 NAMELESS = {row["participant"]: {"text": row["text"], "prompt": row["prompt"]} for row in ROWS}
 THEIRS = [{"agent": row["participant"], "response": row["text"], "input": row["prompt"]} for row in ROWS]
@@ -275,7 +275,7 @@ def test_a_form_of_many_people_gets_one_line(saved):
 )
 def test_the_top_row_is_not_above_suspicion(statuses, leak):
     persona = {"prompt": f"You are a backend engineer with many years of work on large shops behind you. {Q}"}
-    assert statuses([ROWS[0] | {"prompt": f"{Q} {leak}"}, ROWS[1] | persona])["bo"] != "independent"
+    assert statuses([ROWS[1] | {"prompt": f"{Q} {leak}"}, ROWS[0] | persona])["bo"] != "independent"
     debate = [[{"role": "user", "content": asked}, {"role": "assistant", "content": said}]
               for asked, said in [(f"{Q} {leak.replace('ana', 'agent-1')}", "SQLite"), (Q, ANA)]]  # fmt: skip
     assert statuses({Q: debate})["agent-0"] != "independent"

@@ -75,9 +75,10 @@ def test_recorded_prompts_give_a_definite_status(counts, format):
     assert definite >= 0.99 * (definite + count["blind", "unknown"] + count["exposed", "unknown"]) > 0
 
 
-@pytest.mark.parametrize("format", ["plurals", "plurals-csv"])
-def test_without_times_only_the_first_speakers_of_a_leaking_run_stay_unknown(counts, format):
-    assert (counts[format]["blind", "unknown"], counts[format]["exposed", "unknown"]) == (5, 0)
+@pytest.mark.parametrize(("format", "listed_too_early"), [("plurals", 0), ("plurals-csv", 1)])
+def test_without_times_the_first_speakers_of_a_leaking_run_stay_unknown(counts, format, listed_too_early):
+    """So does an answer that the CSV lists before the one that it saw."""
+    assert (counts[format]["blind", "unknown"], counts[format]["exposed", "unknown"]) == (5, listed_too_early)
 
 
 def test_the_counts_in_the_docs_are_not_stale(counts):

@@ -14,8 +14,8 @@ Q = "Which database, and why?"
 ANA = 'Postgres; orders need "transactions",\nand several writers at once.'
 ROWS = [
     ["participant", "text", "question", "prompt", "confidence"],
-    ["bo", "SQLite", Q, f"{Q} Notes: {ANA}", "0.5"],
     ["ana", ANA, Q, Q, "0.9"],
+    ["bo", "SQLite", Q, f"{Q} Notes: {ANA}", "0.5"],
     ["zoë", "Postgres", Q, "", ""],
 ]
 
@@ -41,12 +41,22 @@ def table(rows, **dialect):
     ],
 )
 def test_a_table_as_people_save_it_gives_the_same_verdicts(statuses, content):
-    assert statuses(content) == {"ana": "unknown", "bo": "saw ana", "zoë": "unknown"}
+    assert statuses(content, in_order=True) == {"ana": "independent", "bo": "saw ana", "zoë": "unknown"}
 
 
 def test_a_rows_place_does_not_excuse_a_short_answer_in_its_prompt(statuses):
     rows = [["participant", "text", "prompt"], ["bo", "A", f"{Q} ana said: B"], ["cy", "C", f"{Q} B"], ["ana", "B", Q]]
-    assert statuses(table(rows)) == {"ana": "unknown", "bo": "saw ana", "cy": "unknown"}
+    assert statuses(table(rows)) == dict.fromkeys(["ana", "bo", "cy"], "unknown")
+    assert statuses(table([rows[0], *reversed(rows[1:])]))["bo"] == "saw ana"
+
+
+def test_order_comes_from_times_or_from_the_users_word(statuses):
+    rows = [["participant", "text", "prompt", "time"], ["ana", ANA, Q, ""], ["bo", "B", f"Be brief. {Q}", ""]]
+    assert statuses(table(rows)) == {"ana": "unknown", "bo": "unknown"}
+    assert statuses(table(rows), in_order=True) == {"ana": "independent", "bo": "unknown"}
+    rows[1][3], rows[2][3] = "2026-03-02", "2026-03-01"
+    for in_order in False, True:
+        assert statuses(table(rows), in_order=in_order) == {"ana": "unknown", "bo": "independent"}
 
 
 def test_a_name_typed_in_two_ways_is_one_participant(statuses):

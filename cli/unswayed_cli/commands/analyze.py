@@ -60,7 +60,7 @@ def command(
         raise InputError(f"{evidence[0]} is a ledger, a bundle or an export. Analyze it on its own.")
     if evidence and any(options.values()):
         raise click.UsageError(
-            "--moderator, --format, --column, --rows and --date-order tell how to read transcript files, and this is "
+            "--moderator, --format, --column and the like tell how to read transcript files, and this is "
             "a ledger, a bundle or an export. Leave them out. For figures as JSON, use --json."
         )
     reading = Reading(files, **options)

@@ -86,7 +86,7 @@ def _evidence_among(files: tuple[str, ...], ledger: str, options: dict[str, Any]
     if evidence and len(files) > 1:
         raise InputError(f"{evidence[0]} is a ledger, a bundle or an export. Name it on its own.")
     if evidence and any(options.values()):
-        raise click.UsageError("--moderator, --format, --column, --rows and --date-order are for transcript files.")
+        raise click.UsageError("--moderator, --format, --column and the like are for transcript files.")
     return evidence[0] if evidence else None
 
 

@@ -62,12 +62,13 @@ class Templates(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=T
     fields: tuple[str, ...] = ()
 
 
-class Imported(Struct, frozen=True, forbid_unknown_fields=True):
-    """The file that a deliberation was imported from."""
+class Imported(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
+    """The file that a deliberation was imported from. `in_order` is the user's word that its order is true."""
 
     format: str
     sha256: str
     file: str
+    in_order: bool = False
 
 
 class Opaque(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):

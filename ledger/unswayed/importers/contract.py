@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from typing import Protocol
 
 from unswayed.drafting.events import Event
+from unswayed.importers.observed import Observed
 from unswayed.importers.source import Source
 
 
@@ -13,7 +14,7 @@ class Importer(Protocol):
     def recognises(self, source: Source) -> bool:
         """Whether the file is in this format, by marks that no other has. A damaged one is for `read` to refuse."""
 
-    def read(self, source: Source) -> Iterable[Event]:
+    def read(self, source: Source) -> Iterable[Observed | Event]:
         """The file's runs, each from its `open` to its `close`, in an order that the file supports.
 
         - An id only tells the file's runs apart. The caller adds the format, the file's hash and the moderators.

@@ -45,19 +45,21 @@ def read_transcript(
     columns: Mapping[str, str] | None = None,
     rows: str | None = None,
     date_order: DateOrder | None = None,
+    in_order: bool = False,
 ) -> Transcript:
     """Read one file whole, or raise InputError.
 
     `format` is a name that `--format` takes, and is recognised by content if left out. For a file of rows, `columns`
     maps our fields to its columns, `rows` is the dotted path to the list or the name of the sheet, and `date_order`
-    settles dates such as 01/02/2026.
+    settles dates such as 01/02/2026. `in_order` is your word that the file lists the answers in the order in which
+    they were given.
     """
     _require_known(format, columns, date_order)
     file = Path(file)
     try:
-        source = Source(_contents(file), str(file), columns or {}, date_order, rows)
         moderators = [moderators] if isinstance(moderators, str) else moderators
-        return convert(source, format or recognise(source), moderators)
+        source = Source(_contents(file), str(file), columns or {}, date_order, rows, moderators, in_order)
+        return convert(source, format or recognise(source))
     except InputError as error:
         raise type(error)(f"{file}: {str(error).removeprefix(f'{file}: ')}") from None
     except RecursionError:
@@ -87,6 +89,7 @@ def read_transcripts(
     columns: Mapping[str, str] | None = None,
     rows: str | None = None,
     date_order: DateOrder | None = None,
+    in_order: bool = False,
     progress: Progress | None = None,
 ) -> Iterator[Transcript | Unread]:
     """Read files and folders, one file at a time. A bad file gives an `Unread`, and the others go on."""
@@ -103,7 +106,13 @@ def read_transcripts(
         path, in_folder = item
         try:
             yield read_transcript(
-                path, format=format, moderators=moderators, columns=columns, rows=rows, date_order=date_order
+                path,
+                format=format,
+                moderators=moderators,
+                columns=columns,
+                rows=rows,
+                date_order=date_order,
+                in_order=in_order,
             )
         except InputError as error:
             yield Unread(path, str(error), skipped=in_folder and isinstance(error, UnrecognisedError))

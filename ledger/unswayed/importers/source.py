@@ -30,6 +30,7 @@ class Source:
     date_order: DateOrder | None = None
     rows: str | None = None
     moderators: Collection[str] = ()
+    in_order: bool = False
 
     @property
     def is_archive(self) -> bool:

@@ -1,7 +1,7 @@
 """From a file's bytes to events that a ledger will take: the format, the ids, the provenance and the moderators."""
 
 import hmac
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from hashlib import sha256
 from pathlib import Path
@@ -30,6 +30,7 @@ from unswayed.importers.frameworks import (
     plurals_csv,
 )
 from unswayed.importers.inspect import eval_log
+from unswayed.importers.observed import Observed
 from unswayed.importers.rows import advice, csv_file, json_file, xlsx_file
 from unswayed.importers.source import Source, UnrecognisedError
 from unswayed.importers.traces import langfuse, otel
@@ -108,11 +109,10 @@ def _is_as_described(source: Source) -> bool:
         return False
 
 
-def convert(source: Source, format: str, moderators: Collection[str]) -> Transcript:
+def convert(source: Source, format: str) -> Transcript:
     file, digest = Path(source.name), sha256(source.data).hexdigest()
-    imported = Imported(format, digest, encodable(file.name))
-    source.moderators = moderators
-    events: list[Event] = list(FORMATS[format].read(source))
+    imported = Imported(format, digest, encodable(file.name), source.in_order)
+    events = [event for found in FORMATS[format].read(source) for event in _events_of(found)]
     if all(isinstance(event, Open | Close) for event in events) and (format != "events" or not events):
         raise InputError(f"read as {format}, it holds no deliberation. Check that it is the export of a finished run.")
     for event in events:
@@ -121,10 +121,10 @@ def convert(source: Source, format: str, moderators: Collection[str]) -> Transcr
         if isinstance(event, Open):
             event.imported = imported
             event.participants = event.participants and [
-                replace(seat, role="moderator") if is_named(seat.name, moderators) else seat
+                replace(seat, role="moderator") if is_named(seat.name, source.moderators) else seat
                 for seat in event.participants
             ]
-        elif isinstance(event, Join) and is_named(event.name, moderators):
+        elif isinstance(event, Join) and is_named(event.name, source.moderators):
             event.role = "moderator"
     if format != "events":
         # Only someone who has the file, and so its secrets, can work this key out.
@@ -132,6 +132,10 @@ def convert(source: Source, format: str, moderators: Collection[str]) -> Transcr
         events = [masked(event, key) for event in events]
     _vet(events, in_full=format == "events")
     return Transcript(file, format, digest, events)
+
+
+def _events_of(found: Observed | Event) -> list[Event]:
+    return found.events() if isinstance(found, Observed) else [found]
 
 
 def _short(part: str) -> str:

@@ -8,7 +8,6 @@ from msgspec import Struct
 from unswayed.capture.replies import said
 from unswayed.capture.shown import NO_PROMPT, Shown
 from unswayed.capture.values import fields, items
-from unswayed.drafting.events import Event
 from unswayed.importers.observed import Observed, Turn
 from unswayed.importers.shapes import shaped
 from unswayed.importers.source import Source
@@ -46,14 +45,14 @@ def recognises(source: Source) -> bool:
     )
 
 
-def read(source: Source) -> Iterator[Event]:
+def read(source: Source) -> Iterator[Observed]:
     for number, (root, document) in enumerate(source.roots, 1):
         key, history = _history(document)
         question = said(fields(document).get("question"))
-        yield from _chat(str(number), question, shaped(history, list[_Message], root + key), root + key)
+        yield _chat(str(number), question, shaped(history, list[_Message], root + key), root + key)
 
 
-def _chat(part: str, question: str, messages: list[_Message], path: str) -> list[Event]:
+def _chat(part: str, question: str, messages: list[_Message], path: str) -> Observed:
     # A chat starts with its task. Where the file states the question apart, whatever else a member sent is its own.
     start = 0
     for message in messages:
@@ -82,4 +81,4 @@ def _chat(part: str, question: str, messages: list[_Message], path: str) -> list
             run.answer(Turn(by, text, locator, shown if shown.messages else None))
             spoken.append(by)
             heard[by], shown = len(spoken), Shown()
-    return run.events()
+    return run

@@ -9,7 +9,7 @@ from msgspec import Struct
 from unswayed.capture.replies import said
 from unswayed.capture.shown import Shown
 from unswayed.capture.values import fields, items
-from unswayed.drafting.events import Event, Notice
+from unswayed.drafting.events import Notice
 from unswayed.importers.observed import Observed, Turn
 from unswayed.importers.shapes import shaped
 from unswayed.importers.source import Source
@@ -51,14 +51,14 @@ def recognises(source: Source) -> bool:
     return _is_message(source.first) or any(map(_is_message, items(_messages(source.first)[1])))
 
 
-def read(source: Source) -> Iterator[Event]:
+def read(source: Source) -> Iterator[Observed]:
     runs = [("$", source.documents)] if _is_message(source.first) else source.roots  # one message a line
     for number, (root, document) in enumerate(runs, 1):
         key, messages = _messages(document)
-        yield from _run(str(number), shaped(messages, list[ChatMessage], root + key), root + key)
+        yield _run(str(number), shaped(messages, list[ChatMessage], root + key), root + key)
 
 
-def _run(part: str, thread: list[ChatMessage], path: str) -> list[Event]:
+def _run(part: str, thread: list[ChatMessage], path: str) -> Observed:
     start = next((place for place, message in enumerate(thread) if message.source != "user"), len(thread))
     question, at = split_task(thread, start)
     run = Observed(part, question, hint=_HINT, at=at)
@@ -72,4 +72,4 @@ def _run(part: str, thread: list[ChatMessage], path: str) -> list[Event]:
             shown = Shown(gap="the file holds only what its tools returned")
             shown.add("tool", message.content)
             run.ask(message.source, shown, locator, message.created_at)
-    return run.events()
+    return run

@@ -13,10 +13,8 @@ from msgspec import Struct
 
 from unswayed.capture.shown import Shown
 from unswayed.capture.values import fields, items
-from unswayed.drafting.events import Event
 from unswayed.importers.frameworks.autogen_result import ChatMessage, split_task
 from unswayed.importers.observed import PROXY_HINT, Observed, Turn
-from unswayed.importers.ordering import quoted_first
 from unswayed.importers.shapes import shaped
 from unswayed.importers.source import Source
 
@@ -83,7 +81,7 @@ def recognises(source: Source) -> bool:
     return "agent_states" in fields(source.first) or fields(source.first).get("type") == "TeamState"
 
 
-def read(source: Source) -> Iterator[Event]:
+def read(source: Source) -> Iterator[Observed]:
     teams = deque(source.roots)
     for number in itertools.count(1):
         if not teams:
@@ -103,10 +101,10 @@ def read(source: Source) -> Iterator[Event]:
             saved = fields(own.get("llm_context") or own.get("model_context")).get("messages", [])
             path += ".llm_context.messages"
             contexts[name] = _Context(name, shaped(saved, list[_Entry], path), path)
-        yield from _run(str(number), contexts, thread, thread_path)
+        yield _run(str(number), contexts, thread, thread_path)
 
 
-def _run(part: str, contexts: dict[str, _Context], thread: list[ChatMessage], path: str) -> list[Event]:
+def _run(part: str, contexts: dict[str, _Context], thread: list[ChatMessage], path: str) -> Observed:
     # The task comes from "user", or under any name that is no agent's.
     setters = {"user", *(sent.source for sent in thread[:1] if sent.source not in contexts and not sent.models_usage)}
     start = next((place for place, sent in enumerate(thread) if sent.source not in setters), len(thread))
@@ -116,15 +114,11 @@ def _run(part: str, contexts: dict[str, _Context], thread: list[ChatMessage], pa
         for place, message in enumerate(thread[start:], start)
         if message.is_spoken and message.source not in setters
     ]
-    # Without the manager's thread, the contexts still hold the answers, though not their order.
-    unthreaded = [
-        context.take(Turn(name, context.entries[place].content, f"{context.path}[{place}]"), place)
-        for name, context in contexts.items()
-        for place in context.replies
-        if place >= context.cursor
-    ]
-    if unthreaded:
-        turns = quoted_first(turns + unthreaded)
+    # Without the manager's thread, the contexts still hold the answers. They grow alike, so a shorter one came first.
+    unthreaded = [(place, name) for name, one in contexts.items() for place in one.replies if place >= one.cursor]
+    for place, name in sorted(unthreaded):
+        context = contexts[name]
+        turns.append(context.take(Turn(name, context.entries[place].content, f"{context.path}[{place}]"), place))
     if not thread:
         tasks = (entry.content for context in contexts.values() for entry in context.entries if entry.source == "user")
         question = min((task for task in tasks if isinstance(task, str)), key=len, default="")
@@ -135,4 +129,4 @@ def _run(part: str, contexts: dict[str, _Context], thread: list[ChatMessage], pa
                 if name and name not in (turn.by, *setters) and not run.has_answered(name):
                     turn.shown.lacks(f"its context holds a message from {name}, who has no answer in the file")
         run.answer(turn)
-    return run.events()
+    return run

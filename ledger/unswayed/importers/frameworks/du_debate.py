@@ -8,10 +8,7 @@ from msgspec import Struct
 
 from unswayed.capture.shown import Shown
 from unswayed.capture.values import fields, items
-from unswayed.drafting.events import Event
-from unswayed.importers.first_turns import plainest_first
 from unswayed.importers.observed import PROXY_HINT, Observed, Turn
-from unswayed.importers.ordering import quoted_first
 from unswayed.importers.shapes import shaped
 from unswayed.importers.source import Source
 
@@ -38,7 +35,7 @@ def recognises(source: Source) -> bool:
     return any(_is_contexts(value) or _is_contexts(_first(value)) for value in fields(source.first).values())
 
 
-def read(source: Source) -> Iterator[Event]:
+def read(source: Source) -> Iterator[Observed]:
     number = 0
     for root, document in source.roots:
         for key, value in shaped(document, dict[str, list[Any]], root).items():
@@ -48,7 +45,7 @@ def read(source: Source) -> Iterator[Event]:
             if not _is_contexts(value):
                 truth = _truth(_first(value[1:]))
                 value, path = _first(value), f"{path}[0]"
-            yield from _debate(str(number), key, truth, shaped(value, list[list[_Message]], path), path)
+            yield _debate(str(number), key, truth, shaped(value, list[list[_Message]], path), path)
 
 
 def _truth(answer: Any) -> str | None:
@@ -58,7 +55,7 @@ def _truth(answer: Any) -> str | None:
     return str(answer).rpartition("####")[2].strip() or None
 
 
-def _debate(part: str, key: str, truth: str | None, contexts: list[list[_Message]], path: str) -> list[Event]:
+def _debate(part: str, key: str, truth: str | None, contexts: list[list[_Message]], path: str) -> Observed:
     agents = [_turns(f"agent-{n}", context, f"{path}[{n}]") for n, context in enumerate(contexts)]
     # One agent's first prompt may hold a leak, and what the question holds is excused. So all must share it.
     asked = {next((message.content for message in context if message.role == "user"), None) for context in contexts}
@@ -68,14 +65,12 @@ def _debate(part: str, key: str, truth: str | None, contexts: list[list[_Message
         if not turns:
             run.absent(f"agent-{n}", "its context holds no answer", f"{path}[{n}]")
     rounds = [[turn for turn in turns if turn] for turns in itertools.zip_longest(*agents)]
-    ordered = quoted_first(plainest_first(list(itertools.chain(*rounds))))
-    first = ordered[: len(rounds[0])] if rounds else []
-    if all(turn.round == 1 for turn in first):
-        _answer_in_rounds(run, first, rounds[1:])
-    else:  # a first prompt quotes a later answer, so the agents did not keep in step
-        for turn in ordered:
+    if len({len(turns) for turns in agents if turns}) == 1:
+        _answer_in_rounds(run, rounds[0], rounds[1:])
+    else:  # the agents did not keep in step, so there is only the file's order
+        for turn in itertools.chain(*agents):
             run.answer(turn)
-    return run.events()
+    return run
 
 
 def _answer_in_rounds(run: Observed, first: list[Turn], later: list[list[Turn]]) -> None:
@@ -103,6 +98,7 @@ def _turns(name: str, context: list[_Message], path: str) -> list[Turn]:
 
 
 def _expose_quoted(run: Observed, turn: Turn, peers: list[Turn]) -> set[str]:
+    """The format puts each peer's answer between fences, which show even one that is too short to search for."""
     prompt = "\n".join(message.content for message in turn.shown.messages) if turn.shown else ""
     fenced = set(map(str.strip, prompt.split(_FENCE)[1:-1]))
     quoted = [

@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from unswayed.capture.replies import said
 from unswayed.capture.values import fields, items
-from unswayed.drafting.events import Event, Synthesis
+from unswayed.drafting.events import Synthesis
 from unswayed.importers.observed import Observed, Turn
 from unswayed.importers.shapes import shaped
 from unswayed.importers.source import Source
@@ -48,7 +48,7 @@ def recognises(source: Source) -> bool:
     return any({"stage1", "stage2"} & fields(_unwrapped(message)).keys() for message in messages)
 
 
-def read(source: Source) -> Iterator[Event]:
+def read(source: Source) -> Iterator[Observed]:
     number = 0
     for root, document in source.roots:
         conversation, question = shaped(_unwrapped(document), _Conversation, root), ""
@@ -60,7 +60,7 @@ def read(source: Source) -> Iterator[Event]:
                 run = Observed(str(number), question, hint=_HINT, at=conversation.created_at)
                 path = f"{root}.messages[{place}]"
                 _deliberate(run, shaped(_unwrapped(message), _Stages, path), path)
-                yield from run.events()
+                yield run
 
 
 def _names(models: list[str]) -> list[str]:

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from msgspec import Struct
 
 from unswayed.capture.values import fields
-from unswayed.drafting.events import Event, Synthesis
+from unswayed.drafting.events import Synthesis
 from unswayed.importers.frameworks.plurals_calls import Call, answer_all
 from unswayed.importers.observed import PROXY_HINT, Observed
 from unswayed.importers.shapes import shaped
@@ -50,12 +50,12 @@ def recognises(source: Source) -> bool:
     return bool({"structure_information", "agent_information"} & fields(source.first).keys())
 
 
-def read(source: Source) -> Iterator[Event]:
+def read(source: Source) -> Iterator[Observed]:
     for number, (root, document) in enumerate(source.roots, 1):
-        yield from _structure(str(number), shaped(document, _Export, root), root)
+        yield _structure(str(number), shaped(document, _Export, root), root)
 
 
-def _structure(part: str, export: _Export, root: str) -> list[Event]:
+def _structure(part: str, export: _Export, root: str) -> Observed:
     structure = export.structure_information
     places: dict[str, deque[int]] = defaultdict(deque)
     for place, response in enumerate(structure.responses):
@@ -80,4 +80,4 @@ def _structure(part: str, export: _Export, root: str) -> list[Event]:
     if structure.moderated and structure.final_response:
         moderator, locator = run.seat("moderator", moderator=True), f"{root}.structure_information.final_response"
         run.add(Synthesis(id=run.id, by=moderator, text=structure.final_response, locator=locator))
-    return run.events()
+    return run

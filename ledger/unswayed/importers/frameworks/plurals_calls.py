@@ -8,7 +8,6 @@ from dataclasses import dataclass, field
 from unswayed.capture.shown import NO_PROMPT, Shown
 from unswayed.drafting.events import Attempt
 from unswayed.importers.observed import Observed, Turn
-from unswayed.importers.ordering import quoted_first
 
 _LABEL = re.compile(r"^[ \t]*([^\n]{1,100}?):[ \t]+(?:\[Debater [12]\] )?", re.MULTILINE)
 _NO_NAME = re.compile(r"(Response|Agent) [0-9]+|.*[\[\]<>].*|moderator|agent-[0-9]+")
@@ -62,20 +61,14 @@ def answer_all(run: Observed, calls: list[Call], moderator_prompt: str = "") -> 
     responses = _Responses(calls)
     quoted = [list(responses.quoted_in(call.quotations)) for call in calls]
     names = _names(calls, [*quoted, list(responses.quoted_in(_as_quoted(moderator_prompt)))])
-    turns, origin = [], {}
-    for call, quotations in zip(calls, quoted, strict=True):
-        shown = Shown(gap=None if call.user else NO_PROMPT)
-        shown.add("system", call.system)
-        shown.add("user", call.user)
-        turns.append(Turn(names[call.agent], call.response or "", call.locator, shown, model=call.model))
-        origin[id(turns[-1])] = call, quotations
     for agent in sorted(names):
         run.seat(names[agent])
     authors: dict[str, list[str]] = defaultdict(list)
-    for turn in quoted_first(turns, _as_quoted):
-        call, quotations = origin[id(turn)]
-        seen = _authors(quotations, authors)
-        shown, turn.shown = turn.shown or Shown(), None
+    for call, quotations in zip(calls, quoted, strict=True):
+        turn = Turn(names[call.agent], call.response or "", call.locator, model=call.model)
+        shown, seen = Shown(gap=None if call.user else NO_PROMPT), _authors(quotations, authors)
+        shown.add("system", call.system)
+        shown.add("user", call.user)
         if not seen and "<start>" in call.quotations:
             shown.lacks("the prompt quotes earlier responses that the file does not hold")
         # The prompt goes first, so that a finding can quote it. The `expose` adds what is too short to search for.

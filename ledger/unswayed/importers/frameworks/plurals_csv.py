@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 
-from unswayed.drafting.events import Event
 from unswayed.format.errors import InputError
 from unswayed.importers.frameworks.plurals_calls import Call, answer_all
 from unswayed.importers.observed import PROXY_HINT, Observed
@@ -16,7 +15,7 @@ def recognises(source: Source) -> bool:
     return table_with(source, _COLUMNS) is not None
 
 
-def read(source: Source) -> Iterator[Event]:
+def read(source: Source) -> Iterator[Observed]:
     table = table_with(source, _COLUMNS)
     if table is None:
         raise InputError(f"the header lacks one of the columns {', '.join(_COLUMNS)}. Export the file again.")
@@ -40,4 +39,4 @@ def read(source: Source) -> Iterator[Event]:
     if calls:
         run = Observed("1", task, hint=PROXY_HINT)
         answer_all(run, sorted(calls, key=lambda call: (call.turn, bool(call.quotations))))
-        yield from run.events()
+        yield run

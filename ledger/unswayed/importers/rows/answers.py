@@ -1,7 +1,6 @@
 """From rows with one answer each to runs, whether they came from CSV, a workbook or JSON."""
 
 import functools
-import itertools
 import logging
 from collections import defaultdict
 from collections.abc import Callable, Iterator
@@ -12,12 +11,9 @@ from unswayed.capture.values import load_object
 from unswayed.common.folding import fold, normalize
 from unswayed.common.spreadsheet import Row, Table
 from unswayed.common.stances import stance_key
-from unswayed.drafting.events import Event
 from unswayed.format.errors import InputError
 from unswayed.importers.clipping import add_attribute
-from unswayed.importers.first_turns import plainest_first
 from unswayed.importers.observed import Observed, Turn
-from unswayed.importers.ordering import quoted_first
 from unswayed.importers.rows import advice
 from unswayed.importers.rows.cells import answer_in, count, fault, has_value, times, value_in
 from unswayed.importers.rows.columns import Columns
@@ -30,7 +26,7 @@ _OF_A_REQUEST = ("messages", "input", "model")  # a prompt may be logged as the 
 _log = logging.getLogger(__name__)
 
 
-def runs_in(table: Table, source: Source, origin: str = "") -> Iterator[Event]:
+def runs_in(table: Table, source: Source, origin: str = "") -> Iterator[Observed]:
     """`origin` is the sheet or the path. It goes into the ids, so that each of a file's tables can be imported."""
     columns = Columns(source.columns)
     if missing := columns.missing(table.header.places):
@@ -43,7 +39,7 @@ def runs_in(table: Table, source: Source, origin: str = "") -> Iterator[Event]:
         _log.warning("%s: not read: %s. Map a column with --column FIELD=NAME.", source.name, names)
     when = times(table.rows, columns["time"], source.date_order)
     for name, rows in _deliberations(table.rows, columns).items():
-        yield from _run(f"{origin}-{name}" if origin else name, rows, columns, when, set(unread))
+        yield _run(f"{origin}-{name}" if origin else name, rows, columns, when, set(unread), in_order=source.in_order)
 
 
 def _unread(table: Table, columns: Columns) -> list[str]:
@@ -77,7 +73,9 @@ def _grouped(rows: list[Row], column: str, key: Callable[[str], str]) -> dict[st
     return {max(groups): rows} if "" in groups else groups
 
 
-def _run(part: str, rows: list[Row], columns: Columns, when: dict[int, int], unread: set[str]) -> list[Event]:
+def _run(
+    part: str, rows: list[Row], columns: Columns, when: dict[int, int], unread: set[str], *, in_order: bool
+) -> Observed:
     # What the question holds is excused, so where rows differ it is the shortest, and the others count as shown.
     question = min(filter(None, (answer_in(row, columns["question"]) for row in rows)), key=len, default="")
     stated = [when[row.line] / 1e6 for row in rows if row.line in when]
@@ -95,15 +93,16 @@ def _run(part: str, rows: list[Row], columns: Columns, when: dict[int, int], unr
     run = Observed(part, question, hint=_HINT, at=at, truth=truth, inferred_rounds=inferred)
     for name in spellings.values():
         run.seat(name)
-    timed = len(stated) == len(rows)
-    turns.sort(key=lambda turn: (turn.at if timed else 0, turn.round or 1))
-    for _, moment in itertools.groupby(turns, key=lambda turn: turn.at if timed else 0):
-        for turn in quoted_first(plainest_first(list(moment))):
-            if turn.text or turn.stance:
-                run.answer(turn)
-            else:
-                run.absent(turn.by, "the row has no answer", turn.locator)
-    return run.events()
+    if len(stated) == len(rows):
+        turns.sort(key=lambda turn: (turn.at, 0 if in_order else turn.round or 1))
+    elif not in_order:
+        turns.sort(key=lambda turn: turn.round or 1)
+    for turn in turns:
+        if turn.text or turn.stance:
+            run.answer(turn)
+        else:
+            run.absent(turn.by, "the row has no answer", turn.locator)
+    return run
 
 
 def _truth(rows: list[Row], column: str) -> str | None:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from unswayed.common.spreadsheet import read_table
-from unswayed.drafting.events import Event
+from unswayed.importers.observed import Observed
 from unswayed.importers.rows.answers import runs_in
 from unswayed.importers.rows.cells import table_with
 from unswayed.importers.rows.columns import REQUIRED, Columns
@@ -15,5 +15,5 @@ def recognises(source: Source) -> bool:
     return any(table_with(source, [columns[field]]) for field in REQUIRED)
 
 
-def read(source: Source) -> Iterator[Event]:
+def read(source: Source) -> Iterator[Observed]:
     return runs_in(read_table(source.data, source.name, wanted=Columns(source.columns).wanted), source)

@@ -3,8 +3,8 @@
 import logging
 from collections.abc import Iterator
 
-from unswayed.drafting.events import Event
 from unswayed.format.errors import InputError
+from unswayed.importers.observed import Observed
 from unswayed.importers.rows import advice
 from unswayed.importers.rows.answers import runs_in
 from unswayed.importers.rows.columns import REQUIRED, Columns
@@ -32,7 +32,7 @@ def _paths(source: Source) -> list[str]:
     ]
 
 
-def read(source: Source) -> Iterator[Event]:
+def read(source: Source) -> Iterator[Observed]:
     paths = _paths(source)
     if not paths:
         raise InputError(f"no rows with a participant and a text were found. {advice.for_json(source)}")

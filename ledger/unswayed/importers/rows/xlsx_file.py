@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from unswayed.common.spreadsheet import fold_column, sheets_naming, table_in
-from unswayed.drafting.events import Event
 from unswayed.format.errors import InputError
+from unswayed.importers.observed import Observed
 from unswayed.importers.rows import advice
 from unswayed.importers.rows.answers import runs_in
 from unswayed.importers.rows.columns import REQUIRED, Columns
@@ -21,7 +21,7 @@ def _titles(source: Source) -> list[str]:
     return sheets_naming(source.sheets, [columns[field] for field in REQUIRED])
 
 
-def read(source: Source) -> Iterator[Event]:
+def read(source: Source) -> Iterator[Observed]:
     titles = _titles(source) or list(source.sheets)
     if source.rows is not None:
         titles = [title for title in source.sheets if fold_column(title) == fold_column(source.rows)]

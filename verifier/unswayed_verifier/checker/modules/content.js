@@ -38,7 +38,7 @@ const JSON_CONTENT = {
   labels: mapOf(aString),
   addresses: mapOf(aString),
   roster: objectOf({ seats: listOf(aSeat, 0, MOST_SEATS) }, { edges: listOf(pairOf(anIndex, anIndex)) }),
-  imported: objectOf({ format: aString, sha256: aString, file: aString }),
+  imported: objectOf({ format: aString, sha256: aString, file: aString }, { in_order: aFlag }),
   erased: listOf(pairOf(anIndex, aString)),
   receipt: objectOf({ checkpoint: aString }, { timestamps: listOf(aString) }),
   details: mapOf(anything),

@@ -19,8 +19,9 @@ class Horizon:
         # A stream that continues another begins after that one's replies.
         self._has_passed = view.chain.opening.statement.continues is not None
         imported = view.chain.opening.content.imported
-        # Another tool's file has no order of its own. Only its times say what came before what.
-        self._goes_by_times = view.chain.imported and (imported is None or imported.format != "events")
+        # Another tool's file has no order of its own, unless the user vouches for it. Otherwise only its times count.
+        has_an_order = imported is not None and (imported.format == "events" or imported.in_order)
+        self._goes_by_times = view.chain.imported and not has_an_order
         self._first: dict[int, Record] = {}  # by speaker, in the order of the log
         claimed: dict[int, float] = {}  # by speaker, the earliest time
         for moment in _moments(view):

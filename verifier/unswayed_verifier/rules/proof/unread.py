@@ -27,7 +27,7 @@ def told_of(view: View, reading: Reading) -> Told:
     where = f"{'a notice' if record.kind == 'notice' else 'the prompt'} ({at_place(record)})"
     after = "after the first reply" if view.chain.stream else "after a peer had spoken"
     if reading.is_untimed:
-        after = "perhaps after a peer had spoken, since the file has no times"
+        after = "perhaps after a peer had spoken, since the file has no times and --in-order was not given"
     if reading.blamed is not None:
         whose = "the first prompt" if view.chain.stream else f"{view.name(reading.blamed.seat)}'s first prompt"
         fits = "fits" if reading.misfit == "others" else "may fit"
