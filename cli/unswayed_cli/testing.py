@@ -16,6 +16,7 @@ from unswayed.format.errors import missing_extra
 from unswayed.proxy import create_proxy
 from unswayed_cli.suite_approval import SuiteApproval
 from unswayed_verifier import Filter, Judgement, verify
+from unswayed_verifier.auditing.live import LiveRules
 from unswayed_verifier.auditing.runs import runs_in_evidence
 from unswayed_verifier.rules import digest
 from unswayed_verifier.rules.results import Judged
@@ -117,7 +118,7 @@ def _serving(ledger: Ledger, upstream: str) -> Iterator[str]:
         import uvicorn
     except ImportError:
         raise missing_extra("server") from None
-    app = create_proxy(ledger, upstream, moderators=(), labels={})
+    app = create_proxy(ledger, upstream, LiveRules(), moderators=(), labels={})
     # The suite's logging is left as it is.
     config = uvicorn.Config(
         app,

@@ -6,12 +6,14 @@ from typing import TYPE_CHECKING
 __all__ = [
     "Anchors",
     "Answer",
+    "Decision",
     "Deliberation",
     "InputError",
     "IntegrityError",
     "Ledger",
     "Message",
     "Participant",
+    "Proxy",
     "UnavailableError",
     "UnswayedError",
 ]
@@ -21,18 +23,21 @@ if TYPE_CHECKING:
     from unswayed.drafting.events import Participant
     from unswayed.format.errors import InputError, IntegrityError, UnavailableError, UnswayedError
     from unswayed.format.vocabulary import Message
+    from unswayed.proxy.client import Decision, Proxy
     from unswayed.recording.deliberation import Answer, Deliberation
     from unswayed.recording.ledger import Ledger
 else:
     _HOMES = {
         "Anchors": "anchors.settings",
         "Answer": "recording.deliberation",
+        "Decision": "proxy.client",
         "Deliberation": "recording.deliberation",
         "InputError": "format.errors",
         "IntegrityError": "format.errors",
         "Ledger": "recording.ledger",
         "Message": "format.vocabulary",
         "Participant": "drafting.events",
+        "Proxy": "proxy.client",
         "UnavailableError": "format.errors",
         "UnswayedError": "format.errors",
     }

@@ -1,5 +1,6 @@
 """A loopback model that plays back what a test queues, and the proxy in front of it."""
 
+import contextlib
 import json
 import socket
 import subprocess
@@ -14,6 +15,7 @@ from forking import quick_unswayed
 from unswayed import Ledger
 from unswayed.proxy import create_proxy
 from unswayed_verifier import verify
+from unswayed_verifier.auditing.live import LiveRules
 
 
 class Model(ThreadingHTTPServer):
@@ -94,17 +96,28 @@ def start(ledger, model):
 
 
 @pytest.fixture
-def proxy(ledger, model):
-    """The address of a proxy in this process, which starts far sooner than the command."""
-    with Ledger() as own, socket.create_server(("127.0.0.1", 0)) as listener:
+def serve(ledger, model):
+    """Returns the address of a new proxy in this process, which starts far sooner than the command."""
+
+    def serve(judge=None, **options):
+        own, listener = running.enter_context(Ledger()), running.enter_context(socket.create_server(("127.0.0.1", 0)))
         listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-        app = create_proxy(own, f"{model.url}/v1", moderators=["chair"], labels={})
+        options = {"moderators": ["chair"], "labels": {}} | options
+        app = create_proxy(own, f"{model.url}/v1", LiveRules(judge), **options)
         server = uvicorn.Server(uvicorn.Config(app, log_config=None, ws="none"))
         serving = threading.Thread(target=server.run, args=[[listener]])
         serving.start()
-        yield f"http://127.0.0.1:{listener.getsockname()[1]}"
-        server.should_exit = True
-        serving.join()
+        running.callback(serving.join)
+        running.callback(setattr, server, "should_exit", True)
+        return f"http://127.0.0.1:{listener.getsockname()[1]}"
+
+    with contextlib.ExitStack() as running:
+        yield serve
+
+
+@pytest.fixture
+def proxy(serve):
+    return serve()
 
 
 @pytest.fixture

@@ -231,7 +231,7 @@ def test_a_call_whose_caller_hung_up_is_no_answer(proxy, model, ledger, stream, 
     assert [answer.text for answer in ledger.deliberation("db").answers()] == [ANA, "MariaDB."]
 
 
-def test_a_long_run_reads_each_entry_back_once(proxy, model, ledger, monkeypatch):
+def test_a_long_run_reads_back_only_what_others_added_and_that_once(proxy, model, ledger, monkeypatch):
     read, records = [], LocalLog.without_prompts
 
     def counted(log, id, start=0):
@@ -245,4 +245,5 @@ def test_a_long_run_reads_each_entry_back_once(proxy, model, ledger, monkeypatch
         turn = calls(model, "read", f"page {number}")
         ask(proxy, "ana", *turns).raise_for_status()
         turns += [turn, result(BO * 20)]
-    assert len(read) == len(set(read)) > 20
+        ledger.deliberation("db").notice("Go on.")
+    assert len(read) == len(set(read)) == 19

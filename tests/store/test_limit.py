@@ -11,7 +11,7 @@ from unswayed import InputError, Ledger
 from unswayed.drafting.erasure import ErasurePlan, PlannedField
 from unswayed.drafting.events import to_event
 from unswayed.format import limits
-from unswayed.proxy.recorder import Recorder
+from unswayed.proxy.following import Followed
 from unswayed.recording import erasing
 from unswayed.store.reading import read
 from unswayed_verifier import verify
@@ -59,7 +59,9 @@ def test_answers_and_a_restarted_proxy_hold_few_prompts_at_a_time(ledger, monkey
     record(ledger, [opening("observed"), *prompts, event("answer", by="ana", text="A")])
     tracemalloc.start()
     answers = ledger.deliberation("d").answers()
-    next_round = Recorder(ledger)._turns_of("d").next_round(0)
+    followed = Followed(ledger._log, "d")
+    followed.catch_up()
+    next_round = followed.turns.next_round(0)
     _, peak = tracemalloc.get_traced_memory()
     tracemalloc.stop()
     assert [answer.text for answer in answers] == ["A"] and next_round == 2

@@ -1,9 +1,13 @@
+from typing import TYPE_CHECKING, Any
+
 import click
 
 from unswayed import Ledger
-from unswayed.drafting.approval_file import Approved
-from unswayed_cli.options import approved_option, pairs
+from unswayed_cli.options import approved_option, judge_option, pairs
 from unswayed_cli.terminal import remark, say
+
+if TYPE_CHECKING:
+    from unswayed_verifier.rules.results import Judged
 
 
 @click.command("proxy")
@@ -12,22 +16,28 @@ from unswayed_cli.terminal import remark, say
 @click.option("--moderator", "moderators", multiple=True, metavar="NAME", help="May see everything. Repeatable.")
 @click.option("--label", "labels", multiple=True, metavar="K=V", callback=pairs, help="For each new deliberation.")
 @approved_option("sign into each deliberation")
+@judge_option
+@click.option(
+    "--close-after",
+    "idle_seconds",
+    type=click.FloatRange(0, 10**9, min_open=True),
+    metavar="SECONDS",
+    help="Close a deliberation that has had no call for so long, with a warning that says so.",
+)
 @click.pass_obj
-def command(
-    where: str, upstream: str, port: int, moderators: tuple[str, ...], labels: dict[str, str], approved: Approved | None
-) -> None:
+def command(where: str, /, upstream: str, port: int, judge: "Judged | None", **options: Any) -> None:
     """Record any framework's calls to a model on their way, and print the address.
 
-    Give each agent the base URL ADDRESS/DELIBERATION/PARTICIPANT/v1, or without /v1 for Anthropic's SDK. It listens
-    on loopback only. Credentials are forwarded and never stored.
+    Give each agent the base URL ADDRESS/DELIBERATION/PARTICIPANT/v1. It listens on loopback only. Credentials are
+    forwarded and never stored.
     """
     from unswayed.proxy import create_proxy
     from unswayed_cli.listening import listen
+    from unswayed_verifier.auditing.live import LiveRules
 
     def announce(url: str) -> None:
         say(url)
         remark(f"Give each agent the base URL {url}/DELIBERATION/PARTICIPANT/v1. Press Ctrl-C to stop.")
 
     with Ledger(where) as ledger:
-        proxy = create_proxy(ledger, upstream, moderators=moderators, labels=labels, approved=approved)
-        listen(proxy, "127.0.0.1", port, "--port", announce)
+        listen(create_proxy(ledger, upstream, LiveRules(judge), **options), "127.0.0.1", port, "--port", announce)

@@ -23,6 +23,7 @@ E = TypeVar("E", bound=Event)
 
 _SHORTEST_TEXT = 8  # that can hold a secret
 _FIELDS = (
+    "subject", "labels", "cancelled",
     "question", "prompt", "text", "stance", "truth", "outcome", "reason", "model", "tool", "prompt_gap", "opaque",
     "run",
 )  # fmt: skip

@@ -1,30 +1,33 @@
-"""A local OpenAI-compatible and Anthropic endpoint that records each call on its way. See docs/proxy.md."""
+"""A local endpoint for the providers' APIs that records each call on its way. See docs/proxy.md."""
 
 from collections.abc import Collection, Mapping
 from typing import TYPE_CHECKING
 
 from unswayed.drafting.approval_file import Approved
 from unswayed.format.errors import missing_extra
+from unswayed.proxy.rules import Rules
 from unswayed.recording.ledger import Ledger
 
 if TYPE_CHECKING:
     from starlette.applications import Starlette
 
-__all__: list[str] = []  # `unswayed proxy` is the only public way in
+__all__: list[str] = []  # `unswayed proxy` and `unswayed.Proxy` are the only public ways in
 
 
 def create_proxy(
     ledger: Ledger,
     upstream: str,
+    rules: Rules,
     *,
     moderators: Collection[str],
     labels: Mapping[str, str],
     approved: Approved | None = None,
+    idle_seconds: float | None = None,
 ) -> "Starlette":
     """An ASGI application that forwards to `upstream`, the provider's base URL. Serve it on loopback.
 
     `moderators` are the participants who may see everything, and `labels` go on each deliberation that it opens.
-    `approved` is signed into each that has no approval yet.
+    `approved` is signed into each that has no approval yet. One without a call for `idle_seconds` is closed.
     """
     try:
         from unswayed.proxy.app import create_app
@@ -33,4 +36,4 @@ def create_proxy(
     from unswayed.proxy.recorder import Recorder
     from unswayed.proxy.routing import Upstream
 
-    return create_app(Recorder(ledger, moderators, labels, approved), Upstream(upstream))
+    return create_app(Recorder(ledger, moderators, labels, approved), Upstream(upstream), rules, idle_seconds)

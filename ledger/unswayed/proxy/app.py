@@ -1,84 +1,57 @@
-"""The proxy's HTTP side. Bodies, statuses and headers pass through as they are."""
+"""The proxy's HTTP side: its routes, and what a caller must send."""
 
+import asyncio
 import contextlib
-import re
-from collections.abc import AsyncGenerator, AsyncIterator, Callable
-from dataclasses import replace
+from collections.abc import AsyncIterator
+from typing import Any
 
-import anyio
 import httpx
 from anyio.to_thread import run_sync
 from starlette.applications import Starlette
 from starlette.requests import ClientDisconnect, Request
-from starlette.responses import JSONResponse, Response, StreamingResponse
+from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 from starlette.types import Receive, Scope, Send
 
 from unswayed.capture.credentials import credentials_in
 from unswayed.capture.outputs import Asked
-from unswayed.capture.replies import Reply
 from unswayed.capture.requests import read_request
-from unswayed.capture.streams import whole_reply
-from unswayed.capture.values import fields, load_value
+from unswayed.drafting.events import Close
 from unswayed.format.errors import InputError, UnswayedError
-from unswayed.proxy.bodies import BODY_BYTES, unpacked, whole
-from unswayed.proxy.errors import Refusal, error_event, error_response, unrecorded
-from unswayed.proxy.hanging_up import unless_hung_up
+from unswayed.proxy.bodies import unpacked, whole
+from unswayed.proxy.errors import Refusal, error_response, unrecorded
+from unswayed.proxy.forwarding import Forwarder
+from unswayed.proxy.headers import about_in
+from unswayed.proxy.idle import Idle
 from unswayed.proxy.recorder import Recorder
-from unswayed.proxy.relay import Stream, parse_object
-from unswayed.proxy.routing import GENERATING, NAME_HEADERS, Call, Upstream, is_loopback, parse_call
+from unswayed.proxy.relay import parse_object
+from unswayed.proxy.routing import GENERATING, Call, Upstream, is_loopback, parse_call
+from unswayed.proxy.rules import Rules
 
-_STREAM_BYTES = 4 * BODY_BYTES  # each word comes in an event of its own
 _CREDENTIALS = 1000  # in one call: each is searched for in all of its text
-_AN_EVENT = re.compile(rb"(\xef\xbb\xbf)?\s*(data|event|id|retry|):")
-_ENOUGH_TO_TELL = 12  # bytes
 _METHODS = ["GET", "POST", "PUT", "PATCH", "DELETE", "OPTIONS"]
-_TIMEOUT = httpx.Timeout(3600, connect=10)  # the caller's own timeout is what counts
-_ONE_HOP = frozenset({
-    "connection", "keep-alive", "proxy-authenticate", "proxy-authorization", "te", "trailer", "transfer-encoding",
-    "upgrade", "expect", "host", "content-length", "accept-encoding", "content-encoding", *NAME_HEADERS,
-})  # fmt: skip
-
-
-_Chunks = AsyncIterator[bytes]
-
-
-def _passed_on(headers: list[tuple[bytes, bytes]]) -> list[tuple[bytes, bytes]]:
-    return [(name.lower(), value) for name, value in headers if name.lower().decode("latin-1") not in _ONE_HOP]
-
-
-def _is_from_a_cache(headers: httpx.Headers) -> bool:
-    """Gateways say so in a header such as `cf-aig-cache-status: HIT`. LiteLLM names the key that it found."""
-    is_a_hit = any("cache" in name and "hit" in value.lower() for name, value in headers.items())
-    return is_a_hit or "x-litellm-cache-key" in headers
-
-
-async def _peeked(reply: httpx.Response) -> tuple[bool, _Chunks]:
-    """Whether a reply is a stream of events, and its body. Some servers give a stream no type, or a wrong one."""
-    chunks = reply.aiter_bytes()
-    if "text/event-stream" in reply.headers.get("content-type", "").lower():
-        return True, chunks
-    start = b""
-    while len(start) < _ENOUGH_TO_TELL and (chunk := await anext(chunks, None)) is not None:
-        start += chunk
-
-    async def body() -> _Chunks:
-        yield start
-        async for chunk in chunks:
-            yield chunk
-
-    return bool(_AN_EVENT.match(start)), body()
 
 
 class _Proxy:
-    def __init__(self, recorder: Recorder, upstream: Upstream) -> None:
-        self._recorder, self._upstream = recorder, upstream
-        limits = httpx.Limits(max_connections=None)
-        self.client = httpx.AsyncClient(limits=limits, trust_env=not is_loopback(upstream.base.host))
+    def __init__(self, recorder: Recorder, upstream: Upstream, rules: Rules, idle: Idle | None) -> None:
+        self._recorder, self._upstream, self._rules, self._idle = recorder, upstream, rules, idle
+        self._forwarder = Forwarder(recorder, upstream)
 
-    async def handle(self, request: Request) -> Response:
+    @contextlib.asynccontextmanager
+    async def lifespan(self, app: Starlette) -> AsyncIterator[None]:
+        async with self._forwarder.client, contextlib.AsyncExitStack() as running:
+            if self._idle:
+                running.callback(asyncio.create_task(self._idle.keep_closing()).cancel)
+            yield
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        with contextlib.ExitStack() as until_sent:
+            response = await self._handle(Request(scope, receive), until_sent)
+            await response(scope, receive, send)
+
+    async def _handle(self, request: Request, until_sent: contextlib.ExitStack) -> Response:
         try:
-            return await self._serve(request)
+            return await self._serve(request, until_sent)
         except Refusal as refusal:
             return error_response(refusal.status, str(refusal))
         except InputError as error:
@@ -94,41 +67,46 @@ class _Proxy:
         except ClientDisconnect:
             return Response(status_code=400)
 
-    async def _serve(self, request: Request) -> Response:
+    async def _serve(self, request: Request, until_sent: contextlib.ExitStack) -> Response:
         # Any web page that the user has open can send to loopback.
         if "origin" in request.headers or not is_loopback(request.url.hostname or ""):
             raise Refusal(403, "it serves programs on this machine, not web pages. Call it at 127.0.0.1.")
+        if (request.method, request.url.path) == ("GET", "/health"):
+            return await self._health()
         call = parse_call(request.method, request.scope["raw_path"].decode("latin-1"), request.headers)
         if call is None:
             routes = ", ".join(GENERATING)
             raise Refusal(404, f"it cannot record this route. Use /DELIBERATION/PARTICIPANT/v1/ and one of {routes}.")
-        if call.route == "close":
-            entry = await run_sync(self._recorder.close, call.deliberation or "")
-            return JSONResponse({"entry": entry, "event": "close", "id": call.deliberation})
         body = await whole(request.stream(), 413)
         if encoding := request.headers.get("content-encoding"):
             body = await run_sync(unpacked, body, encoding)
-        url = self._upstream.url(call, request.scope["query_string"])
-        # Built apart from the client, which would add one caller's cookies to the next one's call.
-        headers, timeout = _passed_on(request.headers.raw), {"timeout": _TIMEOUT.as_dict()}
-        forwarded = httpx.Request(request.method, url, headers=headers, content=body, extensions=timeout)
-        asked = await self._ask(call, forwarded) if call.generates else None
-        try:
-            return await self._forward(request, forwarded, asked)
-        except ClientDisconnect:
-            if asked:
-                await run_sync(self._recorder.abandon, asked, Reply([]))
-            raise
-        except (httpx.HTTPError, Refusal):
-            if asked:
-                await run_sync(self._recorder.fail, asked)
-            raise
+        if call.route == "close":
+            return JSONResponse(await run_sync(self._close, _closing(call, body)))
+        forwarded = self._forwarder.request_for(request, call, body)
+        if self._idle and call.deliberation:
+            until_sent.enter_context(self._idle.busy(call.deliberation))
+        asked = await run_sync(self._ask, call, request, forwarded) if call.generates else None
+        return await self._forwarder.forward(request, forwarded, asked)
 
-    async def _ask(self, call: Call, request: httpx.Request) -> Asked:
+    async def _health(self) -> Response:
+        try:
+            await run_sync(self._recorder.require_the_ledger)
+        except (UnswayedError, OSError) as error:
+            return error_response(503, f"the ledger cannot be read: {error}", may_pass=True)
+        return JSONResponse({"status": "ok"})
+
+    def _close(self, close: Close) -> dict[str, Any]:
+        entry, records = self._recorder.close(close)
+        judgement = self._rules.judgement(records)
+        judged = {key: judgement[key] for key in ("verdict", "findings", "approved_by")}
+        return {"entry": entry, "event": "close", "id": close.id, **judged}
+
+    def _ask(self, call: Call, caller: Request, request: httpx.Request) -> Asked:
         if not call.deliberation or not call.participant:
             raise InputError(
                 "the call does not say whose it is. End the base URL with /DELIBERATION/PARTICIPANT/v1, "
-                "or send the headers Unswayed-Deliberation and Unswayed-Participant."
+                "or send the headers Unswayed-Deliberation and Unswayed-Participant. With Python's Proxy, "
+                "give the SDK its http_client(), and make the call inside a decision()."
             )
         sent = parse_object(request.content)
         if sent is None:
@@ -144,106 +122,21 @@ class _Proxy:
         if len(credentials) > _CREDENTIALS:
             raise InputError(f"the call holds more than {_CREDENTIALS:,} credentials. Leave some out.")
         model = sent["model"] if isinstance(sent.get("model"), str) else call.model
-        return await run_sync(self._recorder.ask, call.deliberation, call.participant, shown, model, credentials)
-
-    async def _forward(self, caller: Request, request: httpx.Request, asked: Asked | None) -> Response:
-        reply = await unless_hung_up(caller, self.client.send(request, stream=True))
-        async with contextlib.AsyncExitStack() as closing:
-            closing.push_async_callback(reply.aclose)
-            is_a_stream, chunks = await unless_hung_up(caller, _peeked(reply))
-            if asked and reply.is_success and is_a_stream:
-                response: Response = _Relay(self._relay(reply, chunks, asked), reply)
-                closing.pop_all()
-            else:
-                response = Response(await self._read(caller, reply, chunks, asked), reply.status_code)
-        response.raw_headers += _passed_on(reply.headers.raw)
-        return response
-
-    async def _read(self, caller: Request, reply: httpx.Response, chunks: _Chunks, asked: Asked | None) -> bytes:
-        if reply.has_redirect_location:  # the caller would follow it, past the proxy
-            raise Refusal(502, f"{self._upstream.name} redirects the call. Give --upstream the final address.")
-        content = await unless_hung_up(caller, whole(chunks, 502))
-        if asked is None:
-            return content
-        body = load_value(content.decode(errors="replace")) if reply.is_success else {"error": reply.status_code}
-        if said := _unless_too_deep(lambda: whole_reply(body)):
-            said.is_cached = _is_from_a_cache(reply.headers)
-            record = self._recorder.abandon if await caller.is_disconnected() else self._recorder.reply
-            await run_sync(record, asked, said)
-        elif fields(body).get("error"):
-            await run_sync(self._recorder.fail, asked)
-        else:
-            raise Refusal(502, f"{self._upstream.name} sent a reply that cannot be recorded. Check --upstream.")
-        return content
-
-    async def _relay(self, reply: httpx.Response, chunks: _Chunks, asked: Asked) -> AsyncGenerator[bytes]:
-        stream, complete, fault, size, is_marked = Stream(), False, None, 0, False
-        try:
-            async for chunk in chunks:
-                size += len(chunk)
-                released = stream.feed(chunk)
-                stream.unreadable |= size > _STREAM_BYTES
-                if stream.unreadable:
-                    break
-                if released and not is_marked:
-                    await run_sync(self._recorder.streaming, asked)
-                    is_marked = True
-                yield released
-                if stream.ended:
-                    break
-            complete = True
-        except httpx.HTTPError as error:
-            fault = f"the stream from {self._upstream.name} broke off ({type(error).__name__}). Try again."
-        except (UnswayedError, OSError) as error:
-            fault = unrecorded(error)
-        finally:
-            # Also when the caller has hung up, since it may use what it got.
-            rest, said = stream.rest(), _unless_too_deep(stream.reply)
-            is_unread = said is None and size > 0 and not stream.failed
-            if complete and not stream.failed and (stream.unreadable or said is None):
-                complete, fault = (
-                    False,
-                    f"{self._upstream.name} sent a stream that cannot be recorded. Check --upstream.",
-                )
-            said = said or Reply([])
-            said.broke_off |= not complete or stream.failed
-            said.is_cached = _is_from_a_cache(reply.headers)
-            with anyio.CancelScope(shield=True):
-                try:
-                    # The caller got events that were not understood, so the call stays unended.
-                    await run_sync(self._recorder.reply, replace(asked, call=None) if is_unread else asked, said)
-                except (UnswayedError, OSError) as error:
-                    fault = unrecorded(error)
-        is_geminis = reply.request.url.path.endswith("GenerateContent")
-        yield error_event(fault, is_named=not is_geminis) if fault else rest
+        about = about_in(caller.headers)
+        return self._recorder.ask(call.deliberation, call.participant, shown, model, credentials, about)
 
 
-def _unless_too_deep(read: Callable[[], Reply | None]) -> Reply | None:
-    try:
-        return read()
-    except RecursionError:
-        return None
+def _closing(call: Call, body: bytes) -> Close:
+    sent = parse_object(body) if body.strip() else {}
+    given = {key: value for key, value in (sent or {}).items() if value is not None}
+    are_texts = all(isinstance(value, str) for value in given.values())
+    if sent is None or not are_texts or not given.keys() <= {"outcome", "cancelled"}:
+        raise InputError('a close takes no body, {"outcome": TEXT} or {"cancelled": REASON}. Send one of those.')
+    if not call.deliberation:
+        raise InputError("the close does not say which deliberation. Post it to /DELIBERATION/close.")
+    return Close(id=call.deliberation, **given)
 
 
-class _Relay(StreamingResponse):
-    """Ends the upstream call, and lets the reply be recorded, however the response ends."""
-
-    def __init__(self, chunks: AsyncGenerator[bytes], reply: httpx.Response) -> None:
-        super().__init__(chunks, reply.status_code)
-        self._chunks, self._reply = chunks, reply
-
-    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        async with contextlib.aclosing(self._reply), contextlib.aclosing(self._chunks):
-            with contextlib.suppress(ClientDisconnect):
-                await super().__call__(scope, receive, send)
-
-
-def create_app(recorder: Recorder, upstream: Upstream) -> Starlette:
-    proxy = _Proxy(recorder, upstream)
-
-    @contextlib.asynccontextmanager
-    async def lifespan(app: Starlette) -> AsyncIterator[None]:
-        async with proxy.client:
-            yield
-
-    return Starlette(routes=[Route("/{path:path}", proxy.handle, methods=_METHODS)], lifespan=lifespan)
+def create_app(recorder: Recorder, upstream: Upstream, rules: Rules, idle_seconds: float | None) -> Starlette:
+    proxy = _Proxy(recorder, upstream, rules, Idle(recorder, idle_seconds) if idle_seconds else None)
+    return Starlette(routes=[Route("/{path:path}", proxy, methods=_METHODS)], lifespan=proxy.lifespan)

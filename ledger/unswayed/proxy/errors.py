@@ -24,10 +24,11 @@ def error_response(status: int, message: str, *, may_pass: bool = False, **more:
     return JSONResponse(_body(message, more), status, {} if may_pass else {"x-should-retry": "false"})
 
 
-def error_event(message: str, *, is_named: bool) -> bytes:
-    """For a stream, whose status has already been sent. Anthropic's SDK needs the name, and Gemini's fails on it."""
-    name = "event: error\n" if is_named else ""
-    return f"{name}data: {json.dumps(_body(message, {}))}\n\n".encode()
+def error_event(message: str, *, for_gemini: bool) -> bytes:
+    """For a stream, whose status has already been sent. Gemini's SDK needs a code, and fails on an event's name."""
+    if for_gemini:
+        return f"data: {json.dumps(_body(message, {'code': 502}))}\n\n".encode()
+    return f"event: error\ndata: {json.dumps(_body(message, {}))}\n\n".encode()
 
 
 def _body(message: str, more: dict[str, Any]) -> dict[str, Any]:

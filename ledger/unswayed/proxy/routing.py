@@ -17,8 +17,8 @@ from urllib.parse import unquote
 import httpx
 
 from unswayed.format.errors import InputError
+from unswayed.proxy.headers import NAME_HEADERS, decoded
 
-NAME_HEADERS = ("unswayed-deliberation", "unswayed-participant")
 GENERATING = ("chat/completions", "completions", "responses", "messages", "models/MODEL:generateContent")
 _NAME = r"[\w@%+-][\w.@%+-]*"
 _AT_GOOGLE = rf"(?:projects/{_NAME}/locations/{_NAME}/)?(?:publishers/{_NAME}/)?(?:models|tunedModels|endpoints)"
@@ -97,7 +97,7 @@ def _without_azure(segments: list[str], names: int) -> tuple[list[str], str]:
 
 
 def _names(in_path: list[str], headers: Mapping[str, str]) -> list[str | None]:
-    stated = [unquote(headers[key].encode("latin-1")) if key in headers else None for key in NAME_HEADERS]
+    stated = [decoded(headers[key]) if key in headers else None for key in NAME_HEADERS]
     if len(in_path) == 1 and stated[0] is not None and stated[1] is None and in_path != stated[:1]:
         return [stated[0], in_path[0]]
     names: list[str | None] = []

@@ -4,15 +4,22 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 
 from unswayed.capture.turns import ENDS_A_TURN, OUTPUTS_OF_A_CALL, Pending
-from unswayed.drafting.events import Answer
+from unswayed.drafting.events import Answer, Close
 from unswayed.format.chain import Chain
 from unswayed.format.content import Content
+from unswayed.format.errors import InputError
 from unswayed.recording.log import Log
 
 
-def closing_entry(log: Log, id: str) -> int:
-    """Of a deliberation that is closed."""
-    return next(heading.entry for heading in log.outline(id) if heading.kind == "close")
+def closing_entry(log: Log, again: Close) -> int:
+    """Of a deliberation that is closed. An outcome that it does not have is refused, since it would be lost."""
+    heading = next(heading for heading in log.outline(again.id) if heading.kind == "close")
+    if again.outcome is not None and again.outcome != log.record(again.id, heading.number).content.outcome:
+        raise InputError(
+            f"{again.id!r} is already closed (entry {heading.entry}), and not with this outcome. "
+            "Record it with `unswayed review`."
+        )
+    return heading.entry
 
 
 def standing_answers(log: Log, chain: Chain) -> Iterator[Answer]:

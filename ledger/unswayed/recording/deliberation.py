@@ -7,10 +7,10 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from os import PathLike
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias, cast
 
 from unswayed.drafting.approval_file import Approved, read_approved
-from unswayed.drafting.events import Event, to_event
+from unswayed.drafting.events import Close, Event, to_event
 from unswayed.drafting.turns import CALL, POLL_SECONDS, call_details
 from unswayed.format.chain import Chain
 from unswayed.format.errors import InputError
@@ -249,17 +249,21 @@ class Deliberation:
         Where the proxy recorded someone's last call as a call to a tool, that first becomes their answer. If a full
         deliberation has no room for that, it ends as cancelled.
         """
-        chain = self._chain()
+        return self._close({"event": "close", "id": self.id, "outcome": outcome, "at": at})
+
+    def _close(self, event: Mapping[str, Any] | Close) -> int:
+        chain, close = self._chain(), cast(Close, to_event(event))
         if chain.closed:
-            return closing_entry(self._log, self.id)
+            return closing_entry(self._log, close)
         for answer in standing_answers(self._log, chain) if chain.protocol == "observed" else ():
             try:
                 append_event(self._log, answer)
             except InputError as refusal:
                 if not is_for_want_of_room(refusal):
                     raise
-                return self.cancel("it is full, so a last call to a tool could not be recorded as an answer", at=at)
-        return self._record("close", outcome=outcome, at=at)
+                close.cancelled = "it is full, so a last call to a tool could not be recorded as an answer"
+                break
+        return append_event(self._log, close)
 
     def cancel(self, reason: str, *, at: At = None) -> int:
         """End the deliberation without a result. It can never pass."""

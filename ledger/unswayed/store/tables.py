@@ -128,6 +128,11 @@ class Reader:
         ((last,),) = self.database.execute("SELECT max(number) FROM entries WHERE deliberation = ?", (id,))
         return 0 if last is None else int(last) + 1
 
+    def unclosed(self) -> list[str]:
+        """The ids of the deliberations that have no `close`."""
+        of_kind = "SELECT deliberation FROM entries WHERE kind = "
+        return [id for (id,) in self.database.execute(f"{of_kind} 'open' EXCEPT {of_kind} 'close'")]
+
     def size(self, id: str, start: int = 0) -> int:
         """The bytes of the entries and of their whole content, which `limits.DELIBERATION_BYTES` bounds."""
         sql = f"SELECT e.number, length(e.data), length(c.data), {_HEADER} {_JOINED} {_IN_RANGE} LIMIT {_PAGE}"
