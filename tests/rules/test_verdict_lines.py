@@ -36,7 +36,7 @@ def test_unaccounted_answer_is_exit_4_only_where_that_is_required(ledger):
     record(ledger, [opening("observed"), *PERSONAS, APPROVED])
     cli("verify")
     printed = cli("verify", "--require", "accounted", "--junit", "out.xml", status=4).stdout
-    assert "not accounted" in printed
+    assert "not accounted: it rests on the approval of dee. Log every prompt before the first answer" in printed
     assert ElementTree.parse("out.xml").find(".//testcase[@name='accounted']/error") is not None
 
 
