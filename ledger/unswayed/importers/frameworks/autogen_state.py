@@ -116,9 +116,9 @@ def _run(part: str, contexts: dict[str, _Context], thread: list[ChatMessage], pa
     ]
     # Without the manager's thread, the contexts still hold the answers. They grow alike, so a shorter one came first.
     unthreaded = [(place, name) for name, one in contexts.items() for place in one.replies if place >= one.cursor]
-    for place, name in sorted(unthreaded):
-        context = contexts[name]
-        turns.append(context.take(Turn(name, context.entries[place].content, f"{context.path}[{place}]"), place))
+    for place, author in sorted(unthreaded):
+        context = contexts[author]
+        turns.append(context.take(Turn(author, context.entries[place].content, f"{context.path}[{place}]"), place))
     if not thread:
         tasks = (entry.content for context in contexts.values() for entry in context.entries if entry.source == "user")
         question = min((task for task in tasks if isinstance(task, str)), key=len, default="")
