@@ -24,7 +24,7 @@ _GROUPS = {
     "Host a panel": ("serve", "invite", "join"),
     "Verify and prove": ("verify", "approve", "prove", "checker", "checkpoint", "anchor"),
     "Read": ("list", "show", "report", "query", "analyze"),
-    "Look after the ledger": ("export", "restore", "erase", "keys"),
+    "Look after the ledger": ("export", "restore", "hold", "erase", "keys"),
 }
 
 

@@ -1,6 +1,7 @@
 """Output that every command shares: data to stdout, and remarks to stderr."""
 
 import json
+import sys
 
 import click
 
@@ -22,6 +23,11 @@ def tell(text: str) -> None:
 
 def remark(text: str) -> None:
     click.echo(isolated(printable(text)), err=True)
+
+
+def confirm(question: str) -> bool:
+    click.echo(f"{question} [y/N] ", nl=False, err=True)
+    return sys.stdin.readline().strip().lower() in ("y", "yes")
 
 
 def acknowledge(entry: int, event: str, id: str | None) -> None:

@@ -19,6 +19,7 @@ __all__ = [
     "check",
     "export",
     "plan_erasure",
+    "plan_erasures",
     "prove",
     "query",
     "report",
@@ -29,8 +30,9 @@ if TYPE_CHECKING:
     from unswayed.drafting.erasure import ErasurePlan
     from unswayed_verifier.analysis.analyzing import analyze
     from unswayed_verifier.analysis.results import Analysis
+    from unswayed_verifier.auditing.erasing import plan_erasure, plan_erasures
     from unswayed_verifier.auditing.filters import Filter
-    from unswayed_verifier.auditing.proving import plan_erasure, prove
+    from unswayed_verifier.auditing.proving import prove
     from unswayed_verifier.auditing.querying import query
     from unswayed_verifier.auditing.verifying import Verification, check, verify
     from unswayed_verifier.core.checkpoints import AnchorReceipt
@@ -44,7 +46,7 @@ else:
         "Analysis": "analysis.results",
         "AnchorReceipt": "core.checkpoints",
         "AnswerStatus": "rules.results",
-        "ErasurePlan": "auditing.proving",
+        "ErasurePlan": "auditing.erasing",
         "Excerpt": "rules.results",
         "Filter": "auditing.filters",
         "Finding": "rules.results",
@@ -55,7 +57,8 @@ else:
         "audit_pack": "reports.pack",
         "check": "auditing.verifying",
         "export": "exports.writing",
-        "plan_erasure": "auditing.proving",
+        "plan_erasure": "auditing.erasing",
+        "plan_erasures": "auditing.erasing",
         "prove": "auditing.proving",
         "query": "auditing.querying",
         "report": "reports.writing",

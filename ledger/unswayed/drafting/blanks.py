@@ -18,6 +18,8 @@ def require_words(event: events.Event, chain: Chain | None) -> None:
                 _require(choice, "one of the `stances` is blank. Name it, or leave it out.")
         case events.Close() if event.cancelled is not None:
             _require(event.cancelled or " ", "`cancelled` is blank. Give the reason for cancelling.")
+        case events.Hold() | events.Release():
+            _require(event.reason or " ", "`reason` is blank. Say why, in a few words that name nobody.")
         case _ if chain is None or chain.imported:
             pass
         case events.Absent() | events.Attempt() | events.Retirement() | events.Review():

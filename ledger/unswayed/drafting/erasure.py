@@ -4,6 +4,8 @@ import dataclasses
 from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
+from unswayed.drafting.retention import Retention
+
 
 class PlannedField(NamedTuple):
     """One field of an entry. `number` is the entry's place within its deliberation."""
@@ -20,6 +22,7 @@ class ErasurePlan:
 
     `head` is the deliberation's last entry when the plan was made. `kept_labels` go into the erasure's record.
     `clear_cache` is the verifier's step, which the ledger runs afterwards with its own location.
+    `retention` is for showing: the ledger reads the holds again as it erases.
     """
 
     id: str
@@ -29,3 +32,4 @@ class ErasurePlan:
     quoted: tuple[PlannedField, ...]
     kept_labels: Mapping[str, str] = dataclasses.field(default_factory=dict, hash=False)
     clear_cache: Callable[[str], None] | None = dataclasses.field(default=None, compare=False, repr=False)
+    retention: Retention = dataclasses.field(default_factory=Retention)

@@ -207,8 +207,11 @@ class Hold(Event, kw_only=True):
 
 
 class Release(Event, kw_only=True):
+    """It lifts the hold whose reason is `hold`; without that, every hold."""
+
     reason: str
     by: Name | None = None
+    hold: str | None = None
 
 
 class Hindsight(Event, kw_only=True):

@@ -21,7 +21,7 @@ from unswayed.format.statement import OPENED_UNDER, Statement, oldest_version, s
 _CONTENT = (
     "text", "stance", "confidence", "prompt", "prompt_gap", "model", "reason", "question", "imported", "addresses",
     "outcome", "completion", "locator", "caveat", "details", "run", "opaque", "issued", "call", "stances", "truth",
-    "cancelled", "tool", "subject",
+    "cancelled", "tool", "subject", "hold",
 )  # fmt: skip
 _CONTENT_OF = {cls: [name for name in _CONTENT if name in cls.__struct_fields__] for cls in events.KINDS}  # type: ignore[attr-defined]
 

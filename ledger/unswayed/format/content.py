@@ -36,6 +36,8 @@ SALT_BYTES = 32
 WITHHELD = b""  # stands for an opening that a bundle or an export declares left out
 # The log cannot be checked without these, and they hold no user's text: they are never erased or withheld.
 PERMANENT = frozenset({"roster", "erased", "receipt"})
+# Nor is any content of these kinds, or an erasure could hide the hold that forbade it.
+NEVER_ERASED = ("hold", "release")
 
 
 class Seat(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
@@ -96,6 +98,8 @@ class Content(Struct, kw_only=True, gc=False):
     subject: str | None = None  # whom or what the decision is about
     tool: str | None = None  # that a step calls
     templates: Templates | None = None
+    hold: str | None = None  # the reason of the hold that a release lifts
+    override: str | None = None  # why an erasure came before `keep_until`
 
 
 _JSON: dict[str, msgspec.json.Decoder[Any]] = {

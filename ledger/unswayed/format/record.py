@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from msgspec import Struct, structs
 
-from unswayed.format.content import Content, Openings, decode_content, unpack
+from unswayed.format.content import NEVER_ERASED, PERMANENT, Content, Openings, decode_content, unpack
 from unswayed.format.encoding import b64
 from unswayed.format.errors import damaged
 from unswayed.format.merkle import leaf_hash
@@ -63,6 +63,10 @@ class Record(Struct, gc=False):
     def lacks(self, field: str) -> bool:
         """Whether the entry commits to a field that is not at hand: erased, withheld or sealed elsewhere."""
         return field in self.statement.content and field not in self.openings
+
+    def is_permanent(self, field: str) -> bool:
+        """Whether a field may never be erased or withheld."""
+        return field in PERMANENT or self.kind in NEVER_ERASED
 
     def without(self, fields: frozenset[str] | set[str]) -> "Record":
         if fields.isdisjoint(self.openings):

@@ -47,11 +47,11 @@ _ADDED_IN_FORMAT_3 = {
     "approval": (_IN, "by templates"),
     "streaming": (_IN + "seat", "call?"),
     "step": ("", "tool?"),
-    "erasure": ("", "labels?"),
+    "erasure": ("", "labels? override?"),
     "open": ("keep_until?", "subject?"),
     "close": ("", "outcome?"),
     "hold": (_IN, "reason by?"),
-    "release": (_IN, "reason by?"),
+    "release": (_IN, "reason by? hold?"),
     "hindsight": (_IN + "tick? of?", "truth?"),
 }
 _VERSIONS = (_FORMAT_1, _ADDED_IN_FORMAT_2, _ADDED_IN_FORMAT_3)

@@ -243,6 +243,20 @@ class Deliberation:
             approved = read_approved(approved, by=by)
         return self._record("approval", at=at, **approved.fields() | ({"by": by} if by else {}))
 
+    def hold(self, reason: str, *, by: str | None = None, at: At = None) -> int:
+        """Forbid erasing any of the deliberation until a `release`. The reason stays for good, so name nobody in it."""
+        return self._record("hold", reason=reason, by=by, at=at)
+
+    def release(self, reason: str, *, hold: str | None = None, by: str | None = None, at: At = None) -> int:
+        """Lift the hold whose reason was `hold` or, without that, every hold."""
+        return self._record("release", reason=reason, hold=hold, by=by, at=at)
+
+    def hindsight(
+        self, truth: str | None = None, *, tick: int | None = None, right: Sequence[str] | None = None, at: At = None
+    ) -> int:
+        """Record what turned out to be so: a panel's `truth`, or for a stream's `tick` the voices that were `right`."""
+        return self._record("hindsight", truth=truth, tick=tick, right=right, at=at)
+
     def close(self, *, outcome: str | None = None, at: At = None) -> int:
         """End the deliberation, with what was decided. Closing it again changes nothing, and returns the same entry.
 

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any, Literal, Self
 
 from unswayed.anchors.settings import Anchors
+from unswayed.common.progress import Progress
 from unswayed.drafting.erasure import ErasurePlan
 from unswayed.drafting.events import Participant
 from unswayed.format.errors import InputError, IntegrityError, UnavailableError
@@ -167,18 +168,27 @@ class Ledger:
         message = "".join(f"{str(failure).rstrip('.')}.\n" for failure in failures) + kept
         raise IntegrityError(message) if alarming else UnavailableError(f"{message} Try again later.")
 
-    def erase(self, plan: ErasurePlan, reason: str) -> int | None:
-        """Carry out a plan from `unswayed_verifier.plan_erasure`, under a signed record.
+    def erase(
+        self,
+        plan: ErasurePlan | Sequence[ErasurePlan],
+        reason: str,
+        *,
+        override: str | None = None,
+        progress: Progress | None = None,
+    ) -> int | None:
+        """Carry out a plan from `unswayed_verifier.plan_erasure`, or several at once, under signed records.
 
-        Returns that record's entry, or None if nothing was left to erase. It also clears your cache and key folder.
+        Under a hold it raises InputError, and erases nothing. So it does before `keep_until`, unless `override` says
+        why. Returns the first record's entry, or None if nothing was left to erase. It also clears your cache and key
+        folder.
         """
-        log = self._local("erase")
-        entry = erase(log.writer, plan, reason)
+        log, plans = self._local("erase"), [plan] if isinstance(plan, ErasurePlan) else list(plan)
+        entry = erase(log.writer, plans, reason, override, progress)
         # Also when nothing was left: an earlier run may have been cut off. Each step runs even if another fails.
         with contextlib.ExitStack() as afterwards:
-            if plan.clear_cache is not None:
-                afterwards.callback(plan.clear_cache, self._where)
-            afterwards.callback(forget_held, log.writer, log.keyring, plan.id)
+            for clear_cache in {one.clear_cache for one in plans if one.clear_cache is not None}:
+                afterwards.callback(clear_cache, self._where)
+            afterwards.callback(forget_held, log.writer, log.keyring, [one.id for one in plans])
             if caution := scrub(log.writer):
                 logging.getLogger("unswayed").warning("%s", caution)
         return entry

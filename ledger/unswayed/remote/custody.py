@@ -10,7 +10,7 @@ A statement is durable here before it is sent, so that no crash can cost a salt 
 
 import contextlib
 import tempfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -140,17 +140,18 @@ class Custody:
         with self._explained(), self._db:
             self._db.executemany(_RELEASE, [(id, signature) for signature in signatures])
 
-    def erase(self, id: str, records: Sequence[Record]) -> None:
-        """Drop what the erasures among a deliberation's `records` took, also from old pages of the file."""
-        erased = Erased(records)
+    def erase(self, erasures: Mapping[str, Erased]) -> None:
+        """Drop what erasures took from these deliberations, also from old pages of the file."""
         with self._explained():
             with self._db:
                 self._db.execute(
                     "UPDATE latest SET size = size"
                 )  # so no other client writes between our read and write
-                pending = {key: signed for key, signed in self.all_pending().items() if signed.statement.id == id}
-                self._erase_held(id, erased, list(pending.values()))
-                self._erase_pending(erased, pending)
+                all_pending = self.all_pending()
+                for id, erased in erasures.items():
+                    pending = {key: signed for key, signed in all_pending.items() if signed.statement.id == id}
+                    self._erase_held(id, erased, list(pending.values()))
+                    self._erase_pending(erased, pending)
             self._db.execute("VACUUM").fetchall()
             ((held_up, _, _),) = self._rows("PRAGMA wal_checkpoint(TRUNCATE)")
         if held_up:

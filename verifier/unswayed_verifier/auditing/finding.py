@@ -1,4 +1,6 @@
-"""Finding one deliberation in the signed tree, without verifying the others."""
+"""Finding deliberations in the signed tree, without verifying the others."""
+
+from collections.abc import Sequence
 
 from unswayed.common.progress import Progress
 from unswayed.format.errors import InputError
@@ -11,15 +13,23 @@ from unswayed_verifier.tables.refreshing import Need, refreshed
 
 
 def find(evidence: Evidence, id: str, trust: Trust | None, progress: Progress | None) -> tuple[VerifiedLog, Wanted]:
-    """In a whole log the cache tells where the deliberation ends, so that no tail of it can be hidden."""
+    log, (wanted,) = find_each(evidence, [id], trust, progress)
+    return log, wanted
+
+
+def find_each(
+    evidence: Evidence, ids: Sequence[str], trust: Trust | None, progress: Progress | None
+) -> tuple[VerifiedLog, list[Wanted]]:
+    """In a whole log the cache tells where a deliberation ends, so that no tail of it can be hidden."""
     if isinstance(evidence, StoredLog):
         from unswayed_verifier.tables.changes import Ends  # it loads pyarrow, which a bundle does not need
 
-        known = Ends(refreshed(evidence, Need.ENDS, progress)).of(id)
-        log, wanted = verify_head(evidence, trust or Trust()), known.wanted(id) if known else None
+        ends = Ends(refreshed(evidence, Need.ENDS, progress))
+        log = verify_head(evidence, trust or Trust())
+        found = {id: known.wanted(id) for id in ids if (known := ends.of(id))}
     else:
         log = verify_head(evidence, trust or Trust())
-        wanted = log.runs[id].wanted(id) if id in log.runs else None
-    if wanted is None:
+        found = {id: log.runs[id].wanted(id) for id in ids if id in log.runs}
+    for id in (id for id in ids if id not in found):
         raise InputError(f"{evidence.name} has no deliberation {id!r}. See `unswayed list`.")
-    return log, wanted
+    return log, list(found.values())

@@ -1,13 +1,11 @@
-"""Making a bundle, and planning an erasure: both choose fields of one verified deliberation."""
+"""Making a bundle: choosing the fields of one verified deliberation that go into it."""
 
-import contextlib
 from collections.abc import Sequence
 
 from unswayed.common.progress import Progress
-from unswayed.drafting.erasure import ErasurePlan, PlannedField
 from unswayed.format.chain import Chain
 from unswayed.format.content import SALT_BYTES
-from unswayed.format.errors import InputError, UnswayedError
+from unswayed.format.errors import InputError
 from unswayed.format.record import Record
 from unswayed.format.statement import UNKNOWN
 from unswayed_verifier.auditing.bundling import write_bundle
@@ -16,28 +14,23 @@ from unswayed_verifier.auditing.verifying import parse_checkpoint
 from unswayed_verifier.core.evidence import Evidence
 from unswayed_verifier.core.verified import VerifiedDeliberation, VerifiedLog
 from unswayed_verifier.examining.batches import verify_one
-from unswayed_verifier.examining.workers import on_threads
 from unswayed_verifier.privacy.copies import Field
-from unswayed_verifier.privacy.erasure import all_fields, borrowed_question, fields_of, unsearched
-from unswayed_verifier.privacy.labels import labels_of
+from unswayed_verifier.privacy.erasure import borrowed_question, fields_of
 from unswayed_verifier.privacy.sealed import Secrets
-from unswayed_verifier.sources.ledger import LedgerEvidence
 from unswayed_verifier.sources.opening import Where, with_evidence
-from unswayed_verifier.tables.cache import forget
-from unswayed_verifier.tables.refreshing import Need, refreshed
 
 # A runner keeps the settings and personas that prompts are made from in `run`; in format 1, in `details`.
 _PROMPTS = frozenset({"prompt", "details", "run", "templates"})
 
 
-def _participant(chain: Chain, name: str) -> int:
+def participant_seat(chain: Chain, name: str) -> int:
     if chain.stream:
         raise InputError("the voices of a stream share each completion, so none can be taken out alone")
-    _require_understood(chain)
+    require_understood(chain)
     return chain.seat_of(name)
 
 
-def _require_understood(chain: Chain) -> None:
+def require_understood(chain: Chain) -> None:
     if chain.unknown is not None:
         raise InputError(f"{chain.id!r} holds an entry that a later release wrote. Upgrade Unswayed to take text out.")
 
@@ -46,7 +39,8 @@ def _for_a_bundle(record: Record, out: set[Field], withhold_prompts: bool) -> Re
     fields = {field for field in record.openings if (record.number, field) in out}
     if record.kind == UNKNOWN:  # any of it may be a prompt, and a bundle holds only text
         fields |= {field for field, opening in record.openings.items() if withhold_prompts or not _is_text(opening)}
-    return record.without(fields | _PROMPTS if withhold_prompts else fields)
+    fields |= _PROMPTS if withhold_prompts else set()
+    return record.without({field for field in fields if not record.is_permanent(field)})
 
 
 def _is_text(opening: bytes) -> bool:
@@ -65,7 +59,7 @@ def bundle_of(
     chain, records, previous = verified.chain, verified.records, verified.previous
     out = set(Secrets(chain, records).fields)
     for name in withhold:
-        fields = fields_of(chain, records, _participant(chain, name)).passed_on
+        fields = fields_of(chain, records, participant_seat(chain, name)).passed_on
         out |= {(number, field) for number, field in fields if not field.startswith("name")}
     if withhold_prompts:
         out |= {(record.number, "prompt") for record in records}
@@ -105,72 +99,3 @@ def prove(
         return bundle_of(log, verified, withhold_prompts=withhold_prompts, withhold=names, sizes=sizes)
 
     return with_evidence(where, work)
-
-
-def plan_erasure(
-    id: str, where: Where = None, *, participant: str | None = None, keep_labels: Sequence[str] = ()
-) -> ErasurePlan:
-    """What erasing a deliberation, or one participant's part in it, would remove. `Ledger.erase` carries it out.
-
-    `keep_labels` are the keys of labels that stay on the record for good, so that filters can still read them.
-    """
-    keys = [keep_labels] if isinstance(keep_labels, str) else keep_labels
-
-    def work(evidence: Evidence) -> ErasurePlan:
-        if not isinstance(evidence, LedgerEvidence):
-            raise InputError(f"{evidence.name} is a copy. Erase in the ledger, and make the {evidence.kind} again.")
-        log, wanted = find(evidence, id, None, None)
-        needs_text = participant is not None or bool(keys)
-        unverified = evidence.deliberation(wanted) if needs_text else evidence.outline(wanted)
-        verified = log.verify_deliberation(unverified, on_threads)
-        chain, records = verified.chain, verified.records
-        _require_understood(chain)
-        if participant is None:
-            fields, quoted = all_fields(records), set[Field]()
-        elif chain.find(participant) is None and chain.nameless:
-            # Their name may be one that is already erased, by a run that was cut off before it cleared the files.
-            fields, quoted = set(), set()
-        else:
-            fields, quoted = fields_of(chain, records, _participant(chain, participant))
-            if verified.too_large:
-                fields |= unsearched(records)
-
-        def described(found: set[Field]) -> tuple[PlannedField, ...]:
-            return tuple(PlannedField(records[n].index, n, records[n].kind, field) for n, field in sorted(found))
-
-        kept = _kept_labels(id, records, keys)
-        return ErasurePlan(
-            id=id,
-            participant=participant,
-            head=chain.head,
-            fields=described(fields - chain.erased),
-            quoted=described(quoted),
-            kept_labels=kept if (0, "labels") in fields else {},
-            clear_cache=clear_cache,
-        )
-
-    return with_evidence(where, work)
-
-
-def _kept_labels(id: str, records: Sequence[Record], keys: Sequence[str]) -> dict[str, str]:
-    labels = labels_of(records).known
-    for key in keys:
-        if key not in labels:
-            known = ", ".join(map(repr, labels)) or "none"
-            raise InputError(f"{id!r} has no label {key!r} to keep. It has: {known}. Nothing was erased.")
-    return {key: labels[key] for key in keys}
-
-
-def clear_cache(where: Where) -> None:
-    """After an erasure: take what it erased out of this ledger's cache, and remove the caches of its copies."""
-
-    def work(evidence: Evidence) -> None:
-        kept = None
-        try:
-            if isinstance(evidence, LedgerEvidence):
-                with contextlib.suppress(UnswayedError):  # then all of it goes
-                    kept = refreshed(evidence, Need.ENDS).folder
-        finally:
-            forget(evidence, but=kept)
-
-    with_evidence(where, work)

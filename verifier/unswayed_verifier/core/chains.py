@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Sequence
 
 from unswayed.format.chain import Chain
-from unswayed.format.content import PERMANENT
 from unswayed.format.errors import InputError, damaged
 from unswayed.format.record import Record
 from unswayed.format.rotation import KeyHistory
@@ -58,7 +57,7 @@ def require_content(chain: Chain, records: Sequence[Record], withheld: Withheld)
             continue
         for field in record.statement.content.keys() - record.openings.keys() - held_back(chain, record):
             excused = (record.number, field) in chain.erased or field in withheld.get(record.index, ())
-            if field in PERMANENT or not excused:
+            if record.is_permanent(field) or not excused:
                 raise damaged(record.index, f"its {field!r} is missing, and no signed erasure covers it")
 
 
@@ -67,7 +66,7 @@ def put_back(chain: Chain, records: Sequence[Record]) -> list[tuple[int, str]]:
     return [
         (number, field)
         for number, field in chain.erased
-        if number < len(records) and field in records[number].openings and field not in PERMANENT
+        if number < len(records) and field in records[number].openings and not records[number].is_permanent(field)
     ]
 
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import Protocol
 
 from unswayed.format import limits, merkle
-from unswayed.format.content import PERMANENT, WITHHELD, pack
+from unswayed.format.content import WITHHELD, pack
 from unswayed.format.encoding import canonical
 from unswayed.format.errors import IntegrityError, damaged
 from unswayed.format.record import Record, Stored
@@ -64,7 +64,8 @@ class Log(Evidence):
         def outlined(stored: Stored) -> Stored:
             declared = self.withheld([stored])
             (record,) = open_entries([stored], declared)
-            large = {field for field, one in record.openings.items() if len(one) > _OUTLINE_BYTES} - PERMANENT
+            large = {field for field, one in record.openings.items() if len(one) > _OUTLINE_BYTES}
+            large -= set(filter(record.is_permanent, large))
             withheld[stored.entry] = left_out = declared.get(stored.entry, frozenset()) | large
             return stored._replace(packed=pack(record.openings | dict.fromkeys(left_out, WITHHELD)))
 

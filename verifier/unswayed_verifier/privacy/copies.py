@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import msgspec
 
+from unswayed.format.content import NEVER_ERASED
 from unswayed.format.record import Record
 from unswayed_verifier.privacy.matcher import Likeness, Matcher
 
@@ -21,8 +22,8 @@ class Copies(NamedTuple):
 
 
 def searchable(record: Record) -> Iterator[tuple[str, str]]:
-    """Each field at hand that could hold a copy, as one text."""
-    for field in record.openings:
+    """Each field at hand that could hold a copy, and could be taken out, as one text."""
+    for field in () if record.kind in NEVER_ERASED else record.openings:
         value = getattr(record.content, field, None)
         if field == "prompt" and isinstance(value, list):
             yield field, "\n".join(f"{message.name or ''}\n{message.content}" for message in value)

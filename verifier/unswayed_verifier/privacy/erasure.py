@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Sequence, Set
 
 from unswayed.format.chain import Chain
-from unswayed.format.content import PERMANENT
 from unswayed.format.record import Record
 from unswayed_verifier.privacy.copies import Copies, Field, copies_of, messages_of
 from unswayed_verifier.privacy.matcher import Matcher
@@ -18,7 +17,7 @@ def all_fields(records: Iterable[Record]) -> set[Field]:
         for record in records
         if record.kind != "erasure"
         for field in record.statement.content
-        if field not in PERMANENT
+        if not record.is_permanent(field)
     }
 
 

@@ -51,6 +51,8 @@ WARNINGS = {
     "discarded-attempt": "A reply was discarded",
     "dropped-voice": "A voice was dropped without a retirement",
     "empty-voice": "A voice said next to nothing",
+    "erased-early": "Content was erased before its time",
+    "erased-under-hold": "Content was erased under a hold",
     "erasure": "Content was erased",
     "first-wins": "The first candidate nearly always won",
     "many-voices": "Too many voices to keep apart",

@@ -20,6 +20,7 @@ from unswayed_verifier.rules.results import AnswerStatus, Finding, Judged, Judge
 from unswayed_verifier.rules.standing import Assessed, Standing
 from unswayed_verifier.rules.view import View
 from unswayed_verifier.rules.warnings import cautions
+from unswayed_verifier.rules.warnings.erasures import erasures
 from unswayed_verifier.rules.warnings.phrasing import phrasing
 from unswayed_verifier.rules.warnings.rounds import own_round
 from unswayed_verifier.rules.warnings.voices import voice_warnings
@@ -70,7 +71,7 @@ def judge(
         case.awaited.setdefault("G2", None)
         message = "an import shows that nothing has changed since, never that answers were locked before contact"
         case.findings.append(Finding("G2", "unproven", chain.opening.index, message, "import"))
-    case.findings += [*cautions.caveats(view), *cautions.own_approvals(view)]
+    case.findings += [*cautions.caveats(view), *erasures(view), *cautions.own_approvals(view)]
     gates = {gate: _settle(case, gate, excerpt) for gate in sorted(case.awaited)}
     case.findings.sort(key=lambda finding: (finding.severity == "warning", finding.entry))
     capture = "import" if chain.imported else "live"

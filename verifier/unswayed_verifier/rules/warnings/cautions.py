@@ -61,12 +61,10 @@ def own_approvals(view: View) -> Iterator[Finding]:
 
 
 def caveats(view: View) -> Iterator[Finding]:
-    """What the recorder itself flagged, once for each wording; and erasures."""
+    """What the recorder itself flagged, once for each wording."""
     said: set[str] = set()
     for record in view.records:
         caveat = record.content.caveat
         if caveat and caveat not in said and not view.gives_away(caveat):
             said.add(caveat)
             yield warning("caveat", record.index, one_line(caveat, 400))
-    for record in view.all("erasure"):
-        yield warning("erasure", record.index, f"content was erased{reason(view, record)}")
