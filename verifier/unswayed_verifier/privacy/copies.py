@@ -11,7 +11,7 @@ from unswayed_verifier.privacy.matcher import Likeness, Matcher
 
 Field = tuple[int, str]  # an entry's number, and one of its fields
 OWN_WORDS = ("answer", "attempt", "step", "remark", "synthesis", "review")
-_TEXT = ("text", "reason", "outcome", "caveat", "prompt_gap", "cancelled")
+_TEXT = ("text", "reason", "outcome", "caveat", "prompt_gap", "cancelled", "override")
 _ABOUT_THE_PROMPT = ("prompt", "prompt_gap", "caveat")
 _JSON = ("details", "run", "addresses", "templates")
 

@@ -54,6 +54,7 @@ def of_one(account: Account, again: Recheck) -> str:
             for entry, fields in account.missing.items()
             for field, why in fields.items()
         ],
+        "holds": tables.holds,
         "anchor_receipts": account.anchor_receipts,
     }
     return _encoded(report, account.source, again)
@@ -98,6 +99,7 @@ def of_many(overview: Overview, again: Recheck, contents: Contents | None) -> st
         ],
         "reviews": tables.reviews,
         "erasures": tables.erasures,
+        "holds": tables.holds,
     }
     return _encoded(report, overview.source, again)
 

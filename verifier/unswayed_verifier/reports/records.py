@@ -6,8 +6,8 @@ from typing import TypeVar
 from unswayed_verifier.reports.document import Badge, Card, Cards, Note, Section
 from unswayed_verifier.reports.quoting import Quoter
 from unswayed_verifier.reports.times import stamp
-from unswayed_verifier.reports.wording import count, short
-from unswayed_verifier.tables.schema import AbsenceRow, AttemptRow, ErasureRow, RemarkRow, ReviewRow, StepRow
+from unswayed_verifier.reports.wording import OVERRIDE, count, short
+from unswayed_verifier.tables.schema import AbsenceRow, AttemptRow, ErasureRow, HoldRow, RemarkRow, ReviewRow, StepRow
 
 T = TypeVar("T")
 _STEPS = "A step is a tool call, reasoning or a draft. Like an answer, it must not reach a peer who should be blind."
@@ -25,6 +25,7 @@ class Records:
         yield from self._listed("STEPS", tables.steps, self._step, _STEPS)
         yield from self._listed("DISCARDED ATTEMPTS", tables.attempts, self._attempt)
         yield from self._listed("REVIEWS", tables.reviews, self._review, "A review never changes a verdict.")
+        yield from self._listed("HOLDS", tables.holds, self._hold, "Nothing may be erased while a hold stands.")
         yield from self._listed("ERASURES", tables.erasures, self._erasure)
 
     def _listed(self, title: str, rows: Sequence[T], card: Callable[[T], Card], *notes: str) -> Iterator[Section]:
@@ -63,7 +64,13 @@ class Records:
         body = self._quoter.quote(row.entry, "reason", row.reason)
         return Card(word(row.entry, "by", row.reviewer), None, details, body)
 
+    def _hold(self, row: HoldRow) -> Card:
+        badge = Badge("release" if row.kind == "release" else "hold, standing" if row.stands else "hold, lifted")
+        body = self._quoter.quote(row.entry, "reason", row.reason, "Reason")
+        return Card(short(row.ordered_by or "The facilitator"), badge, stamp(row), body)
+
     def _erasure(self, row: ErasureRow) -> Card:
         title = f"The content of {short(row.participant)}" if row.participant else "The deliberation's content"
         body = self._quoter.quote(row.entry, "reason", row.reason, "Reason")
+        body += self._quoter.quote(row.entry, "override", row.override, OVERRIDE)
         return Card(title, Badge("erased", "unproven"), [count(row.fields, "piece"), *stamp(row)], body)

@@ -40,7 +40,7 @@ from unswayed_verifier.rules.results import RULES, Verdict, worst
 from unswayed_verifier.tables import may_match
 from unswayed_verifier.tables.schema import DeliberationRow, Rows
 
-TABLES = ("gates", "findings", "reviews", "erasures")
+TABLES = ("gates", "findings", "reviews", "erasures", "holds")
 _COUNTS = [verdict.capitalize() for verdict in VERDICTS]
 _LEFT_OUT = "WHAT WAS LEFT OUT"
 _SAID = {"fail": "failed", "unproven": "unproven", "pending": "pending", "pass": "passed"}
@@ -117,6 +117,8 @@ def _headline(overview: Overview, contents: Contents | None) -> Iterator[str]:
     if approved := [row for row in rows if row.verdict == "pass" and row.approved_by]:
         rest = "pass rests" if len(approved) == 1 else "passes rest"
         yield f"{len(approved):,} {rest} on the approval of {_approvers(approved)}."
+    if against := {row.deliberation: None for row in overview.tables.findings if row.code == "erased-under-hold"}:
+        yield f"Erased under a hold: {names([short(id, 60) for id in against], 3)}."
     if contents and contents.unshown_failures:
         unshown = names([short(id, 60) for id in contents.unshown_failures], 3)
         yield f"Failed where this pack was made, on evidence that it leaves out: {unshown}."

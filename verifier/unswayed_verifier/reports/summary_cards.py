@@ -1,6 +1,6 @@
 """The cards of a summary: each deliberation that fell short, each review and each erasure."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 
 from unswayed_verifier.reports import times
@@ -17,10 +17,11 @@ from unswayed_verifier.reports.document import (
     Quote,
     Room,
     Section,
+    Table,
 )
 from unswayed_verifier.reports.findings import Point, points
 from unswayed_verifier.reports.recheck import Recheck
-from unswayed_verifier.reports.wording import approved_by, count, protocol_name, short
+from unswayed_verifier.reports.wording import OVERRIDE, approved_by, count, protocol_name, short
 from unswayed_verifier.rules.results import Finding, Severity
 from unswayed_verifier.tables.schema import DeliberationRow, ErasureRow, FindingRow, ReviewRow, Rows
 
@@ -55,6 +56,11 @@ class SummaryCards:
         reviews, cut = self._room.first(tables.reviews[::-1], "reviews, newest first")
         listed = Cards([_review(row) for row in reviews]) if reviews else Note("None was recorded.")
         yield Section("REVIEWS", [Note(f"A review never changes a verdict.{reviewed}"), listed, *cut])
+        standing = {(row.deliberation, row.reason or "") for row in tables.holds if row.stands}
+        holds, cut = self._room.first(sorted(Counter(reason for _, reason in standing).items()), "holds")
+        if holds:
+            rows = [[short(reason, 1000), f"{number:,}"] for reason, number in holds]
+            yield Section("HOLDS THAT STAND", [Table(["Reason", "Deliberations"], rows), *cut])
         erasures, cut = self._room.first(tables.erasures[::-1], "erasures, newest first")
         if erasures:
             yield Section("ERASURES", [Cards([_erasure(row) for row in erasures]), *cut])
@@ -102,4 +108,5 @@ def _review(row: ReviewRow) -> Card:
 
 def _erasure(row: ErasureRow) -> Card:
     details = [count(row.fields, "piece"), *times.stamp(row)]
-    return Card(row.deliberation, Badge("erased", "unproven"), details, _reason(row.reason))
+    override = [] if row.override is None else [Quote(short(row.override, 1000), OVERRIDE)]
+    return Card(row.deliberation, Badge("erased", "unproven"), details, [*_reason(row.reason), *override])

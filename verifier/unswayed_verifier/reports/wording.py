@@ -62,6 +62,7 @@ WARNINGS = {
     "senior-first": "The most senior was revealed first",
     "unknown-field": "A call held a field that was not understood",
 }
+OVERRIDE = "Why it was erased before its time"
 ACCOUNTED = "An answer is accounted if the record alone shows it to be independent, on nobody's word."
 BASES = {
     "prompt-first": "Its prompts were logged before any answer was.",

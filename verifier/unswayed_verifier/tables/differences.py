@@ -8,7 +8,7 @@ import pyarrow as pa
 from unswayed_verifier.tables import schema
 
 # How many of each table's columns the first version of the tables had. An export may lack the rest.
-_FIRST_COLUMNS = {"deliberations": 19, "answers": 17, "findings": 7, "steps": 0, "approvals": 0}
+_FIRST_COLUMNS = {"deliberations": 19, "answers": 17, "findings": 7, "steps": 0, "approvals": 0, "holds": 0}
 
 
 class RecordedDifferenceError(Exception):

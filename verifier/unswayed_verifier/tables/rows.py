@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from datetime import datetime
 
 from unswayed.common.times import from_micros
+from unswayed.drafting.retention import standing_holds
 from unswayed.format.content import Content
 from unswayed.format.record import Record
 from unswayed.voices.completion import parse_completion
@@ -148,7 +149,12 @@ def _add_record(rows: Rows, view: View, record: Record, shown: list[Record]) -> 
     elif kind in ("remark", "notice") or (kind == "answer" and view.chain.is_moderator(record.seat)):
         rows.remarks.append(schema.RemarkRow(*timed(record), kind, who, content.text))
     elif kind == "erasure":
-        rows.erasures.append(schema.ErasureRow(*timed(record), who, content.reason, len(content.erased or ())))
+        fields = len(content.erased or ())
+        rows.erasures.append(schema.ErasureRow(*timed(record), who, content.reason, fields, content.override))
+    elif kind in ("hold", "release"):
+        later = [release for release in view.all("release") if release.number > record.number]
+        stands = bool(standing_holds([record, *later]))
+        rows.holds.append(schema.HoldRow(*timed(record), kind, content.by, content.reason, stands))
 
 
 def _doubt(view: View, one: Assessed) -> str | None:

@@ -193,6 +193,14 @@ class ErasureRow(Timed):
     participant: str | None
     reason: str | None
     fields: int
+    override: str | None
+
+
+class HoldRow(Timed):
+    kind: str  # hold or release
+    ordered_by: str | None
+    reason: str | None
+    stands: bool  # a hold that no release has lifted
 
 
 class EntryRow(Struct):
@@ -229,6 +237,7 @@ class Rows(Struct):
     entries: list[EntryRow] = []
     steps: list[StepRow] = []
     approvals: list[ApprovalRow] = []
+    holds: list[HoldRow] = []
 
 
 TABLES = Rows.__struct_fields__
