@@ -70,7 +70,8 @@ def junit_xml(
 ) -> bytes:
     nothing = [("unswayed", [_Case("deliberations", "error", "nothing was there to check")])]
     suites = [(one.id, _cases(one, strict, require)) for one in judgements]
-    suites += [(id, [_Case("filter", "error", "it may match: its labels were erased or withheld")]) for id in may_match]
+    undecided = _Case("filter", "error", "it may match: its labels or subject were erased or withheld")
+    suites += [(id, [undecided]) for id in may_match]
     return _document(suites or nothing)
 
 

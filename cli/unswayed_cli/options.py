@@ -56,19 +56,21 @@ def pairs(ctx: click.Context, param: click.Parameter, values: tuple[str, ...]) -
 
 
 def filter_options(command: Command) -> Command:
-    """Adds --id, --label, --from and --to, and passes them on as `only`."""
+    """Adds --id, --subject, --label, --from and --to, and passes them on as `only`."""
 
-    @click.option("--id", "ids", multiple=True, metavar="ID", help="Only this deliberation. May be repeated.")
+    @click.option(
+        "--id", "ids", multiple=True, metavar="ID", help="Only this id, or those like 'loan-*'. May be repeated."
+    )
+    @click.option("--subject", "subjects", multiple=True, help="Only those about this subject. May be repeated.")
     @click.option("--label", "labels", multiple=True, metavar="K=V", callback=pairs, help="Only those with this label.")
     @click.option("--from", "start", metavar="DATE", help="Only those opened on or after this date (UTC).")
     @click.option("--to", "end", metavar="DATE", help="Only those opened on or before this date (UTC).")
     @functools.wraps(command)
-    def wrapped(
-        *args: Any, ids: tuple[str, ...], labels: dict[str, str], start: str | None, end: str | None, **rest: Any
-    ) -> Any:
-        from unswayed_verifier import Filter
+    def wrapped(*args: Any, **rest: Any) -> Any:
+        from unswayed_verifier.tables.choosing import as_typed
 
-        return command(*args, only=Filter(ids, labels, start, end), **rest)
+        only = as_typed(*(rest.pop(name) for name in ("ids", "labels", "start", "end", "subjects")))
+        return command(*args, only=only, **rest)
 
     return wrapped
 

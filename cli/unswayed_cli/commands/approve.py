@@ -115,18 +115,13 @@ def _require_a_purpose(
 def _runs(evidence: str | None, reading: Reading, only: "Filter") -> "list[Run]":
     from unswayed_verifier.auditing.filters import match
     from unswayed_verifier.auditing.runs import runs_in_events, runs_in_evidence
-    from unswayed_verifier.privacy.labels import labels_of
 
     if evidence is not None:
         with progress("Verifying") as report:
             runs = runs_in_evidence(evidence, only, report)
     else:
         every = (run for transcript in reading.transcripts("Reading") for run in runs_in_events(transcript._events))
-        runs = [
-            run
-            for run in every
-            if match(only, run.view.chain.id, labels_of(run.view.records), run.view.chain.opening.when) == "yes"
-        ]
+        runs = [run for run in every if match(only, run.view.records) == "yes"]
     if not runs:
         raise InputError("there is no deliberation to read. Check the path and the filters.")
     return runs

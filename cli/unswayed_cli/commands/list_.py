@@ -14,9 +14,12 @@ if TYPE_CHECKING:
     from unswayed_verifier.tables.schema import DeliberationRow
 
 _FIRST = ["id", "verdict", "protocol", "capture", "opened", "closed"]
-_FOR_PEOPLE = [*_FIRST, "judged", "accounted", "rules", "approved_by", "question"]
+_FOR_PEOPLE = [*_FIRST, "judged", "accounted", "rules", "approved_by", "subject", "outcome", "question"]
+_IF_USED = ["subject", "outcome"]
 # A column keeps its place, and new ones come last.
-_FOR_PROGRAMS = [*_FIRST, "question", "judged", "accounted", "rules", "cancelled", "timed", "approved_by"]
+_FOR_PROGRAMS = [
+    *_FIRST, "question", "judged", "accounted", "rules", "cancelled", "timed", "approved_by", "subject", "outcome"
+]  # fmt: skip
 
 
 @click.command("list")
@@ -33,7 +36,10 @@ def command(where: str, only: "Filter", judge: "Judged | None", form: str, as_js
     with progress("Verifying what is new") as report:
         found = overview(where, only=only, judge=judge, progress=report)
     form = "json" if as_json else form
-    columns = _FOR_PEOPLE if form == "table" else _FOR_PROGRAMS
+    columns = _FOR_PROGRAMS
+    if form == "table":
+        unused = [name for name in _IF_USED if not any(getattr(row, name) for row in found.tables.deliberations)]
+        columns = [name for name in _FOR_PEOPLE if name not in unused]
     rows = [_cells(row, found.coverage[row.id], columns) for row in found.tables.deliberations]
     sys.stdout.writelines(FORMATS[form](columns, [rows] if rows else []))
     left_out(found.left_out, found.may_match)
@@ -43,7 +49,7 @@ def _cells(row: "DeliberationRow", coverage: "Coverage", columns: list[str]) -> 
     from unswayed_verifier.reports.times import is_timed
 
     derived: dict[str, object] = {"judged": coverage.judged, "accounted": coverage.accounted, "timed": is_timed(row)}
-    if columns is _FOR_PEOPLE:
+    if columns is not _FOR_PROGRAMS:
         if not is_timed(row):
             derived["opened"] = "unknown"
         if row.cancelled:

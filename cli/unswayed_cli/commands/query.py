@@ -25,7 +25,7 @@ _BATCH = 8192
     multiple=True,
     metavar="K=V",
     callback=pairs,
-    help="A value for $K in the SQL. Named queries take from=DATE, to=DATE, label=K=V and id=ID.",
+    help="A value for $K in the SQL. Named queries take from=DATE, to=DATE, label=K=V, id=ID and subject=TEXT.",
 )
 @format_option
 @stance_option

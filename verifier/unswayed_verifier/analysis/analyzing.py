@@ -15,7 +15,7 @@ from unswayed_verifier.analysis.transcripts import REPEAT_MARK, TABLES, Transcri
 from unswayed_verifier.analysis.truth import Truths, match_truths, read_truths
 from unswayed_verifier.auditing.filters import Filter
 from unswayed_verifier.sources.opening import Where
-from unswayed_verifier.tables import may_match, named
+from unswayed_verifier.tables import choosing, may_match
 from unswayed_verifier.tables.interpreting import extraction, interpreted
 from unswayed_verifier.tables.sql import Connection, interruptible, with_tables
 
@@ -66,18 +66,13 @@ def analyze_tables(connection: Connection, only: Filter, truths: Truths | None, 
 def _choose(connection: Connection, only: Filter) -> int:
     """Makes the table `chosen`, in which `name` is the id that the reader knows, and counts its rows."""
     every = f"(SELECT *, split_part(id, '{REPEAT_MARK}', 1) AS name FROM deliberations)"
-    conditions = [
-        "protocol <> 'parallel-voice'",
-        *(named.opened(key, day) for key, day in (("from", only.start), ("to", only.end)) if day is not None),
-    ]
     if only.ids:
-        conditions.append(listed := f"name IN ({', '.join(map(named.literal, only.ids))})")
+        listed = choosing.kept(Filter(only.ids), "name")
         found = {name for (name,) in connection.execute(f"SELECT name FROM {every} WHERE {listed}").fetchall()}
         for id in (id for id in only.ids if id not in found):
             raise InputError(f"there is no deliberation {id!r}. See `unswayed list`, or `unswayed check` for files.")
-    may_match.warn(connection, only.labels, conditions, every)
-    conditions += [named.has_label(key, value) for key, value in only.labels.items()]
+    may_match.warn(may_match.ids_of(connection, only, f"(FROM {every} WHERE protocol <> 'parallel-voice')", "name"))
     # Not a view, since each pass over a large ledger's table opens hundreds of files.
-    kept = " AND ".join(conditions)
+    kept = f"protocol <> 'parallel-voice' AND {choosing.kept(only, 'name')}"
     connection.execute(f"CREATE TEMP TABLE chosen AS SELECT id, name, stances, truth FROM {every} WHERE {kept}")
     return int(connection.execute("SELECT count(*) FROM chosen").fetchall()[0][0])

@@ -7,8 +7,7 @@ import msgspec
 from msgspec import Struct
 
 from unswayed.common.progress import Progress
-from unswayed.common.times import to_micros
-from unswayed_verifier.auditing.filters import Filter, Match, match
+from unswayed_verifier.auditing.filters import Filter
 from unswayed_verifier.auditing.finding import find
 from unswayed_verifier.auditing.unread_text import ToRead, to_read
 from unswayed_verifier.core.checkpoints import AnchorReceipt
@@ -18,11 +17,11 @@ from unswayed_verifier.core.trust import Trust
 from unswayed_verifier.core.verified import VerifiedDeliberation, VerifiedLog
 from unswayed_verifier.examining.batches import verify_one
 from unswayed_verifier.examining.judging import examine, judge_verified, lacking
-from unswayed_verifier.privacy.labels import Labels
 from unswayed_verifier.rules.judge import Case
 from unswayed_verifier.rules.results import Judged, Judgement, Verdict
 from unswayed_verifier.rules.view import View
 from unswayed_verifier.sources.opening import Where, with_evidence
+from unswayed_verifier.tables import choosing, may_match
 from unswayed_verifier.tables.approval_rows import has_sealed_templates
 from unswayed_verifier.tables.rows import rows_of
 from unswayed_verifier.tables.schema import Rows
@@ -30,9 +29,9 @@ from unswayed_verifier.tables.schema import Rows
 if TYPE_CHECKING:
     from unswayed_verifier.tables.sql import Connection
 
-_COVERAGE = (
-    "SELECT deliberation, count(*) FILTER (judged), count(*) FILTER (judged AND accounted) FROM answers GROUP BY ALL"
-)
+_CHOSEN = "deliberation IN (SELECT id FROM chosen)"
+_COVERAGE = f"""SELECT deliberation, count(*) FILTER (judged), count(*) FILTER (judged AND accounted)
+FROM answers WHERE {_CHOSEN} GROUP BY ALL"""
 
 
 class Source(Struct):
@@ -87,7 +86,7 @@ class Coverage(Struct, frozen=True):
 class Overview(Struct):
     """The deliberations that a filter kept, with their rows in some of the tables, and the coverage of each by id.
 
-    `may_match` has the ids of those whose labels the filter could not read.
+    `may_match` has the ids of those whose labels or subject the filter could not read.
     """
 
     source: Source
@@ -188,30 +187,28 @@ def overview(
     """`deliberations` is always filled; `tables` names the others to fill."""
     from unswayed_verifier.tables.sql import connect
 
+    only = only or Filter()
+
     def work(evidence: Evidence) -> Overview:
         with connect(evidence, progress, ("deliberations", "answers", *tables), judge) as connection:
-            every = _fetch(connection, "deliberations")
-            matches = {row["id"]: _match(only or Filter(), row) for row in every}
-            kept = [row for row in every if matches[row["id"]] == "yes"]
-            ids = {row["id"] for row in kept}
-            rows = {table: [row for row in _fetch(connection, table) if row["deliberation"] in ids] for table in tables}
+            connection.execute(f"CREATE TEMP TABLE chosen AS FROM deliberations WHERE {choosing.kept(only)}")
+            kept = _fetch(connection, "chosen")
+            rows = {table: _fetch(connection, f"{table} WHERE {_CHOSEN}") for table in tables}
             counted = {id: Coverage(*counts) for id, *counts in connection.execute(_COVERAGE).fetchall()}
+            undecided = may_match.ids_of(connection, only)
+            [(total,)] = connection.execute("SELECT count(*) FROM deliberations").fetchall()
         for row in (*kept, *(row for table in rows.values() for row in table)):
             row.update({name: value.replace(tzinfo=UTC) for name, value in row.items() if isinstance(value, datetime)})
         return Overview(
             source=source_of(verify_head(evidence, trust or Trust())),
-            left_out=list(matches.values()).count("no"),
+            left_out=total - len(kept) - len(undecided),
             tables=msgspec.convert({"deliberations": kept, **rows}, Rows),
-            coverage={id: counted.get(id, Coverage()) for id in ids},
+            coverage={row["id"]: counted.get(row["id"], Coverage()) for row in kept},
             judge=judge,
-            may_match=[id for id, matched in matches.items() if matched == "maybe"],
+            may_match=undecided,
         )
 
     return with_evidence(where, work)
-
-
-def _match(only: Filter, row: dict[str, Any]) -> Match:
-    return match(only, row["id"], Labels(row["labels"], row["labels_missing"]), to_micros(row["opened"]))
 
 
 def _fetch(connection: "Connection", table: str) -> list[dict[str, Any]]:

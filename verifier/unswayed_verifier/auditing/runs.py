@@ -58,7 +58,7 @@ def runs_in_evidence(where: Where, only: Filter, progress: Progress | None = Non
     def work(evidence: Evidence) -> list[Run]:
         log, runs = steps.verify(evidence, Trust()), []
         for done, wanted in enumerate(log.wanted(), 1):
-            verified = verify_one(log, wanted) if not only.ids or wanted.id in only.ids else None
+            verified = verify_one(log, wanted) if only.takes_id(wanted.id) else None
             if (
                 verified
                 and match_verified(only, verified) == "yes"

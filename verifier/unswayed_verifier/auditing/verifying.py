@@ -28,7 +28,7 @@ from unswayed_verifier.sources.opening import Where, with_evidence
 class Verification(Struct):
     """What intact evidence shows. `left_out` counts the deliberations that the filter ruled out.
 
-    `may_match` has the ids of those that it could not, since their labels were erased or withheld.
+    `may_match` has the ids of those that it could not, since their labels or subject were erased or withheld.
     `verifier_key` signed the checkpoint, and is as found in the evidence. `anchor_receipts` are for the whole ledger.
     `tables` is "stale" for an export whose tables another release judged otherwise; `tables_message` then says how.
     """

@@ -39,7 +39,7 @@ from unswayed_verifier.tables.schema import Rows
 
 PackFormat = Literal["html", "md", "json"]
 _SUMMARISED = ("deliberations", *summary.TABLES)
-_MAY_MATCH = "It may match the filter, but its labels were erased or withheld. It is not in this pack."
+_MAY_MATCH = "It may match the filter, but its labels or subject were erased or withheld. It is not in this pack."
 
 
 class Packed(NamedTuple):
@@ -111,8 +111,8 @@ def _matches(log: VerifiedLog, only: Filter, progress: Progress | None) -> list[
     for id in only.ids:
         if id not in log.runs:
             raise InputError(f"{log.evidence.name} has no deliberation {id!r}. See `unswayed list`.")
-    named = [wanted for wanted in log.wanted() if not only.ids or wanted.id in only.ids]
-    if not (only.labels or only.start or only.end):
+    named = [wanted for wanted in log.wanted() if only.takes_id(wanted.id)]
+    if not (only.labels or only.subjects or only.start or only.end):
         return [(wanted, "yes") for wanted in named]
     return list(zip(named, verify_each(log, named, functools.partial(match_verified, only), progress), strict=True))
 

@@ -79,7 +79,8 @@ def recheck_bundles(files: Iterable[str], source: Source, only: Filter, judge: J
 
 
 def _filters(only: Filter) -> list[str]:
-    words = [word for id in only.ids for word in ("--id", id)]
+    words = [word for id in (*only.ids, *only.id_patterns) for word in ("--id", id)]
+    words += [word for subject in only.subjects for word in ("--subject", subject)]
     words += [word for key, value in only.labels.items() for word in ("--label", f"{key}={value}")]
     for flag, bound in (("--from", only.start), ("--to", only.end)):
         if bound:

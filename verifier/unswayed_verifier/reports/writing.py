@@ -60,7 +60,7 @@ def write(
         many = overview(where, tables=summary.TABLES, only=only, trust=trust, judge=judge, progress=progress)
         again = recheck(locate(where), many.source, only, judge)
         return Written(of_many(many, again, format), many.left_out, many.may_match)
-    if only.ids or only.labels or only.start or only.end:
+    if only != Filter():
         raise InputError("filters choose among many deliberations. Give either an id or filters.")
     one = account(id, where, trust=trust, judge=judge, progress=progress)
     return Written(of_one(one, recheck_one(locate(where), one), format), 0)

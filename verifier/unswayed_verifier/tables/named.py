@@ -5,15 +5,14 @@ Each reads from `chosen`: the deliberations that its parameters select. Those th
 
 import functools
 from collections.abc import Mapping
-from datetime import date
 from importlib import resources
 from typing import Any
 
-from unswayed.common.periods import bound
-from unswayed.common.times import from_micros
 from unswayed.format.errors import InputError
+from unswayed_verifier.tables.choosing import Filter, as_typed, kept
+from unswayed_verifier.tables.choosing import literal as literal
 
-PARAMETERS = ("from", "to", "label", "id")
+PARAMETERS = ("from", "to", "label", "id", "subject")
 # The chosen answers that have a stance. Their `gist` leaves out case, spacing and edge punctuation, and gives a number
 # by its value. It is plain SQL, so that a named query also runs in plain DuckDB.
 _STANCED = r""", bare AS (
@@ -41,11 +40,6 @@ def purpose(name: str) -> str:
     return names()[name].partition("\n")[0].removeprefix("-- ")
 
 
-def literal(text: str) -> str:
-    """A string as DuckDB reads it, in which a doubled quote is the only escape."""
-    return "'" + text.replace("'", "''").replace("\0", "' || chr(0) || '") + "'"
-
-
 def spelled(text: str) -> str:
     """A name as the files spell it."""
     return text.strip().lower().replace("_", "-")
@@ -55,31 +49,23 @@ def compares_stances(name: str) -> bool:
     return "FROM stanced" in names().get(name, "")
 
 
-def opened(key: str, day: str | date) -> str:
-    """The condition for `from` or `to`."""
-    time = from_micros(bound(day, end=key == "to")).replace(tzinfo=None)
-    return f"opened {'>=' if key == 'from' else '<='} TIMESTAMP '{time}'"
-
-
-def has_label(label: str, value: str) -> str:
-    return f"labels[{literal(label)}] = {literal(value)}"
+def filter_of(params: Mapping[str, Any]) -> Filter:
+    """The filter that a named query's parameters spell."""
+    for key in (key for key in params if key not in PARAMETERS):
+        raise InputError(f"a named query has no parameter {key!r}. It takes: {', '.join(PARAMETERS)}.")
+    labels = {}
+    if "label" in params:
+        key, equals, value = str(params["label"]).partition("=")
+        if not equals:
+            raise InputError(f"the label {key!r} is not of the form K=V. Pass --param label=team=search, say.")
+        labels[key] = value
+    ids, subjects = ([str(params[key])] if key in params else [] for key in ("id", "subject"))
+    return as_typed(ids, labels, params.get("from"), params.get("to"), subjects)
 
 
 def chosen(params: Mapping[str, Any]) -> str:
     """A SELECT of the deliberations that the parameters choose."""
-    conditions = []
-    for key, value in params.items():
-        if key in ("from", "to"):
-            conditions.append(opened(key, value))
-        elif key == "label" and "=" in str(value):
-            conditions.append(has_label(*str(value).split("=", 1)))
-        elif key == "id":
-            conditions.append(f"id = {literal(str(value))}")
-        elif key == "label":
-            raise InputError(f"the label {value!r} is not of the form K=V. Pass --param label=team=search, say.")
-        else:
-            raise InputError(f"a named query has no parameter {key!r}. It takes: {', '.join(PARAMETERS)}.")
-    return "SELECT * FROM deliberations" + (" WHERE " + " AND ".join(conditions) if conditions else "")
+    return "SELECT * FROM deliberations" + (f" WHERE {kept(filter_of(params))}" if params else "")
 
 
 def sql(name: str, params: Mapping[str, Any], answers: str | None = None) -> str:

@@ -115,7 +115,17 @@ def _deliberation(case: Case, shown: list[Record]) -> schema.DeliberationRow:
         rules=case.judgement.rules,
         labels_missing=labels.missing,
         approved_by=case.judgement.approved_by,
+        subject=opening.content.subject,
+        subject_missing=opening.lacks("subject"),
+        outcome=_outcome(view, shown),
+        keep_until=None if opening.statement.keep_until is None else from_micros(opening.statement.keep_until),
     )
+
+
+def _outcome(view: View, shown: list[Record]) -> str | None:
+    """Where the last one is erased or sealed, an earlier one does not take its place."""
+    deciding = [one for one in (*view.all("synthesis"), *view.all("close")) if "outcome" in one.statement.content]
+    return shown[deciding[-1].number].content.outcome if deciding else None
 
 
 def _add_record(rows: Rows, view: View, record: Record, shown: list[Record]) -> None:

@@ -40,6 +40,10 @@ class DeliberationRow(Struct):
     rules: int
     labels_missing: bool  # erased or withheld, so `labels` has only those that an erasure kept
     approved_by: str | None
+    subject: str | None
+    subject_missing: bool  # erased or withheld
+    outcome: str | None  # the close's, else the last synthesis's
+    keep_until: datetime | None
 
 
 class Row(Struct):

@@ -51,7 +51,7 @@ def connect(
     elif set(tables) <= {*TICK_TABLES, _OPENINGS}:
         cache = refreshed(evidence, Need.TICKS, progress)
         files = {table: cache.paths(table) for table in (*TICK_TABLES, "deliberations")}
-        columns["deliberations"] = "id, entry, labels, labels_missing, opened"
+        columns["deliberations"] = "id, entry, labels, labels_missing, opened, subject, subject_missing"
     else:
         cache = refreshed(evidence, Need.VERDICTS, progress)
         files = {table: cache.paths(table) for table in tables}
