@@ -80,3 +80,13 @@ def after_an_erasure(new_ledger: Callable[[], Path]) -> Iterator[Row]:
     mine, usual = medians(erased, appended)
     work = "a query after erasing one of 20,000 panels"
     yield work, f"{mine:.2f} s", f"after an append: {usual:.2f} s", f"{mine / usual:.1f}×", "≤ 2", mine <= 2 * usual
+
+
+def a_pack(new_ledger: Callable[[], Path]) -> Iterator[Row]:
+    ledger = _recorded(new_ledger, panels(10_000 * workload.PANEL_EVENTS))
+    command(ledger, "report", "--pack", "pack", "--census")
+    mine, usual = medians(lambda: command(ledger, "verify", "pack"), lambda: command(ledger, "verify"))
+    memory, _ = peak_memory(ledger, "verify", "pack")
+    work, result = "`verify` of a pack of 10,000, with a census", f"{mine / usual:.2f}×, {memory:.0f} MiB"
+    met = mine <= 2 * usual and memory < 1024
+    yield work, f"{mine:.0f} s", f"of their ledger: {usual:.0f} s", result, "≤ 2, < 1 GiB", met

@@ -2,7 +2,8 @@
 
 usage: python benchmarks/targets.py [append] [verify] [personas] [templated] [approve] [scaling] [transcripts]
                                     [large] [size] [writers] [servers]
-                                    [long_runs] [large_prompts] [after_a_tick] [after_an_erasure] [analyze] [release]
+                                    [long_runs] [large_prompts] [after_a_tick] [after_an_erasure] [a_pack]
+                                    [analyze] [release]
 
 It works in the folder for temporary files, where `large` needs about 5 GB.
 """
@@ -359,7 +360,7 @@ if __name__ == "__main__":
             release,
         )
     }
-    for one in (reading.long_runs, reading.large_prompts, reading.after_a_tick, reading.after_an_erasure):
+    for one in (reading.long_runs, reading.large_prompts, reading.after_a_tick, reading.after_an_erasure, reading.a_pack):
         measures[one.__name__] = functools.partial(_printed, one)
     measures["analyze"] = lambda: analysis.measure(Path.cwd())
     if not set(sys.argv[1:]) <= measures.keys():
