@@ -360,7 +360,13 @@ if __name__ == "__main__":
             release,
         )
     }
-    for one in (reading.long_runs, reading.large_prompts, reading.after_a_tick, reading.after_an_erasure, reading.a_pack):
+    for one in (
+        reading.long_runs,
+        reading.large_prompts,
+        reading.after_a_tick,
+        reading.after_an_erasure,
+        reading.a_pack,
+    ):
         measures[one.__name__] = functools.partial(_printed, one)
     measures["analyze"] = lambda: analysis.measure(Path.cwd())
     if not set(sys.argv[1:]) <= measures.keys():

@@ -10,7 +10,7 @@ from xml.etree import ElementTree
 
 from unswayed.common.direction import isolated
 from unswayed.common.printable import printable
-from unswayed_verifier import Judgement
+from unswayed_verifier import Judgement, PackResult
 from unswayed_verifier.rules import digest
 
 
@@ -66,13 +66,22 @@ def _document(suites: list[tuple[str, list[_Case]]]) -> bytes:
 
 
 def junit_xml(
-    judgements: Sequence[Judgement], *, strict: bool, require: Sequence[str], may_match: Sequence[str] = ()
+    judgements: Sequence[Judgement],
+    *,
+    strict: bool,
+    require: Sequence[str],
+    may_match: Sequence[str] = (),
+    pack: PackResult | None = None,
 ) -> bytes:
     nothing = [("unswayed", [_Case("deliberations", "error", "nothing was there to check")])]
     suites = [(one.id, _cases(one, strict, require)) for one in judgements]
     undecided = _Case("filter", "error", "it may match: its labels or subject were erased or withheld")
     suites += [(id, [undecided]) for id in may_match]
-    return _document(suites or nothing)
+    suites = suites or nothing
+    if pack is not None:
+        outcome = "error" if pack.complete == "unproven" else "system-out"
+        suites.append(("pack", [_Case("completeness", outcome, f"{pack.complete}: {pack.message}")]))
+    return _document(suites)
 
 
 def damage_xml(message: str) -> bytes:

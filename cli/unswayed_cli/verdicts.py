@@ -92,6 +92,10 @@ def _summary(verification: "Verification") -> Iterator[str]:
         verdicts = ", ".join(filter(None, [verdicts, f"{len(verification.may_match)} more may match the filter"]))
     if verification.tables_message:
         yield verification.tables_message
+    if verification.pack:
+        from unswayed_cli.packs import pack_lines
+
+        yield from pack_lines(verification.pack)
     intact = f"Integrity: pass (log of {verification.size} entries). " if verification.verifier_key else ""
     yield f"{intact}Deliberations: {verdicts or 'none, so nothing was checked'}. Rules: version {RULES}."
 
@@ -110,7 +114,8 @@ def finish(
     if junit:
         from unswayed_cli.junit import junit_xml
 
-        write_file(junit, junit_xml(judgements, strict=strict, require=require, may_match=verification.may_match))
+        may_match, pack = verification.may_match, verification.pack
+        write_file(junit, junit_xml(judgements, strict=strict, require=require, may_match=may_match, pack=pack))
     if as_json:
         say(msgspec.json.encode({"integrity": "pass", "rules": RULES, **msgspec.structs.asdict(verification)}).decode())
     else:
@@ -123,7 +128,8 @@ def finish(
     if strict and verification.tables == "stale":
         return GATE_FAILED
     status = exit_status(judgements, strict=strict, require=require)
-    return UNPROVEN if status == 0 and verification.may_match else status
+    may_lack = verification.may_match or (verification.pack and verification.pack.complete == "unproven")
+    return UNPROVEN if status == 0 and may_lack else status
 
 
 def report_damage(error: IntegrityError, *, as_json: bool, junit: Path | None) -> None:

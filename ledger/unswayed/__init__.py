@@ -16,6 +16,7 @@ __all__ = [
     "Proxy",
     "UnavailableError",
     "UnswayedError",
+    "pack_signer",
 ]
 
 if TYPE_CHECKING:
@@ -26,6 +27,7 @@ if TYPE_CHECKING:
     from unswayed.proxy.client import Decision, Proxy
     from unswayed.recording.deliberation import Answer, Deliberation
     from unswayed.recording.ledger import Ledger
+    from unswayed.recording.pack_signing import pack_signer
 else:
     _HOMES = {
         "Anchors": "anchors.settings",
@@ -40,6 +42,7 @@ else:
         "Proxy": "proxy.client",
         "UnavailableError": "format.errors",
         "UnswayedError": "format.errors",
+        "pack_signer": "recording.pack_signing",
     }
 
     def __getattr__(name: str) -> object:

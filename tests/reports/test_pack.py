@@ -27,16 +27,20 @@ def test_each_command_works_in_the_pack_alone_and_gives_its_reports_verdict(ledg
     cli("report", "--pack", "out/pack", "--key", ledger.verifier_key, "--judge", "last")
     monkeypatch.setenv("UNSWAYED_LEDGER", "absent")
     monkeypatch.chdir(Path("out/pack").rename(home / "sent"))
-    summary, checked = Path("index.html").read_text(), {}
+    summary, checked, linked = Path("index.html").read_text(), {}, set()
     pages = set(re.findall(r'href="([^#"]+\.html)"', summary))
     for page in (Path(name).read_text() for name in pages):
         (command,) = commands_in(page)
         ((id, verdict),) = rechecked(command).items()
         assert f"<title>{verdict.capitalize()}: " in page and "--key" in command
         checked[command] = id
+        assert 'href="README.txt"' in page
+        linked |= set(re.findall(r'href="([^#"]+)"', page))
+    (whole,) = commands_in(summary)
+    assert commands_in(Path("README.txt").read_text()) == [whole] and set(rechecked(whole)) == ids
+    linked |= set(re.findall(r'href="([^#"]+)"', summary))
+    assert linked == files(".").keys() - {"pack.json", "pack.sig"}
     assert set(checked.values()) == ids
-    assert set(commands_in(summary)) == set(commands_in(Path("README.txt").read_text())) == set(checked)
-    assert set(re.findall(r'href="([^#"]+)"', summary)) == files(".").keys() - {"index.html"}
     assert not any(str(home).encode() in data for data in files(".").values())
 
 
@@ -46,7 +50,11 @@ def test_it_says_what_the_filter_left_out_and_holds_none_of_it(ledger):
     finished(ledger, "theirs-secret", labels={"team": "b"}, at="2026-03-02")
     done = cli("report", "--pack", "pack", "--label", "team=a", "--from", "2026-03-01")
     pack = files("pack")
-    assert pack.keys() == {"index.html", "README.txt", "ours.html", "ours.bundle.json"}
+    assert pack.keys() == {"index.html", "index.json", "README.txt", "pack.json", "pack.sig"} | {
+        "ours.html",
+        "ours.json",
+        "ours.bundle.json",
+    }
     for text in (done.stderr, pack["index.html"].decode(), pack["README.txt"].decode()):
         assert "left out 2 deliberations" in text
     assert not any(b"-secret" in data for data in pack.values())
@@ -107,7 +115,7 @@ def test_nothing_in_the_folder_is_replaced(ledger, home):
     (home / "pack/d.html").write_text("mine")
     cli("report", "--pack", "pack")
     before = files("pack")
-    assert before["d.html"] == b"mine" and len(before) == 5
+    assert before["d.html"] == b"mine" and len(before) == 9
     assert "replaces no file" in cli("report", "--pack", "pack", status=2).stderr
     assert "is a file" in cli("report", "--pack", "pack/d.html", status=2).stderr
     assert files("pack") == before
@@ -137,6 +145,13 @@ def test_other_formats_and_other_evidence(ledger):
     (row,) = json.loads(Path("json/index.json").read_text())["deliberations"]
     assert json.loads(Path("json", row["report"]).read_text())["verdict"] == row["verdict"] == "fail"
     assert cli("verify", Path("json", row["bundle"]), status=1)
+
+
+def test_what_a_report_cuts_is_in_the_pack(ledger):
+    finished(ledger, question="Why? " * 3000 + "The end.")
+    audit_pack("pack")
+    assert "The JSON report has" in (page := Path("pack/d.html").read_text()) and "The end." not in page
+    assert json.loads(Path("pack/d.json").read_text())["question"].endswith("The end.")
 
 
 def test_a_pack_of_nothing_is_no_pass(ledger):

@@ -37,16 +37,16 @@ def warnings(where):
 
 def test_one_hold_stops_the_whole_erasure_until_its_release(ledger, where, run):
     for id, case in (("a", "17"), ("b", "17"), ("c", "18")):
-        decided(ledger, id, labels={"case": case})
+        decided(ledger, id, subject=f"Applicant {case}")
     assert run("hold", "--id", "b", "--reason", "Case 1", "--dry-run").stdout == "hold b\n"
     assert "Hold 1 deliberation?" in run("hold", "--id", "b", "--reason", "Case 1", stdin="n\n", status=2).stderr
     assert not query("FROM holds", where)
     run("hold", "--id", "b", "--reason", "Case 1", "--by", "legal", stdin="y\n")
-    erase = ["erase", "--label", "case=17", "--reason", "Asked."]
+    erase = ["erase", "--subject", "applicant 17", "--reason", "Asked."]
     for more in (["--yes"], ["--dry-run"], ["--yes", "--override", "Urgent."], ["--yes", "--participant", "ana"]):
         assert "'b' is under the hold \"Case 1\"" in run(*erase, *more, status=2).stderr
     assert not erased(where) and "Case 1" in report(None, where)
-    run("hold", "--label", "case=17", "--release", "--reason", "Settled", "--yes")
+    run("hold", "--subject", "applicant 17", "--release", "--reason", "Settled", "--yes")
     assert "erase in a:" in run(*erase, "--yes").stdout
     assert erased(where) == {"a", "b"} and "erased-under-hold" not in warnings(where)
     kept = query("SELECT kind, ordered_by, reason, stands FROM holds ORDER BY entry", where).to_pylist()
@@ -162,3 +162,16 @@ def test_hindsight_is_recorded_after_the_close(ledger, where):
     stream.tick("[bold] Yes\n[wary] No\nselected: bold")
     stream.hindsight(tick=1, right=["wary"])
     assert len(query("FROM entries WHERE kind = 'hindsight'", where)) == 2
+
+
+def test_an_id_with_a_wildcard_in_it_takes_no_other(ledger, where, run):
+    decided(ledger, "why?"), decided(ledger, "why1")
+    run("erase", "--id", "why?", "--reason", "Asked.", "--yes")
+    assert erased(where) == {"why?"}
+    assert run("hold", "--id", "why*", "--reason", "Case 1", "--yes").stdout == "hold why?\nhold why1\n"
+
+
+def test_a_pack_of_it_is_signed_and_proved_complete(ledger, where, run):
+    decided(ledger, "a").hold("Case 1"), decided(ledger, "b")
+    run("report", "--pack", "pack", "--census", "--id", "a*")
+    assert verify("pack").pack.complete == "proved"

@@ -12,6 +12,7 @@ __all__ = [
     "Filter",
     "Finding",
     "Judgement",
+    "PackResult",
     "Trust",
     "Verification",
     "analyze",
@@ -32,6 +33,7 @@ if TYPE_CHECKING:
     from unswayed_verifier.analysis.results import Analysis
     from unswayed_verifier.auditing.erasing import plan_erasure, plan_erasures
     from unswayed_verifier.auditing.filters import Filter
+    from unswayed_verifier.auditing.packs import PackResult
     from unswayed_verifier.auditing.proving import prove
     from unswayed_verifier.auditing.querying import query
     from unswayed_verifier.auditing.verifying import Verification, check, verify
@@ -51,6 +53,7 @@ else:
         "Filter": "auditing.filters",
         "Finding": "rules.results",
         "Judgement": "rules.results",
+        "PackResult": "auditing.packs",
         "Trust": "core.trust",
         "Verification": "auditing.verifying",
         "analyze": "analysis.analyzing",

@@ -32,7 +32,13 @@ _OMISSIONS = 10  # that are worth a line each
     "--pack",
     type=click.Path(file_okay=False, path_type=Path),
     metavar="DIR",
-    help="Write an audit pack: a summary, and a report and a bundle for each deliberation.",
+    help="Write an audit pack: a summary, a signed manifest, and a report and a bundle for each deliberation.",
+)
+@click.option(
+    "--census",
+    is_flag=True,
+    help="Add every entry of the log to the pack, without content. It proves that no bundle is missing, and "
+    "discloses the other deliberations' ids.",
 )
 @filter_options
 @trust_options
@@ -44,6 +50,7 @@ def command(
     form: "PackFormat | None",
     output: Path | None,
     pack: Path | None,
+    census: bool,
     only: "Filter",
     trust: "Trust",
     judge: "Judged | None",
@@ -56,9 +63,11 @@ def command(
 
     if pack and output:
         raise click.UsageError("--pack writes a folder, and -o one file. Give one of them.")
+    if census and not pack:
+        raise click.UsageError("--census goes into a pack. Add --pack DIR.")
     if pack:
         only = only if id is None else dataclasses.replace(only, ids=(id, *only.ids))
-        _write_pack(pack, where, form or "html", only, trust, judge)
+        _write_pack(pack, where, form or "html", only, trust, judge, census)
         return
     if form is None and output and output.suffix.lower() in (".pdf", ".docx", ".xlsx", ".csv"):
         raise click.UsageError(f"a report is html, md or json, not {output.suffix}. For a PDF, print the HTML page.")
@@ -73,14 +82,30 @@ def command(
 
 
 def _write_pack(
-    folder: Path, where: str, form: "PackFormat", only: "Filter", trust: "Trust", judge: "Judged | None"
+    folder: Path, where: str, form: "PackFormat", only: "Filter", trust: "Trust", judge: "Judged | None", census: bool
 ) -> None:
+    from unswayed import pack_signer
     from unswayed_verifier import audit_pack
     from unswayed_verifier.reports.wording import count
 
     with progress("Packing") as advance:
-        packed = audit_pack(folder, where, format=form, only=only, trust=trust, judge=judge, progress=advance)
+        packed = audit_pack(
+            folder,
+            where,
+            format=form,
+            only=only,
+            trust=trust,
+            judge=judge,
+            signer=pack_signer,
+            census=census,
+            progress=advance,
+        )
     remark(f"Wrote a pack of {count(packed.deliberations, 'deliberation')}. Start with {packed.summary}")
+    if not packed.signed:
+        remark(
+            "Its manifest is not signed, so `unswayed verify` will call its completeness unproven. To sign it, make "
+            "the pack from the ledger or an export, with the ledger's key in UNSWAYED_KEYS."
+        )
     left_out(packed.left_out)
     for omission in packed.omissions[:_OMISSIONS]:
         remark(f"  {omission}")

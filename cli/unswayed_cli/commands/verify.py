@@ -38,7 +38,7 @@ def command(
     junit: Path | None,
     strict: bool,
 ) -> None:
-    """Check the integrity and the gates of a ledger, bundle or export.
+    """Check the integrity and the gates of a ledger, bundle, pack or export.
 
     It rereads everything, offline, and writes nothing into what it reads. The filters limit what is reported, never
     what is checked. WHERE may also be a participant's receipts.

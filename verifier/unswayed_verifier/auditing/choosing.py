@@ -1,5 +1,6 @@
 """The deliberations that a filter keeps, for a command that changes them."""
 
+import dataclasses
 from typing import NamedTuple
 
 from unswayed.common.progress import Progress
@@ -22,14 +23,20 @@ class Chosen(NamedTuple):
 def choose(only: Filter, where: Where, progress: Progress | None = None) -> Chosen:
     """Where ids alone name them, no other is read, so one that is huge or damaged does not stand in the way."""
 
-    def absent(evidence: Evidence) -> list[str]:
-        return [id for id in only.ids if not isinstance(evidence, StoredLog) or evidence.opened(id) is None]
-
-    is_by_id = bool(only.ids) and only == Filter(only.ids)
-    missing = [] if is_by_id and is_server(locate(where)) else with_evidence(where, absent)
-    for id in missing:
-        raise InputError(f"there is no deliberation {id!r}. See `unswayed list`.")
-    if is_by_id and not missing:
+    if not is_server(locate(where)):  # which says itself that an id is not there
+        only = with_evidence(where, lambda evidence: _settled(only, evidence))
+    if only.ids and only == Filter(only.ids):
         return Chosen(list(dict.fromkeys(only.ids)), [])
     found = overview(where, only=only, progress=progress)
     return Chosen([row.id for row in found.tables.deliberations], found.may_match)
+
+
+def _settled(only: Filter, evidence: Evidence) -> Filter:
+    """An id such as `why?` means that deliberation, if there is one. As a pattern it would take others too."""
+    if not isinstance(evidence, StoredLog):
+        return only
+    for id in (id for id in only.ids if evidence.opened(id) is None):
+        raise InputError(f"{evidence.name} has no deliberation {id!r}. See `unswayed list`.")
+    exact = [pattern for pattern in only.id_patterns if evidence.opened(pattern) is not None]
+    patterns = [pattern for pattern in only.id_patterns if pattern not in exact]
+    return dataclasses.replace(only, ids=[*only.ids, *exact], id_patterns=patterns)

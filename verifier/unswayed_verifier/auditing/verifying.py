@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from os import PathLike
+from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
 from msgspec import Struct
@@ -11,7 +12,9 @@ from unswayed.drafting.approval_file import read_approved
 from unswayed.drafting.events import Event
 from unswayed.format.checkpoint import Checkpoint
 from unswayed.format.errors import InputError
+from unswayed.store.reading import locate
 from unswayed_verifier.auditing.filters import Filter, match_verified
+from unswayed_verifier.auditing.packs import PackResult, verify_pack
 from unswayed_verifier.auditing.runs import runs_in_events
 from unswayed_verifier.core import steps
 from unswayed_verifier.core.checkpoints import AnchorReceipt
@@ -22,7 +25,8 @@ from unswayed_verifier.examining.batches import verify_each
 from unswayed_verifier.examining.judging import examine
 from unswayed_verifier.rules.results import Judged, Judgement
 from unswayed_verifier.sources.export import ExportEvidence
-from unswayed_verifier.sources.opening import Where, with_evidence
+from unswayed_verifier.sources.opening import Where, is_export, with_evidence
+from unswayed_verifier.sources.pack import pack_at
 
 
 class Verification(Struct):
@@ -31,6 +35,7 @@ class Verification(Struct):
     `may_match` has the ids of those that it could not, since their labels or subject were erased or withheld.
     `verifier_key` signed the checkpoint, and is as found in the evidence. `anchor_receipts` are for the whole ledger.
     `tables` is "stale" for an export whose tables another release judged otherwise; `tables_message` then says how.
+    `pack` is what an audit pack shows as a whole.
     """
 
     size: int
@@ -41,6 +46,7 @@ class Verification(Struct):
     tables: Literal["stale"] | None = None
     tables_message: str | None = None
     may_match: list[str] = []
+    pack: PackResult | None = None
 
 
 class _Filtered(NamedTuple):
@@ -107,6 +113,33 @@ def _judged_and_compared(
     return (filtered for _, filtered in results)
 
 
+def _verify_pack(
+    folder: Path,
+    trust: Trust,
+    earlier: Checkpoint | None,
+    only: Filter | None,
+    judged: Judged | None,
+    progress: Progress | None,
+) -> Verification:
+    def keep(log: VerifiedLog, verified: VerifiedDeliberation) -> _Filtered:
+        return _filtered(only, verified, lambda: examine(log, verified, judged).judgement)
+
+    pack = verify_pack(folder, trust, earlier, keep, progress)
+    judgements = [one.judgement for one in pack.kept.values() if one.judgement is not None]
+    may_match = [one.may_match for one in pack.kept.values() if one.may_match is not None]
+    missing = [id for id in (only.ids if only else ()) if id not in pack.kept]
+    if missing and judgements:
+        raise InputError(f"the pack {folder} has no deliberation {missing[0]!r}. See its summary.")
+    return Verification(
+        size=pack.size,
+        deliberations=judgements,
+        left_out=len(pack.kept) - len(judgements) - len(may_match),
+        verifier_key=pack.verifier_key,
+        may_match=[*may_match, *pack.may_match],
+        pack=pack.result,
+    )
+
+
 def verify(
     where: Where = None,
     *,
@@ -116,13 +149,15 @@ def verify(
     judge: Judged | None = None,
     progress: Progress | None = None,
 ) -> Verification:
-    """Check every byte of a ledger, bundle or export, and judge its deliberations. Raises IntegrityError on damage.
+    """Check every byte of a ledger, bundle, pack or export, and judge what it holds. Raises IntegrityError on damage.
 
     `extends` is a checkpoint kept from earlier. `only` limits what is reported, never what is checked.
     `judge` says which of a participant's answers counts in an observed run: "first" or "last".
     `progress` is called with the entries done and their total.
     """
     earlier = None if extends is None else parse_checkpoint(extends)
+    if not is_export(locate(where)) and (folder := pack_at(locate(where))):
+        return _verify_pack(folder, trust or Trust(), earlier, only, judge, progress)
 
     def work(evidence: Evidence) -> Verification:
         log = steps.verify(evidence, trust or Trust())

@@ -7,6 +7,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from unswayed_verifier.sources.pack import BUNDLE_ENDING, CENSUS, MANIFEST, SIGNATURE
+
 NOTE = "README.txt"
 _SUMMARY = "index"
 _LONGEST = 60
@@ -18,6 +20,7 @@ _DEVICES = {"con", "prn", "aux", "nul", *(f"{port}{number}" for port in ("com", 
 class Files(NamedTuple):
     report: str
     bundle: str
+    data: str  # the JSON report, from which nothing is cut
 
 
 @dataclass
@@ -25,15 +28,22 @@ class Contents:
     """The files by id, and sentences on what the bundles leave out.
 
     `unshown_failures` are the ids that fail where the pack was made, though their bundles cannot show it.
+    `completeness` is a sentence on what shows that no deliberation is missing.
     """
 
     files: dict[str, Files] = field(default_factory=dict)
     omissions: list[str] = field(default_factory=list)
     unshown_failures: list[str] = field(default_factory=list)
+    completeness: str = ""
 
 
 def summary_name(ending: str) -> str:
     return f"{_SUMMARY}.{ending}"
+
+
+def own_names(ending: str) -> list[str]:
+    """Of the files that are about the whole pack."""
+    return [summary_name(ending), summary_name("json"), NOTE, MANIFEST, SIGNATURE, CENSUS]
 
 
 class Namer:
@@ -42,7 +52,7 @@ class Namer:
     def __init__(self, ending: str, present: Iterable[str]) -> None:
         """`present` are the names of the files that the folder has already."""
         self._ending = ending
-        self._taken = {name.casefold() for name in (*present, summary_name(ending))}
+        self._taken = {name.casefold() for name in (*present, *own_names(ending))}
 
     def files_for(self, id: str) -> Files:
         plain = unicodedata.normalize("NFKD", id).encode("ascii", "ignore").decode()
@@ -57,4 +67,4 @@ class Namer:
         return files
 
     def _files(self, stem: str) -> Files:
-        return Files(f"{stem}.{self._ending}", f"{stem}.bundle.json")
+        return Files(f"{stem}.{self._ending}", f"{stem}{BUNDLE_ENDING}", f"{stem}.json")

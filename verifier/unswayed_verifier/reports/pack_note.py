@@ -17,11 +17,14 @@ _NOTE = """\
 AUDIT PACK
 
 Start with {summary}. It sums up {deliberations}, with a link to a report and a bundle for each.
-The bundles (*.bundle.json) are the evidence. The reports are not: anyone could have edited them.
+The bundles (*.bundle.json) are the evidence. Whatever a report cuts short is in the JSON report beside it.
+The manifest (pack.json) lists every file. The reports are the sender's account, so check the pack yourself.
 
 WHAT WAS LEFT OUT
 
 {left_out}
+
+{completeness}
 
 HOW TO CHECK IT
 
@@ -30,12 +33,12 @@ HOW TO CHECK IT
 
    {key}
 
-2. With only a browser, open Unswayed's checker, drop a bundle on it, and paste the key. Get that page from
-   someone other than the sender: anyone who has Unswayed can write it.
+2. With only a browser, open Unswayed's checker, give it this whole folder or one bundle, and paste the key.
+   Get that page from someone other than the sender: `unswayed checker -o checker.html` writes it.
 
-3. Or install Unswayed, and run these in this folder. They need no network. {key_advice}
-   The exit status is 0 if nothing failed, 1 if a gate failed, 3 if a bundle was altered, and 4 if something
-   is unproven.
+3. Or install Unswayed, and run this in this folder. It needs no network. {key_advice}
+   The exit status is 0 if nothing failed, 1 if a gate failed, 3 if a file was removed, added or altered,
+   and 4 if something is unproven.
 
 {commands}
 """
@@ -57,6 +60,17 @@ def omissions(bundled: Account, sealed: bool, in_full: Verdict | None) -> Iterat
         yield "It is not closed, so more may follow."
 
 
+def completeness(*, signed: bool, census: bool) -> str:
+    if not signed:
+        return "The manifest is not signed, so nothing shows that this pack holds all that its filter chooses."
+    if not census:
+        return "The ledger's key has signed the manifest. That is its owner's word that the filter chooses no others."
+    return (
+        "The ledger's key has signed the manifest, and the census has every entry of the log, without content. That "
+        "proves which deliberations have the filter's ids and dates. Labels and subjects are the owner's word."
+    )
+
+
 def note(overview: Overview, again: Recheck, contents: Contents, summary: str) -> str:
     sentences = [left_out(overview, again), *contents.omissions]
     trusted = overview.source.trusted
@@ -64,7 +78,8 @@ def note(overview: Overview, again: Recheck, contents: Contents, summary: str) -
         summary=summary,
         deliberations=count(len(contents.files), "deliberation"),
         left_out="\n".join(f"- {isolated(one_line(sentence))}" for sentence in sentences),
+        completeness=textwrap.fill(contents.completeness, 110),
         key=one_line(overview.source.verifier_key),
         key_advice="Compare their key with yours." if trusted else "Add --key and your key.",
-        commands=textwrap.indent(again.command or "There is no bundle to check.", "   "),
+        commands=textwrap.indent(again.command, "   "),
     )

@@ -72,10 +72,14 @@ def _with_a_bundle(place: list[str], account: Account) -> Iterator[str]:
         yield "A bundle without a close does not show that nothing follows. The ledger's owner runs `unswayed close`."
 
 
-def recheck_bundles(files: Iterable[str], source: Source, only: Filter, judge: Judged | None) -> Recheck:
-    """For an audit pack: a line for each bundle, which any shell runs in the pack's folder."""
-    commands = (_line(["unswayed", "verify", file, *_judge(judge), *_key(source)]) for file in files)
-    return Recheck("\n".join(commands), f"In the folder of this file, {_OFFLINE}", _line(_filters(only)))
+def recheck_packed(place: str, source: Source, only: Filter, judge: Judged | None) -> Recheck:
+    """For an audit pack or one of its bundles: a line that any shell runs in the pack's folder."""
+    command = _line(["unswayed", "verify", place, *_judge(judge), *_key(source)])
+    return Recheck(command, f"In the folder of this file, {_OFFLINE}", filter_words(only))
+
+
+def filter_words(only: Filter) -> str:
+    return _line(_filters(only))
 
 
 def _filters(only: Filter) -> list[str]:

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from unswayed.common.direction import right_to_left
 from unswayed_verifier.auditing.accounts import Overview
 from unswayed_verifier.reports import figures, grounds, summary_unread, times
-from unswayed_verifier.reports.contents import NOTE, Contents
+from unswayed_verifier.reports.contents import NOTE, Contents, summary_name
 from unswayed_verifier.reports.document import (
     Badge,
     Block,
@@ -128,7 +128,7 @@ def _pack_links(contents: Contents | None) -> Iterator[Links]:
     if contents:
         lacking = f"Something is left out of {count(len(contents.omissions), 'deliberation')}"
         omitted = [link_to(_LEFT_OUT, lacking)] if contents.omissions else []
-        yield Links([*omitted, Link("How to check this pack", NOTE)])
+        yield Links([*omitted, Link("The JSON report", summary_name("json")), Link("How to check this pack", NOTE)])
 
 
 def _covers(overview: Overview) -> Iterator[str]:
@@ -150,8 +150,7 @@ def _period(rows: Sequence[DeliberationRow]) -> Iterator[str]:
 
 
 def _omissions(overview: Overview, again: Recheck, contents: Contents) -> Section:
-    caveat = "Only the ledger can confirm this: a bundle does not show what other deliberations there are."
-    return Section(_LEFT_OUT, [Bullets([left_out(overview, again), *contents.omissions]), Note(caveat)])
+    return Section(_LEFT_OUT, [Bullets([left_out(overview, again), *contents.omissions]), Note(contents.completeness)])
 
 
 def _may_match(overview: Overview, room: Room) -> Iterator[Section]:

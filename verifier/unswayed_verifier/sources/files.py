@@ -24,6 +24,11 @@ def load_bundle(file: Path) -> Bundle:
     return Bundle(str(file), data.removeprefix(codecs.BOM_UTF8))
 
 
+def is_bundle(file: Path) -> bool:
+    with file.open("rb") as stream:
+        return _BUNDLE_MARKS[0] in stream.read(_START_BYTES)
+
+
 def load_receipts(file: Path) -> bytes | None:
     """None if it is no file of receipts."""
     if not file.is_file():

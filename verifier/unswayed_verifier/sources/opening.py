@@ -13,6 +13,7 @@ from unswayed_verifier.sources.export import open_export
 from unswayed_verifier.sources.files import load_bundle
 from unswayed_verifier.sources.layout import LOG, MANIFEST
 from unswayed_verifier.sources.ledger import LedgerEvidence
+from unswayed_verifier.sources.pack import pack_at
 
 T = TypeVar("T")
 Where = str | Path | None
@@ -40,6 +41,10 @@ def with_evidence(where: Where, work: Callable[[Evidence], T]) -> T:
     if is_export(where):
         with open_export(where) as evidence:
             return work(evidence)
+    if pack_at(where):
+        raise InputError(
+            f"{where} is an audit pack, which only `unswayed verify` reads whole. Name one of its bundles."
+        )
     if Path(where).is_file() or Path(where).is_fifo():
         return work(load_bundle(Path(where)))
     before = _stamp(where)
