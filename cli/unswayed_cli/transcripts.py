@@ -29,10 +29,16 @@ def reading_options(command: Command) -> Command:
             "--moderator", "moderators", multiple=True, metavar="NAME", help="May see everything. Repeatable."
         ),
         click.option(
+            "--agent-from",
+            metavar="ATTRIBUTE",
+            help="In a trace, what names the agents: an attribute, or name, parent.name, model or system_prompt.",
+        ),
+        click.option(
             "--format",
             metavar="NAME",
-            help="events, otel, langfuse, inspect, autogen-state, autogen-result, ag2, llm-council, du-debate, "
-            "plurals, plurals-csv, csv, xlsx or json. Default: by content.",
+            help="events, otel, langfuse, langsmith, mlflow, phoenix, inspect, claude-code, autogen-state, "
+            "autogen-result, ag2, llm-council, du-debate, plurals, plurals-csv, csv, xlsx or json. "
+            "Default: by content.",
         ),
         click.option(
             "--column",
@@ -82,7 +88,7 @@ class Reading:
 
     def transcripts(self, label: str) -> Iterator["Transcript"]:
         from unswayed.importers import Unread, read_transcripts
-        from unswayed.importers.calls.naming import is_named
+        from unswayed.importers.calls.participants import is_named
 
         names: set[str] = set()
         found: list[Path] = []

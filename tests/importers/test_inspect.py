@@ -123,15 +123,16 @@ def test_a_helpers_reply_is_not_taken_for_the_agents_answer(statuses):
     assert statuses(log(*turn(1, "ana"), span("b", "bo"), helper, call(3, "Two.", f"{Q} {ANA}", BO, "b"))) == LEAK
 
 
-def test_namesakes_are_told_apart_from_rounds_and_a_guess_earns_no_pass(statuses, once_approved):
-    first = [*turn(1, "ana", called="member"), *turn(2, "bo", called="member")]
-    assert once_approved(log(*first)) == {"member #1": "independent", "member #2": "independent"}
-    again = turn(3, "bo", f"{Q} {ANA} {BO}", "I stand by it.", called="member")
-    assert statuses(log(*first, *again))["member #2:2"] == "saw member #1"
-    clones = [*turn(1, "ana"), *turn(2, "ana", reply=BO)]
-    assert list(statuses(log(*clones))) == ["ana #1", "ana #2"]
-    unclear = [*first[:2], *turn(2, "bo", f"{Q} {ANA}", called="member")]
-    assert statuses(log(*unclear))["member"] == "unknown"
+def test_agents_of_one_name_are_unproven_until_the_user_tells_them_apart(statuses):
+    leak = log(*turn(1, "ana", called="member"), *turn(2, "bo", f"{Q} {ANA}", called="member"))
+    assert statuses(leak)["member"] == "unknown"
+    assert statuses(leak, agent_from="span_id") == {"s1": "independent", "s2": "saw s1"}
+
+
+def test_a_peers_reply_that_the_cache_served_again_earns_no_pass(statuses):
+    second = [span("b", "bo"), call(2, "You are ana.", Q, ANA, "b")]
+    assert statuses(log(*turn(1, "ana"), *second)) == BLIND
+    assert statuses(log(*turn(1, "ana"), second[0], second[1] | {"cache": "read"}))["bo"] == "unknown"
 
 
 def test_what_a_failed_tool_told_the_model_is_searched(statuses):

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from support import lines
+from support import cli, lines
 from unswayed.capture.values import snake_case
 from unswayed.importers import read_transcript
 from unswayed_verifier import check
@@ -67,23 +67,31 @@ def test_each_trace_is_a_run(saved):
 @pytest.mark.parametrize(
     "naming",
     [
-        lambda name: {"under": ("SPAN", name)},
-        lambda name: {"under": ("SPAN", "round-1"), "called": name},
-        lambda name: {"under": ("SPAN", name), "called": "draft"},
-        lambda name: {"under": ("AGENT", "panellist"), "called": name},
         lambda name: {"under": ("CHAIN", "model"), "metadata": {"langgraph_node": json.dumps(name)}},
         lambda name: {"under": ("SPAN", "x"), "metadata": {"attributes": {"gen_ai.agent.name": name}}},
         lambda name: {"under": ("SPAN", "x"), "metadata": json.dumps({"attributes.gen_ai.agent.name": name})},
     ],
 )
-def test_agents_are_named_by_what_tells_them_apart(statuses, naming):
+def test_agents_are_named_where_langfuse_documents_it(statuses, naming):
     found = [*turn(1, "ana", Q, ANA, **naming("ana")), *turn(2, "bo", f"{Q} {ANA}", BO, **naming("bo"))]
     assert statuses(found) == LEAK
 
 
-def test_two_agents_under_one_name_are_both_judged(statuses):
-    found = [*turn(1, "ana", Q, ANA, under=("AGENT", "member")), *turn(2, "bo", ANA, BO, under=("AGENT", "member"))]
-    assert statuses(found) == {"m #1": "independent", "m #2": "saw m #1"}
+@pytest.mark.parametrize(
+    ("naming", "attribute"),
+    [
+        (lambda name: {"under": ("SPAN", name), "called": "draft"}, "parent.name"),
+        (lambda name: {"under": ("SPAN", "round-1"), "called": name}, "name"),
+        (lambda name: {"under": ("AGENT", "panellist"), "called": name}, "name"),
+        (lambda name: {"under": ("SPAN", "x"), "metadata": {"seat": name}}, "seat"),
+    ],
+)
+def test_any_other_name_counts_only_on_the_users_word(saved, statuses, naming, attribute):
+    found = [*turn(1, "ana", Q, ANA, **naming("ana")), *turn(2, "bo", f"{Q} {ANA}", BO, **naming("bo"))]
+    assert f"names the agents: {attribute}" in cli("check", saved(found), status=4).stdout.replace(
+        "system_prompt, ", ""
+    )
+    assert statuses(found, agent_from=attribute) == LEAK
 
 
 @pytest.mark.parametrize(
@@ -120,6 +128,8 @@ def test_an_answer_is_found_in_any_shape_of_output(statuses, output):
     "lacking",
     [
         {"input": None},
+        {"input": {"messages": [{"role": "user", "content": "NA"}]}},
+        {"usageDetails": {"input": 2, "input_cache_read": 60000, "output": 20}},
         {"input": "<truncated due to size exceeding limit>"},
         {"input": "<fully masked due to failed mask function>"},
         {"input": json.dumps({"messages": messages("bo", Q)})[:-20]},
@@ -134,17 +144,3 @@ def test_a_prompt_that_may_not_be_whole_earns_no_pass(once_approved, lacking):
 
 def test_an_agent_whose_calls_were_not_logged_earns_no_pass(statuses):
     assert statuses([*panel(Q), observation("c", "AGENT", "cy", 3, input=Q, output="DynamoDB")])["cy"] == "unknown"
-
-
-def test_a_shared_history_is_a_leak_and_a_later_stage_is_not(statuses, once_approved):
-    history = [{"role": "user", "content": Q}, {"role": "assistant", "content": ANA}, {"role": "user", "content": "Go"}]
-    in_panel = {"under": ("SPAN", "panel")}
-    ana = turn(1, "ana", Q, ANA, called="ana", input=history[:1], **in_panel)
-    assert statuses([*ana, *turn(2, "bo", Q, BO, called="bo", input=history, **in_panel)]) == LEAK
-    drafts = [
-        *turn(1, "ana", Q, ANA, under=("SPAN", "ana"), called="ana-draft"),
-        *turn(2, "bo", Q, BO, under=("SPAN", "bo"), called="bo-draft"),
-    ]
-    again = [*messages("ana", Q), *history[1:]]
-    revision = turn(3, "ana", Q, "The same.", under=("SPAN", "ana"), called="ana-revise", input=again)
-    assert once_approved([*drafts, *revision]).items() >= BLIND.items()

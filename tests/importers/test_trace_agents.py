@@ -31,6 +31,7 @@ def chat(name, start, prompt, reply, extra=(), parent=None):
         "gen_ai.operation.name": "chat",
         "gen_ai.request.model": "m",
         "gen_ai.agent.name": name,
+        "gen_ai.tool.definitions": [{"type": "function", "name": "lookup"}, {"type": "function", "name": "notes"}],
         "gen_ai.input.messages": [{"role": "user", "content": prompt}] if isinstance(prompt, str) else prompt,
         "gen_ai.output.messages": reply and [{"role": "assistant", "content": reply}],
     }
@@ -72,14 +73,8 @@ def test_a_node_that_is_sent_two_tasks_at_once_is_two_agents(statuses):
 
 def test_a_graph_that_is_run_again_starts_a_new_round(statuses):
     first = [node("ana:1", 0, Q, ANA, run="a"), node("bo:2", 0.5, Q, BO, run="a")]
-    assert statuses([*first, node("bo:3", 2, ANA + BO, "Yes.", run="b")]) == BLIND | {"bo:2": "saw ana"}
-
-
-def test_an_unnamed_aggregator_is_not_accused_and_can_be_named(saved):
-    file = saved([chat(None, 0, Q, ANA), chat("agent", 2, Q, BO), chat(None, 4, f"Sum up: {ANA} {BO}", "Postgres.")])
-    told = cli("check", file, status=4).stdout
-    assert "name no agent" in told and "m #3" in told
-    cli("check", file, "--moderator", "m #3")
+    again = [node("ana:3", 2, ANA + BO, "No.", run="b"), node("bo:4", 2.5, ANA + BO, "Yes.", run="b")]
+    assert statuses([*first, *again]) == BLIND | {"ana:2": "saw bo", "bo:2": "saw ana"}
 
 
 @pytest.mark.parametrize("indent", [None, 4])
@@ -139,11 +134,3 @@ def test_reasoning_that_only_prompts_hold_is_put_down_to_its_reply(once_approved
         ]
 
     assert once_approved([*agent("ana", 0, "ana", ANA), *agent("bo", 4, whose, BO)], "lookup")["bo"] == status
-
-
-@pytest.mark.parametrize(("tokens", "status"), [(25, "independent"), (120, "unknown")])
-def test_a_response_that_was_continued_unlogged_shows_in_its_tokens(statuses, tokens, status):
-    def read(count):
-        return {"gen_ai.response.id": f"resp_{count}", "gen_ai.usage.input_tokens": count}
-
-    assert statuses([chat("ana", 0, Q, ANA, read(20)), chat("bo", 2, Q, BO, read(tokens))])["bo"] == status

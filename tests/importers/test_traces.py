@@ -69,6 +69,9 @@ def test_a_prompt_sent_before_a_short_answer_is_not_doubted(statuses):
         {"gen_ai.input.messages": None, "gen_ai.prompt.0.content": (Q + " note" * 300)[:1024]},
         {"gen_ai.input.messages": None, "gen_ai.prompt.0.role": "user"},
         {"gen_ai.usage.input_tokens": "5000"},
+        {"gen_ai.usage.input_tokens": "9", "gen_ai.usage.cache_read.input_tokens": "5000"},
+        {"gen_ai.usage.input_tokens": "9", "gen_ai.usage.cache_creation_input_tokens": "5000"},
+        {"anthropic.content.truncated": "true"},
         {"gen_ai.request.recall": "team-7"},
         {"gen_ai.data_source.id": "notes"},
         {"gen_ai.conversation.id": "conv_0123456789abcdef0123"},
@@ -113,22 +116,6 @@ def test_the_agent_may_be_named_on_an_ancestor(statuses):
     agent = span("a", 0, 9, {"gen_ai.operation.name": "invoke_agent", "gen_ai.agent.name": "ana"})
     found = statuses(trace(agent, span("b", 0, 9, {}, "a"), chat(None, 1, 2, Q, ANA, parent="b")))
     assert found == {"ana": "independent"}
-
-
-def test_unnamed_calls_do_not_hide_a_leak_as_one_agents_second_round(statuses):
-    found = statuses(trace(chat(None, 0, 1, Q, ANA), chat(None, 2, 3, f"{Q} {ANA}", BO)))
-    assert found == {"m #1": "independent", "m #2": "saw m #1"}
-
-
-def conversation(id, start, reply, *turns):
-    """A call that names no agent. `turns` follow the question, the model's first."""
-    sent = [{"role": ("user", "assistant")[n % 2], "content": text} for n, text in enumerate([Q, *turns])]
-    return chat(None, start, start + 1, None, reply, {"gen_ai.input.messages": json.dumps(sent)}) | {"spanId": id}
-
-
-def test_unnamed_agents_with_one_worked_example_are_not_taken_for_one(statuses):
-    calls = [conversation("a", 0, ANA, "An example.", "Now you."), conversation("b", 2, BO, "An example.", ANA)]
-    assert statuses(trace(*calls)) == {"m #1": "independent", "m #2": "saw m #1"}
 
 
 def test_an_answer_passed_on_without_its_reasoning_is_found(statuses):
@@ -228,7 +215,7 @@ def test_google_adk_passes_only_a_whole_prompt_and_warns_of_what_it_drops(
     run = trace(*adk("ana", 0, {"text": ANA}), *adk("bo", 4, {"text": BO}, *contents, **config))
     assert once_approved(run) == {"ana": "independent", "bo": status}
     events = str(read_transcript(saved(run))._events)
-    assert "leaves images and files out" in events and "hush" not in events
+    assert "images and files" in events and "hush" not in events
 
 
 def test_a_failed_call_is_no_answer(statuses):

@@ -4,7 +4,7 @@ import re
 from typing import Any
 
 from unswayed.capture.shown import Shown
-from unswayed.capture.values import fields, items, load_json
+from unswayed.capture.values import fields, items, load_json, load_value
 
 CUT_SHORT = "the prompt is cut short"
 _CELL_CHARS = 32_767  # Excel's
@@ -30,12 +30,21 @@ _PLACEHOLDER = re.compile(
     re.IGNORECASE | re.VERBOSE,
 )
 _PLACEHOLDER_CHARS = 120
+_NO_VALUE = re.compile(r"\s*(#?n/?a|<na>|nan|null|none|undefined)?\s*", re.IGNORECASE)
 _RUNS_ON = re.compile(r" [a-z]")
 
 
 def is_redacted(text: str) -> bool:
     """Whether the text bears the mark that a tool or a person leaves on taking something out."""
     return _is_placeholder(text) or bool(_marks(text))
+
+
+def stands_for_nothing(value: Any) -> bool:
+    """Whether it is a program's word for a missing value, or JSON that holds nothing else."""
+    inner = load_value(value) if isinstance(value, str) and value.startswith(("{", "[")) else value
+    if isinstance(inner, dict | list):
+        return all(map(stands_for_nothing, inner.values() if isinstance(inner, dict) else inner))
+    return bool(_NO_VALUE.fullmatch(str(value)))
 
 
 def only_mentions_a_cut(text: str) -> bool:

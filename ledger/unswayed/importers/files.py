@@ -9,6 +9,7 @@ from pathlib import Path
 from unswayed.common.progress import Progress
 from unswayed.drafting.events import Event, Open
 from unswayed.format.errors import InputError
+from unswayed.importers.frameworks.claude_code import subagents_folder
 from unswayed.importers.rows.columns import FIELDS
 from unswayed.importers.source import DateOrder, Source, UnrecognisedError
 from unswayed.importers.transcript import FORMATS, Transcript, convert, id_prefix, recognise
@@ -46,19 +47,22 @@ def read_transcript(
     rows: str | None = None,
     date_order: DateOrder | None = None,
     in_order: bool = False,
+    agent_from: str | None = None,
 ) -> Transcript:
     """Read one file whole, or raise InputError.
 
     `format` is a name that `--format` takes, and is recognised by content if left out. For a file of rows, `columns`
     maps our fields to its columns, `rows` is the dotted path to the list or the name of the sheet, and `date_order`
     settles dates such as 01/02/2026. `in_order` is your word that the file lists the answers in the order in which
-    they were given.
+    they were given. For a log of calls, `agent_from` is the attribute that names the agents.
     """
     _require_known(format, columns, date_order)
     file = Path(file)
     try:
         moderators = [moderators] if isinstance(moderators, str) else moderators
-        source = Source(_contents(file), str(file), columns or {}, date_order, rows, moderators, in_order)
+        source = Source(
+            _with_subagents(file), str(file), columns or {}, date_order, rows, moderators, in_order, agent_from
+        )
         return convert(source, format or recognise(source))
     except InputError as error:
         raise type(error)(f"{file}: {str(error).removeprefix(f'{file}: ')}") from None
@@ -66,6 +70,20 @@ def read_transcript(
         raise InputError(f"{file}: it is nested hundreds of levels deep. Export the file again.") from None
     except OverflowError:
         raise InputError(f"{file}: it holds a number too large to be a time. Export the file again.") from None
+
+
+def _with_subagents(path: Path) -> bytes:
+    """Claude Code keeps one session in several files."""
+    parts, size = [], 0
+    for file in [path, *sorted(subagents_folder(path).rglob("agent-*.jsonl") if _is_a_session(path) else ())]:
+        parts.append(_contents(file))
+        if (size := size + len(parts[-1])) > _FILE_BYTES:
+            raise InputError(f"with its subagents' logs, it is over the limit of {_FILE_BYTES >> 20} MiB. Split it.")
+    return b"\n".join(parts)
+
+
+def _is_a_session(path: Path) -> bool:
+    return path.suffix == ".jsonl" and os.path.isdir(subagents_folder(path))  # noqa: PTH112 - it never raises
 
 
 def _contents(path: Path) -> bytes:
@@ -90,6 +108,7 @@ def read_transcripts(
     rows: str | None = None,
     date_order: DateOrder | None = None,
     in_order: bool = False,
+    agent_from: str | None = None,
     progress: Progress | None = None,
 ) -> Iterator[Transcript | Unread]:
     """Read files and folders, one file at a time. A bad file gives an `Unread`, and the others go on."""
@@ -113,6 +132,7 @@ def read_transcripts(
                 rows=rows,
                 date_order=date_order,
                 in_order=in_order,
+                agent_from=agent_from,
             )
         except InputError as error:
             yield Unread(path, str(error), skipped=in_folder and isinstance(error, UnrecognisedError))
@@ -124,7 +144,8 @@ def _walk(folder: Path) -> list[tuple[Path, bool] | Unread]:
     except OSError as error:
         return [Unread(folder, f"{folder}: {error.strerror}. Check the permissions.")]
     found: list[tuple[Path, bool] | Unread] = []
-    for path in paths:
+    of_sessions = {subagents_folder(path).parent for path in paths if _is_a_session(path)}
+    for path in (path for path in paths if path not in of_sessions):
         if path.is_dir() and not path.is_symlink():
             found += _walk(path)
         elif path.suffix.lower() in _SUFFIXES and (path.is_file() or not path.exists()):

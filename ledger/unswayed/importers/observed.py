@@ -1,7 +1,7 @@
 """Builds the events of one observed run: its roster, its rounds, and the doubt that missing text leaves."""
 
 from collections import Counter
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from unswayed.capture.shown import NO_PROMPT, Shown
@@ -10,7 +10,7 @@ from unswayed.drafting.events import Event, Participant
 from unswayed.format import limits
 from unswayed.format.errors import InputError
 from unswayed.format.vocabulary import Stances
-from unswayed.importers.clipping import is_redacted, only_mentions_a_cut
+from unswayed.importers.clipping import is_redacted, only_mentions_a_cut, stands_for_nothing
 
 PROXY_HINT = "Run it through `unswayed proxy` to record the prompts"
 
@@ -70,11 +70,6 @@ class Observed:
             self._seats[name] = Participant(name, role="moderator" if moderator else None)
         return name
 
-    def note_unnamed(self, names: Collection[str]) -> None:
-        """These seats' names are ours, so their roles are not known."""
-        if names:
-            self._open.run = {"unnamed": [seat for seat, name in enumerate(self._seats) if name in names]}
-
     def has_answered(self, name: str) -> bool:
         return name in self._rounds
 
@@ -107,6 +102,9 @@ class Observed:
             return shown.gap
         if not any(map(str.strip, texts)) and not shown.opaque:
             return NO_PROMPT
+        asked = [message.content for message in shown.messages if message.role == "user"]
+        if asked and all(map(stands_for_nothing, asked)):
+            return "it holds only a word for a missing value"
         if shown.emptied:
             return "a message's content is left out"
         if any(is_redacted(text) and not (text in self._given and only_mentions_a_cut(text)) for text in texts):

@@ -4,6 +4,7 @@ from typing import Any, TypeVar
 
 import msgspec
 
+from unswayed.common.times import to_micros
 from unswayed.format.errors import InputError
 
 T = TypeVar("T")
@@ -16,3 +17,10 @@ def shaped(value: Any, shape: type[T], path: str = "$") -> T:
     except msgspec.ValidationError as error:
         cause, _, place = str(error).partition(" - at `$")
         raise InputError(f"at {path}{place.rstrip('`')}: {cause}. Export the file again.") from None
+
+
+def nanoseconds(time: str | float, path: str) -> int:
+    try:
+        return to_micros(time) * 1000
+    except ValueError as error:
+        raise InputError(f"at {path}: {error}.") from None

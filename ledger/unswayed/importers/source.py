@@ -31,6 +31,7 @@ class Source:
     rows: str | None = None
     moderators: Collection[str] = ()
     in_order: bool = False
+    agent_from: str | None = None
 
     @property
     def is_archive(self) -> bool:

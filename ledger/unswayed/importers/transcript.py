@@ -18,12 +18,15 @@ from unswayed.drafting.scratch import Scratch
 from unswayed.format.errors import InputError
 from unswayed.format.vocabulary import Imported
 from unswayed.importers import event_file
-from unswayed.importers.calls.naming import is_named
+from unswayed.importers.calls.call import CallLog
+from unswayed.importers.calls.participants import attributes_of, is_named, telling_attributes
+from unswayed.importers.calls.timeline import observed
 from unswayed.importers.contract import Importer
 from unswayed.importers.frameworks import (
     ag2,
     autogen_result,
     autogen_state,
+    claude_code,
     du_debate,
     llm_council,
     plurals,
@@ -33,13 +36,17 @@ from unswayed.importers.inspect import eval_log
 from unswayed.importers.observed import Observed
 from unswayed.importers.rows import advice, csv_file, json_file, xlsx_file
 from unswayed.importers.source import Source, UnrecognisedError
-from unswayed.importers.traces import langfuse, otel
+from unswayed.importers.traces import langfuse, langsmith, mlflow, otel, phoenix
 
 # They are tried in this order, the most distinctive first.
 FORMATS: dict[str, Importer] = {
     "events": event_file,
     "inspect": eval_log,
     "langfuse": langfuse,
+    "langsmith": langsmith,
+    "claude-code": claude_code,
+    "mlflow": mlflow,
+    "phoenix": phoenix,
     "otel": otel,
     "autogen-state": autogen_state,
     "plurals": plurals,
@@ -112,7 +119,9 @@ def _is_as_described(source: Source) -> bool:
 def convert(source: Source, format: str) -> Transcript:
     file, digest = Path(source.name), sha256(source.data).hexdigest()
     imported = Imported(format, digest, encodable(file.name), source.in_order)
-    events = [event for found in FORMATS[format].read(source) for event in _events_of(found)]
+    found = list(FORMATS[format].read(source))
+    _require_the_attribute(source.agent_from, [one for one in found if isinstance(one, CallLog)])
+    events = [event for one in found for event in _events_of(one, source)]
     if all(isinstance(event, Open | Close) for event in events) and (format != "events" or not events):
         raise InputError(f"read as {format}, it holds no deliberation. Check that it is the export of a finished run.")
     for event in events:
@@ -134,7 +143,16 @@ def convert(source: Source, format: str) -> Transcript:
     return Transcript(file, format, digest, events)
 
 
-def _events_of(found: Observed | Event) -> list[Event]:
+def _require_the_attribute(attribute: str | None, logs: list[CallLog]) -> None:
+    calls = [call for log in logs for call in log.calls]
+    if attribute and calls and not any(attribute in attributes_of(call) for call in calls):
+        telling = advice.listed(telling_attributes(calls)) or "none"
+        raise InputError(f"no call has the attribute {attribute!r}. Those that tell its calls apart are: {telling}.")
+
+
+def _events_of(found: CallLog | Observed | Event, source: Source) -> list[Event]:
+    if isinstance(found, CallLog):
+        found = observed(found, source.moderators, source.agent_from)
     return found.events() if isinstance(found, Observed) else [found]
 
 

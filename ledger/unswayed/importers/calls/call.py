@@ -1,19 +1,29 @@
-"""One call to a model, as a log has it."""
+"""Calls to models, as a log has them. This is all that a format of calls has to provide."""
 
+import itertools
+from collections.abc import Mapping
 from dataclasses import dataclass, field
+from enum import Enum
 from functools import cached_property
 from typing import Literal, TypeAlias
 
-from unswayed.capture.opaque import EARLIER_REPLY
 from unswayed.capture.replies import Choice, Reply
 from unswayed.capture.shown import INSTRUCTING, Shown
 from unswayed.format.vocabulary import Message
 
-# Where a call's name is from. Only the user's word, in the call's metadata, is sure to be one agent's. A framework's
-# name for an agent may be that of several copies, and the name of a span or a node may also be a team's.
-NamedBy: TypeAlias = Literal["user", "agent", "span", "node"]
+# Where a call's name is from. The user's word and a framework's id are sure to be one agent's. A framework's name for
+# an agent may be that of several copies, and a graph's node may also be one stage of an agent.
+NamedBy: TypeAlias = Literal["user", "id", "agent", "node"]
 
-_RESPONSE = "resp_"  # how the ids of OpenAI's Responses API begin
+
+class Omission(Enum):
+    """A part of a request that a log would not show."""
+
+    SYSTEM = "the system prompt"
+    TOOLS = "the tools on offer"
+    SCHEMA = "a schema for the reply"
+    FILES = "images and files"
+    EARLIER_REPLY = "whether a call continues an earlier reply by its id"
 
 
 @dataclass(eq=False)
@@ -28,13 +38,14 @@ class Call:
     end: int | None  # None if it never ended
     instance: str | None = None  # tells apart agents that share a name
     named_by: NamedBy = "agent"
-    has_agent_id: bool = False  # the framework says which of its objects made the call
+    attributes: Mapping[str, str] = field(default_factory=dict)  # that --agent-from can name
+    omits: frozenset[Omission] = frozenset()
     model: str | None = None
+    title: str | None = None  # that the user gave this one call
     failed: bool = False
     streamed: bool = False
     first_token: int | None = None  # when that came, if it was streamed and the log says
-    names_responses: bool = False  # the log says that it went to the Responses API
-    logs_request: bool = True  # the log would show a `previous_response_id`
+    is_a_helpers: bool = False  # a tool or a summariser made it for its agent, so its reply is no answer
     concludes: bool = False  # its agent's run ended with it, so a call to a tool is the answer
     results: Shown = field(default_factory=Shown)  # what tools returned, where the prompt may lack that
 
@@ -42,20 +53,15 @@ class Call:
     def messages(self) -> list[Message]:
         return [message for message in self.shown.messages if message.role != "tools"] if self.shown else []
 
-    def texts(self, *roles: str) -> list[str]:
-        """Of all its messages, or of those in these roles."""
-        return [message.content for message in self.messages if not roles or message.role in roles]
+    @property
+    def system_prompt(self) -> str:
+        leading = itertools.takewhile(lambda message: message.role in INSTRUCTING, self.messages)
+        return "\n".join(message.content for message in leading)
 
     @property
-    def opaque(self) -> set[str]:
-        """The hashes of what its prompt holds besides text."""
-        return {item.hash for item in self.shown.opaque} if self.shown else set()
-
-    @property
-    def said(self) -> list[str]:
-        """The words of its reply, and its calls to tools."""
-        texts = (self.choice.text, *(part.text for part in self.choice.calls))
-        return [text.strip() for text in texts if text.strip()]
+    def turns(self) -> list[Message]:
+        """Its messages, less those that only instruct."""
+        return [message for message in self.messages if message.role not in INSTRUCTING]
 
     @property
     def choice(self) -> Choice:
@@ -75,20 +81,15 @@ class Call:
         return self.reply.tokens_read if self.reply else 0
 
     @property
-    def is_to_responses(self) -> bool:
-        return self.names_responses or any(id.startswith(_RESPONSE) for id in (self.reply.ids if self.reply else ()))
-
-    @property
-    def may_continue_unlogged(self) -> bool:
-        """A call can continue only one reply, so not if the log names one."""
-        if self.logs_request or self.shown is None or not self.is_to_responses:
-            return False
-        return all(item.what != EARLIER_REPLY for item in self.shown.opaque)
-
-    @property
     def returns_a_result(self) -> bool:
-        turns = [message for message in self.messages if message.role not in INSTRUCTING]
-        return bool(turns) and turns[-1].role == "tool"
+        return any(message.role == "tool" for message in self.turns[-1:])
+
+    @property
+    def first_word(self) -> int:
+        """The earliest time at which some of its reply may have been passed on."""
+        if self.end is None or (self.streamed and not self.first_token):
+            return self.start
+        return max(self.start, min(self.first_token or self.end, self.end))
 
     def precedes(self, later: "Call") -> bool:
         return self is not later and self.end is not None and max(self.start, self.end) <= later.start
@@ -97,3 +98,14 @@ class Call:
         """A call with no prompt on record is in doubt already."""
         if self.shown:
             self.shown.lacks(reason, cure)
+
+
+@dataclass
+class CallLog:
+    """One run. `part` tells it from the file's others, and `hint` says how to log whole prompts."""
+
+    part: str
+    calls: list[Call]  # at least one
+    hint: str
+    truth: str | None = None
+    moderators: tuple[str, ...] = ()  # those that the format itself has

@@ -4,29 +4,21 @@ A call's start is its `ask`, and at its end come its steps, attempts and answer,
 """
 
 from collections.abc import Collection
+from dataclasses import replace
 from enum import IntEnum
 from typing import NamedTuple
 
 from unswayed.capture.outputs import Asked, outputs_of
-from unswayed.capture.replies import Reply
+from unswayed.capture.replies import Choice, Reply
 from unswayed.capture.shown import NO_PROMPT, Shown
 from unswayed.capture.turns import Pending
-from unswayed.drafting.events import Event, Output, Streaming
-from unswayed.importers.calls.call import Call
-from unswayed.importers.calls.namesakes import doubt_namesakes
-from unswayed.importers.calls.naming import is_named, name_by_conversation, number_instances
-from unswayed.importers.calls.node_stages import join_nodes
-from unswayed.importers.calls.personas import doubt_shared_names
-from unswayed.importers.calls.quotes import Quotes
+from unswayed.drafting.events import Output, Streaming
+from unswayed.importers.calls.call import Call, CallLog
+from unswayed.importers.calls.omissions import caveat_of, doubt_omitted
+from unswayed.importers.calls.participants import name_everyone, name_from
+from unswayed.importers.calls.twins import once_each
 from unswayed.importers.calls.unlogged import infer_unlogged
 from unswayed.importers.observed import Observed, Turn
-
-__all__ = ["Call", "events_of"]
-
-_UNNAMED = (
-    "some calls name no agent, so each of their conversations counts as one participant. Name each agent, or run it "
-    "under a span with gen_ai.agent.name"
-)
 
 
 class _Phase(IntEnum):
@@ -44,32 +36,22 @@ class _Moment(NamedTuple):
     place: int  # of the call
 
 
-def events_of(
-    part: str, calls: list[Call], moderators: Collection[str], *, hint: str, truth: str | None = None
-) -> list[Event]:
-    """`part` tells the run from the file's others, and `hint` says how to log whole prompts. There must be a call."""
-    calls = sorted(calls, key=lambda call: call.start)
-    unnamed = [call for call in calls if not call.by]
-    number_instances(calls)
-    name_by_conversation(unnamed)
-    moderating = {name for name in {call.by for call in calls} if is_named(name, moderators)}
-    quotes = Quotes(calls)
-    join_nodes(calls, quotes, moderating)
+def observed(log: CallLog, moderators: Collection[str], agent_from: str | None) -> Observed:
+    """`moderators` and `agent_from` are what the user said about who is who."""
+    calls = sorted(log.calls, key=lambda call: call.start)
+    if agent_from:
+        name_from([call for call in calls if call.by not in log.moderators], agent_from)
+    calls = once_each(calls)
+    moderating = name_everyone(calls, [*moderators, *log.moderators])
     following = _following(calls)
     infer_unlogged(calls, following)
-    shared = doubt_shared_names(calls)
-    doubt_namesakes(calls, quotes, moderating)
-    caveats = {
-        _UNNAMED if unnamed else None,
-        *shared[:1],
-        *(call.shown.caveat for call in calls if call.shown),
-    }
-    caveat = "; ".join(sorted(filter(None, caveats))) or None
-    at = calls[0].start / 1e9
-    run = Observed(part, _question(calls), hint=hint, at=at, caveat=caveat, truth=truth, inferred_rounds=True)
+    doubt_omitted(calls, moderating)
+    at, caveat = calls[0].start / 1e9, caveat_of(calls)
+    run = Observed(
+        log.part, _question(calls), hint=log.hint, at=at, caveat=caveat, truth=log.truth, inferred_rounds=True
+    )
     for call in calls:
-        run.seat(call.by)
-    run.note_unnamed({call.by for call in unnamed})
+        run.seat(call.by, moderator=call.by in moderating)
     for moment in sorted(_moments(calls)):
         call, id = calls[moment.place], str(moment.place + 1)
         if call.failed and call.shown is None and call.reply is None:
@@ -83,7 +65,7 @@ def events_of(
     for name, last in {call.by: call for call in calls}.items():
         if not run.has_answered(name) and last.end is not None:
             run.absent(name, "its last call failed, or gave no answer", last.locator)
-    return run.events()
+    return run
 
 
 def _question(calls: list[Call]) -> str:
@@ -109,10 +91,8 @@ def _moments(calls: list[Call]) -> list[_Moment]:
     for place, call in enumerate(calls):
         end = max(call.start, call.end or 0)
         moments.append(_Moment(call.start, _Phase.START, place))
-        # Without the time of a stream's first token, it may have come at once.
-        first_token = max(call.start, call.first_token or 0)
-        if (call.streamed or call.first_token) and first_token < end:
-            moments.append(_Moment(first_token, _Phase.FIRST_TOKEN, place))
+        if (call.streamed or call.first_token) and call.first_word < end:
+            moments.append(_Moment(call.first_word, _Phase.FIRST_TOKEN, place))
         moments.append(_Moment(end, _Phase.END if end > call.start else _Phase.END_AT_ONCE, place))
     return moments
 
@@ -120,7 +100,8 @@ def _moments(calls: list[Call]) -> list[_Moment]:
 def _end(run: Observed, call: Call, id: str, at: float, following: Call | None) -> None:
     if call.results.messages:
         run.ask(call.by, call.results, call.locator, at)
-    if call.end is not None and call.is_final and not call.has_content and call.choice.ending == "complete":
+    is_an_answer = call.end is not None and call.is_final and not call.is_a_helpers
+    if is_an_answer and not call.has_content and call.choice.ending == "complete":
         run.answer(Turn(call.by, None, call.locator, at=at, model=call.model), call=id)
         return
     outputs = _outputs(run.id, call, id)
@@ -134,6 +115,9 @@ def _end(run: Observed, call: Call, id: str, at: float, following: Call | None) 
 
 def _outputs(part: str, call: Call, id: str) -> list[Output]:
     reply = call.reply or Reply([])
+    if call.is_a_helpers:
+        texts = [part.text for choice in reply.choices for part in choice.content.parts]
+        reply = replace(reply, choices=[Choice.of({"phase": "commentary", "content": texts})])
     if call.failed or call.end is None:
         for choice in reply.choices:
             choice.finish = "error" if call.failed else "no end"

@@ -4,8 +4,7 @@ from collections import defaultdict
 
 from unswayed.capture.parts import Content, Part
 from unswayed.capture.replies import Choice, Reply
-from unswayed.importers.calls.call import Call
-from unswayed.importers.calls.continuations import doubt_hidden_continuations
+from unswayed.importers.calls.call import Call, Omission
 
 
 def infer_unlogged(calls: list[Call], following: dict[Call, Call]) -> None:
@@ -14,7 +13,6 @@ def infer_unlogged(calls: list[Call], following: dict[Call, Call]) -> None:
         _recover_calls(call, next_call)
     _trace_handed_back(calls)
     _doubt_stray_results(calls, {next_call for call, next_call in following.items() if call.choice.calls_tools})
-    doubt_hidden_continuations(calls, following)
 
 
 def _recover_calls(call: Call, following: Call) -> None:
@@ -33,7 +31,7 @@ def _doubt_stray_results(calls: list[Call], expecting: set[Call]) -> None:
     for call in calls:
         roles = {message.role for message in call.messages}
         is_stray = "tool" in roles and "assistant" not in roles and call not in expecting
-        if call.shown and is_stray and _may_hide_a_reference(call):
+        if call.shown and is_stray and Omission.EARLIER_REPLY in call.omits:
             call.shown.lacks("the call continues an earlier response, and the log does not say which")
 
 
@@ -53,8 +51,3 @@ def _trace_handed_back(calls: list[Call]) -> None:
                 traced.add(hash)
         for part in call.choice.content.parts if not call.choice.content.opaque else ():
             authors[part.text][call.by] = call
-
-
-def _may_hide_a_reference(call: Call) -> bool:
-    """A call to the Responses API that, by the log, hands nothing back."""
-    return call.is_to_responses and call.shown is not None and not call.shown.opaque

@@ -10,9 +10,8 @@ from typing import Any
 from msgspec import Struct
 
 from unswayed.capture.values import fields, load_json
-from unswayed.drafting.events import Event
 from unswayed.format.errors import InputError
-from unswayed.importers.calls.timeline import events_of
+from unswayed.importers.calls.call import CallLog
 from unswayed.importers.inspect.messages import Store
 from unswayed.importers.inspect.model_events import calls_in
 from unswayed.importers.shapes import shaped
@@ -54,7 +53,7 @@ def _is_sample(value: Mapping[str, Any]) -> bool:
     return {"epoch", "events", "target"} <= value.keys()
 
 
-def read(source: Source) -> Iterator[Event]:
+def read(source: Source) -> Iterator[CallLog]:
     parts: set[str] = set()
     idle = []
     for path, written in _in_archive(source.data) if source.is_archive else _in_json(source):
@@ -67,7 +66,7 @@ def read(source: Source) -> Iterator[Event]:
         part = f"{sample.id}" if sample.epoch == 1 else f"{sample.id}-epoch-{sample.epoch}"
         part = f"{part}-{len(parts) + 1}" if part in parts else part
         parts.add(part)
-        yield from events_of(part, calls, source.moderators, hint=_HINT, truth=_truth(sample.target))
+        yield CallLog(part, calls, _HINT, _truth(sample.target))
     if idle and parts:
         _log.warning("%s: not read: %d of the samples, which call no model, first %s.", source.name, len(idle), idle[0])
 

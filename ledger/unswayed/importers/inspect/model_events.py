@@ -6,14 +6,10 @@ from typing import Any
 
 from msgspec import Struct
 
-from unswayed.capture.replies import Choice, Reply
 from unswayed.capture.values import fields, items
-from unswayed.common.times import to_micros
-from unswayed.format.errors import InputError
-from unswayed.importers.calls.timeline import Call
-from unswayed.importers.inspect.agents import Invocation, tell_apart
+from unswayed.importers.calls.call import Call
 from unswayed.importers.inspect.messages import Store, reply_in, shown_by
-from unswayed.importers.shapes import shaped
+from unswayed.importers.shapes import nanoseconds, shaped
 
 # These calls set the task or watch the agents, and read the answers by design.
 _OUTSIDE_THE_PANEL = ("scorer", "scorers", "setup", "init", "environment", "approval", "review", "sentinel")
@@ -51,7 +47,7 @@ class _Scope:
     """Where in the sample an event happened."""
 
     agent: str = ""
-    span: str = ""  # the place at which that agent was started
+    span: str = ""  # the id of the span in which that agent was started, or else its place
     in_tool: bool = False  # of that agent's
     is_outside: bool = False
 
@@ -60,26 +56,23 @@ class _Scope:
             return replace(self, is_outside=True)
         # A user's own `span("ana")` has its name for a type. Inside an agent, it only marks a stage.
         if span.type in _NAMING_SPANS or (span.type == span.name != "solvers" and not self.agent):
-            return _Scope("" if span.name in _DEFAULT_NAMES else span.name, path, is_outside=self.is_outside)
+            return _Scope("" if span.name in _DEFAULT_NAMES else span.name, span.id or path, is_outside=self.is_outside)
         return replace(self, in_tool=True) if span.type == "tool" else self
 
 
 def calls_in(events: list[dict[str, Any]], store: Store, path: str) -> list[Call]:
-    invocations: dict[tuple[str, str], Invocation] = {}
+    calls, last_of_an_agent = [], {}
     for locator, written, scope in _model_events(events, _Scope(), path):
         event = shaped(written, _ModelEvent, locator)
         if scope.is_outside or event.origin in _OUTSIDE_THE_PANEL:
             continue
-        by = scope.agent or event.role or ""
-        call = _call(event, by, store, locator)
-        is_turn = event.origin == "agent" or (event.origin is None and not scope.in_tool)
-        if call.reply and by and not is_turn:
-            call.reply = _as_steps(call.reply)
-        invocations.setdefault((by, scope.span), Invocation(by, event.model)).calls.append(call)
-    for (_, span), invocation in invocations.items():
-        invocation.calls[-1].concludes = bool(span)
-    tell_apart(list(invocations.values()))
-    calls = sorted((call for one in invocations.values() for call in one.calls), key=lambda call: call.start)
+        calls.append(call := _call(event, scope.agent or event.role or "", store, locator))
+        call.attributes = {"role": event.role or "", "span_id": scope.span}
+        call.is_a_helpers = scope.in_tool if event.origin is None else event.origin != "agent"
+        if scope.span:
+            last_of_an_agent[call.by, scope.span] = call
+    for call in last_of_an_agent.values():
+        call.concludes = True
     for call in calls:
         if call.shown and not store.is_whole:
             call.shown.lacks(_NOT_WHOLE)
@@ -112,16 +105,7 @@ def _call(event: _ModelEvent, by: str, store: Store, locator: str) -> Call:
     shown = shown_by(store.attached(messages), store.attached(event.tools), event.tool_choice, event.config)
     reply = reply_in(store.attached(event.output))
     reply.is_cached = event.cache == "read"
-    try:
-        start = to_micros(event.timestamp) * 1000
-        end = None if event.pending else to_micros(event.completed or event.timestamp) * 1000
-    except ValueError as error:
-        raise InputError(f"at {locator}: {error}.") from None
+    start = nanoseconds(event.timestamp, locator)
+    end = None if event.pending else nanoseconds(event.completed or event.timestamp, locator)
     failed = bool(event.error or event.output.get("error"))
     return Call(by, shown, None if event.pending else reply, locator, start, end, model=event.model, failed=failed)
-
-
-def _as_steps(reply: Reply) -> Reply:
-    """What a tool, a summariser or any other helper has a model write is its agent's, but is no answer."""
-    texts = [part.text for choice in reply.choices for part in choice.content.parts]
-    return replace(reply, choices=[Choice.of({"phase": "commentary", "content": texts})])

@@ -11,8 +11,7 @@ from unswayed.importers.traces.attributes import object_of, operation, text_of
 from unswayed.importers.traces.graph_nodes import Node, is_graph, metadata_of, nodes_of
 from unswayed.importers.traces.spans import Span
 
-_NAMES_OF_AN_AGENT = ("gen_ai.agent.name", "agent.name", "agent_name")
-_NAMES = (*_NAMES_OF_AN_AGENT, "ai.telemetry.functionId")
+_NAMES = ("gen_ai.agent.name", "agent.name", "agent_name", "ai.telemetry.functionId")
 _NAMES_ON_AN_AGENT = ("graph.node.id", "traceloop.entity.name")  # CrewAI's, and OpenLLMetry's
 _NAME_IN_TITLE = re.compile(r"invoke_agent (.+)|(.+)\._execute_core")
 _DEFAULT_NAMES = words("agent LangGraph")  # what an agent that was given no name is called
@@ -42,7 +41,7 @@ def agents_of(lineages: Mapping[Span, Sequence[Span]]) -> dict[Span, Agent]:
         if node.name and (is_the_graphs or not agent.name):
             agents[span] = node
         elif not agent.name:
-            agents[span] = Agent(agent.instance or "")
+            agents[span] = Agent(agent.instance or "", agent.instance)
         elif names_in[node.name] == {agent.name}:  # the node's tasks are copies of this one agent
             agents[span] = Agent(agent.name, agent.instance or node.instance)
         else:
@@ -50,23 +49,19 @@ def agents_of(lineages: Mapping[Span, Sequence[Span]]) -> dict[Span, Agent]:
     return agents
 
 
-def named_by(lineage: Sequence[Span], name: str) -> NamedBy:
-    """Where a call's name was found. One that a span above it has too may only have been handed down."""
-    call, metadata = lineage[0], [metadata_of(span) for span in lineage]
-    if not name:
-        return "agent"
-    if any(str(about.get("agent_name")).strip() == name for about in metadata[:2]):
+def named_by(lineage: Sequence[Span], agent: Agent) -> NamedBy:
+    """Where a call's name was found."""
+    metadata = [metadata_of(span) for span in lineage]
+    if any(str(about.get("agent_name")).strip() == agent.name for about in metadata[:2]):
         return "user"
-    bearers = [span for span, about in zip(lineage, metadata, strict=True) if _name_on(span, about) == name]
-    if bearers == [call] and text_of(call, *_NAMES_OF_AN_AGENT):
-        return "agent"
-    if any("crew_id" in span.attributes for span in bearers):  # one member's task, with CrewAI's own calls for it
-        return "agent"
-    return "node" if not bearers and any("langgraph_node" in about for about in metadata) else "span"
+    if agent.instance is not None and agent.instance in map(_id_on, lineage):
+        return "id"
+    return "agent" if agent.name in map(_name_on, lineage, metadata) else "node"
 
 
-def has_agent_id(lineage: Sequence[Span], agent: Agent) -> bool:
-    return agent.instance is not None and agent.instance in map(_id_on, lineage)
+def bears_a_name(span: Span) -> bool:
+    """Whether the span itself says which agent it is, and does not only lie inside one."""
+    return bool(_name_on(span, {}) or _id_on(span))
 
 
 def _as_agent(path: Sequence[Node]) -> Agent:

@@ -4,21 +4,17 @@ An observation is a span. If it came from OpenTelemetry, its attributes are in i
 reply, which Langfuse moves to `input` and `output`. So each is made a span again, and read as any trace is.
 """
 
-from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from typing import Any
 
 from msgspec import Struct
 
-from unswayed.capture.values import fields, load_value, snake_case, words
-from unswayed.common.times import to_micros
-from unswayed.drafting.events import Event
-from unswayed.format.errors import InputError
-from unswayed.importers.shapes import shaped
+from unswayed.capture.values import as_count, fields, load_value, snake_case, words
+from unswayed.importers.calls.call import CallLog
+from unswayed.importers.shapes import nanoseconds, shaped
 from unswayed.importers.source import Source
-from unswayed.importers.traces.langfuse_content import add_content
-from unswayed.importers.traces.langfuse_names import name_agents
-from unswayed.importers.traces.otel import runs_of
+from unswayed.importers.traces.payloads import add_content
+from unswayed.importers.traces.span_tree import runs_of
 from unswayed.importers.traces.spans import Span
 
 _HINT = (
@@ -44,6 +40,7 @@ class _Observation(Struct):
     provided_model_name: str | None = None
     model_parameters: Any = None
     usage_details: Any = None
+    usage: Any = None
     metadata: Any = None
     input: Any = None
     output: Any = None
@@ -73,15 +70,10 @@ def _is_observation(value: Mapping[str, Any], path: str) -> bool:
     return "start_time" in keys and ("parent_observation_id" in keys or (value["type"] in _TYPES and is_in_a_trace))
 
 
-def read(source: Source) -> Iterator[Event]:
-    traces: dict[str, list[Span]] = defaultdict(list)
-    for root, document in source.roots:
-        for path, written in _observations(document, root):
-            span = _span(shaped({snake_case(key): value for key, value in written.items()}, _Observation, path), path)
-            traces[span.trace].append(span)
-    for spans in traces.values():
-        name_agents(spans)
-    return runs_of((span for spans in traces.values() for span in spans), source.moderators, _HINT)
+def read(source: Source) -> Iterator[CallLog]:
+    found = (one for root, document in source.roots for one in _observations(document, root))
+    spelt_alike = ((path, {snake_case(key): value for key, value in written.items()}) for path, written in found)
+    return runs_of((_span(shaped(written, _Observation, path), path) for path, written in spelt_alike), _HINT)
 
 
 def _span(observation: _Observation, path: str) -> Span:
@@ -91,24 +83,17 @@ def _span(observation: _Observation, path: str) -> Span:
         trace=observation.trace_id or path.rpartition("[")[0],
         id=observation.id,
         parent=observation.parent_observation_id or None,
-        start=_nanoseconds(observation.start_time, path),
-        end=_nanoseconds(end, path) if end else None,
+        start=nanoseconds(observation.start_time, path),
+        end=nanoseconds(end, path) if end else None,
         attributes=_attributes(observation),
         failed=observation.level == "ERROR",
         dropped=False,
         path=path,
         name=observation.name or "",
-        first_token=_nanoseconds(first_token, path) if (first_token := observation.completion_start_time) else None,
+        first_token=nanoseconds(first_token, path) if (first_token := observation.completion_start_time) else None,
     )
     add_content(span, observation.input, observation.output)
     return span
-
-
-def _nanoseconds(time: str, path: str) -> int:
-    try:
-        return to_micros(time) * 1000
-    except ValueError as error:
-        raise InputError(f"at {path}: {error}.") from None
 
 
 def _attributes(observation: _Observation) -> dict[str, Any]:
@@ -121,11 +106,11 @@ def _attributes(observation: _Observation) -> dict[str, Any]:
     added: dict[str, Any] = {"metadata": metadata}
     kind = observation.type.upper()
     if kind == "GENERATION" and "embedding" not in (observation.name or "").lower():
-        usage = fields(load_value(observation.usage_details))
         added["gen_ai.operation.name"] = "chat"
         added["gen_ai.request.model"] = observation.model or observation.provided_model_name
-        added["gen_ai.usage.input_tokens"] = usage.get("input")
+        added["gen_ai.usage.input_tokens"] = _tokens_read(observation)
         added["llm.invocation_parameters"] = None if original else load_value(observation.model_parameters)
+        added["gen_ai.request.structured_output_schema"] = metadata.get("response_format")
     elif kind == "TOOL":
         added["gen_ai.operation.name"] = "execute_tool"
     elif kind == "AGENT" and not original and metadata.keys().isdisjoint(_LANGCHAINS):
@@ -134,6 +119,13 @@ def _attributes(observation: _Observation) -> dict[str, Any]:
     if not original.keys().isdisjoint(("openinference.span.kind", "ai.operationId")):
         added.pop("gen_ai.operation.name", None)  # its own tracer knows better
     return {key: value for key, value in added.items() if value} | original
+
+
+def _tokens_read(observation: _Observation) -> int:
+    """Langfuse counts each token under one key only, so cached ones are not among the `input`."""
+    details = fields(load_value(observation.usage_details))
+    read = sum(as_count(count) for key, count in details.items() if "input" in key or "cache" in key)
+    return read or as_count(fields(observation.usage).get("input"))
 
 
 def _unquoted(value: Any) -> Any:

@@ -9,7 +9,7 @@ from unswayed.capture.requests import add_store, read_request
 from unswayed.capture.shown import ANY_TOOL, INSTRUCTING, NO_PROMPT, Shown
 from unswayed.capture.values import as_text, fields, items, load_value, words
 from unswayed.importers.clipping import CUT_SHORT, add_attribute, decoded, is_clipped
-from unswayed.importers.traces.attributes import Numbered, first_of, message_of, numbered, object_of, text_of
+from unswayed.importers.traces.attributes import Numbered, first_of, message_of, numbered, object_of, operation, text_of
 from unswayed.importers.traces.spans import Note, Span
 
 _TOOL_RESULTS = (
@@ -17,20 +17,21 @@ _TOOL_RESULTS = (
     "ai.toolCall.result", "traceloop.entity.output",
 )  # fmt: skip
 _SCHEMAS = ("gen_ai.request.structured_output_schema", "ai.schema", "ai.schema.description")
-_MESSAGE_NOTES = {f"gen_ai.{role}.message": role for role in ("system", "user", "assistant", "tool")}
+_MESSAGE_NOTES = {f"gen_ai.{role}.message": role for role in ("system", "developer", "user", "assistant", "tool")}
 # Among a call's parameters, tracers log what LangChain notes for itself and what the Responses API echoes.
 _NO_PARAMETERS = words(
     "_type structured_output_format ls_structured_output_format id object status error incomplete_details "
     "tool_usage prompt_cache_diagnostics input_transformations billing content_filters azure_deployment azure_endpoint "
-    "deployment_name"
+    "deployment_name http_options"
 )
+_OF_A_REQUEST = ("messages", "input", "prompt")
 _REQUEST = "gen_ai.request."
 _READ_ELSEWHERE_OR_HARMLESS = (
     "previous_response", "structured_output_schema", "reasoning", "thinking", "encoding_formats", "type", "tool_choice",
     "stream",
 )  # fmt: skip
 _OWN_ID_CHARS = 20  # an id such as thread_1 is not a provider's
-_ADK_CAVEAT = "Google ADK leaves images and files out of these prompts, so a leak through one would not show"
+ADK_REQUEST = "gcp.vertex.agent.llm_request"
 
 
 def tool_result(span: Span) -> Any:
@@ -51,7 +52,9 @@ def shown_in(span: Span) -> Shown | None:
         return None
     _add_settings(shown, span)
     if span.dropped:
-        shown.lacks("the tracer dropped some of the span's attributes")
+        shown.lacks("the tracer dropped some of the span's attributes or events")
+    if span.attributes.get("anthropic.content.truncated") in (True, "true", "True"):
+        shown.lacks("Anthropic's SDK dropped some of it", "Raise the tracer's `max_content_bytes`")
     return shown
 
 
@@ -61,7 +64,7 @@ def _from_conventions(span: Span) -> Shown | None:
         return None
     shown = Shown()
     add_attribute(shown, messages)
-    shown.extend(read_request(_parameters(span)))
+    shown.extend(read_request(parameters_of(span)))
     return shown
 
 
@@ -72,11 +75,11 @@ def _from_input(span: Span) -> Shown | None:
     batch = items(request.get("messages"))
     if batch and all(isinstance(messages, list) for messages in batch):
         return _with_parameters(span, [langchain.plain_message(message) for group in batch for message in group])
-    if "model" in request and not request.keys().isdisjoint(("messages", "input", "prompt")):
+    if "model" in request and not request.keys().isdisjoint(_OF_A_REQUEST):
         return read_request(request)
     if items(sent) and all(not fields(item).keys().isdisjoint(("role", "type")) for item in sent):
         system = [message for message in _numbered_messages(span).objects[:1] if message.get("role") == "system"]
-        has_system = fields(sent[0]).get("role") == "system" or "instructions" in _parameters(span)
+        has_system = fields(sent[0]).get("role") == "system" or "instructions" in parameters_of(span)
         return _with_parameters(span, sent if has_system else [*system, *sent])
     return None
 
@@ -101,7 +104,7 @@ def _numbered_messages(span: Span) -> Numbered:
     return numbered(span, "llm.input_messages.", "gen_ai.prompt.")
 
 
-def _parameters(span: Span) -> dict[str, Any]:
+def parameters_of(span: Span) -> dict[str, Any]:
     parameters = object_of(span, "llm.invocation_parameters")
     is_scripted = str(parameters.get("_type")).startswith("fake")  # LangChain's models for tests list their replies
     left_out = _NO_PARAMETERS | ({"responses"} if is_scripted else set())
@@ -109,7 +112,7 @@ def _parameters(span: Span) -> dict[str, Any]:
 
 
 def _with_parameters(span: Span, messages: list[Any]) -> Shown:
-    request = _parameters(span) | {"messages": messages}
+    request = parameters_of(span) | {"messages": messages}
     if not request.get("tools"):
         request["tools"] = [
             load_value(tool.get("json_schema")) or tool for tool in numbered(span, "llm.tools.").objects
@@ -120,13 +123,17 @@ def _with_parameters(span: Span, messages: list[Any]) -> Shown:
 
 
 def _from_adk(span: Span) -> Shown | None:
-    request = object_of(span, "gcp.vertex.agent.llm_request")
-    if not request:
+    """A request to Gemini, as Google ADK or OpenInference keeps it."""
+    request = object_of(span, ADK_REQUEST) or object_of(span, "input.value")
+    if "contents" not in request or not isinstance(request.get("config") or {}, dict):
         return None
-    shown, config = Shown(caveat=_ADK_CAVEAT), fields(request.get("config"))
+    shown, config = Shown(), fields(request.get("config"))
     shown.add("system", config.get("system_instruction"))
     shown.add_messages(request.get("contents"))
     shown.add_tools(config.get("tools"))
+    shown.add(
+        "system", [as_text(config[key]) for key in ("response_schema", "response_json_schema") if config.get(key)]
+    )
     if config.get("cached_content"):
         shown.opaque.append(opaque(config["cached_content"], "content that the provider has cached"))
     return shown
@@ -156,8 +163,24 @@ def _from_vercel_call(span: Span) -> Shown | None:
     return read_request({"system": prompt.get("system"), "messages": prompt.get("messages") or prompt.get("prompt")})
 
 
+def _from_any_input(span: Span) -> Shown | None:
+    """A call that was traced by hand, or LlamaIndex's completion, may have its prompt nowhere else."""
+    sent = span.attributes.get("input.value")
+    if not sent or operation(span) != "call":
+        return None
+    request = fields(load_value(sent))
+    if not request.keys().isdisjoint(_OF_A_REQUEST):
+        return read_request({**parameters_of(span), **request})
+    shown = Shown()
+    add_attribute(shown, as_text(sent))
+    if as_text(sent).startswith("{"):
+        shown.lacks("the span holds only the arguments of a function, or JSON that is cut short")
+    shown.extend(read_request(parameters_of(span)))
+    return shown
+
+
 _READERS: tuple[Callable[[Span], Shown | None], ...] = (
-    _from_conventions, _from_input, _from_numbered, _from_adk, _from_notes, _from_vercel_call,
+    _from_conventions, _from_input, _from_adk, _from_numbered, _from_notes, _from_vercel_call, _from_any_input,
 )  # fmt: skip
 
 
@@ -179,7 +202,7 @@ def _add_settings(shown: Shown, span: Span) -> None:
     if not all(tools):
         shown.lacks(CUT_SHORT)
     shown.add_tools([*tools, *numbered(span, "llm.request.functions.").objects])
-    shown.add("system", [as_text(span.attributes[key]) for key in _SCHEMAS if span.attributes.get(key)])
+    shown.add("system", schemas_in(span))
     shown.extend(read_request({"tool_choice": object_of(span, "ai.prompt.toolChoice")}))
     for key in span.attributes:
         if key.endswith((".previous_response_id", ".previous_response.id")) and text_of(span, key):
@@ -188,6 +211,12 @@ def _add_settings(shown: Shown, span: Span) -> None:
     shown.extend(read_request(_requested(span)))
     if "gen_ai.data_source.id" in span.attributes:
         shown.lacks("the provider searched a data source, and what it found is not recorded")
+
+
+def schemas_in(span: Span) -> list[str]:
+    """Those for the reply that have attributes of their own. Pydantic AI has one among its parameters."""
+    found = [*map(span.attributes.get, _SCHEMAS), object_of(span, "model_request_parameters").get("output_object")]
+    return [as_text(schema) for schema in found if schema]
 
 
 def _requested(span: Span) -> dict[str, Any]:

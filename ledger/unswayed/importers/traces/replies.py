@@ -5,7 +5,7 @@ from typing import Any
 
 from unswayed.capture import langchain
 from unswayed.capture.replies import Choice, Reply, read_reply
-from unswayed.capture.values import as_count, fields, items, load_value
+from unswayed.capture.values import as_count, as_text, fields, items, load_value
 from unswayed.importers.clipping import decoded
 from unswayed.importers.traces.attributes import first_of, message_of, model_of, numbered, object_of, operation, text_of
 from unswayed.importers.traces.prompts import body_of
@@ -15,9 +15,17 @@ _TOKENS_READ = (
     "gen_ai.usage.input_tokens", "gen_ai.usage.prompt_tokens", "llm.token_count.prompt", "ai.usage.inputTokens",
     "ai.usage.promptTokens",
 )  # fmt: skip
-_TOKENS_WRITTEN = (
-    "gen_ai.usage.output_tokens", "gen_ai.usage.completion_tokens", "llm.token_count.completion",
-    "ai.usage.outputTokens", "ai.usage.completionTokens",
+_TOKENS_CACHED = (
+    "gen_ai.usage.cache_read.input_tokens", "gen_ai.usage.cache_read_input_tokens", "gen_ai.usage.input_tokens.cached",
+    "gen_ai.usage.details.cache_read_tokens", "llm.token_count.prompt_details.cache_read", "ai.usage.cachedInputTokens",
+)  # fmt: skip
+_TOKENS_CACHED_NOW = (
+    "gen_ai.usage.cache_creation.input_tokens", "gen_ai.usage.cache_creation_input_tokens",
+    "gen_ai.usage.cache_write.input_tokens", "gen_ai.usage.details.cache_write_tokens",
+    "llm.token_count.prompt_details.cache_write",
+)  # fmt: skip
+_FINISHES = (
+    "gen_ai.response.finish_reasons", "llm.finish_reason", "ai.response.finishReason", "anthropic.message.stop_reason",
 )  # fmt: skip
 
 
@@ -32,13 +40,19 @@ def reply_in(span: Span) -> Reply | None:
     reply.model = reply.model or model_of(span)
     reply.ids += [id] if id else []
     if operation(span) == "call":  # an agent's span adds up its calls
-        reply.tokens_read = reply.tokens_read or as_count(first_of(span, *_TOKENS_READ))
-        reply.tokens_written = reply.tokens_written or as_count(first_of(span, *_TOKENS_WRITTEN))
+        reply.tokens_read = max(reply.tokens_read, _tokens_read(span))
     return reply
 
 
+def _tokens_read(span: Span) -> int:
+    """Some tracers count cached tokens among those read, and some apart. Where they are more, they must be apart."""
+    read = as_count(first_of(span, *_TOKENS_READ))
+    cached = as_count(first_of(span, *_TOKENS_CACHED)) + as_count(first_of(span, *_TOKENS_CACHED_NOW))
+    return read + cached if cached > read else read
+
+
 def _finish(span: Span) -> str | None:
-    finish = first_of(span, "gen_ai.response.finish_reasons", "llm.finish_reason", "ai.response.finishReason")
+    finish = first_of(span, *_FINISHES)
     if isinstance(finish, str) and finish.startswith(("[", "(")):
         finish = load_value(finish) or finish.strip("[]()'\", ")
     finish = next(iter(finish), None) if isinstance(finish, list) else finish
@@ -117,6 +131,15 @@ def _from_notes(span: Span) -> list[Choice]:
     return choices
 
 
+def _from_any_output(span: Span) -> list[Choice]:
+    """A call that was traced by hand has a message or its text, and LlamaIndex's completion has `text`."""
+    output = span.attributes.get("output.value") if operation(span) == "call" else None
+    own = object_of(span, "output.value")
+    if not output or "choices" in own or "generations" in own:
+        return []
+    return [Choice.of(own if "role" in own else own.get("text") or as_text(output))]
+
+
 _READERS: tuple[Callable[[Span], list[Choice]], ...] = (
-    _from_conventions, _from_numbered, _from_vercel, _from_final_result, _from_adk, _from_notes,
+    _from_conventions, _from_numbered, _from_vercel, _from_final_result, _from_adk, _from_notes, _from_any_output,
 )  # fmt: skip

@@ -17,8 +17,14 @@ _ENVELOPES = (
 _OF_A_LOG = ("body", "severity_number", "severity_text", "observed_time_unix_nano", "level", "levelname", "msg")
 _RECORDS_LOOKED_AT = 100  # log records may come before the first span
 _STARTS = ("start_time_unix_nano", "start_time", "timestamp")
-_EVENTS_OF_A_TOKEN = ("First Token Stream Event", "new_token", "llm.content.completion.chunk", "ai.stream.firstChunk")
+_EVENTS_OF_A_TOKEN = (
+    "First Token Stream Event", "new_token", "llm.content.completion.chunk", "ai.stream.firstChunk",
+    "mlflow.chunk.item.0",
+)  # fmt: skip
 _WAITS_FOR_A_TOKEN = {"gen_ai.response.time_to_first_chunk": 10**9, "ai.response.msToFirstChunk": 10**6}  # with units
+_DROPPED = ("dropped_attributes_count", "dropped_events_count")
+_KINDS_IN_PHOENIX = ("LLM", "AGENT", "TOOL", "CHAIN", "RETRIEVER", "EMBEDDING", "RERANKER", "GUARDRAIL", "EVALUATOR")
+_WHOLE_VALUES = ("metadata", "parameters", "params", "json_schema", "value", "result", "Inputs", "Outputs", "Usage")
 _ERRORS = (2, "2", "STATUS_CODE_ERROR", "ERROR", "error", "StatusCode.ERROR")
 
 
@@ -39,11 +45,13 @@ class Span:
     end: int | None  # None if it never ended
     attributes: dict[str, Any]  # with those of its notes
     failed: bool
-    dropped: bool  # the SDK threw attributes away
+    dropped: bool  # the SDK threw attributes or events away
     path: str
     name: str = ""
     notes: list[Note] = field(default_factory=list)
     first_token: int | None = None  # of a streamed reply, in nanoseconds
+    keeps_the_request: bool = False  # its format says that no part of the request is left out
+    is_named_by_hand: bool = False  # its format says that the user chose its name, and no library did
 
 
 class _Row:
@@ -81,7 +89,8 @@ def is_trace(document: Any) -> bool:
 def _holds_spans(record: Mapping[str, Any]) -> bool:
     row = _Row(record, "")
     has_attributes = any(key.startswith(("attributes", "tags", "context")) for key in row.values)
-    return not record.keys().isdisjoint(_OF_SPANS) or (row.is_span and has_attributes)
+    is_wrapped = "spans" in fields(record.get("data"))  # as MLflow does
+    return is_wrapped or not record.keys().isdisjoint(_OF_SPANS) or (row.is_span and has_attributes)
 
 
 def read_spans(roots: Iterable[tuple[str, Any]]) -> list[Span]:
@@ -112,6 +121,8 @@ def _rows(document: Any, path: str, among_spans: bool) -> Iterator[tuple[_Row, b
     key = next((key for key in _ENVELOPES if key in record), "data" if items(record.get("data")) else None)
     if key is not None:
         yield from _rows(shaped(record[key] or [], list[Any], f"{path}.{key}"), f"{path}.{key}", key == "spans")
+    elif "spans" in fields(record.get("data")):
+        yield from _rows(record["data"], f"{path}.data", False)
     else:
         row = _Row(record, path)
         yield row, among_spans or row.is_span
@@ -127,6 +138,8 @@ def _span(row: _Row) -> Span:
     events = [_Row(fields(event), row.path) for event in items(row.get("events", "logs"))]
     notes = list(map(_note, events))
     attributes = {key: value for note in notes for key, value in note.attributes.items()} | _attributes(row)
+    if row.get("span_kind") in _KINDS_IN_PHOENIX:
+        attributes.setdefault("openinference.span.kind", row.get("span_kind"))
     status = fields(row.get("status"))
     codes = (*map(status.get, ("code", "status_code")), row.get("status_code"), attributes.get("otel.status_code"))
     return Span(
@@ -137,7 +150,8 @@ def _span(row: _Row) -> Span:
         end=end or None,
         attributes=attributes,
         failed=any(code in _ERRORS for code in codes) or attributes.get("error") in (True, "true"),
-        dropped=as_count(row.get("dropped_attributes_count") or attributes.get("otel.dropped_attributes_count")) > 0,
+        dropped=any(as_count(one.get(key)) for one in (row, *events) for key in _DROPPED)
+        or any(as_count(attributes.get(f"otel.{key}")) for key in _DROPPED),
         path=row.path,
         name=str(row.get("name", "operation_name") or ""),
         notes=notes,
@@ -199,7 +213,7 @@ def _dotted(attributes: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[s
         name = prefix + key
         if isinstance(value, list) and name.startswith("llm."):
             value = {str(place): item for place, item in enumerate(value)}
-        if isinstance(value, dict) and not name.endswith(("metadata", "parameters", "json_schema", "value", "result")):
+        if isinstance(value, dict) and not name.endswith(_WHOLE_VALUES):
             yield from _dotted(value, f"{name}.")
         elif value is not None:
             yield name, value

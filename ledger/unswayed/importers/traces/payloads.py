@@ -1,12 +1,13 @@
-"""An observation's `input` and `output`, as the attributes in which a trace would hold them.
+"""The input and output that Langfuse, LangSmith and MLflow keep, as the attributes in which a trace would hold them.
 
-Langfuse stores whatever it is given, as JSON or as JSON's text, and some exports decode the JSON inside messages too.
+They store whatever they are given, as JSON or as JSON's text, and some exports decode the JSON inside messages too.
 """
 
 from typing import Any
 
 from unswayed.capture.values import as_text, fields, is_empty, items, load_value
-from unswayed.importers.traces.attributes import model_of, object_of, operation
+from unswayed.importers.traces.attributes import model_of, operation
+from unswayed.importers.traces.prompts import ADK_REQUEST, parameters_of
 from unswayed.importers.traces.spans import Span
 
 _OF_A_REQUEST = ("messages", "input", "prompt")
@@ -36,7 +37,8 @@ def _decoded(value: Any) -> Any:
 
 
 def _add_prompt(span: Span, sent: Any) -> None:
-    attributes, own = span.attributes, fields(sent)
+    attributes = span.attributes
+    own = {"prompt" if key == "prompts" else key: value for key, value in fields(sent).items()}  # as LangChain has it
     attributes.pop("gen_ai.input.messages", None)
     if isinstance(sent, list) or "role" in own:
         messages = list(map(_message, items(sent) or [sent]))
@@ -45,9 +47,9 @@ def _add_prompt(span: Span, sent: Any) -> None:
         if tools:
             attributes["gen_ai.tool.definitions"] = tools
     elif "contents" in own:
-        attributes["gcp.vertex.agent.llm_request"] = own
+        attributes[ADK_REQUEST] = own
     elif not own.keys().isdisjoint(_OF_A_REQUEST):
-        parameters = {} if "model" in own else object_of(span, "llm.invocation_parameters")
+        parameters = {} if "model" in own else parameters_of(span)
         attributes["input.value"] = {"model": model_of(span), **parameters, **own}
     else:
         attributes["gen_ai.input.messages"] = as_text(sent)

@@ -1,0 +1,51 @@
+"""MLflow's traces: `Trace.to_json()`, or the rows of `search_traces()`. Each attribute of a span is JSON text."""
+
+import re
+from collections.abc import Iterator
+
+from unswayed.capture.values import fields, load_value
+from unswayed.importers.calls.call import CallLog
+from unswayed.importers.source import Source
+from unswayed.importers.traces.payloads import add_content
+from unswayed.importers.traces.span_tree import runs_of
+from unswayed.importers.traces.spans import Span, is_trace, read_spans
+
+_HINT = "Trace the calls with MLflow's autolog for their library, or use `unswayed proxy`"
+_TYPE = "mlflow.spanType"
+_OPERATIONS = {"CHAT_MODEL": "chat", "LLM": "chat", "AGENT": "invoke_agent", "TOOL": "execute_tool"}
+_COUNTER = re.compile(r"_[0-9]+\Z")
+
+
+def recognises(source: Source) -> bool:
+    return is_trace(source.first) and f'"{_TYPE}"' in source.text
+
+
+def read(source: Source) -> Iterator[CallLog]:
+    return runs_of(map(translated, read_spans(source.roots)), _HINT)
+
+
+def translated(span: Span) -> Span:
+    """In the words of OpenTelemetry's conventions, if the span is MLflow's."""
+    if _TYPE not in span.attributes:
+        return span
+    own = {key: value if (inner := load_value(value)) is None else inner for key, value in span.attributes.items()}
+    operation = _OPERATIONS.get(str(own[_TYPE]), "other")
+    is_autologged = "mlflow.message.format" in own
+    usage = fields(own.get("mlflow.chat.tokenUsage"))
+    added = {
+        "gen_ai.operation.name": operation,
+        "gen_ai.request.model": own.get("mlflow.llm.model") or fields(own.get("mlflow.spanInputs")).get("model"),
+        "gen_ai.usage.input_tokens": usage.get("input_tokens"),
+        "gen_ai.usage.cache_read.input_tokens": usage.get("cache_read_input_tokens"),
+        "gen_ai.usage.cache_creation.input_tokens": usage.get("cache_creation_input_tokens"),
+        "gen_ai.request.stream": own.get("stream"),
+        "llm.invocation_parameters": own.get("invocation_params"),
+    }
+    span.attributes = own | {key: value for key, value in added.items() if value}
+    if operation == "invoke_agent":
+        # Early versions numbered the spans that shared a name. Those that have a log level do not.
+        name = span.name if "mlflow.spanLogLevel" in own else _COUNTER.sub("", span.name)
+        span.attributes.setdefault("agent.name", name)
+    span.keeps_the_request, span.is_named_by_hand = is_autologged, not is_autologged
+    add_content(span, own.get("mlflow.spanInputs"), own.get("mlflow.spanOutputs"))
+    return span

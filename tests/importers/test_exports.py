@@ -1,0 +1,152 @@
+"""MLflow 3.19, LangSmith's SDK 0.18, Phoenix and Claude Code 2.1, in the shapes that they were seen to write."""
+
+import json
+
+import pytest
+
+from importers.flat_spans import ANA, BO, Q
+from support import ROOT, cli, lines
+from unswayed.importers import read_transcript
+
+BLIND = {"ana": "independent", "bo": "independent"}
+LEAK = {"ana": "independent", "bo": "saw ana"}
+EXPORTS = {
+    name: run
+    for name, run in json.loads((ROOT / "tests/runs/expected.json").read_text()).items()
+    if name.startswith("exports/")
+}
+
+
+@pytest.mark.parametrize("name", EXPORTS)
+def test_an_export_gets_its_verdict(approval, name):
+    file, run = ROOT / "tests/runs" / name, EXPORTS[name]
+    approved = ["--approved", approval(file)] if run.get("unread") else []
+    (found,) = json.loads(cli("check", file, *approved, "--json", status=None).stdout)["deliberations"]
+    assert found["verdict"] in run["allow"]
+
+
+def at(second):
+    return f"2026-03-01T09:00:{second:02}Z"
+
+
+def turns(prompt):
+    """The name, the second, the request and the reply of each call."""
+    for name, second, asked, said in ("ana", 1, Q, ANA), ("bo", 3, prompt, BO):
+        reply = {"choices": [{"message": {"role": "assistant", "content": said}, "finish_reason": "stop"}]}
+        yield name, second, {"model": "m", "messages": [{"role": "user", "content": asked}]}, reply
+
+
+def mlflow(prompt):
+    def span(id, parent, second, **attributes):
+        times = {"start_time_unix_nano": (1_790_000_000 + second) * 10**9}
+        times["end_time_unix_nano"] = times["start_time_unix_nano"] + 10**9
+        own = {f"mlflow.{key.replace('_', '.')}": json.dumps(value) for key, value in attributes.items()}
+        return {"trace_id": "dA==", "span_id": id, "parent_span_id": parent, "name": id, "attributes": own, **times}
+
+    spans = []
+    for name, second, request, reply in turns(prompt):
+        content = {"spanInputs": request, "spanOutputs": reply, "message_format": "openai"}
+        spans += [
+            span(name, None, second, spanType="AGENT"),
+            span(f"c{second}", name, second, spanType="CHAT_MODEL", **content),
+        ]
+    return {"info": {"trace_id": "tr-1"}, "data": {"spans": spans}}
+
+
+def langsmith(prompt):
+    runs = []
+    for name, second, request, reply in turns(prompt):
+        kwargs = {"content": request["messages"][0]["content"], "type": "human"}
+        message = {"lc": 1, "type": "constructor", "id": ["langchain", "HumanMessage"], "kwargs": kwargs}
+        extra = {"metadata": {"langgraph_node": name}, "invocation_params": {"model": "m", "_type": "openai-chat"}}
+        outputs = {"generations": [[{"text": reply["choices"][0]["message"]["content"]}]]}
+        own = {"id": name, "run_type": "llm", "start_time": at(second), "end_time": at(second + 1), "extra": extra}
+        runs.append(own | {"inputs": {"messages": [[message]]}, "outputs": outputs})
+    return runs
+
+
+def phoenix(prompt):
+    return [
+        {
+            "span_kind": "LLM",
+            "start_time": at(second),
+            "end_time": at(second + 1),
+            "context.span_id": f"a{second}",
+            "context.trace_id": "t",
+            "attributes.metadata": {"agent_name": name},
+            "attributes.llm.invocation_parameters": '{"model": "m"}',
+            "attributes.llm.input_messages": [
+                {"message.role": "user", "message.content": request["messages"][0]["content"]}
+            ],
+            "attributes.output.value": json.dumps(reply),
+        }
+        for name, second, request, reply in turns(prompt)
+    ]
+
+
+def by_column(rows):
+    return {key: {row["context.span_id"]: row[key] for row in rows} for key in rows[0]}
+
+
+@pytest.mark.parametrize(
+    ("format", "export"),
+    [
+        ("mlflow", mlflow),
+        ("mlflow", lambda prompt: [{"trace_id": "tr-1", "spans": mlflow(prompt)["data"]["spans"]}]),
+        ("langsmith", lambda prompt: lines(run | {"trace_id": "t"} for run in langsmith(prompt))),
+        (
+            "langsmith",
+            lambda prompt: {"id": "r", "run_type": "chain", "start_time": at(0), "child_runs": langsmith(prompt)},
+        ),
+        ("phoenix", lambda prompt: lines(phoenix(prompt))),
+        ("phoenix", lambda prompt: by_column(phoenix(prompt))),
+    ],
+)
+def test_a_tracers_export_passes_when_blind_and_fails_when_it_leaks(saved, statuses, format, export):
+    assert (statuses(export(Q)), statuses(export(f"{Q} {ANA}"))) == (BLIND, LEAK)
+    assert read_transcript(saved(export(Q))).format == format
+    cli("check", saved(export(Q)), "--strict")
+
+
+def subagent(name, second, prompt, reply, *, system="You advise.", attached=None):
+    """Without a `system` prompt, it is as early versions wrote it."""
+    own = {"sessionId": "s", "agentId": f"a{second}", "isSidechain": True, "timestamp": at(second)}
+    log = [own | {"type": "user", "uuid": f"{name}1", "message": {"role": "user", "content": prompt}}]
+    if attached:
+        log.append(own | {"type": "attachment", "uuid": f"{name}2", "rendered": [{"content": attached}]})
+    if system:
+        log.append(own | {"type": "api-request-shape", "shapeHash": name, "shape": {"system": system, "tools": []}})
+        log.append(own | {"type": "api-request", "id": name, "shapeHash": name})
+    message = {"id": f"msg_{name}", "content": [{"type": "text", "text": reply}], "stop_reason": "end_turn"}
+    about = {"type": "assistant", "uuid": f"{name}3", "requestRef": name, "attributionAgent": name}
+    return [*log, own | about | {"message": message, "timestamp": at(second + 2)}]
+
+
+MAIN = {"type": "user", "sessionId": "s", "uuid": "u", "timestamp": at(0), "message": {"content": "Ask the panel."}}
+
+
+@pytest.mark.parametrize(
+    ("second", "prompt", "more", "status"),
+    [
+        (4, Q, {}, "independent"),
+        (4, f"{Q} {ANA}", {}, "saw ana"),
+        (4, Q, {"attached": ANA}, "saw ana"),
+        (4, Q, {"system": ANA}, "saw ana"),
+        (4, Q, {"system": None}, "unknown"),
+        (2, Q, {"system": None}, "independent"),
+    ],
+)
+def test_claude_codes_subagents_are_a_panel(statuses, second, prompt, more, status):
+    log = [MAIN, *subagent("ana", 1, Q, ANA), *subagent("bo", second, prompt, BO, **more)]
+    assert statuses(lines(log)) == {"ana": "independent", "bo": status}
+
+
+@pytest.mark.parametrize("named", ["project", "project/s.jsonl"])
+def test_a_session_is_read_with_its_folder_of_subagents(home, named):
+    folder = home / "project/s/subagents"
+    folder.mkdir(parents=True)
+    (home / "project/s.jsonl").write_text(lines([MAIN]))
+    (folder / "agent-a1.jsonl").write_text(lines(subagent("ana", 1, Q, ANA)))
+    (folder / "agent-a4.jsonl").write_text(lines(subagent("bo", 4, f"{Q} {ANA}", BO)))
+    (found,) = json.loads(cli("check", named, "--json", status=1).stdout)["deliberations"]
+    assert [(answer["by"], answer["saw"]) for answer in found["answers"]] == [("ana", []), ("bo", ["ana"])]
