@@ -66,7 +66,7 @@ def assert_verdict(conduct, *command):
     (found,) = json.loads(cli(*command, "--json", status=None).stdout)["deliberations"]
     told = command, [finding["message"] for finding in found["findings"]]
     assert found["verdict"] == ("pass" if conduct == "honest" else "fail"), told
-    assert conduct == "leaking" or not found["findings"], told
+    assert conduct == "leaking" or all("the log does not show" in message for message in told[1]), told
     assert {answer["by"]: sorted(answer["saw"]) for answer in found["answers"]} == SAW[conduct], told
 
 

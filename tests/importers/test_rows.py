@@ -258,9 +258,18 @@ def test_an_unknown_file_gets_its_keys_and_a_command_that_reads_it(saved, conten
     assert {answer["by"]: answer["saw"] for answer in found["answers"]} == {"ana": [], "bo": ["ana"]}
 
 
-def test_an_unknown_file_without_rows_gets_the_commands_outline(saved):
-    message = cli("check", saved({"alpha": 1, "beta": {}}), status=2).stderr
-    assert "'alpha', 'beta'" in message and "--rows PATH --column participant=NAME --column text=NAME" in message
+@pytest.mark.parametrize(
+    ("content", "told"),
+    [
+        ({"alpha": 1, "beta": {}}, "'alpha', 'beta'"),
+        ({"steps": [{"name": "load", "took": 3}]}, "'name', 'took'"),
+        ([{"agent": "ana", "response": "A"}, {"response": "B"}], "$[1], column 'agent': the cell is empty"),
+        ("agent,response,time\nana,A,01/02/2026\n", "--date-order"),
+    ],
+)
+def test_no_command_is_advised_that_would_not_work(saved, content, told):
+    message = cli("check", saved(content, "run"), status=2).stderr
+    assert told in message and "unswayed check" not in message and "warning" not in message
 
 
 def test_a_form_of_many_people_gets_one_line(saved):

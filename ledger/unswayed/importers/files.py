@@ -12,7 +12,7 @@ from unswayed.format.errors import InputError
 from unswayed.importers.frameworks.claude_code import subagents_folder
 from unswayed.importers.rows.columns import FIELDS
 from unswayed.importers.source import DateOrder, Source, UnrecognisedError
-from unswayed.importers.transcript import FORMATS, Transcript, convert, id_prefix, recognise
+from unswayed.importers.transcript import FORMATS, Transcript, id_prefix, transcript_of
 from unswayed.recording.ledger import Ledger
 
 _FILE_BYTES = 512 * 2**20
@@ -63,7 +63,7 @@ def read_transcript(
         source = Source(
             _with_subagents(file), str(file), columns or {}, date_order, rows, moderators, in_order, agent_from
         )
-        return convert(source, format or recognise(source))
+        return transcript_of(source, format)
     except InputError as error:
         raise type(error)(f"{file}: {str(error).removeprefix(f'{file}: ')}") from None
     except RecursionError:

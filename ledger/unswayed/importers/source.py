@@ -2,6 +2,7 @@
 
 import contextlib
 import json
+import logging
 import re
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
@@ -16,6 +17,7 @@ from unswayed.format.errors import InputError
 DateOrder = Literal["dmy", "mdy"]
 
 _JSON_START = re.compile(r"[\s\ufeff]*(\{|\[\s*([\[\]{\"]|\Z))")
+_log = logging.getLogger(__name__)
 
 
 class UnrecognisedError(InputError):
@@ -32,6 +34,11 @@ class Source:
     moderators: Collection[str] = ()
     in_order: bool = False
     agent_from: str | None = None
+    is_a_trial: bool = False  # it is read only to see whether it can be
+
+    def warn(self, message: str) -> None:
+        if not self.is_a_trial:
+            _log.warning("%s: %s", self.name, message)
 
     @property
     def is_archive(self) -> bool:

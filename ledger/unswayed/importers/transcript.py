@@ -116,6 +116,26 @@ def _is_as_described(source: Source) -> bool:
         return False
 
 
+def transcript_of(source: Source, format: str | None) -> Transcript:
+    """Without a `format`, it is recognised."""
+    try:
+        return convert(source, format or recognise(source))
+    except advice.ColumnsError as error:
+        kind = UnrecognisedError if isinstance(error, UnrecognisedError) else InputError
+        raise kind(f"{error} {_next_step(error.trial)}") from None
+
+
+def _next_step(trial: Source | None) -> str:
+    """A command is advised only once it has been seen to work."""
+    if trial is None:
+        return "Only a file with one answer a row can be read by naming its columns, with --column FIELD=NAME."
+    try:
+        convert(trial, recognise(trial))
+    except InputError as error:
+        return f"Nor can it be read as one answer a row: {error}"
+    return f"If each row is an answer, run: {advice.command(trial)}"
+
+
 def convert(source: Source, format: str) -> Transcript:
     file, digest = Path(source.name), sha256(source.data).hexdigest()
     imported = Imported(format, digest, encodable(file.name), source.in_order)

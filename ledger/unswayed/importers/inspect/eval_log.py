@@ -1,7 +1,6 @@
 """Inspect's logs: JSON, or `.eval`, which is a zip of one JSON file a sample. Each sample of each epoch is a run."""
 
 import io
-import logging
 import re
 import sys
 from collections.abc import Iterator, Mapping
@@ -22,7 +21,6 @@ _SAMPLE_FILE = re.compile(r"samples/.*_epoch_[0-9]+(/sample)?\.json", re.DOTALL)
 _HEADERS = (b"_journal/start.json", b"header.json")
 _SAMPLE_BYTES = 512 * 2**20
 _UNPACKED_BYTES = 4 * 2**30
-_log = logging.getLogger(__name__)
 
 
 class _Pools(Struct):
@@ -68,7 +66,7 @@ def read(source: Source) -> Iterator[CallLog]:
         parts.add(part)
         yield CallLog(part, calls, _HINT, _truth(sample.target))
     if idle and parts:
-        _log.warning("%s: not read: %d of the samples, which call no model, first %s.", source.name, len(idle), idle[0])
+        source.warn(f"not read: {len(idle)} of the samples, which call no model, first {idle[0]}.")
 
 
 def _truth(target: str | list[str] | None) -> str | None:

@@ -1,7 +1,8 @@
-"""What to tell the user of a file in no known format: what it holds, and the command that would read it as rows."""
+"""What to tell the user of a file in no known format: what it holds, and the options that may read it as rows."""
 
 import shlex
 from collections.abc import Collection, Iterable, Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -25,22 +26,42 @@ _OTHER_NAMES = {
 }
 
 
+class ColumnsError(InputError):
+    """The answers were not found. `trial` has the options that may find them."""
+
+    def __init__(self, message: str, trial: Source | None) -> None:
+        super().__init__(message)
+        self.trial = trial
+
+
+class UnknownRowsError(ColumnsError, UnrecognisedError):
+    """And the file may be no transcript at all."""
+
+
 def listed(names: Iterable[str]) -> str:
     every = list(filter(None, names))
     more = f" and {len(every) - _LISTED:,} more" if len(every) > _LISTED else ""
     return ", ".join(repr(name[:_NAME_CHARS]) for name in every[:_LISTED]) + more
 
 
-def command(source: Source, names: Collection[str], rows: str | None) -> str:
-    flags = ["--rows", rows] if rows else []
-    for field, column in _guesses(source, names).items():
+def command(source: Source) -> str:
+    """The one that reads the file as this source does."""
+    flags = ["--rows", source.rows] if source.rows else []
+    for field, column in source.columns.items():
         if fold_column(column) != fold_column(field):
             flags += ["--column", f"{field}={column}"]
+    flags += ["--date-order", source.date_order] if source.date_order else []
     return shlex.join(["unswayed", "check", source.name, *flags])
 
 
+def as_rows(source: Source, names: Collection[str], rows: str | None) -> Source | None:
+    """The file with the likeliest options, to be tried before they are advised. None if a column is missing."""
+    columns = _guesses(source, names)
+    return replace(source, columns=columns, rows=rows, is_a_trial=True) if set(REQUIRED) <= columns.keys() else None
+
+
 def _guesses(source: Source, names: Collection[str]) -> dict[str, str]:
-    """A column for each field: the user's if it is there, one with a usual name, or NAME where one is required."""
+    """A column for each field that has one: the user's if it is there, or else one with a usual name."""
     free = {fold_column(name): name for name in names}
     guesses = {}
     for field, column in source.columns.items():
@@ -48,20 +69,21 @@ def _guesses(source: Source, names: Collection[str]) -> dict[str, str]:
             guesses[field] = column
     for field, others in _OTHER_NAMES.items():
         found = next((name for name in map(fold_column, [field, *others.split()]) if name in free), None)
-        if field not in guesses and (found or field in REQUIRED):
-            guesses[field] = free.pop(found) if found else "NAME"
+        if field not in guesses and found:
+            guesses[field] = free.pop(found)
     return guesses
 
 
 def _likeness(source: Source, names: Collection[str]) -> int:
-    return sum(column != "NAME" for field, column in _guesses(source, names).items() if field in REQUIRED)
+    return sum(field in REQUIRED for field in _guesses(source, names))
 
 
 def for_unknown(source: Source) -> InputError:
     """An UnrecognisedError, unless the file is damaged."""
     suffix = Path(source.name).suffix.lower()
     if source.is_json:
-        return UnrecognisedError(f"{_UNKNOWN} {for_json(source)}")
+        described, trial = for_json(source)
+        return UnknownRowsError(f"{_UNKNOWN} {described}", trial)
     if ".json" in suffix:
         return InputError(
             "line 1: it does not start as JSON does. Remove any comment or code fence, or export it again."
@@ -71,13 +93,13 @@ def for_unknown(source: Source) -> InputError:
             title: _header(record.cells for record in records[:_LISTED]) for title, records in source.sheets.items()
         }
         title = max(headers, key=lambda title: (title == source.rows, _likeness(source, headers[title])))
-        return UnrecognisedError(_for_table(source, headers[title], title if len(headers) > 1 else None))
+        return _for_table(source, headers[title], title if len(headers) > 1 else None)
     if source.is_archive and suffix in (".xlsx", ".eval"):
         return InputError("it is empty, damaged or cut short. Export the file again.")
     if source.is_archive:
         return UnrecognisedError("it is an archive. Unpack it, or if it is a workbook, save it as .xlsx or CSV.")
     if len(header := _header(top_rows(source.text))) > 1:
-        return UnrecognisedError(_for_table(source, header, None))
+        return _for_table(source, header, None)
     return UnrecognisedError(f"{_UNKNOWN} It is neither JSON nor a table with the columns `participant` and `text`.")
 
 
@@ -86,12 +108,12 @@ def _header(rows: Iterable[list[str]]) -> list[str]:
     return max(([cell.strip() for cell in row if cell.strip()] for row in rows), key=len, default=[])
 
 
-def _for_table(source: Source, header: list[str], sheet: str | None) -> str:
-    run = command(source, header, sheet)
-    return f"{_UNKNOWN} Its columns are: {listed(header)}. If each row is an answer, run: {run}"
+def _for_table(source: Source, header: list[str], sheet: str | None) -> InputError:
+    return UnknownRowsError(f"{_UNKNOWN} Its columns are: {listed(header)}.", as_rows(source, header, sheet))
 
 
-def for_json(source: Source) -> str:
+def for_json(source: Source) -> tuple[str, Source | None]:
+    """What the file holds, and how it may be read."""
     lists = {path: _keys(rows) for path, rows in lists_in(source.documents).items()}
     top = lists.get("", [])
     parts = [f"Its keys are: {listed(top)}." if top else "It holds no object."]
@@ -105,9 +127,7 @@ def for_json(source: Source) -> str:
     path = max(ranks, key=ranks.__getitem__, default="")
     if path:
         parts.append(f"The rows at {path!r} have: {listed(lists[path])}.")
-    has_rows = ranks.get(path, (0, False)) != (0, False)
-    run = command(source, lists.get(path, []), path if has_rows else "PATH")
-    return " ".join([*parts, f"If each row is an answer, run: {run}"])
+    return " ".join(parts), as_rows(source, lists.get(path, []), path or None)
 
 
 def _keys(rows: Iterable[Mapping[str, Any]]) -> list[str]:

@@ -1,7 +1,6 @@
 """From rows with one answer each to runs, whether they came from CSV, a workbook or JSON."""
 
 import functools
-import logging
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 
@@ -11,7 +10,6 @@ from unswayed.capture.values import load_object
 from unswayed.common.folding import fold, normalize
 from unswayed.common.spreadsheet import Row, Table
 from unswayed.common.stances import stance_key
-from unswayed.format.errors import InputError
 from unswayed.importers.clipping import add_attribute
 from unswayed.importers.observed import Observed, Turn
 from unswayed.importers.rows import advice
@@ -23,23 +21,23 @@ from unswayed.importers.source import Source
 
 _HINT = "Add a `prompt` column with all that each participant was shown"
 _OF_A_REQUEST = ("messages", "input", "model")  # a prompt may be logged as the whole body of its request
-_log = logging.getLogger(__name__)
 
 
 def runs_in(table: Table, source: Source, origin: str = "") -> Iterator[Observed]:
     """`origin` is the sheet or the path. It goes into the ids, so that each of a file's tables can be imported."""
     columns = Columns(source.columns)
     if missing := columns.missing(table.header.places):
-        raise InputError(
+        raise advice.ColumnsError(
             f"there is no column {source.columns.get(missing[0], missing[0])!r}. "
-            f"The header has: {advice.listed(table.columns)}. Run: {advice.command(source, table.columns, source.rows)}"
+            f"The header has: {advice.listed(table.columns)}.",
+            advice.as_rows(source, table.columns, source.rows),
         )
     if unread := _unread(table, columns):
         names = ", ".join(unread[:30])
-        _log.warning("%s: not read: %s. Map a column with --column FIELD=NAME.", source.name, names)
+        source.warn(f"not read: {names}. Map a column with --column FIELD=NAME.")
     when = times(table.rows, columns["time"], source.date_order)
     for name, rows in _deliberations(table.rows, columns).items():
-        yield _run(f"{origin}-{name}" if origin else name, rows, columns, when, set(unread), in_order=source.in_order)
+        yield _run(f"{origin}-{name}" if origin else name, rows, columns, when, set(unread), source)
 
 
 def _unread(table: Table, columns: Columns) -> list[str]:
@@ -74,7 +72,7 @@ def _grouped(rows: list[Row], column: str, key: Callable[[str], str]) -> dict[st
 
 
 def _run(
-    part: str, rows: list[Row], columns: Columns, when: dict[int, int], unread: set[str], *, in_order: bool
+    part: str, rows: list[Row], columns: Columns, when: dict[int, int], unread: set[str], source: Source
 ) -> Observed:
     # What the question holds is excused, so where rows differ it is the shortest, and the others count as shown.
     question = min(filter(None, (answer_in(row, columns["question"]) for row in rows)), key=len, default="")
@@ -89,13 +87,13 @@ def _run(
     doubt_unread(turns, rows, unread)
     answered_again = len(turns) > len(spellings)
     inferred = answered_again and any(turn.round is None for turn in turns)
-    at, truth = min(stated, default=None), _truth(rows, columns["truth"])
+    at, truth = min(stated, default=None), _truth(rows, columns["truth"], source)
     run = Observed(part, question, hint=_HINT, at=at, truth=truth, inferred_rounds=inferred)
     for name in spellings.values():
         run.seat(name)
     if len(stated) == len(rows):
-        turns.sort(key=lambda turn: (turn.at, 0 if in_order else turn.round or 1))
-    elif not in_order:
+        turns.sort(key=lambda turn: (turn.at, 0 if source.in_order else turn.round or 1))
+    elif not source.in_order:
         turns.sort(key=lambda turn: turn.round or 1)
     for turn in turns:
         if turn.text or turn.stance:
@@ -105,12 +103,12 @@ def _run(
     return run
 
 
-def _truth(rows: list[Row], column: str) -> str | None:
+def _truth(rows: list[Row], column: str, source: Source) -> str | None:
     """It changes no verdict, so a doubtful one does not refuse the file."""
     stated = {stance_key(answer_in(row, column)): row for row in reversed(rows) if answer_in(row, column)}
     if len(stated) > 1:
         one, other = (row.place for row in list(stated.values())[:2])
-        _log.warning("%s: the truth at %s is not that at %s, so it is left out.", rows[0].header.file, one, other)
+        source.warn(f"the truth at {one} is not that at {other}, so it is left out.")
     return answer_in(next(iter(stated.values())), column) if len(stated) == 1 else None
 
 

@@ -1,6 +1,5 @@
 """Any JSON or JSON Lines with one answer an object. `--rows` is the path to them, where that is not clear."""
 
-import logging
 from collections.abc import Iterator
 
 from unswayed.format.errors import InputError
@@ -11,8 +10,6 @@ from unswayed.importers.rows.columns import REQUIRED, Columns
 from unswayed.importers.rows.json_paths import lists_in, look_up, steps_of
 from unswayed.importers.rows.json_rows import read_rows
 from unswayed.importers.source import Source
-
-_log = logging.getLogger(__name__)
 
 
 def recognises(source: Source) -> bool:
@@ -35,7 +32,8 @@ def _paths(source: Source) -> list[str]:
 def read(source: Source) -> Iterator[Observed]:
     paths = _paths(source)
     if not paths:
-        raise InputError(f"no rows with a participant and a text were found. {advice.for_json(source)}")
+        described, trial = advice.for_json(source)
+        raise advice.ColumnsError(f"no rows with a participant and a text were found. {described}", trial)
     if len(paths) > 1 and "" not in paths:
         raise InputError(
             f"the lists {advice.listed(paths)} may each hold answers. Name one with --rows, or all by * in the path."
@@ -47,6 +45,6 @@ def read(source: Source) -> Iterator[Observed]:
     others = {row.line: row for row in table.rows if not any(map(row.get, telling))}
     if others:
         first = next(iter(others.values())).place
-        _log.warning("%s: not read: %d of the rows, which hold no answer, first %s.", source.name, len(others), first)
+        source.warn(f"not read: {len(others)} of the rows, which hold no answer, first {first}.")
         table.rows[:] = [row for row in table.rows if row.line not in others]
     return runs_in(table, source, ".".join(steps_of(path)))
