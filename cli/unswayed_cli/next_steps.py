@@ -18,10 +18,10 @@ def approve_files(options: Mapping[str, Any], judge: str | None, approved: Appro
     files = options["files"]
     flags = [("--moderator", name) for name in options["moderators"]]
     flags += [("--column", f"{field}={name}") for field, name in options["columns"].items()]
-    flags += [(f"--{name.replace('_', '-')}", options[name]) for name in ("format", "rows", "date_order")]
+    flags += [(f"--{name.replace('_', '-')}", options[name]) for name in ("format", "rows", "date_order", "agent_from")]
     flags.append(("--judge", judge))
     file = approved.file if approved else _FILE
-    words = [word for flag in flags if flag[1] for word in flag]
+    words = [word for flag in flags if flag[1] for word in flag] + ["--in-order"] * options["in_order"]
     listed = shlex.join(files) if len(files) <= _MOST_FILES else "FILE..."
     then = "" if approved else f"    # then check again, with --approved {_FILE}"
     return f"unswayed approve {listed} {shlex.join([*words, '-o', file])}{then}"

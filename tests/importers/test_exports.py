@@ -141,6 +141,14 @@ def test_claude_codes_subagents_are_a_panel(statuses, second, prompt, more, stat
     assert statuses(lines(log)) == {"ana": "independent", "bo": status}
 
 
+def test_a_subagent_whose_log_is_missing_or_begins_in_the_middle_earns_no_pass(statuses):
+    log = [MAIN, *subagent("ana", 1, Q, ANA), *subagent("bo", 2, Q, BO)]
+    result = {"uuid": "r", "toolUseResult": {"agentId": "a9"}, "message": {"content": [{"type": "tool_result"}]}}
+    assert statuses(lines([*log, MAIN | result | {"timestamp": at(9)}])) == BLIND | {"subagent": "unknown"}
+    forked = [line | {"tail": ["a", "b", "c"]} if line.get("id") == "bo" else line for line in log]
+    assert statuses(lines(forked))["bo"] == "unknown"
+
+
 @pytest.mark.parametrize("named", ["project", "project/s.jsonl"])
 def test_a_session_is_read_with_its_folder_of_subagents(home, named):
     folder = home / "project/s/subagents"

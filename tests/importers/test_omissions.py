@@ -55,7 +55,7 @@ def test_anthropics_reason_to_stop_is_read(saved):
 @pytest.mark.parametrize("api", [ANTHROPICS, {"ai.model.provider": "openai.responses"}])
 @pytest.mark.parametrize(
     ("tokens", "more", "status"),
-    [(21, {}, "independent"), (21 + 33, {}, "unknown"), (None, {}, "unknown"), (None, WHOLE, "independent")],
+    [(21, {}, "independent"), (21 + 17, {}, "unknown"), (None, {}, "unknown"), (None, WHOLE, "independent")],
 )
 def test_a_call_that_may_continue_a_reply_unseen_must_have_no_room_for_one(statuses, api, tokens, more, status):
     ana = call("ana", 0, Q, ANA, api | {"gen_ai.usage.input_tokens": 21})

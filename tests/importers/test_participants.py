@@ -28,6 +28,12 @@ def test_personas_can_name_the_agents(statuses):
     assert statuses(spans, agent_from="system_prompt") == {DBA: "independent", CFO: f"saw {DBA}"}
 
 
+def test_the_command_to_approve_reads_the_file_as_the_check_did(saved):
+    file = saved([call(None, 0, Q, ANA, system=DBA), call(None, 2, Q, BO, system=CFO)])
+    flags = "--agent-from", "system_prompt", "--in-order"
+    assert f"unswayed approve {file} {' '.join(flags)} -o" in cli("check", file, *flags, status=4).stdout
+
+
 def test_an_unnamed_call_beside_named_ones_may_be_a_panellists_or_a_moderators(saved):
     summary = call(None, 4, f"Sum up: {ANA} {BO}", "Postgres.")
     file = saved([call("ana", 0, Q, ANA), call("bo", 2, Q, BO), summary])
@@ -87,8 +93,15 @@ def test_a_call_that_is_logged_twice_is_one_call(statuses, other):
     assert statuses([*twice, call("bo", 2, Q + ANA, BO)]) == LEAK
 
 
+def test_a_gateways_copy_of_a_call_makes_no_panel_even_on_the_users_word(saved):
+    file = saved([call(None, 0, Q, ANA, id=name, name=name) for name in ("review", "litellm-completion")])
+    cli("check", file, "--agent-from", "name", status=4)
+
+
 def test_two_agents_may_give_one_answer_at_one_time(statuses):
     assert list(statuses([call("ana", 0, Q, "Yes."), call("bo", 0, Q, "Yes.")])) == ["ana", "bo"]
+    unnamed = [call(None, 0, Q, "Yes.", id=name, name=name) for name in ("ana", "bo")]
+    assert list(statuses(unnamed, agent_from="name")) == ["ana", "bo"]
 
 
 def test_a_span_that_only_wraps_a_call_or_echoes_a_tool_is_no_participant(statuses):

@@ -38,10 +38,9 @@ class _Moment(NamedTuple):
 
 def observed(log: CallLog, moderators: Collection[str], agent_from: str | None) -> Observed:
     """`moderators` and `agent_from` are what the user said about who is who."""
-    calls = sorted(log.calls, key=lambda call: call.start)
+    calls = once_each(sorted(log.calls, key=lambda call: call.start))
     if agent_from:
         name_from([call for call in calls if call.by not in log.moderators], agent_from)
-    calls = once_each(calls)
     moderating = name_everyone(calls, [*moderators, *log.moderators])
     following = _following(calls)
     infer_unlogged(calls, following)

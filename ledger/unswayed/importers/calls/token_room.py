@@ -12,6 +12,7 @@ from unswayed.importers.calls.call import Call, Omission
 
 _UNLOGGED = "the log would not show that the call continues a peer's reply by its id"
 _FRAME = 3  # the fewest tokens that mark out a message
+_SHORTEST_ANSWER = 12  # tokens. Fewer may lie between any two prompts
 _BYTES_OF_A_FURTHER_TOKEN = 4  # far fewer than prose has, within a word
 _IDEOGRAPHS = r"\u3040-\u9fff\uac00-\ud7af"
 _MARKS = r"!-/:-@\[-`{-~"
@@ -73,6 +74,10 @@ def _uncounted(yardstick: Call, call: Call) -> int:
 
 
 def _exchange(call: Call) -> int:
-    """The fewest tokens that going on from a reply adds. Its instructions and its reasoning are not carried over."""
-    texts = [*(message.content for message in call.turns), call.choice.text]
-    return sum(len(_PIECE.findall(text)) + _FRAME for text in texts)
+    """The fewest tokens that going on from a reply adds. Its instructions and its reasoning are not carried over.
+
+    Where the tools are not logged either, the answer alone may stand in one's description.
+    """
+    answer = len(_PIECE.findall(call.choice.text))
+    whole = answer + _FRAME + sum(len(_PIECE.findall(message.content)) + _FRAME for message in call.turns)
+    return min(whole, max(answer, _SHORTEST_ANSWER)) if Omission.TOOLS in call.omits else whole

@@ -5,6 +5,8 @@ from collections.abc import Hashable
 
 from unswayed.importers.calls.call import Call
 
+_TELLING_CHARS = 50
+
 
 def once_each(calls: list[Call]) -> list[Call]:
     """The fuller record of a call is kept, under the name that either has."""
@@ -31,17 +33,15 @@ def _ids(call: Call) -> list[str]:
 
 
 def _are_twins(call: Call, fuller: Call) -> bool:
-    """Two agents may well give one reply to one prompt at one time, so the log must not tell them apart."""
-    if call.precedes(fuller) or fuller.precedes(call):
-        return (call.start, call.end) == (fuller.start, fuller.end) and _say_the_same(call, fuller)
-    return _say_the_same(call, fuller)
-
-
-def _say_the_same(call: Call, fuller: Call) -> bool:
-    if call.by and fuller.by and (call.by, call.instance) != (fuller.by, fuller.instance):
+    """Two agents may well give one short reply to one prompt at one time, so that alone does not make them one."""
+    overlap = (call.start, call.end) == (fuller.start, fuller.end) or not (
+        call.precedes(fuller) or fuller.precedes(call)
+    )
+    has_one_name = (call.by, call.instance) == (fuller.by, fuller.instance)
+    if not overlap or (call.by and fuller.by and not has_one_name):
         return False
-    share_an_id = not set(_ids(call)).isdisjoint(_ids(fuller))
-    if call.shown is None:  # as Anthropic's SDK traces itself, beside the span of any tracer that wraps it
-        return share_an_id
-    may_share_an_id = share_an_id or not _ids(call) or not _ids(fuller)
-    return may_share_an_id and (call.messages, _said(call)) == (fuller.messages, _said(fuller))
+    is_alike = (call.messages, _said(call)) == (fuller.messages, _said(fuller))
+    if _ids(call) and _ids(fuller):  # Anthropic's SDK traces itself without the messages, beside any other tracer
+        return not set(_ids(call)).isdisjoint(_ids(fuller)) and (is_alike or call.shown is None)
+    is_telling = (has_one_name and bool(call.by)) or len("".join(_said(call))) >= _TELLING_CHARS
+    return is_alike and call.shown is not None and is_telling

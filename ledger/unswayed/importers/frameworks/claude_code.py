@@ -7,13 +7,13 @@ each request, with its system prompt and its tools.
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from msgspec import Struct
 
 from unswayed.capture.replies import read_reply
 from unswayed.capture.requests import read_request
-from unswayed.capture.values import as_text, fields, items
+from unswayed.capture.values import as_count, as_text, fields, items
 from unswayed.importers.calls.call import Call, CallLog, Omission
 from unswayed.importers.shapes import nanoseconds, shaped
 from unswayed.importers.source import Source
@@ -42,6 +42,18 @@ class _Line(Struct, rename="camel"):
     tool_use_result: Any = None
 
 
+class _Request(NamedTuple):
+    settings: Mapping[str, Any]  # the system prompt and the tools
+    messages: int
+
+
+class _Task(NamedTuple):
+    """What the main agent started a subagent with, and when that returned."""
+
+    input: Mapping[str, Any]
+    end: int
+
+
 def subagents_folder(session: Path) -> Path:
     """Where the logs of a session's subagents are, if it is one and has any."""
     return session.parent / session.stem / "subagents"
@@ -64,19 +76,26 @@ def read(source: Source) -> Iterator[CallLog]:
             line = shaped(written, _Line, root)
             sessions[line.session_id].setdefault(line.uuid or root, line)
     for number, lines in enumerate(sessions.values(), 1):
-        tasks = _tasks(list(lines.values()))
+        tasks, conversations = _tasks(lines.values()), _conversations(lines.values(), roots)
         calls: list[Call] = []
-        for agent, own in _conversations(lines.values(), roots).items():
-            calls += _calls(agent, own, tasks.get(agent, {}), requests)
+        for agent, own in conversations.items():
+            calls += _named(list(_calls(own, requests, is_main=agent == _MAIN)), agent, own, tasks.get(agent))
+        for agent, task in tasks.items():
+            if agent not in conversations:  # its log is missing, and it must not go unjudged
+                unlogged = Call("", None, None, f"agentId {agent}", task.end, task.end)
+                calls += _named([unlogged], agent, [], task)
         if calls:
             yield CallLog(str(number), calls, _HINT, moderators=(_MAIN,))
 
 
-def _requests(lines: list[Mapping[str, Any]]) -> dict[str, Mapping[str, Any]]:
-    """The system prompt and the tools of each request, by its id."""
+def _requests(lines: list[Mapping[str, Any]]) -> dict[str, _Request]:
+    """By their ids. A request keeps some messages of an earlier one, and lists the rest."""
     shapes = {str(line.get("shapeHash")): fields(line["shape"]) for line in lines if "shape" in line}
-    sent = (line for line in lines if line.get("type") == "api-request" and str(line.get("shapeHash")) in shapes)
-    return {str(line.get("id")): shapes[str(line["shapeHash"])] for line in sent}
+    requests = {}
+    for line in lines:
+        if line.get("type") == "api-request" and (shape := shapes.get(str(line.get("shapeHash")))):
+            requests[str(line.get("id"))] = _Request(shape, as_count(line.get("keep")) + len(items(line.get("tail"))))
+    return requests
 
 
 def _roots(lines: list[Mapping[str, Any]]) -> dict[str, str]:
@@ -96,40 +115,51 @@ def _conversations(lines: Iterable[_Line], roots: Mapping[str, str]) -> dict[str
     return conversations
 
 
-def _tasks(lines: list[_Line]) -> dict[str, Mapping[str, Any]]:
-    """What each subagent was started with, by its id."""
-    inputs, tasks = {}, {}
+def _tasks(lines: Iterable[_Line]) -> dict[str, _Task]:
+    """By the id of the subagent, which only the tool's result has."""
+    inputs: dict[str, Mapping[str, Any]] = {}
+    tasks: dict[str, _Task] = {}
     for line in lines:
         for block in map(fields, items(line.message.get("content"))):
             if block.get("type") == "tool_use":
                 inputs[str(block.get("id"))] = fields(block.get("input"))
             elif agent := fields(line.tool_use_result).get("agentId"):
-                tasks[str(agent)] = inputs.get(str(block.get("tool_use_id")), {})
+                given = inputs.get(str(block.get("tool_use_id")), {})
+                tasks.setdefault(str(agent), _Task(given, nanoseconds(line.timestamp, f"uuid {line.uuid}")))
     return tasks
 
 
-def _calls(agent: str, lines: list[_Line], task: Mapping[str, Any], requests: Mapping[str, Any]) -> Iterator[Call]:
-    """The main agent is not judged and its history may be very long, so it is recorded only as it grows."""
+def _named(calls: list[Call], agent: str, lines: list[_Line], task: _Task | None) -> list[Call]:
+    given = task.input if task else {}
+    type_ = next((line.attribution_agent for line in lines if line.attribution_agent), given.get("subagent_type"))
+    for call in calls:
+        call.by, call.instance, call.named_by = _MAIN if agent == _MAIN else str(type_ or "subagent"), agent, "id"
+        call.attributes = {"description": str(given.get("description") or ""), "agent_id": agent}
+    return calls
+
+
+def _calls(lines: list[_Line], requests: Mapping[str, _Request], *, is_main: bool) -> Iterator[Call]:
+    """The main agent is not judged and its history may be very long, so each of its calls has only what is new."""
     replies: dict[str, list[_Line]] = defaultdict(list)
     for line in lines:
         if line.type == "assistant":
             replies[_reply_id(line)].append(line)
-    type_ = next((line.attribution_agent for line in lines if line.attribution_agent), task.get("subagent_type"))
     has_requests = any(line.request_ref in requests for line in lines)
     history: list[Any] = []
     before, is_first = lines[0], True
     for line in lines:
         if blocks := replies.pop(_reply_id(line), None):
-            settings = requests.get(line.request_ref or "")
-            call = _call(blocks, {**(settings or {}), "messages": history}, before)
-            call.by, call.instance = _MAIN if agent == _MAIN else str(type_ or "subagent"), agent
-            call.attributes = {"description": str(task.get("description") or ""), "agent_id": agent}
-            if settings is None and is_first:  # both are fixed when a subagent starts
+            request = None if is_main else requests.get(line.request_ref or "")
+            call = _call(blocks, {**(request.settings if request else {}), "messages": history}, before)
+            if request and request.messages > len(history):
+                call.doubt(
+                    "it has messages that the subagent's log lacks", "Do not fork panellists from the main agent"
+                )
+            if not request and is_first and not is_main:  # both are fixed when a subagent starts
                 call.omits = frozenset({Omission.SYSTEM, Omission.TOOLS})
-            is_first = False
             yield call
-            history = [] if agent == _MAIN else history
-        if not (line.is_api_error_message or (agent == _MAIN and line.type == "assistant")):
+            history, is_first = [] if is_main else history, False
+        if not (line.is_api_error_message or (is_main and line.type == "assistant")):
             history += _messages(line, has_requests=has_requests)
             before = line
 
@@ -152,4 +182,4 @@ def _call(blocks: list[_Line], request: Mapping[str, Any], before: _Line) -> Cal
     contents = [line.message.get("content") for line in blocks]
     reply = read_reply({**last.message, "content": [part for one in contents for part in items(one) or [one]]})
     start, end = nanoseconds(before.timestamp, locator), nanoseconds(last.timestamp, locator)
-    return Call("", read_request(request), reply, locator, start, end, named_by="id", failed=last.is_api_error_message)
+    return Call("", read_request(request), reply, locator, start, end, failed=last.is_api_error_message)
