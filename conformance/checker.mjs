@@ -4,22 +4,15 @@ import { readFileSync } from "node:fs";
 import { parseArgs } from "node:util";
 import { check } from "../verifier/unswayed_verifier/checker/page/check.js";
 
-const STATUSES = { pass: 0, fail: 1, refused: 2, damaged: 3, unproven: 4, undecided: 5 };
+const STATUSES = { pass: 0, fail: 1, refused: 2, damaged: 3, unproven: 4 };
 const options = { trust: { type: "string" }, require: { type: "string", multiple: true, default: [] } };
 const { values, positionals } = parseArgs({ options, allowPositionals: true });
 
+const file = new Blob([readFileSync(positionals[0])]);
 const keys = values.trust ? readFileSync(values.trust, "utf8") : "";
-const {
-  kind,
-  verdict,
-  message,
-  findings = [],
-  grants = [],
-} = await check(new Blob([readFileSync(positionals[0])]), keys);
+const { verdict, message, findings = [], grants = [] } = await check(file, keys);
 const isGranted = (required) => grants.some((grant) => grant.kind === required && grant.granted);
 
-let result = verdict;
-if (kind === "foreign" || kind === "refusal") result = "refused";
-if (verdict === "pass" && !values.require.every(isGranted)) result = "unproven";
+const result = verdict === "pass" && !values.require.every(isGranted) ? "unproven" : verdict;
 console.log([result, message, ...findings.map((finding) => finding.message)].filter(Boolean).join("\n"));
 process.exitCode = STATUSES[result];

@@ -16,8 +16,6 @@ def freeze(recipe: Recipe) -> None:
     if recipe.trust:
         (folder / "trust.toml").write_bytes(recipe.trust.encode())
         expected["arguments"] = ["--trust", "trust.toml", *(["--require", recipe.require] if recipe.require else [])]
-    if recipe.may_be_undecided:
-        expected["may_be_undecided"] = True
     (folder / "expected.json").write_bytes(as_json(expected))
     evidence = recipe.evidence
     (folder / "evidence.json").write_bytes(evidence if isinstance(evidence, bytes) else as_json(evidence))

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 CASES = Path(__file__).resolve().parent / "cases"
-RESULTS = {0: "pass", 1: "fail", 2: "refused", 3: "damaged", 4: "unproven", 5: "undecided"}
+RESULTS = {0: "pass", 1: "fail", 2: "refused", 3: "damaged", 4: "unproven"}
 PATIENCE = 120  # seconds for a case
 
 
@@ -20,10 +20,6 @@ class Case(NamedTuple):
     result: str
     reason: str
     arguments: tuple[str, ...] = ()
-    may_be_undecided: bool = False  # for a verifier that leaves out the rules' search for passages
-
-    def accepts(self, result: str) -> bool:
-        return result == self.result or (self.may_be_undecided and result == "undecided")
 
 
 def cases() -> list[Case]:
@@ -47,15 +43,13 @@ def main(words: list[str]) -> int:
         return 2
     # The command runs in another folder, where a relative path would lead nowhere.
     command = [str(Path(word).absolute()) if Path(word).is_file() else word for word in (program, *words[1:])]
-    wrong = undecided = 0
+    wrong = 0
     for case in cases():
         result, printed = result_of(command, case)
-        if not case.accepts(result):
+        if result != case.result:
             wrong += 1
             print(f"{case.folder.name}: {result}, not {case.result}. {case.reason}\n    {printed[:300]!r}", flush=True)
-        elif result == "undecided":
-            undecided += 1
-    print(f"{len(cases())} cases: {wrong} wrong, {undecided} left undecided")
+    print(f"{len(cases())} cases: {wrong} wrong")
     return 1 if wrong or not cases() else 0
 
 

@@ -10,4 +10,3 @@ class Recipe(NamedTuple):
     evidence: dict[str, Any] | bytes
     trust: str = ""
     require: str = ""
-    may_be_undecided: bool = False

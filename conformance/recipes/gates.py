@@ -116,4 +116,4 @@ def recipes() -> Iterator[Recipe]:
         for name, reason, evidence in some():
             yield Recipe(f"gates-{name}", result, reason, evidence)
     for name, result, reason, evidence in _searched():
-        yield Recipe(f"search-{name}", result, reason, evidence, may_be_undecided=True)
+        yield Recipe(f"search-{name}", result, reason, evidence)

@@ -8,8 +8,8 @@ from importlib.resources import files
 
 from unswayed.format.encoding import b64
 
-_IMPORT = re.compile(r'^import \{[^}]*\} from "([^"]+)";\n', re.MULTILINE)
-_EXPORT = re.compile(r"^export ", re.MULTILINE)
+_IMPORT = re.compile(r'^import (\{[^}]*\}) from "([^"]+)";$', re.MULTILINE)
+_EXPORT = re.compile(r"^export (?=(?:async )?(?:const|class|function\*?) (\w+))", re.MULTILINE)
 
 
 def _read(path: str) -> str:
@@ -23,18 +23,29 @@ def checker_modules() -> dict[str, bytes]:
     return {name: _read(f"modules/{name}").encode() for name in names if name.endswith(".js")}
 
 
+def _imported(importer: str, name: str) -> str:
+    return posixpath.normpath(f"{posixpath.dirname(importer)}/{name}")
+
+
+def _in_its_own_scope(path: str) -> str:
+    """A module as a function that is called at once. It takes its imports from `modules`, and puts its exports there."""
+    source = _read(path)
+    body = _IMPORT.sub(lambda line: f'const {line[1]} = modules["{_imported(path, line[2])}"];', source)
+    exports = ", ".join(_EXPORT.findall(source))
+    return f'\nmodules["{path}"] = (() => {{\n{_EXPORT.sub("", body)}\nreturn {{ {exports} }};\n}})();\n'
+
+
 def _script(main: str) -> str:
-    """A module after all that it imports, in one scope: a page that is opened from disk cannot import."""
+    """A module after all that it imports, in one script: a page that is opened from disk cannot import."""
     imports: dict[str, list[str]] = {}
     waiting = [main]
     while waiting:
         path = waiting.pop()
         if path not in imports:
-            folder = posixpath.dirname(path)
-            imports[path] = [posixpath.normpath(f"{folder}/{name}") for name in _IMPORT.findall(_read(path))]
+            imports[path] = [_imported(path, name) for _, name in _IMPORT.findall(_read(path))]
             waiting += imports[path]
     order = graphlib.TopologicalSorter(imports).static_order()
-    return "".join(f"\n// ==== {path}\n{_EXPORT.sub('', _IMPORT.sub('', _read(path)))}" for path in order)
+    return "\nconst modules = {};\n" + "".join(map(_in_its_own_scope, order))
 
 
 def checker_page() -> bytes:

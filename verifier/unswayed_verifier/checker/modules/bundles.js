@@ -4,7 +4,7 @@ import { concat, unb64 } from "./bytes.js";
 import { Chain } from "./chain.js";
 import { SALT_BYTES, anIndex } from "./content.js";
 import { lacks, readEntry } from "./entries.js";
-import { Refusal, at, require } from "./errors.js";
+import { OtherKey, Refusal, at, require } from "./errors.js";
 import { aString, anInteger, listOf, mapOf, objectOf, pairOf } from "./json.js";
 import { EMPTY_ROOT, leafHash, verifyConsistency, verifyInclusion } from "./merkle.js";
 import { settleContent } from "./missing.js";
@@ -55,8 +55,7 @@ export async function verifyBundle(json, trust, progress = () => {}) {
   const history = await at("the ledger's key", () => KeyHistory.of(bundle.vkey));
   for (const record of ledgerRecords) await at(`entry ${record.index}`, () => applyToLedger(history, record));
   await at("the checkpoint", () => verifyCheckpoint(checkpoint, history.current));
-  const isTrusted = !trust.ledgerKeys.length || history.hasAny(trust.ledgerKeys);
-  require(isTrusted, "it is not signed by a key that you gave: it is another ledger, or was rewritten under a new key");
+  if (trust.ledgerKeys.length && !history.hasAny(trust.ledgerKeys)) throw new OtherKey(history.current.vkey);
 
   // Steps 3 to 6.
   const chain = await verifyChain(bundle.id, records, history);
@@ -124,10 +123,11 @@ async function verifyChain(id, records, history) {
     id, `entry ${records[0].index}: it does not open the deliberation that it should`);
   const chain = new Chain(history);
   for (const record of records) await at(`entry ${record.index}`, () => chain.admit(record));
-  if (!chain.unknown) settleContent(chain);
+  settleContent(chain);
   return chain;
 }
 
+/** `{chain, length}`: the stream that this one continues, and how many of its entries the `open` names. Or null. */
 async function verifyPrevious({ opening }, records, history) {
   const { continues, continues_head: head } = opening.statement;
   if (continues === undefined) {
@@ -135,10 +135,10 @@ async function verifyPrevious({ opening }, records, history) {
     return null;
   }
   const previous = await verifyChain(continues, records, history);
-  const holdsHead = records.some(({ hash, index }) => hash === head && index < opening.index);
-  const isStream = previous.stream || previous.unknown === previous.opening;
-  require(isStream && holdsHead, "the stream that it continues does not hold the entry that it names");
-  return previous;
+  const named = records.find(({ hash, index }) => hash === head && index < opening.index);
+  const isStream = previous.stream || previous.unknown;
+  require(isStream && named, "the stream that it continues does not hold the entry that it names");
+  return { chain: previous, length: named.number + 1 };
 }
 
 /** `{record, size, cosigned, timestamps}`: how many of the reader's witnesses cosigned, and how many stamps it has. */

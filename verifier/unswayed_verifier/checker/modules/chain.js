@@ -5,7 +5,7 @@ import { require } from "./errors.js";
 import { keyBytes } from "./keys.js";
 import { foldVoice, nameFields, requireName, requireOpening } from "./roster.js";
 
-const AFTER_CLOSE = ["review", "erasure", "anchor"];
+const AFTER_CLOSE = ["review", "approval", "erasure", "anchor"];
 const IN_A_STREAM = ["tick", "attempt", "retirement", "close", ...AFTER_CLOSE];
 const ONLY_IN_A_STREAM = ["tick", "retirement"];
 const BY_A_SEAT = ["answer", "attempt", "step", "remark", "reveal", "synthesis"];
@@ -114,7 +114,7 @@ export class Chain {
       require(author === seat.key, `the ${kind} is not signed with its seat's key`);
     } else if (kind === "erasure" || kind === "anchor") {
       require(author === ledgerKey, `the ${kind} is not signed with the ledger's key`);
-    } else if (kind !== "review") {
+    } else if (kind !== "review" && kind !== "approval") {
       require(author === ledgerKey || author === this.#facilitator, `the ${kind} is not signed by the facilitator`);
     }
   }

@@ -29,6 +29,8 @@ const aSeat = objectOf(
     key: optional(aString),
   },
 );
+const aTemplate = objectOf({ role: aString, text: aString }, { name: optional(aString) });
+const anOpeningTemplate = objectOf({ messages: listOf(aTemplate) }, { of: optional(aString) });
 
 // Every other field is UTF-8 text.
 const JSON_CONTENT = {
@@ -46,6 +48,7 @@ const JSON_CONTENT = {
   opaque: listOf(objectOf({ hash: aString, what: aString }, { unknown: aFlag })),
   issued: listOf(aString),
   stances: (value) => (value === "number" ? value : listOf(aName, 2, 100)(value)),
+  templates: objectOf({}, { sources: listOf(aString), opening: listOf(anOpeningTemplate), message: listOf(aTemplate) }),
 };
 
 function lengthPrefix({ length }) {

@@ -32,7 +32,7 @@ const anEntry = objectOf(
   { prev: aString },
 );
 
-// The other fields of formats 1 and 2.
+// The other fields of formats 1 to 3.
 const FIELD_TYPES = {
   at: aTime,
   seat: anIndex,
@@ -60,7 +60,7 @@ const FIXED_WORDS = {
   order: ["status", "joined", "confidence"],
 };
 
-/** Whether a statement has a version, a kind, a field or a fixed word that neither format has anywhere. */
+/** Whether a statement has a version, a kind, a field or a fixed word that none of these formats has anywhere. */
 function isOfALaterFormat(statement) {
   const isNewField = (field) => !Object.hasOwn(FIELD_TYPES, field) && !ENVELOPE.includes(field);
   const isNewWord = ([field, words]) => typeof statement[field] === "string" && !words.includes(statement[field]);

@@ -3,6 +3,14 @@
 /** The evidence is not what was signed, or is not what a ledger writes. */
 export class Damage extends Error {}
 
+/** The evidence is signed with `vkey`, which is no key that the reader gave. More often than not, theirs is wrong. */
+export class OtherKey extends Damage {
+  constructor(vkey) {
+    super("it is not signed with a key that you gave");
+    this.vkey = vkey;
+  }
+}
+
 /** The input cannot be checked here. That says nothing against it. */
 export class Refusal extends Error {}
 
@@ -15,6 +23,6 @@ export async function at(place, checks) {
   try {
     return await checks();
   } catch (error) {
-    throw error instanceof Damage ? new Damage(`${place}: ${error.message}`) : error;
+    throw error.constructor === Damage ? new Damage(`${place}: ${error.message}`) : error;
   }
 }

@@ -1,7 +1,7 @@
 // A participant's receipt file: their entries, each with the proof that the server gave for it.
 
 import { readEntry } from "./entries.js";
-import { at, require } from "./errors.js";
+import { OtherKey, at, require } from "./errors.js";
 import { aString, anything, listOf, objectOf, optional } from "./json.js";
 import { isByAnotherKey, verifyProof, verifyProofUnder } from "./proofs.js";
 import { KeyHistory } from "./rotations.js";
@@ -30,7 +30,10 @@ export async function verifyReceipts(json, { ledgerKeys }) {
 
 /** A file need not hold the ledger's rotations, so a later key may have signed: the reader's, or else null. */
 function provenCheckpoint(record, proof, history, ledgerKeys) {
-  if (ledgerKeys.length && !history.hasAny(ledgerKeys)) return verifyProofUnder(ledgerKeys, record, proof);
+  if (ledgerKeys.length && !history.hasAny(ledgerKeys)) {
+    if (isByAnotherKey({ keys: ledgerKeys }, proof)) throw new OtherKey(history.current.vkey);
+    return verifyProofUnder(ledgerKeys, record, proof);
+  }
   if (!ledgerKeys.length && history.keys.length === 1 && isByAnotherKey(history, proof)) return null;
   return verifyProof(history, record, proof);
 }

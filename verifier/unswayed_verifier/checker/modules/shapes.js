@@ -35,14 +35,19 @@ const ADDED_IN_FORMAT_2 = {
   step: [`${PLACED} seat`, "text kind? prompt? model? prompt_gap? opaque? issued? call?"],
   close: ["", "cancelled?"],
 };
-const WITHOUT_ID = { rotation: ["ledger key consent", ""], anchor: ["ledger", "receipt"] };
-const OF_ALL = {
-  1: ["v kind author content? at?", "locator? caveat? details?"],
-  2: ["v kind author content? at?", "locator? caveat? details? run?"],
+const ADDED_IN_FORMAT_3 = {
+  approval: [PLACED, "by templates"],
+  streaming: [`${PLACED} seat`, "call?"],
+  step: ["", "tool?"],
+  erasure: ["", "labels?"],
 };
+const VERSIONS = [FORMAT_1, ADDED_IN_FORMAT_2, ADDED_IN_FORMAT_3];
+const WITHOUT_ID = { rotation: ["ledger key consent", ""], anchor: ["ledger", "receipt"] };
+const OF_ALL = ["v kind author content? at?", "locator? caveat? details?"];
+const OF_ALL_FROM_FORMAT_2 = ["", "run?"];
 
-export const LATEST_VERSION = 2;
-export const KINDS = Object.keys({ ...FORMAT_1, ...ADDED_IN_FORMAT_2, ...WITHOUT_ID });
+export const LATEST_VERSION = VERSIONS.length;
+export const KINDS = [...VERSIONS, WITHOUT_ID].flatMap(Object.keys);
 export const NAME_FIELD = /^name(0|[1-9][0-9]{0,3})$/;
 
 function listed(lists) {
@@ -55,10 +60,10 @@ function listed(lists) {
 
 /** `{fields, content}`, each `{allowed, required}`; or null where the version has no such kind. */
 export function shapeOf({ v, kind, id }) {
-  const inADeliberation = v === 1 ? [FORMAT_1] : [FORMAT_1, ADDED_IN_FORMAT_2];
-  const tables = id === undefined ? [WITHOUT_ID] : inADeliberation;
+  const tables = id === undefined ? [WITHOUT_ID] : VERSIONS.slice(0, v);
   const rows = tables.filter((table) => Object.hasOwn(table, kind)).map((table) => table[kind]);
   if (!rows.length) return null;
-  rows.push(OF_ALL[v]);
+  rows.push(OF_ALL);
+  if (v > 1) rows.push(OF_ALL_FROM_FORMAT_2);
   return { fields: listed(rows.map(([fields]) => fields)), content: listed(rows.map(([, content]) => content)) };
 }

@@ -2,11 +2,11 @@
 
 import { verifyBundle } from "../modules/bundles.js";
 import { fromUtf8 } from "../modules/bytes.js";
-import { Damage, Refusal } from "../modules/errors.js";
+import { Damage, OtherKey, Refusal } from "../modules/errors.js";
 import { parseJson } from "../modules/json.js";
 import { verifyReceipts } from "../modules/receipts.js";
-import { UNPROVEN, finding, verdictOf } from "./findings.js";
-import { judge } from "./gates.js";
+import { doubt, verdictOf } from "../rules/findings.js";
+import { judge } from "../rules/judge.js";
 import { grants, isKeyOf, ledgerGrant } from "./grants.js";
 import { readTrust } from "./trust.js";
 
@@ -18,8 +18,8 @@ const ASK_FOR_A_BUNDLE = "Ask for a bundle, which `unswayed prove` writes.";
 export class Foreign extends Refusal {}
 
 /**
- * `file` is a Blob. The result's `verdict` is pass, fail, unproven, undecided or damaged. Its `kind` says what it is
- * about: a `bundle`, a `receipt`, `damage`, a `foreign` file, or a `refusal` to check.
+ * `file` is a Blob. The result's `verdict` is pass, fail, unproven, damaged or refused. Its `kind` says what it is
+ * about: a `bundle`, a `receipt`, `damage`, an `other-key` than the reader's, a `foreign` file, or a `refusal` to check.
  */
 export async function check(file, keys, progress = undefined) {
   try {
@@ -29,9 +29,10 @@ export async function check(file, keys, progress = undefined) {
     const json = parseJson(text);
     return kind === "bundle" ? await checkBundle(json, trust, progress) : await checkReceipts(json, trust);
   } catch (error) {
+    if (error instanceof OtherKey) return { kind: "other-key", verdict: "damaged", vkey: error.vkey };
     if (error instanceof Damage) return { kind: "damage", verdict: "damaged", message: error.message };
-    if (error instanceof Foreign) return { kind: "foreign", verdict: "damaged", message: error.message };
-    if (error instanceof Refusal) return { kind: "refusal", verdict: "undecided", message: error.message };
+    if (error instanceof Foreign) return { kind: "foreign", verdict: "refused", message: error.message };
+    if (error instanceof Refusal) return { kind: "refusal", verdict: "refused", message: error.message };
     throw error;
   }
 }
@@ -78,10 +79,11 @@ function whatElse(start) {
 
 async function checkBundle(json, trust, progress) {
   const evidence = await verifyBundle(json, trust, progress);
-  const { gates, findings, assessed } = judge(evidence);
+  const judgement = judge(evidence.chain, evidence.previous);
   const granted = grants(evidence, trust);
-  findings.push(...granted.filter(({ foreign }) => foreign).map(({ why }) => finding(null, UNPROVEN, why)));
-  return { kind: "bundle", verdict: verdictOf(findings), ...evidence, gates, findings, assessed, grants: granted };
+  const foreignKeys = granted.filter(({ foreign }) => foreign).map(({ why }) => doubt(null, "other-key", null, why));
+  const findings = [...foreignKeys, ...judgement.findings];
+  return { kind: "bundle", ...evidence, ...judgement, verdict: verdictOf(findings), findings, grants: granted };
 }
 
 async function checkReceipts(json, trust) {
@@ -94,9 +96,9 @@ async function checkReceipts(json, trust) {
     reasons.push("It is signed, but in a later format than this checker knows. Get a newer one.");
   }
   if (trust.participants.has(file.name) && !isKeyOf(file.name, file.key, file.history, trust)) {
-    reasons.push(`It is signed by ${file.key}, which is not the key that you gave for ${file.name}.`);
+    reasons.push(`It is signed by ${file.key}, which is not the key that you gave for ${file.name}. Check yours.`);
   }
-  const findings = reasons.map((reason) => finding(null, UNPROVEN, reason));
+  const findings = reasons.map((reason) => doubt(null, "receipt", null, reason));
   return {
     kind: "receipt",
     verdict: verdictOf(findings),

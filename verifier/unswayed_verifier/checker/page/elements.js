@@ -24,14 +24,16 @@ export function oneLine(text, most = 600) {
   return text.length > most ? `${line}…` : line;
 }
 
-/** A long text shows its start, and the rest a piece at a time. */
-export function quotation(text, most = SHOWN_CHARACTERS) {
+/** A long text shows its start, and the rest a piece at a time. What lies from `start` to `stop` is marked. */
+export function quotation(text, most = SHOWN_CHARACTERS, { start = 0, stop = 0 } = {}) {
   const quote = element("blockquote");
   quote.dir = "auto";
   let shown = 0;
   const more = element("button");
   const show = (count) => {
-    quote.append(visible(text.slice(shown, (shown += count))));
+    const [from, to] = [shown, (shown += count)];
+    const part = (low, high) => visible(text.slice(Math.max(low, from), Math.min(high, to)));
+    quote.append(part(0, start), part(start, stop) && element("mark", part(start, stop)), part(stop, text.length));
     more.textContent = `Show more (${counted(text.length - shown, "character")} left)`;
     if (shown >= text.length) more.remove();
   };

@@ -1,7 +1,7 @@
 // What the reader's keys add to intact evidence. Each function gives `{kind, granted, why}`, or nothing where the
 // reader gave no such key.
 
-import { nameOf } from "./findings.js";
+import { nameOf } from "../rules/view.js";
 
 export function grants({ chain, history, anchors }, trust) {
   const all = [ledgerGrant(trust), participantsGrant(chain, history, trust), witnessesGrant(chain, anchors, trust)];
@@ -30,7 +30,7 @@ function participantsGrant(chain, history, trust) {
   const listed = authors.filter((seat) => trust.participants.has(seat.name));
   const foreign = listed.find((seat) => !isKeyOf(seat.name, seat.key, history, trust));
   if (foreign) {
-    const why = `${nameOf(foreign)}'s answer is signed by ${foreign.key}, which is not the key that you gave.`;
+    const why = `${nameOf(foreign)}'s answer is signed by ${foreign.key}, which is not the key that you gave. Check yours.`;
     return { ...denied(kind, why), foreign: true };
   }
   const unlisted = authors.find((seat) => !trust.participants.has(seat.name));

@@ -39,7 +39,7 @@ function progressOf(run) {
 }
 
 function refusal(message) {
-  return { kind: "refusal", verdict: "undecided", message };
+  return { kind: "refusal", verdict: "refused", message };
 }
 
 async function resultOf(files, run) {

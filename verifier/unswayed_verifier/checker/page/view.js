@@ -1,7 +1,7 @@
 // A result in plain words: the verdict, with why and what was not checked, and then the details.
 
 import { counted, element, facts, list, oneLine, quotation, section } from "./elements.js";
-import { FAILS, UNPROVEN, gravestFirst, nameOf, verdictOf } from "./findings.js";
+import { approvedText, isAnythingSealed, unreadText } from "./passages.js";
 
 const GATES = {
   G1: "First answers were independent",
@@ -15,17 +15,34 @@ const GATES = {
   V4: "Voices are retired by the rules",
 };
 const HEADLINES = {
-  pass: "Pass: the record shows independent answers",
   fail: "Fail: the record shows a breach",
   unproven: "Unproven: the record does not show enough",
-  undecided: "Undecided: intact, but beyond this checker",
+  unread: "Unproven: no leak was found, but some text is unread",
 };
-const NEXT_STEPS = {
-  unproven: "This accuses nobody. Ask the sender for what is missing.",
-  undecided: "This is neither a pass nor a fail. For the full rules, run “unswayed verify” on the same file.",
+const PASSES = {
+  panel: {
+    headline: "Pass: the record shows independent answers",
+    claim: "No first answer came after recorded contact with a peer, and all that its author was sent is explained.",
+  },
+  structure: {
+    headline: "Pass: nobody saw more than the structure allows",
+    claim: "Each recorded prompt holds only what the structure allows, and text that is explained.",
+  },
+  stream: {
+    headline: "Pass: the stream kept its rules",
+    claim: "Each tick chose among candidates, no loser came back, and each recorded prompt is explained.",
+  },
 };
+const TO_APPROVE =
+  "This accuses nobody. The ledger's owner can read the text and, if no participant can have steered it, run " +
+  "“unswayed approve” and send you a new bundle.";
+const TO_ASK = "This accuses nobody. Ask the sender for what is missing.";
+const CHECK_THE_KEY =
+  "Check the key that you pasted: it may be an old one, or another ledger's. If it is right, then this file is not " +
+  "from that ledger, so do not rely on it. The file names this key:";
+const STATUS_TONES = { independent: "pass", contaminated: "fail", late: "fail", unknown: "unproven" };
 const WITHOUT_VERDICT = {
-  damage: ["Damaged: rely on none of it", "It was cut short, altered or forged. Keep the file, and ask for it again."],
+  damage: ["Damaged: rely on none of it", "It was cut short or altered. Keep the file, and ask for it again."],
   foreign: ["This file cannot be read as evidence"],
   refusal: ["Not checked"],
 };
@@ -37,16 +54,28 @@ const LEADING_QUOTE = 300; // characters
 export function draw(result) {
   if (result.kind === "bundle") return { verdict: bundleVerdict(result), details: bundleDetails(result) };
   if (result.kind === "receipt") return { verdict: receiptVerdict(result), details: receiptDetails(result) };
+  if (result.kind === "other-key") return { verdict: otherKeyVerdict(result), details: [] };
   const [headline, advice] = WITHOUT_VERDICT[result.kind];
   const message = oneLine(result.message.replace(/`([^`]*)`/g, "“$1”")).replace(/^./, (first) => first.toUpperCase());
   const lines = [message.replace(/(?<![.…])$/, "."), advice].filter(Boolean);
   return { verdict: [element("h2", headline), ...lines.map((line) => element("p", line))], details: [] };
 }
 
-function reasons({ findings }) {
-  const distinct = [...new Map(gravestFirst(findings).map((one) => [one.message, one])).values()];
-  const failures = distinct.filter(({ level }) => level === FAILS);
-  const drawReason = ({ message, quote }) => [oneLine(message), quote && quotation(quote, LEADING_QUOTE)];
+function otherKeyVerdict({ vkey }) {
+  return [
+    element("h2", "This file is not signed with the key that you gave"),
+    element("p", CHECK_THE_KEY),
+    element("code", vkey),
+    element("p.quiet", "Compare it with the one that the owner gives you. A key from the file itself proves nothing."),
+  ];
+}
+
+/** A failure is reason enough, so the doubts beside it are left out. */
+function reasons({ findings, view }) {
+  const distinct = [...new Map(findings.map((one) => [one.message, one])).values()];
+  const failures = distinct.filter(({ severity }) => severity === "fail");
+  const mayQuote = !view || !isAnythingSealed(view);
+  const drawReason = ({ message, quote }) => [oneLine(message), mayQuote && quote && quotation(quote, LEADING_QUOTE)];
   return list(failures.length ? failures : distinct, drawReason, LEADING_REASONS);
 }
 
@@ -61,71 +90,68 @@ function trustLines({ grants }, unchecked) {
 // A bundle
 
 function bundleVerdict(result) {
-  const { verdict, chain, assessed, findings, anchors, grants } = result;
-  const cannotPass = verdict === "undecided" && findings.some(({ level }) => level === UNPROVEN);
-  const passed =
-    `${counted(assessed.length, "first answer was", "first answers were")} judged. None came after any recorded ` +
-    "contact, and what each author was sent was logged before any peer wrote, or is their own.";
+  const { verdict, chain, anchors, grants } = result;
   const unchecked = [
     !chain.stream && !grants.some(({ kind }) => kind === "participant-keys") && "Who holds each participant's key.",
     anchors.some(({ timestamps }) => timestamps) && "Who signed its timestamps, which “unswayed verify” can check.",
     chain.seats.some(({ kind }) => kind === "model") && "Whether the recorded prompts are what the models read.",
-    "Whether there was talk outside the ledger, a rehearsal, or another try at the same question.",
+    "Anything beyond this deliberation: talk outside the ledger, a rehearsal, or an earlier run whose answers a prompt holds.",
   ];
+  const [headline, ...lines] = verdict === "pass" ? passLines(result) : shortfallLines(result);
   return [
-    element("h2", HEADLINES[verdict]),
+    element("h2", headline),
     element("p.subject", element("bdi", oneLine(chain.opening.content.question ?? chain.opening.statement.id, 200))),
-    verdict === "pass" && element("p", passed),
-    reasons(result),
-    cannotPass && element("p", "Some evidence is missing, so it cannot pass."),
-    verdict in NEXT_STEPS && element("p", NEXT_STEPS[verdict]),
+    ...lines,
     ...trustLines(result, unchecked),
   ];
 }
 
-function bundleDetails(result) {
-  const { chain, gates, findings, assessed } = result;
-  const gateLine = (gate) => {
-    const verdict = verdictOf(findings.filter((one) => one.gate === gate));
-    return [element(`span.${verdict}`, verdict), `${gate}: ${GATES[gate]}`];
-  };
-  const withNewText = assessed.filter(({ newText }) => newText.length);
-  const advice = "It was first logged after a peer had written. Read it for signs of their answers, in any words.";
+function passLines({ view, approval }) {
+  const { headline, claim } = PASSES[(view.stream && "stream") || (view.isStructure && "structure") || "panel"];
+  if (!approval) return [headline, element("p", claim)];
+  const approver = element("strong", element("bdi", oneLine(approval.by, 60)));
+  const word = ", who vouches that no participant can have steered the text that is marked as approved below.";
+  return [headline, element("p", claim), element("p", "This pass rests on the approval of ", approver, word)];
+}
+
+function shortfallLines(result) {
+  if (result.verdict === "fail") return [HEADLINES.fail, reasons(result)];
+  const unread = result.findings.filter(({ code }) => code === "unread");
+  const isOnlyUnread = unread.length === result.findings.length;
   return [
-    withNewText.length && section("New text in the prompts", element("p", advice), list(withNewText, newTextOf(chain))),
-    gates.length && section("Gates", element("div.badges", list(gates, gateLine))),
-    assessed.length && section("Answers", list(assessed, answerOf(chain))),
+    isOnlyUnread ? HEADLINES.unread : HEADLINES.unproven,
+    reasons(result),
+    element("p", unread.length ? TO_APPROVE : TO_ASK),
+  ];
+}
+
+function bundleDetails(result) {
+  const { view, gates, blind, assessed } = result;
+  const gateLine = ([gate, verdict]) => [element(`span.${verdict}`, verdict), `${gate}: ${GATES[gate]}`];
+  const answers = view?.isStructure ? assessed : blind;
+  return [
+    unreadText(result),
+    approvedText(result),
+    section("Gates", element("div.badges", list(Object.entries(gates), gateLine))),
+    answers.length && section("Answers", list(answers, (one) => answerLines(view, one, blind.includes(one)))),
     section("The evidence is intact", evidenceFacts(result)),
   ];
 }
 
-function newTextOf(chain) {
-  const drawMessage = ({ role, content, record }) => [
-    element("span.quiet", `Entry ${record.index}, ${record.kind === "notice" ? "a notice" : oneLine(role, 40)}`),
-    quotation(content, 2000),
+/** A structure shows people each other's answers by design, so outside its blind round contact is no fault. */
+function answerLines(view, { answer, status, basis, exposures }, isBlind) {
+  const seat = view.seats[answer.seat];
+  const { text, stance } = view.isSealed(answer) ? {} : answer.content;
+  const saw = exposures.map(({ source }) => view.name(source)).join(", ");
+  return [
+    isBlind && element(`span.${STATUS_TONES[status]}`, basis === "approved" ? "independent, as approved" : status),
+    element("strong", element("bdi", oneLine(view.name(answer.seat)))),
+    element("span.quiet", ` ${seat.kind}, round ${answer.round}, entry ${answer.index}`),
+    saw && element("p", "Saw: ", element("bdi", oneLine(saw))),
+    stance && element("p", "Stance: ", element("bdi", oneLine(stance, 200))),
+    text === undefined ? element("p.quiet", "Its text is sealed, erased or withheld.") : quotation(text, 400),
+    !view.imported && element("code.quiet", seat.key),
   ];
-  return ({ answer, newText }) => [
-    element("h3", "Sent to ", element("bdi", oneLine(nameOf(chain.seats[answer.seat])))),
-    list(newText, drawMessage, 5),
-  ];
-}
-
-function answerOf(chain) {
-  const standing = { pass: "independent", fail: "contaminated", unproven: "unknown", undecided: "undecided" };
-  return ({ answer, findings }) => {
-    const seat = chain.seats[answer.seat];
-    const isLate = chain.lock && answer.number > chain.lock.number && verdictOf(findings) !== "fail";
-    const verdict = isLate ? "fail" : verdictOf(findings);
-    const { text, stance } = chain.blind && !seat.revealed ? {} : answer.content;
-    return [
-      element(`span.${verdict}`, isLate ? "late" : standing[verdict]),
-      element("strong", element("bdi", oneLine(nameOf(seat)))),
-      element("span.quiet", ` ${seat.kind}, entry ${answer.index}`),
-      stance && element("p", "Stance: ", element("bdi", oneLine(stance, 200))),
-      text === undefined ? element("p.quiet", "Its text is sealed, erased or withheld.") : quotation(text, 400),
-      !chain.imported && element("code.quiet", seat.key),
-    ];
-  };
 }
 
 function evidenceFacts({ chain, history, checkpoint }) {

@@ -1,0 +1,64 @@
+// Looks through a panel's prompts and notices for the outputs of each reader's peers.
+
+import { FilledMap, keepFirst, mapOfLists } from "../collections.js";
+import { copiesIn } from "./copied.js";
+import { Losses } from "./losses.js";
+import { underNames } from "./named.js";
+import { quotationIn } from "./quotations.js";
+import { NOT_AT_HAND } from "./sightings.js";
+import { Stock } from "./stock.js";
+
+export class Evidence {
+  sightings = mapOfLists(); // by the reader's entry
+  unsearched = new Map(); // the same: why something that they read could not be searched
+  #view;
+
+  constructor(view, permission) {
+    this.#view = view;
+    const [stock, losses] = [new Stock(view, permission), new Losses(view)];
+    for (const read of stock.reads) this.#searchMessage(stock, losses, read);
+    this.#searchOpaqueItems();
+    for (const source of stock.sources.filter(({ entry }) => entry.kind === "answer")) {
+      const quotation = quotationIn(stock, source);
+      if (quotation) this.sightings.get(source.entry).push(quotation);
+    }
+    for (const { entry, turn } of stock.turns) {
+      const reason = losses.hides(entry, turn);
+      if (reason) keepFirst(this.unsearched, turn, reason);
+    }
+  }
+
+  /** By seat, the first entry at which they certainly read a panellist's output. */
+  firstContacts() {
+    const isContact = ({ doubt, source }) => !doubt && !this.#view.isModerator(source.entry.seat);
+    const contacts = new Map();
+    for (const turn of this.#view.entries) {
+      if (this.sightings.get(turn).some(isContact)) keepFirst(contacts, turn.seat, turn);
+    }
+    return contacts;
+  }
+
+  #searchMessage(stock, losses, read) {
+    const named = underNames(stock, read);
+    const isNamed = ({ source }) => named.some((one) => one.source === source && !one.doubt);
+    for (const sighting of [...named, ...[...copiesIn(stock, read)].filter((copy) => !isNamed(copy))]) {
+      if (losses.mayExplain(sighting.source.entry, read.turn)) sighting.doubt ??= NOT_AT_HAND;
+      this.sightings.get(read.turn).push(sighting);
+    }
+  }
+
+  /** What a reply gave out to a peer alone. Servers reuse ids, so the reader may have been given it too. */
+  #searchOpaqueItems() {
+    const issuers = new FilledMap(() => new Map()); // by hash and seat
+    const unsure = new Set(); // the seats whose own ids are not all at hand
+    for (const entry of this.#view.entries) {
+      for (const { hash, what } of entry.content.opaque ?? []) {
+        const [issuer] = issuers.get(hash).values();
+        if (!issuer || issuers.get(hash).has(entry.seat) || unsure.has(entry.seat)) continue;
+        this.sightings.get(entry).push({ entry, source: { entry: issuer }, what: `${what}, which was issued with` });
+      }
+      for (const hash of entry.content.issued ?? []) keepFirst(issuers.get(hash), entry.seat, entry);
+      if (entry.lacks("issued")) unsure.add(entry.seat);
+    }
+  }
+}
