@@ -43,7 +43,7 @@ def _links() -> Iterator[Recipe]:
     ):
         yield Recipe(f"link-{name}", "damaged", f"Step 3. {reason}", evidence)
     continued = _continuing([stream(), tick(), CLOSE])
-    yield Recipe("link-previous", "pass", "A stream continues another.", continued, may_be_undecided=True)
+    yield Recipe("link-previous", "pass", "A stream continues another.", continued)
 
     for name, reason, evidence in (
         ("other-open", "It was signed for another `open`.", short(LOCK | {"open": OTHER_HASH})),
@@ -111,13 +111,13 @@ def _content() -> Iterator[Recipe]:
         ("erased-and-put-back", "Erased text is ignored where it is present.", honest(close=gone)),
         ("sealed", "An unrevealed answer may be missing.", short(answer(0, omit=["text", "stance"]))),
     ):
-        yield Recipe(f"content-{name}", "unproven", reason, evidence, may_be_undecided=name != "sealed")
+        yield Recipe(f"content-{name}", "unproven", reason, evidence)
 
 
 def _later() -> Iterator[Recipe]:
     poll = {"kind": "poll", "v": 3}
     for name, reason, evidence in (
-        ("version", "A statement is of version 3.", honest(lock=LOCK | {"v": 3})),
+        ("version-4", "A statement is of version 4.", honest(lock=LOCK | {"v": 4})),
         ("kind", "A kind is unknown.", honest(lock=[{"kind": "poll", "v": 2}, LOCK])),
         ("field", "A field is unknown.", honest(first=answer(0, weight=2))),
         ("content", "A field of content is unknown.", honest(first=answer(0, {"mood": "calm"}))),
@@ -125,6 +125,7 @@ def _later() -> Iterator[Recipe]:
         ("admission", "What may follow an unknown entry is unknown.", honest(lock=[poll, LOCK, LOCK])),
     ):
         yield Recipe(f"later-{name}", "unproven", reason, evidence)
+    yield Recipe("later-version", "pass", "A statement is of version 3, which is known.", honest(lock=LOCK | {"v": 3}))
     altered = honest(lock=[poll | {"content": {"options": "A or B"}}, LOCK])
     altered["entries"][3]["content"]["options"]["value"] = "A"
     for name, reason, evidence in (

@@ -100,7 +100,7 @@ def _searched() -> Iterator[tuple[str, str, str, Json]]:
 
     chain = [opening(protocol="ensemble"), answer(0), answer(1, {"prompt": LEAK}), CLOSE]
     one_voice = tick(content={"completion": "[voice: bo] Restore.\nselected: bo - Why not.", "prompt": "What next?"})
-    yield "new-text", "pass", "New text shows no peer's answer.", sent("Mind the cost.")
+    yield "new-text", "unproven", "G1. New text shows no peer's answer, but is unread.", sent("Mind the cost.")
     yield "named-stance", "fail", "G1. A prompt holds a stance under its author's name.", sent("ana: table")
     yield "excerpt", "fail", "G1. A prompt holds most of an answer.", sent(TEXTS[0].upper()[8:])
     captured = [answer(seat, {"call": f"call-{seat}"}, v=2) for seat in (0, 1)]
