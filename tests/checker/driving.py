@@ -1,4 +1,4 @@
-"""The checker's page, and `unswayed verify`, each as a function from evidence to a result."""
+"""The checker's page, as a function from evidence to a result."""
 
 import base64
 import json
@@ -6,8 +6,6 @@ from pathlib import Path
 from typing import NamedTuple
 
 from browsers import PHONE
-from run import RESULTS
-from support import cli
 
 _BATCH = 25
 _CHOOSE_EACH = """async (inputs) => {
@@ -35,10 +33,6 @@ class Shown(NamedTuple):
     kind: str
     trust: str
     text: str
-
-    @property
-    def result(self):
-        return "refused" if self.kind in ("foreign", "refusal") else self.verdict
 
 
 def as_bytes(evidence):
@@ -74,8 +68,3 @@ class Checker:
     def require_quiet(self):
         assert not self._profile.faults, self._profile.faults
         assert {url for url in self._profile.requests if not url.startswith("data:")} <= {self._url}
-
-
-def verified(evidence):
-    Path("evidence.json").write_bytes(as_bytes(evidence))
-    return RESULTS[cli("verify", "evidence.json", status=None).returncode]

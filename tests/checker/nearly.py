@@ -1,4 +1,4 @@
-"""Panels that nearly pass. Each has a few twists, chosen where the checker's shortcuts could part from the rules."""
+"""Panels that nearly pass. Each has a few twists, chosen where two implementations of the rules could part."""
 
 import json
 import random
@@ -36,7 +36,7 @@ def _message(role, content, **more):
 
 
 class Panel:
-    def __init__(self, seed, *, twisted=True):
+    def __init__(self, seed):
         self.chance = chance = random.Random(seed)
         self.names = chance.choice([_NAMES[0]] * 3 + _NAMES)
         self.protocol = chance.choice(["silent-start"] * 5 + ["observed"] * 3 + ["ensemble"])
@@ -48,7 +48,7 @@ class Panel:
         self.earlier = [[] for _ in self.names]
         self.prompts_first = chance.random() < 0.5
         self.late_twists = []
-        for twist in chance.choices(_TWISTS, k=chance.choice([0, 1, 1, 1, 2, 2, 3]) if twisted else 0):
+        for twist in chance.choices(_TWISTS, k=chance.choice([0, 1, 1, 1, 2, 2, 3])):
             twist(self, *chance.sample(range(3), 2))
 
     def sentence(self, *lengths):
@@ -244,11 +244,3 @@ def _log_changed(panel, viewer, peer):
 
 def nearly_passing(seed):
     return Log(Panel(seed).events()).bundle()
-
-
-def plain_panel():
-    """One that passes, with long answers that are logged in turn, each with its prompt."""
-    panel = Panel(6, twisted=False)
-    panel.answers = [{"text": panel.sentence(21), "stance": "yes"} for _ in panel.names]
-    panel.prompts_first = False
-    return panel

@@ -32,8 +32,22 @@ _ODD = [
 _FIELDS = "v kind id ledger open seen after at seat of round anchor decision key consent rules protocol".split()
 _FIELDS += "capture order last_n blind_first window continues continues_head inferred_rounds weight".split()
 _CONTENT = "text prompt confidence roster name0 name2 name01 labels addresses erased details run opaque".split()
-_CONTENT += "issued stances imported receipt cancelled".split()
-_WORDS = ["open", "join", "lock", "step", "rotation", "anchor", "observed", "graph", "import", "keep", key("cy")]
+_CONTENT += "issued stances imported receipt cancelled templates tool by".split()
+_WORDS = [
+    "open",
+    "join",
+    "lock",
+    "step",
+    "approval",
+    "streaming",
+    "rotation",
+    "anchor",
+    "observed",
+    "graph",
+    "import",
+    "keep",
+    key("cy"),
+]
 
 
 def _places(value):
@@ -72,8 +86,12 @@ def _histories():
     rich = {"prompt": [{"role": "user", "content": "Go.", "name": "x"}], "opaque": [{"hash": "h", "what": "image"}]}
     step = by_seat("step", 0, v=2, content={"text": "Hm.", "issued": ["i"], "details": {"seed": [1.5]}} | rich)
     retired = {"kind": "retirement", "seat": 0, "decision": "keep", "content": {"reason": "Needed."}}
+    template = {"role": "user", "text": "{{same:question}}", "name": "x"}
+    templates = {"sources": ["lookup"], "opening": [{"of": "bo", "messages": [template]}], "message": [template]}
+    approval = {"kind": "approval", "v": 3, "by": "cy", "content": {"by": "dee", "templates": templates}}
     return [
         panel(),
+        panel(second=[{"kind": "streaming", "v": 3, "seat": 1}, answer(1)], close=[CLOSE, approval]),
         panel(close=[CLOSE, erasure((1, "prompt"), (0, "name0"))]),
         [opening(protocol="graph", roster=roster, last_n=1, blind_first=1), answer(0), LOCK, divergence(0), CLOSE],
         [opening(protocol="observed"), joins, {"kind": "join", "seat": 0, "key": key("ana")}, step, answer(2), CLOSE],

@@ -1,81 +1,98 @@
-"""The two implementations, compared. The checker may be undecided about intact evidence, and may never differ."""
+"""The checker and `verify` give the same judgement of every bundle. `make agreement` runs these at length."""
 
 import collections
+import json
 
 import pytest
 
-from checker.driving import verified
-from checker.nearly import nearly_passing, plain_panel
+from checker.approving import approval_for
+from checker.comparing import agreed
+from checker.nearly import nearly_passing
+from checker.random_panels import random_panel
+from checker.random_streams import random_stream
 from checker.tampering import signed_nonsense, tampered
-from forge import Log
 from simulator import simulate
-from stories import QUESTION, by_seat
-from support import ROOT, cli, lines
+from support import ROOT, cli, lines, shared
 from unswayed_verifier import prove
 
-pytestmark = pytest.mark.browser
-SIZES = pytest.mark.parametrize("times", [1, pytest.param(25, marks=pytest.mark.slow)])
+SIZES = pytest.mark.parametrize("times", [1, pytest.param(40, marks=pytest.mark.slow)])
+SHARES = pytest.mark.parametrize("stride", [6, pytest.param(1, marks=pytest.mark.slow)])
+BLANKS = ("{{same:", "{{own}}", "{{allowed}}", "{{result}}", "{{time}}", "{{id}}", "{{outside:")
 
 
-def compared(checker, files):
-    """How often the checker gave each result."""
-    differing, results = {}, collections.Counter()
-    for (name, file), shown in zip(files.items(), checker.each(list(files.values())), strict=True):
-        expected = verified(file)
-        results[shown.result] += 1
-        # A file whose first bytes are spoilt may be taken for damaged evidence, or for none.
-        unreadable = {shown.result, expected} <= {"damaged", "refused"}
-        if not (unreadable or shown.result == expected or (shown.result == "undecided" and expected != "damaged")):
-            differing[name] = (expected, shown.verdict, shown.text.partition("Not checked")[0])
-    assert differing == {}
-    return results
+def verdicts(judgements):
+    return collections.Counter(judgement["verdict"] for judgement in judgements.values())
+
+
+def approved_passes(judgements):
+    return sum(judgement["verdict"] == "pass" and bool(judgement["approved_by"]) for judgement in judgements.values())
+
+
+def runs_in(*folders):
+    """The events of each deliberation, under an id that says which file it is from."""
+    runs = collections.defaultdict(list)
+    for folder in folders:
+        for file in sorted(shared(folder).glob("*.jsonl")):
+            for event in map(json.loads, file.read_text(encoding="utf-8").splitlines()):
+                id = f"{file.stem}.{event['id']}"
+                runs[id].append(event | {"id": id})
+    return runs
+
+
+def closed(events):
+    """A bundle without its close is unproven, which would hide all other differences between pass and unproven."""
+    is_closed = any(event["event"] == "close" for event in events)
+    return events if is_closed else [*events, {"event": "close", "id": events[0]["id"]}]
+
+
+@SHARES
+def test_on_realistic_runs_with_and_without_approvals(ledger, stride):
+    runs = dict(list(runs_in("cases", "runs/events", "runs/pipelines", "runs/service").items())[::stride])
+    cli("record", stdin="".join(lines(closed(events)) for events in runs.values()))
+    files = {id: prove(id) for id in runs}
+    files |= {f"{id} without prompts": prove(id, withhold_prompts=True) for id in list(runs)[::5]}
+    approvals = ""
+    for width in ("narrow", "wide"):
+        events = lines(approval_for(run, is_wide=width == "wide") for run in runs.values())
+        cli("record", stdin=events)
+        files |= {f"{id} with a {width} approval": prove(id) for id in runs}
+        approvals += events
+    judgements = agreed(files)
+    assert all(blank in approvals for blank in BLANKS)
+    assert min(verdicts(judgements)[verdict] for verdict in ("pass", "fail", "unproven")) >= len(runs) / 5
+    assert approved_passes(judgements) >= len(runs) / 5
 
 
 @SIZES
-def test_on_panels_that_nearly_pass(in_chromium, times):
-    results = compared(in_chromium, {seed: nearly_passing(seed) for seed in range(100 * times)})
-    assert min(results[result] for result in ("pass", "fail", "unproven", "undecided")) >= 5 * times
+@pytest.mark.parametrize("make", [random_panel, random_stream], ids=["panels", "streams"])
+def test_on_random_runs_with_approvals(make, times):
+    judgements = agreed({seed: make(seed) for seed in range(80 * times)})
+    assert min(verdicts(judgements)[verdict] for verdict in ("pass", "fail", "unproven")) >= 5 * times
+    assert approved_passes(judgements) >= 3 * times
 
 
 @SIZES
-def test_on_simulated_runs_that_the_ledger_recorded(in_chromium, ledger, times):
-    cli("record", stdin="".join(lines(simulate(seed).events) for seed in range(20 * times)))
-    files = {f"seed-{seed}": prove(f"seed-{seed}") for seed in range(20 * times)}
+def test_on_panels_that_nearly_pass(times):
+    counts = verdicts(agreed({seed: nearly_passing(seed) for seed in range(80 * times)}))
+    assert min(counts[verdict] for verdict in ("pass", "fail", "unproven")) >= 5 * times
+
+
+@SIZES
+def test_on_simulated_runs_that_the_ledger_recorded(ledger, times):
+    cli("record", stdin="".join(lines(simulate(seed).events) for seed in range(12 * times)))
+    files = {f"seed-{seed}": prove(f"seed-{seed}") for seed in range(12 * times)}
     files |= {f"{name} withheld": prove(name, withhold_prompts=True) for name in list(files)[::4]}
-    assert compared(in_chromium, files)["fail"] >= times
+    assert verdicts(agreed(files))["fail"] >= times
 
 
 @SIZES
-def test_on_tampered_bundles(in_chromium, times):
+def test_on_tampered_bundles(times):
     bundles = [file.read_bytes() for file in sorted((ROOT / "tests/release/format1").glob("*.bundle.json"))]
     files = {seed: tampered(bundles[seed % len(bundles)], seed) for seed in range(30 * times)}
-    assert compared(in_chromium, files)["damaged"] >= 25 * times
+    assert verdicts(agreed(files))["damaged"] >= 25 * times
 
 
 @SIZES
-def test_on_nonsense_that_is_properly_signed(in_chromium, times):
-    results = compared(in_chromium, {seed: signed_nonsense(seed) for seed in range(80 * times)})
-    assert results["damaged"] >= 20 * times and results["unproven"] >= 4 * times
-
-
-@pytest.mark.parametrize("line", ["10:00:0{} INFO | {}", "worker-1  | {1}", "notes.txt:{}:{}", "Line {} | {}"])
-def test_leak_in_the_first_prompt_that_is_broken_up_by_prefixes(in_chromium, line):
-    panel = plain_panel()
-    words = panel.answers[1]["text"].split()
-    lines = [line.format(number + 1, " ".join(words[3 * number : 3 * number + 3])) for number in range(7)]
-    panel.prompts[0].append({"role": "user", "content": "\n".join(lines)})
-    bundle = Log(panel.events()).bundle()
-    assert (verified(bundle), in_chromium.one(bundle).result) == ("fail", "undecided")
-
-
-@pytest.mark.parametrize("kind", ["tool call", "draft"])
-def test_answer_without_a_prompt_after_a_step(in_chromium, kind):
-    panel = plain_panel()
-    panel.earlier[1].append(by_seat("step", 1, v=2, content={"text": "search()", "kind": kind, "prompt": QUESTION}))
-    panel.answers[1]["prompt"] = None
-    bundle = Log(panel.events()).bundle()
-    assert (verified(bundle), in_chromium.one(bundle).result) == ("unproven", "undecided")
-
-
-def test_plain_panel_passes(in_chromium):
-    assert compared(in_chromium, {"plain": Log(plain_panel().events()).bundle()}) == {"pass": 1}
+def test_on_nonsense_that_is_properly_signed(times):
+    counts = verdicts(agreed({seed: signed_nonsense(seed) for seed in range(80 * times)}))
+    assert counts["damaged"] >= 20 * times and counts["unproven"] >= 4 * times

@@ -34,7 +34,7 @@ def test_the_checker_gets_every_result(checker):
     wrong = {}
     for case, shown in zip(CASES, checker.each(files, keys), strict=True):
         lacks_trust = "--require" in case.arguments and case.arguments[-1] not in shown.trust
-        if not case.accepts("unproven" if shown.result == "pass" and lacks_trust else shown.result):
+        if case.result != ("unproven" if shown.verdict == "pass" and lacks_trust else shown.verdict):
             wrong[case.folder.name] = shown
     assert wrong == {}
 
@@ -46,7 +46,7 @@ def test_the_runner_takes_any_command_and_names_what_it_got_wrong(home, monkeypa
     monkeypatch.chdir(ROOT)
     assert run.main([quick_unswayed(), "verify"]) == 0
     assert run.main([program("node"), "conformance/checker.mjs"]) == 0
-    assert capsys.readouterr().out == "3 cases: 0 wrong, 0 left undecided\n3 cases: 0 wrong, 1 left undecided\n"
+    assert capsys.readouterr().out == "3 cases: 0 wrong\n" * 2
     assert run.main([sys.executable, "-c", "exit(5)"]) == 1
-    assert "content-altered: undecided, not damaged. Step 6. A text differs." in capsys.readouterr().out
+    assert "content-altered: exit status 5, not damaged. Step 6. A text differs." in capsys.readouterr().out
     assert run.main(["no-such-verifier"]) == run.main([]) == 2

@@ -7,6 +7,9 @@ import re
 import pytest
 
 from browsers import DESK, IN_EACH, PHONE, browser
+from checker.comparing import agreed
+from checker.random_panels import random_panel
+from checker.random_streams import random_stream
 from forge import Log, key, vkey
 from panels import honest, leaky
 from run import CASES
@@ -50,7 +53,7 @@ def test_a_reviewer_finds_the_answer_on_a_phones_first_screen(checker, ledger, h
     page = checker.page
     page.reload()
     assert checker.choose("bad.json") == "fail"
-    page.says("#verdict", "bo saw ana's answer before answering")
+    page.says("#verdict", "bo saw ana before answering")
     assert page.run("() => document.querySelector('#verdict blockquote').getBoundingClientRect().top < innerHeight")
     page.screenshot("fail.png")
 
@@ -67,6 +70,7 @@ def test_a_reviewer_finds_the_answer_on_a_phones_first_screen(checker, ledger, h
     change = "(key) => (keys.value = key, keys.dispatchEvent(new Event('input')), verdict.dataset.verdict)"
     assert page.run(change, vkey("forger")) is None
     assert checker.verdict() == "damaged"
+    page.screenshot("other-key.png")
     page.fill("#keys", "")
 
 
@@ -78,18 +82,66 @@ def test_dropped_files_are_checked_one_at_a_time(checker):
         return !document.body.dispatchEvent(event);
     }"""
     assert checker.page.run(drop, [json.dumps(forged())]) and checker.verdict() == "pass"
-    assert checker.page.run(drop, ["{}", "{}"]) and checker.verdict() == "undecided"
+    assert checker.page.run(drop, ["{}", "{}"]) and checker.verdict() == "refused"
     checker.page.says("#verdict", "one file at a time")
 
 
+def case(name):
+    return (CASES / name / "evidence.json").read_bytes()
+
+
+def test_unread_text_is_shown_with_the_next_step_and_without_blame(checker):
+    shown = checker.one(forged(second=answer(1, {"prompt": f"{QUESTION} Most would keep it plain."})))
+    assert shown.verdict == "unproven"
+    for words in ("no leak was found", "after a peer had spoken", "accuses nobody", "unswayed approve"):
+        assert words in shown.text
+    assert checker.page.text("#details .unread") == "unread"
+    assert "Sent to bo" in checker.page.text("#details section:first-child")
+    assert checker.page.text("#details mark").strip() == "Most would keep it plain."
+    checker.page.screenshot("unread.png")
+
+
+def test_a_pass_names_its_approver_and_shows_what_they_vouch_for(checker):
+    shown = checker.one(case("approval-after-close"))
+    assert shown.verdict == "pass" and "rests on the approval of dee" in shown.text
+    approved = checker.page.text("#details section:first-child")
+    assert checker.page.text("#details .approved") == "approved"
+    assert "You keep the books." in approved and key("dee") in approved
+    checker.page.screenshot("approved.png")
+    assert "approv" not in checker.one(forged()).text + checker.page.text("#details")
+
+
 @pytest.mark.browser
-def test_an_undecided_answer_shows_its_new_text_and_no_other(in_chromium):
-    prompt = [{"role": "user", "content": QUESTION}, {"role": "user", "content": "Most would keep it plain."}]
-    shown = in_chromium.one(forged(second=answer(1, {"prompt": prompt})))
-    assert shown.verdict == "undecided" and "unswayed verify" in shown.text
-    new = in_chromium.page.text("#details section:first-child")
-    assert "Sent to bo" in new and "Most would keep it plain." in new and QUESTION not in new
-    in_chromium.page.screenshot("undecided.png")
+def test_a_pass_claims_nothing_beyond_its_deliberation(in_chromium):
+    for name, claim in (
+        ("gates-shared-prompt", "independent answers"),
+        ("structure-allowed", "nobody saw more than the structure allows"),
+        ("stream-continued", "the stream kept its rules"),
+    ):
+        checked, _, unchecked = in_chromium.one(case(name)).text.partition("Not checked")
+        assert claim in checked and "Anything beyond this deliberation" in unchecked
+        in_chromium.page.screenshot(f"{name}.png")
+
+
+@pytest.mark.browser
+def test_a_wrong_key_is_to_be_checked_against_the_one_that_the_file_names(in_chromium):
+    for shown in in_chromium.each([case("gates-shared-prompt"), case("receipt-good")], [vkey("another")] * 2):
+        assert shown.verdict == "damaged" and "Check the key" in shown.text and vkey("ledger") in shown.text
+        assert "forged" not in shown.text and "Damaged" not in shown.text
+
+
+@pytest.mark.browser
+def test_no_prompt_is_quoted_while_an_answer_is_sealed(in_chromium):
+    prompt = f"{QUESTION} One has said table. {TEXTS[0]}"
+    assert in_chromium.one(Log([opening(), answer(0), answer(1, {"prompt": prompt})]).bundle()).verdict == "fail"
+    assert "table" not in in_chromium.page.text()
+
+
+@pytest.mark.browser
+def test_the_page_draws_every_kind_of_run_with_the_verdict_of_verify(in_chromium):
+    files = {(make.__name__, seed): make(seed) for make in (random_panel, random_stream) for seed in range(60)}
+    expected = [judgement["verdict"] for judgement in agreed(files).values()]
+    assert [shown.verdict for shown in in_chromium.each(list(files.values()))] == expected
 
 
 @pytest.mark.browser
@@ -128,7 +180,7 @@ def test_another_file_is_named_for_what_it_is(checker):
         "nested over": b'{"unswayed_bundle": 1, "id": ' + b"[" * 100_000,
     }
     for words, shown in zip(files, checker.each(list(files.values())), strict=True):
-        assert shown.result == "refused" and words in shown.text and "PRIVATE" not in shown.text
+        assert shown.verdict == "refused" and words in shown.text and "PRIVATE" not in shown.text
 
 
 @pytest.mark.browser
@@ -143,7 +195,7 @@ def test_a_huge_file_is_refused_unread(checker, home):
     with (home / "huge.json").open("wb") as file:
         file.write(b'{"unswayed_bundle": 1')
         file.truncate(3 * 2**30)
-    assert checker.choose("huge.json") == "undecided"
+    assert checker.choose("huge.json") == "refused"
     checker.page.says("#verdict", "limit of 256 MiB")
 
 
@@ -182,4 +234,4 @@ def test_keys_that_cannot_be_used_stop_the_check_and_are_not_repeated(in_chromiu
         "witness_quorum = 2": "number of witnesses",
     }
     for text, shown in zip(pasted, in_chromium.each([forged()] * len(pasted), list(pasted)), strict=True):
-        assert shown.result == "refused" and pasted[text] in shown.text and text.strip()[-30:] not in shown.text
+        assert shown.verdict == "refused" and pasted[text] in shown.text and text.strip()[-30:] not in shown.text

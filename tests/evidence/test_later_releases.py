@@ -19,8 +19,8 @@ from unswayed_verifier import export, prove, query, verify
 
 NOVELTIES = [
     {"kind": "hologram"},
-    {"v": 3},
-    {"v": 3, "seat": "all of them"},
+    {"v": 4},
+    {"v": 4, "seat": "all of them"},
     {"mood": {"calm": [1, True]}},
     {"kind": "retirement", "seat": 0, "decision": "postpone"},
     {"content": {"aura": "blue"}},
@@ -72,7 +72,7 @@ def test_it_goes_through_bundles_exports_and_tables_and_only_it_refuses_new_entr
     folder = make(home, leaky("d"), honest("other"))
     append_signed(folder, "d", {"kind": "hologram"})
     append_signed(folder, "d", {})
-    append_signed(folder, "new", {"v": 3})
+    append_signed(folder, "new", {"v": 4})
     append_signed(folder, "", {"kind": "merger"})
     expected = {"d": "unproven", "other": "pass", "new": "unproven"}
     export("export", with_sealed=True)
@@ -97,7 +97,7 @@ def test_unknown_content_of_a_blind_round_stays_sealed(home):
 
 @pytest.mark.parametrize(
     ("changes", "signed"),
-    [({"kind": "hologram"}, {"kind": "other"}), ({"v": 3, "after": 2}, None), ({"at": "x"}, None)],
+    [({"kind": "hologram"}, {"kind": "other"}), ({"v": 4, "after": 2}, None), ({"at": "x"}, None)],
 )
 def test_entry_that_is_forged_unlinked_or_of_the_wrong_type_is_still_damage(home, changes, signed):
     append_signed(make(home, honest()), "d", changes, signed)

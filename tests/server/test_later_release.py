@@ -51,7 +51,7 @@ def test_a_client_takes_it_for_no_damage(server, monkeypatch):
         service.close()
 
 
-@pytest.mark.parametrize("change", [{"kind": "ballot"}, {"v": 3}, {"weight": 2}])
+@pytest.mark.parametrize("change", [{"kind": "ballot"}, {"v": 4}, {"weight": 2}])
 def test_a_server_admits_no_such_statement(server, change):
     server.panel()
     body = server.request("drafts", '{"event": "lock", "id": "db"}').json()
