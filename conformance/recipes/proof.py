@@ -115,14 +115,22 @@ def _streams() -> Iterator[tuple[str, str, str, Json]]:
     yield "continued-unread", "unproven", "V3. Its first prompt is past the horizon.", continued("Be bold.")
 
 
+def _records() -> Iterator[tuple[str, str, str, Json]]:
+    labelled = opening(content={"labels": {"team": "billing", "customer": "Eve"}})
+    erased = erasure((0, "labels"), v=3)
+    erased["content"]["labels"] = {"team": "billing"}
+    yield "labels-kept", "pass", "An erasure may carry labels over.", honest(open=labelled, close=[CLOSE, erased])
+    opened = opening(v=3, keep_until=2_000_000_000_000_000, content={"subject": "The billing service"})
+    closed = CLOSE | {"v": 3, "content": {"outcome": "table"}}
+    hold, release = ({"kind": kind, "v": 3, "content": {"reason": "A dispute."}} for kind in ("hold", "release"))
+    hindsight = {"kind": "hindsight", "v": 3, "content": {"truth": "table"}}
+    kept = honest(open=opened, close=[closed, hold, release, hindsight])
+    yield "after-close", "pass", "A hold, a release and hindsight may follow the close.", kept
+    yield "hold-by-a-seat", "damaged", "Step 5. The facilitator signs a hold.", short(hold | {"by": "ana"})
+
+
 def recipes() -> Iterator[Recipe]:
     families = [("approval", _approvals), ("approval", _tools), ("streaming", _marks)]
-    for family, some in (*families, ("structure", _structures), ("stream", _streams)):
+    for family, some in (*families, ("structure", _structures), ("stream", _streams), ("record", _records)):
         for name, result, reason, evidence in some():
             yield Recipe(f"{family}-{name}", result, reason, evidence)
-    kept = erasure((0, "labels"), v=3)
-    kept["content"]["labels"] = {"team": "billing"}
-    labelled = opening(content={"labels": {"team": "billing", "customer": "Eve"}})
-    yield Recipe(
-        "erasure-keeps-labels", "pass", "An erasure may carry labels over.", honest(open=labelled, close=[CLOSE, kept])
-    )

@@ -26,7 +26,7 @@ def _template(message, reader, events, *, is_wide):
 
 
 def approval_for(events, *, is_wide):
-    """`events` are one deliberation's. A wide approval leaves all after a message's first line to the approver's word."""
+    """`events` are one deliberation's. A wide approval takes all after a message's first line on trust."""
     openings, further, sources = {}, [], set()
     for event in filter(_messages_of, events):
         reader, messages = event.get("to") or event.get("by"), _messages_of(event)

@@ -12,7 +12,9 @@ function summaryOf({ kind, verdict, gates, view, assessed, findings, approval })
     gates,
     approved_by: approval?.by ?? null,
     answers: assessed.map((one) => [one.answer.index, one.status, one.basis ?? null, saw(one.exposures)]),
-    findings: [...new Set(findings.map(({ gate, severity, code, entry }) => `${gate} ${severity} ${code} ${entry}`))].sort(),
+    findings: [
+      ...new Set(findings.map(({ gate, severity, code, entry }) => `${gate} ${severity} ${code} ${entry}`)),
+    ].sort(),
   };
 }
 

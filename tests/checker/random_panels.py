@@ -103,6 +103,8 @@ class _Run:
         if self.slip():
             chance.choice(prompt)["name"] = chance.choice(NAMES)
         if self.slip():
+            prompt.append(chance.choice(prompt))
+        if self.slip():
             prompt.pop(chance.randrange(len(prompt)))
         return prompt
 

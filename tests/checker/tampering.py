@@ -30,9 +30,11 @@ _ODD = [
     {},
 ]
 _FIELDS = "v kind id ledger open seen after at seat of round anchor decision key consent rules protocol".split()
-_FIELDS += "capture order last_n blind_first window continues continues_head inferred_rounds weight".split()
+_FIELDS += (
+    "capture order last_n blind_first window continues continues_head inferred_rounds keep_until tick weight".split()
+)
 _CONTENT = "text prompt confidence roster name0 name2 name01 labels addresses erased details run opaque".split()
-_CONTENT += "issued stances imported receipt cancelled templates tool by".split()
+_CONTENT += "issued stances imported receipt cancelled templates tool by subject outcome".split()
 _WORDS = [
     "open",
     "join",
@@ -95,7 +97,12 @@ def _histories():
         panel(close=[CLOSE, erasure((1, "prompt"), (0, "name0"))]),
         [opening(protocol="graph", roster=roster, last_n=1, blind_first=1), answer(0), LOCK, divergence(0), CLOSE],
         [opening(protocol="observed"), joins, {"kind": "join", "seat": 0, "key": key("ana")}, step, answer(2), CLOSE],
-        [stream(), tick(), retired, CLOSE],
+        [stream(), tick(), retired, CLOSE, {"kind": "hindsight", "v": 3, "tick": 1, "of": [0]}],
+        [
+            opening(v=3, keep_until=1, content={"subject": "Eve"}),
+            CLOSE,
+            {"kind": "hold", "v": 3, "content": {"reason": "A suit."}},
+        ],
     ]
 
 

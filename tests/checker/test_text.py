@@ -64,7 +64,7 @@ def test_escapes_words_and_punctuation(count):
         r"\U0001f44d",
         "\x1b[1m",
     ]
-    words = ["Ab ", "cd ", "ß ", "ΟΣ ", "İ", "12", "L3", "<b>", "</p >", "True", "None", "&lt;"]
+    words = ["Ab ", "cd ", "ß ", "ΟΣ ", "İ", "12", "L3", "<b>", "</p >", "True", "None", "&lt;", "https://a.b/c"]
 
     def read(raw):
         text = Text(raw)

@@ -28,7 +28,7 @@ def _imported(importer: str, name: str) -> str:
 
 
 def _in_its_own_scope(path: str) -> str:
-    """A module as a function that is called at once. It takes its imports from `modules`, and puts its exports there."""
+    """A module as a function that is called at once. Its imports and its exports are in `modules`."""
     source = _read(path)
     body = _IMPORT.sub(lambda line: f'const {line[1]} = modules["{_imported(path, line[2])}"];', source)
     exports = ", ".join(_EXPORT.findall(source))

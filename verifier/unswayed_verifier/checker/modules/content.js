@@ -31,6 +31,10 @@ const aSeat = objectOf(
 );
 const aTemplate = objectOf({ role: aString, text: aString }, { name: optional(aString) });
 const anOpeningTemplate = objectOf({ messages: listOf(aTemplate) }, { of: optional(aString) });
+const someTemplates = objectOf(
+  {},
+  { sources: listOf(aString), opening: listOf(anOpeningTemplate), message: listOf(aTemplate), fields: listOf(aString) },
+);
 
 // Every other field is UTF-8 text.
 const JSON_CONTENT = {
@@ -48,7 +52,7 @@ const JSON_CONTENT = {
   opaque: listOf(objectOf({ hash: aString, what: aString }, { unknown: aFlag })),
   issued: listOf(aString),
   stances: (value) => (value === "number" ? value : listOf(aName, 2, 100)(value)),
-  templates: objectOf({}, { sources: listOf(aString), opening: listOf(anOpeningTemplate), message: listOf(aTemplate) }),
+  templates: someTemplates,
 };
 
 function lengthPrefix({ length }) {

@@ -52,6 +52,8 @@ const FIELD_TYPES = {
   continues: aName,
   continues_head: aString,
   inferred_rounds: oneOf(1),
+  keep_until: aTime,
+  tick: aCount,
 };
 const FIXED_WORDS = {
   decision: ["retire", "keep"],

@@ -40,6 +40,11 @@ const ADDED_IN_FORMAT_3 = {
   streaming: [`${PLACED} seat`, "call?"],
   step: ["", "tool?"],
   erasure: ["", "labels?"],
+  open: ["keep_until?", "subject?"],
+  close: ["", "outcome?"],
+  hold: [PLACED, "reason by?"],
+  release: [PLACED, "reason by?"],
+  hindsight: [`${PLACED} tick? of?`, "truth?"],
 };
 const VERSIONS = [FORMAT_1, ADDED_IN_FORMAT_2, ADDED_IN_FORMAT_3];
 const WITHOUT_ID = { rotation: ["ledger key consent", ""], anchor: ["ledger", "receipt"] };

@@ -19,7 +19,7 @@ export class Foreign extends Refusal {}
 
 /**
  * `file` is a Blob. The result's `verdict` is pass, fail, unproven, damaged or refused. Its `kind` says what it is
- * about: a `bundle`, a `receipt`, `damage`, an `other-key` than the reader's, a `foreign` file, or a `refusal` to check.
+ * about: a `bundle`, a `receipt`, `damage`, an `other-key`, a `foreign` file, or a `refusal` to check.
  */
 export async function check(file, keys, progress = undefined) {
   try {

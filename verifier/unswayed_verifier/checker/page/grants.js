@@ -30,7 +30,7 @@ function participantsGrant(chain, history, trust) {
   const listed = authors.filter((seat) => trust.participants.has(seat.name));
   const foreign = listed.find((seat) => !isKeyOf(seat.name, seat.key, history, trust));
   if (foreign) {
-    const why = `${nameOf(foreign)}'s answer is signed by ${foreign.key}, which is not the key that you gave. Check yours.`;
+    const why = `${nameOf(foreign)}'s answer is signed by ${foreign.key}. You gave another key, so check it.`;
     return { ...denied(kind, why), foreign: true };
   }
   const unlisted = authors.find((seat) => !trust.participants.has(seat.name));

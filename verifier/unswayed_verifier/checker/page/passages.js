@@ -48,7 +48,14 @@ export function approvedText({ view, readings, approval }) {
   ];
   return section(
     "Approved text",
-    element("p", "Approved by ", element("bdi", oneLine(by, 60)), " ", signed, element("code", approval.entry.statement.author)),
+    element(
+      "p",
+      "Approved by ",
+      element("bdi", oneLine(by, 60)),
+      " ",
+      signed,
+      element("code", approval.entry.statement.author),
+    ),
     passageList(view, passages, draw),
     element("details", element("summary", "The approval itself"), quotation(JSON.stringify(templates, null, 2))),
   );

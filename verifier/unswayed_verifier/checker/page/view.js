@@ -95,7 +95,7 @@ function bundleVerdict(result) {
     !chain.stream && !grants.some(({ kind }) => kind === "participant-keys") && "Who holds each participant's key.",
     anchors.some(({ timestamps }) => timestamps) && "Who signed its timestamps, which “unswayed verify” can check.",
     chain.seats.some(({ kind }) => kind === "model") && "Whether the recorded prompts are what the models read.",
-    "Anything beyond this deliberation: talk outside the ledger, a rehearsal, or an earlier run whose answers a prompt holds.",
+    "Anything beyond this deliberation: talk outside the ledger, a rehearsal, or an earlier run's answers in a prompt.",
   ];
   const [headline, ...lines] = verdict === "pass" ? passLines(result) : shortfallLines(result);
   return [
@@ -133,7 +133,11 @@ function bundleDetails(result) {
     unreadText(result),
     approvedText(result),
     section("Gates", element("div.badges", list(Object.entries(gates), gateLine))),
-    answers.length && section("Answers", list(answers, (one) => answerLines(view, one, blind.includes(one)))),
+    answers.length &&
+      section(
+        "Answers",
+        list(answers, (one) => answerLines(view, one, blind.includes(one))),
+      ),
     section("The evidence is intact", evidenceFacts(result)),
   ];
 }

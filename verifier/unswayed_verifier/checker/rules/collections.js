@@ -27,6 +27,15 @@ export function addAll(set, items) {
   for (const item of items) set.add(item);
 }
 
+export const subsetOf = (items, passes) => new Set([...items].filter(passes));
+
+/** By item, how often it occurs. */
+export function countsOf(items) {
+  const counts = new Map();
+  for (const item of items) counts.set(item, (counts.get(item) ?? 0) + 1);
+  return counts;
+}
+
 /** How many items stand at the start of a list and pass a test, which none of the others passes. */
 export function countLeading(items, passes) {
   let [low, high] = [0, items.length];

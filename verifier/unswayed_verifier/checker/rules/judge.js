@@ -49,7 +49,9 @@ function unreadable(names, entry) {
 
 function readable(names, chain, previous) {
   const view = new View(chain);
-  const judged = view.stream ? judgeStream(view, previous && new View(previous.chain, previous.length)) : judgePanel(view);
+  const judged = view.stream
+    ? judgeStream(view, previous && new View(previous.chain, previous.length))
+    : judgePanel(view);
   const { findings, awaited, assessed = [], blind = [], readings, proof } = judged;
   if (view.imported && names.includes("G2")) {
     const message = "It was imported from a transcript, which cannot show that answers were locked before contact.";
@@ -102,7 +104,9 @@ function judgePanel(view) {
     if (!view.blind && wasCaptured(view)) judged.awaited.S1 = missingPanellists(view);
   }
   const judgedUntil = new Map(judged.blind.map(({ answer }) => [answer.seat, answer.number]));
-  const turns = view.entries.filter((turn) => turn.number <= (judgedUntil.get(turn.seat) ?? -1) || permission.governs(turn));
+  const turns = view.entries.filter(
+    (turn) => turn.number <= (judgedUntil.get(turn.seat) ?? -1) || permission.governs(turn),
+  );
   return { ...judged, proof, assessed, readings: turns.flatMap((turn) => proof.readings.get(turn)) };
 }
 

@@ -100,6 +100,8 @@ export class Standing {
       const answer = this.#latestAnswers.get(source);
       if (answer && this.isBrief(answer)) {
         this.#minds[viewer].isApproved ||= this.#proof.seeing.summaries.get(answer).approved;
+      } else if (answer && view.isModerator(source) && !this.#knownAt(answer).length) {
+        this.#minds[viewer].noteDoubt(`${view.describe(answer)} was shown, and what it drew on is missing or unread`);
       } else {
         const what = `${view.name(source)}'s answer was shown to ${view.name(viewer)} (entry ${entry.index})`;
         this.#see(viewer, { source, entry, what }, answer);

@@ -17,7 +17,7 @@ export const LONGEST_VALUE = 200; // characters
 const NEAR = 8; // words from the start of what a label holds
 
 /** `start` is where what it holds begins in `text`. It is `onItsLine` unless that is on a later line than the name. */
-class Label {
+export class Label {
   constructor(text, seat, start, onItsLine) {
     Object.assign(this, { text, seat, start, onItsLine });
   }

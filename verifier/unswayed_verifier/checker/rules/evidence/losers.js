@@ -4,17 +4,18 @@
 // A saying is a short text under a voice's name.
 
 import { foldVoice } from "../../modules/roster.js";
-import { addAll, keepFirst, keyOf } from "../collections.js";
+import { FilledMap, addAll, keepFirst, keyOf } from "../collections.js";
 import { lengthOf } from "../text/characters.js";
 import { parseCompletion } from "../text/completion.js";
 import { stanceKey } from "../text/stances.js";
 import { Text } from "../text/words.js";
-import { FEWEST_GRAMS, LONG, Source, copyIn, holdsWhole } from "./copies.js";
-import { LONGEST_VALUE, Names } from "./labels.js";
+import { LONG, Source, copyIn, holdsWhole } from "./copies.js";
+import { LONGEST_VALUE, Label, Names } from "./labels.js";
 import { News } from "./news.js";
 import { NOT_AT_HAND, ONE_SOURCE } from "./sightings.js";
 
 const sayingOf = (voice, value) => keyOf(foldVoice(voice), value);
+const sayingsUnder = (label, voice) => [...label.values.keys()].map((value) => sayingOf(voice, value));
 
 export class Losers {
   sightings = new Map(); // by tick or attempt
@@ -52,9 +53,7 @@ export class Losers {
         if (!surest.has(found.source) || surest.get(found.source).doubt) surest.set(found.source, found);
       }
       addAll(this.#old.grams, text.grams);
-      for (const { seat, values } of labels) {
-        for (const value of values.keys()) this.#old.sayings.add(sayingOf(this.#voices[seat], value));
-      }
+      for (const label of labels) addAll(this.#old.sayings, sayingsUnder(label, this.#voices[label.seat]));
     }
     this.sightings.set(entry, [...surest.values()]);
     if (["prompt", "text", "completion"].some((field) => entry.lacks(field))) this.#isWhole = false;
@@ -68,17 +67,18 @@ export class Losers {
     const sayings = lengthOf(candidate) <= LONGEST_VALUE ? [sayingOf(voice, stanceKey(candidate))] : [];
     const freshGrams = source.text.grams.filter((gram) => !this.#old.grams.has(gram));
     const freshSayings = sayings.filter((saying) => !this.#old.sayings.has(saying));
-    this.#pending.push({ source, sayings, freshGrams, freshSayings });
+    this.#pending.push({ source, freshGrams, freshSayings });
     addAll(this.#old.grams, freshGrams);
   }
 
   #decide(selected) {
     const candidates = this.#pending.splice(0);
     if (!selected) return;
-    for (const { source, sayings, freshGrams, freshSayings } of candidates) {
+    for (const { source, freshGrams, freshSayings } of candidates) {
       if (source.entry.kind === "tick" && source.voice === selected) {
         addAll(this.#won.grams, source.text.grams);
-        addAll(this.#won.sayings, sayings);
+        // Something may be written after a winner, and its first clause may be all that a loser said.
+        addAll(this.#won.sayings, sayingsUnder(new Label(source.text, 0, 0, true), source.voice));
       } else {
         for (const gram of freshGrams) this.#lost.grams.set(gram, source);
         for (const saying of freshSayings) keepFirst(this.#lost.sayings, saying, source);
@@ -106,12 +106,10 @@ export class Losers {
   }
 
   *#copiesIn(text, role) {
-    const counts = new Map();
-    for (const loser of Array.from(text.gramSet, (gram) => this.#loserOf(gram)).filter(Boolean)) {
-      counts.set(loser, (counts.get(loser) ?? 0) + 1);
-    }
-    for (const [source, count] of counts) {
-      const copy = count >= FEWEST_GRAMS && copyIn(text, source, (gram) => this.#loserOf(gram) !== source);
+    const gramsOf = new FilledMap(() => new Set()); // by loser
+    for (const gram of text.grams.filter((one) => this.#loserOf(one))) gramsOf.get(this.#loserOf(gram)).add(gram);
+    for (const [source, grams] of gramsOf) {
+      const copy = copyIn(text, source, grams);
       if (!copy) continue;
       const isSure = role !== "tool" || (copy.length >= LONG && holdsWhole(text, source.text));
       yield { source, quote: text.passageWith(copy.grams), doubt: isSure ? undefined : ONE_SOURCE };

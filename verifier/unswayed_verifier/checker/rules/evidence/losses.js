@@ -3,7 +3,7 @@
 import { keepFirst, keyOf } from "../collections.js";
 import { FACILITATOR } from "../view.js";
 
-const LOOKED_FOR = ["text", "stance", "details"];
+const LOOKED_FOR = ["text", "stance", "details", "issued"];
 
 /** A first answer may have been formed long before it was logged. An import's order is only its importer's. */
 export function mayPredateItsEntry(view, output) {
@@ -41,7 +41,9 @@ export class Losses {
   mayExplain(output, turn) {
     const view = this.#view;
     if (output.seat < 0 && output.kind === "attempt") return true; // without an author, it may be the reader's own
-    const lacksAPrompt = [output.seat, FACILITATOR].some((seat) => (this.#prompts.get(seat) ?? Infinity) <= output.number);
+    const lacksAPrompt = [output.seat, FACILITATOR].some(
+      (seat) => (this.#prompts.get(seat) ?? Infinity) <= output.number,
+    );
     const authors = view.isStructure ? [...this.#texts.keys()] : [turn.seat];
     const lacksAText = authors.some((seat) => (this.#texts.get(seat) ?? Infinity) < turn.number);
     return view.opening.lacks("question") || lacksAPrompt || lacksAText;

@@ -18,7 +18,8 @@ export function underNames(stock, read) {
   for (const label of labels) {
     const sources = stock.byAuthor.get(label.seat).filter((source) => stock.mayBeIn(read, source));
     for (const source of sortedBy(sources, rankOf)) {
-      const found = wordsUnder(stock, read, label, source) ?? (isAList ? null : positionUnder(stock, read, label, source));
+      const found =
+        wordsUnder(stock, read, label, source) ?? (isAList ? null : positionUnder(stock, read, label, source));
       if (!found) continue;
       if (source.entry.number >= read.entry.number) found.doubt = LOGGED_FIRST;
       if (!bySource.has(source)) bySource.set(source, { entry: read.entry, source, ...found });
@@ -50,8 +51,10 @@ function positionUnder(stock, read, label, source) {
   const keys = held.filter((one) => one && lengthOf(one) <= LONGEST_VALUE).map(stanceKey);
   const key = keys.find((one) => values.has(one));
   if (key === undefined) return null;
-  const isAnExample = (text) => stock.names.labelsIn(text).some((one) => one.seat === label.seat && one.values.has(key));
+  const isAnExample = (text) =>
+    stock.names.labelsIn(text).some((one) => one.seat === label.seat && one.values.has(key));
   if (new Given(stock, read, source).texts.some(isAnExample)) return null;
-  const doubt = read.message.role === "tool" ? ONE_SOURCE : undefined; // as a job's name in a build's log
+  const isAResult = read.message.role === "tool" || read.followsAStep;
+  const doubt = isAResult ? ONE_SOURCE : undefined; // as a job's name in a build's log
   return { what: "a name and the position of", quote: values.get(key), doubt };
 }

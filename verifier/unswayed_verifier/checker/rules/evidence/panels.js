@@ -1,11 +1,11 @@
 // Looks through a panel's prompts and notices for the outputs of each reader's peers.
 
-import { FilledMap, keepFirst, mapOfLists } from "../collections.js";
+import { FilledMap, addAll, keepFirst, mapOfLists } from "../collections.js";
 import { copiesIn } from "./copied.js";
 import { Losses } from "./losses.js";
 import { underNames } from "./named.js";
 import { quotationIn } from "./quotations.js";
-import { NOT_AT_HAND } from "./sightings.js";
+import { LOGGED_FIRST, NOT_AT_HAND } from "./sightings.js";
 import { Stock } from "./stock.js";
 
 export class Evidence {
@@ -49,15 +49,22 @@ export class Evidence {
 
   /** What a reply gave out to a peer alone. Servers reuse ids, so the reader may have been given it too. */
   #searchOpaqueItems() {
-    const issuers = new FilledMap(() => new Map()); // by hash and seat
+    const issuers = new Map(); // by hash, the first
+    for (const entry of this.#view.entries) {
+      for (const hash of entry.content.issued ?? []) keepFirst(issuers, hash, entry);
+    }
+    const own = new FilledMap(() => new Set()); // by seat, the ids that they were given so far
     const unsure = new Set(); // the seats whose own ids are not all at hand
     for (const entry of this.#view.entries) {
       for (const { hash, what } of entry.content.opaque ?? []) {
-        const [issuer] = issuers.get(hash).values();
-        if (!issuer || issuers.get(hash).has(entry.seat) || unsure.has(entry.seat)) continue;
-        this.sightings.get(entry).push({ entry, source: { entry: issuer }, what: `${what}, which was issued with` });
+        const output = issuers.get(hash);
+        if (!output || output.seat === entry.seat || own.get(entry.seat).has(hash)) continue;
+        const sighting = { entry, source: { entry: output }, what: `${what}, which was issued with` };
+        if (output.number > entry.number) sighting.doubt = LOGGED_FIRST;
+        else if (unsure.has(entry.seat)) sighting.doubt = NOT_AT_HAND;
+        this.sightings.get(entry).push(sighting);
       }
-      for (const hash of entry.content.issued ?? []) keepFirst(issuers.get(hash), entry.seat, entry);
+      addAll(own.get(entry.seat), entry.content.issued ?? []);
       if (entry.lacks("issued")) unsure.add(entry.seat);
     }
   }

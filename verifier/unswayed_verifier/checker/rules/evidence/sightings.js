@@ -1,4 +1,4 @@
-// A sighting is `{entry, source, what, quote, doubt}`: the prompt, notice or answer in `entry` holds a `source`'s words.
+// A sighting is `{entry, source, what, quote, doubt}`: the prompt, notice or answer in `entry` has a source's words.
 // With a `doubt`, which says how else the words may have come there, it accuses nobody.
 
 export const LOGGED_FIRST = "the prompt was logged first";

@@ -1,7 +1,7 @@
 // A panel's outputs and new messages, and since when each participant has had which wording.
 
-import { FilledMap, mapOfLists } from "../collections.js";
-import { Source } from "./copies.js";
+import { FilledMap, addAll, mapOfLists } from "../collections.js";
+import { FEWEST_GRAMS, Source } from "./copies.js";
 import { Names } from "./labels.js";
 import { mayPredateItsEntry } from "./losses.js";
 import { News } from "./news.js";
@@ -30,11 +30,12 @@ export class Stock {
   sources = [];
   byAuthor = mapOfLists();
   owners = new Map(); // by gram, the sources that have it
+  sampledGrams = new Set(); // every third of each source, so that any copy has one
   given = new FilledMap(() => new Wording()); // by seat
   wrote = new FilledMap(() => new Wording());
   turns = []; // each `{entry, turn}`: a prompt or a notice, and the entry at which someone takes it in
-  reads = []; // the same for each new `message`, with its `text`
-  #readers = new FilledMap(() => ({ news: new News(), noticesRead: 0, got: new Map(), hasQuestion: false }));
+  reads = []; // the same for each new `message`, with its `text`, and whether it `followsAStep`
+  #readers = new FilledMap(() => ({ news: new News(), noticesRead: 0, got: new Map(), latestTurn: null }));
 
   constructor(view, permission) {
     Object.assign(this, { view, permission, names: new Names(view.names) });
@@ -50,20 +51,22 @@ export class Stock {
 
   #takeTurn(turn) {
     const [view, reader] = [this.view, this.#readers.get(turn.seat)];
-    if (!reader.hasQuestion) this.given.get(turn.seat).add(0, view.text(view.opening.content.question ?? ""));
-    reader.hasQuestion = true;
+    if (!reader.latestTurn) this.given.get(turn.seat).add(0, view.text(view.opening.content.question ?? ""));
     const notices = turn.isOutput ? view.all("notice") : [];
     while (reader.noticesRead < notices.length && notices[reader.noticesRead].number < turn.number) {
       this.#read(notices[reader.noticesRead++], turn, reader);
     }
     if (turn.has("prompt")) this.#read(turn, turn, reader);
+    reader.latestTurn = turn;
   }
 
   #read(entry, turn, reader) {
     this.turns.push({ entry, turn });
+    // Then it may be a tool's result, which some frameworks put into a user's message.
+    const followsAStep = entry === turn && reader.latestTurn?.kind === "step";
     for (const { message, raw } of reader.news.in(entry)) {
       const text = this.view.text(raw);
-      this.reads.push({ entry, turn, message, text });
+      this.reads.push({ entry, turn, message, text, followsAStep });
       reader.got.set(message.key, entry.number);
       // An assistant's turn may be its reader's own draft, which nobody gave them.
       if (message.role !== "assistant") this.given.get(turn.seat).add(entry.number, text);
@@ -76,6 +79,8 @@ export class Stock {
     this.sources.push(source);
     this.byAuthor.get(entry.seat).push(source);
     this.wrote.get(entry.seat).add(entry.number, source.text);
+    const sampled = source.text.grams.filter((_, place) => place % FEWEST_GRAMS === 0);
+    addAll(this.sampledGrams, sampled);
     for (const gram of source.text.gramSet) {
       if (!this.owners.has(gram)) this.owners.set(gram, []);
       this.owners.get(gram).push(source);
@@ -114,7 +119,7 @@ export class Given {
 
   has(gram) {
     const wasGiven = this.#holders.some(({ wording, until }) => wording.had(gram, until));
-    return wasGiven || (this.#stock.owners.get(gram) ?? []).some(this.#isAllowed);
+    return wasGiven || this.#stock.owners.get(gram).some(this.#isAllowed);
   }
 
   get texts() {

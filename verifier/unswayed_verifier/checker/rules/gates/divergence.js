@@ -28,9 +28,20 @@ export function* divergenceSurfaced(view, locked) {
   yield* droppedDissent(view, holders, before("divergence"), synthesis);
   for (const { content, index } of before("divergence")) {
     if (content.key === undefined || synthesis.lacks("addresses")) {
-      yield doubt("G4", "missing-text", synthesis, `A divergence (entry ${index}), or its outcome, is erased or withheld.`);
+      yield doubt(
+        "G4",
+        "missing-text",
+        synthesis,
+        `A divergence (entry ${index}), or its outcome, is erased or withheld.`,
+      );
     } else if (isBlank(synthesis.content.addresses?.[content.key] ?? "")) {
-      yield failure("G4", "unaddressed", synthesis, `The synthesis does not address a divergence (entry ${index}).`, content.key);
+      yield failure(
+        "G4",
+        "unaddressed",
+        synthesis,
+        `The synthesis does not address a divergence (entry ${index}).`,
+        content.key,
+      );
     }
   }
 }
@@ -98,7 +109,9 @@ function surelyDropped(divergences, holders, surfaced, opening) {
   const statedPositions = positionsOf(stated);
   const wildcards = holders.filter(({ answer, position }) => named.has(answer.seat) && !statedPositions.has(position));
   const mayCoverNumbers = wildcards.length > 0 || opening.lacks("stances");
-  const leftOut = independent.filter(({ position, quantity }) => !surfaced.has(position) && !(quantity && mayCoverNumbers));
+  const leftOut = independent.filter(
+    ({ position, quantity }) => !surfaced.has(position) && !(quantity && mayCoverNumbers),
+  );
   return positionsOf(leftOut).size > wildcards.length ? positionsOf(leftOut) : new Set();
 }
 

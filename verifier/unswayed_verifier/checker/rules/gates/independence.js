@@ -8,7 +8,13 @@ export function* independence(view, blind) {
     const name = view.name(answer.seat);
     if (exposures.length) yield contact(view, answer, exposures);
     if (reason) {
-      yield doubt("G1", "unknown", answer, `${name}'s answer cannot be shown independent: ${reason.what}.`, reason.quote);
+      yield doubt(
+        "G1",
+        "unknown",
+        answer,
+        `${name}'s answer cannot be shown independent: ${reason.what}.`,
+        reason.quote,
+      );
     }
     if (unread.length) {
       const reading = unread.find(({ blamed }) => !blamed) ?? unread[0];
@@ -21,7 +27,7 @@ function contact(view, answer, exposures) {
   const name = view.name(answer.seat);
   const cut = cutReply(view, answer.seat);
   if (cut && exposures.every(({ entry }) => entry.index > cut.index)) {
-    const what = `${name}'s first reply (entry ${cut.index}) met its limit of tokens, and ${name} saw a peer only after it`;
+    const what = `${name}'s first reply (entry ${cut.index}) was cut short, and ${name} saw a peer only after it`;
     return doubt("G1", "cut-reply", answer, `${what}. The answer may be a retry or a later round.`);
   }
   if (exposures.length > 1 && mayBeUnnamed(view, answer.seat)) {

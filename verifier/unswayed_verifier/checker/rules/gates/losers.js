@@ -18,7 +18,8 @@ export function* losersStayOut({ view, previous, ticksWithThePrevious }, proof) 
 
 /** Otherwise erasing a loser would erase the evidence of its return. */
 function* lostCandidates(views) {
-  const lostIn = (view) => callsOf(view).filter((one) => view.lacksNames || one.lacks("text") || one.lacks("completion"));
+  const lostIn = (view) =>
+    callsOf(view).filter((one) => view.lacksNames || one.lacks("text") || one.lacks("completion"));
   const [lost] = views.flatMap(lostIn);
   if (!lost) return;
   const { opening } = views.at(-1);
@@ -27,7 +28,7 @@ function* lostCandidates(views) {
 }
 
 function returned(call, { source, quote, doubt: reason }) {
-  const what = `A prompt (entry ${call.index}) holds a candidate of ${source.voice}'s that lost (entry ${source.entry.index})`;
+  const what = `A prompt (entry ${call.index}) holds ${source.voice}'s losing candidate (entry ${source.entry.index})`;
   if (reason) return doubt("V3", "loser-returns", call, `${what}, but ${reason}.`, quote);
   return failure("V3", "loser-returns", call, `${what}.`, quote);
 }

@@ -34,11 +34,21 @@ export function* lockedBeforeContact(view, locked) {
   const absences = view.all("absent").filter((entry) => view.isBeforeLock(entry));
   const absent = new Set(absences.map(({ seat }) => seat));
   for (const seat of view.panellists.filter((one) => !locked.has(one) && !absent.has(one))) {
-    yield failure("G2", "unaccounted", lock, `At the lock, ${view.name(seat)} had neither answered nor been marked absent.`);
+    yield failure(
+      "G2",
+      "unaccounted",
+      lock,
+      `At the lock, ${view.name(seat)} had neither answered nor been marked absent.`,
+    );
   }
   for (const reveal of view.all("reveal")) {
     if (reveal.statement.after < lock.number && lock.number < reveal.number) {
-      yield doubt("G2", "unattested", reveal, `${view.name(reveal.seat)} signed the reveal without having seen the lock.`);
+      yield doubt(
+        "G2",
+        "unattested",
+        reveal,
+        `${view.name(reveal.seat)} signed the reveal without having seen the lock.`,
+      );
     }
   }
 }
@@ -75,7 +85,11 @@ export function* revealOrder(view, locked) {
   for (const reveal of view.all("reveal")) {
     const { seat } = reveal;
     if (!waiting.delete(seat)) continue;
-    const ranks = { status: view.seats[seat].status, joined: -seat, confidence: locked.get(seat).answer.content.confidence };
+    const ranks = {
+      status: view.seats[seat].status,
+      joined: -seat,
+      confidence: locked.get(seat).answer.content.confidence,
+    };
     const rank = ranks[order];
     if (rank === undefined) {
       yield doubt("G3", "unranked", reveal, `The reveals go by ${order}, and ${view.name(seat)}'s is missing.`);

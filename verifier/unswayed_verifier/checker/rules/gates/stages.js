@@ -14,8 +14,13 @@ export function* freshStarts(view, firstAnswers) {
   for (const { answer } of firstAnswers.filter(({ status }) => status !== "contaminated")) {
     const prompt = freshStart(view.entries.filter(({ seat }) => seat === answer.seat));
     if (!prompt) continue;
-    const what = `${view.name(answer.seat)} answered, and then got a prompt (entry ${prompt.index}) that does not recall`;
-    yield doubt("G1", "stages", prompt, `${what} that answer. It may have been a stage of the work, or for another case.`);
+    const what = `${view.name(answer.seat)} answered, then got a prompt (entry ${prompt.index}) that does not recall`;
+    yield doubt(
+      "G1",
+      "stages",
+      prompt,
+      `${what} that answer. It may have been a stage of the work, or for another case.`,
+    );
   }
 }
 
@@ -44,12 +49,16 @@ function recalls(prompt, outputs) {
   const issued = new Set(outputs.flatMap(({ content }) => content.issued ?? []));
   if (prompt.content.opaque?.some(({ hash }) => issued.has(hash))) return true;
   const answer = outputs.at(-1);
-  const ofTheCall = outputs.filter((one) => one === answer || (one.content.call && one.content.call === answer.content.call));
+  const ofTheCall = outputs.filter(
+    (one) => one === answer || (one.content.call && one.content.call === answer.content.call),
+  );
   const texts = ofTheCall.map(({ content }) => trimmed(replyIn(content.text ?? ""))).filter(Boolean);
   return texts.some((text) => prompt.messages.some(({ content }) => isRecalledIn(content, text)));
 }
 
 function isRecalledIn(message, text) {
   const holds = (whole, part) => lengthOf(part) >= TELLING && whole.includes(part);
-  return holds(message, text) || holds(unquoted(message), unquoted(text)) || unserialised(message) === unserialised(text);
+  return (
+    holds(message, text) || holds(unquoted(message), unquoted(text)) || unserialised(message) === unserialised(text)
+  );
 }

@@ -93,7 +93,9 @@ export class StructureGate {
   #passedOn(turn, summary) {
     const sources = (this.#drewOn.get(summary) ?? []).filter((source) => !this.#isHarmless(source));
     const forbidden = sources.filter((source) => !this.permission.allowsThrough(summary.seat, source, turn));
-    return forbidden.map((one) => this.#breach(turn, `${this.view.describe(summary)} passed on ${this.view.describe(one)}`));
+    return forbidden.map((one) =>
+      this.#breach(turn, `${this.view.describe(summary)} passed on ${this.view.describe(one)}`),
+    );
   }
 
   *#unexplained(turn) {

@@ -61,7 +61,9 @@ export class Stream {
     const number = this.ticks.push({ entry, completion });
     this.#count(completion);
     if (!completion) {
-      yield* ["V1", "V2", "V4"].map((gate) => doubt(gate, "missing-text", entry, `Tick ${number} is erased or withheld.`));
+      yield* ["V1", "V2", "V4"].map((gate) =>
+        doubt(gate, "missing-text", entry, `Tick ${number} is erased or withheld.`),
+      );
       return;
     }
     if (completion.tooFew) yield failure("V1", "too-few", entry, `Tick ${number}: ${completion.tooFew}.`);
@@ -72,7 +74,12 @@ export class Stream {
     for (const [voice, { missing }] of this.active) {
       const isCarriedIn = number === 1 && missing > this.window;
       if (missing === this.window || isCarriedIn) {
-        yield failure("V4", "silent", entry, `${voice} is active, but at tick ${number} has been missing for ${missing}.`);
+        yield failure(
+          "V4",
+          "silent",
+          entry,
+          `${voice} is active, but at tick ${number} has been missing for ${missing}.`,
+        );
       }
     }
   }
@@ -97,7 +104,12 @@ export class Stream {
     } else if (streaks.winless < this.window) {
       const lacksNames = this.view.lacksNames || this.previous?.view.lacksNames;
       const found = streaks.perhapsWinless < this.window && !lacksNames ? failure : doubt;
-      yield found("V4", "ineligible", entry, `${retired}, with ${streaks.winless} of ${this.window} ticks without a win.`);
+      yield found(
+        "V4",
+        "ineligible",
+        entry,
+        `${retired}, with ${streaks.winless} of ${this.window} ticks without a win.`,
+      );
     }
     this.active.delete(voice);
     this.retired.add(voice);

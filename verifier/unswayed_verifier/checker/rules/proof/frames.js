@@ -1,6 +1,6 @@
 // Whether a prompt keeps a frame: the messages of an opening or of a template, all of them and in order.
 //
-// A prompt that does gives `{framed, further, pieces}`: its lines in the frame, its other lines, and the allowed pieces.
+// A prompt that does gives `{framed, further, pieces}`: its lines in the frame, its other lines, and allowed pieces.
 
 import { coreOf } from "../text/characters.js";
 import { fitText } from "./templates.js";

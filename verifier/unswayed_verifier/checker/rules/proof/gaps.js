@@ -5,7 +5,9 @@ import { lowered, pattern } from "../text/characters.js";
 
 const PLAIN = String.raw`[^\[\]<>()\n]`;
 // [300 chars omitted], anywhere.
-const COUNTED_CUT = pattern("u")`[\[<(][^\[\]<>()\n0-9]{0,20}[0-9]${PLAIN}{0,20}(?:truncated|omitted)${PLAIN}{0,20}[\]>)]`;
+const COUNTED_CUT = pattern(
+  "u",
+)`[\[<(][^\[\]<>()\n0-9]{0,20}[0-9]${PLAIN}{0,20}(?:truncated|omitted)${PLAIN}{0,20}[\]>)]`;
 // [truncated], ... truncated or (+300 chars), at the very end.
 const CUT_WORD = "(?:truncated|omitted|redacted|[0-9] (?:more )?char(?:acter)?s)";
 const CLOSING_CUT = pattern("u")`(?:[\[<(]|\.\.\.|…)${PLAIN}{0,30}${CUT_WORD}${PLAIN}{0,30}[\]>)]?[ \t-\r]*$`;

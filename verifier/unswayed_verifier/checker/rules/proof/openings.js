@@ -1,7 +1,7 @@
 // Each reader's whole first prompt, and whether the panel's first one may stand for the others.
 
 import { areEqual, keepFirst } from "../collections.js";
-import { isSpoken } from "./horizon.js";
+import { Horizon, isSpoken } from "./horizon.js";
 import { areTheSame, linesOf } from "./lines.js";
 import { itemKeys } from "./opaque.js";
 
@@ -16,6 +16,7 @@ const promptsOf = (view) => view.entries.filter((entry) => isATurn(view, entry) 
 export class Openings {
   bySeat = new Map(); // the panellists', in the order of the log
   #horizon;
+  #inheritedIsEarly;
 
   /** A stream that continues another has the first opening of that `previous` one. */
   constructor(view, previous, horizon) {
@@ -24,6 +25,7 @@ export class Openings {
     for (const prompt of prompts) keepFirst(this.bySeat, prompt.seat, prompt);
     const inherited = previous ? promptsOf(previous)[0] : undefined;
     this.isInherited = inherited !== undefined;
+    this.#inheritedIsEarly = this.isInherited && new Horizon(previous, false).isEarly(inherited, inherited.seat);
     this.first = inherited ?? prompts[0];
     this.firstLines = this.first ? linesOf(this.first) : [];
     // Then one of them came first of all, so what they have in common is nobody's answer.
@@ -33,7 +35,7 @@ export class Openings {
 
   /** For its own reader, and for this one, who must not get what its reader had drafted. */
   firstIsEarly(reader) {
-    if (!this.first || this.isInherited) return this.isInherited;
+    if (!this.first || this.isInherited) return this.#inheritedIsEarly;
     return this.#horizon.isEarly(this.first, this.first.seat) && this.first.number <= this.#horizon.numberFor(reader);
   }
 
@@ -52,7 +54,9 @@ export class Openings {
     for (const { seat, number } of view.entries.filter(isSpoken)) keepFirst(spoke, seat, number);
     const absent = new Set(view.all("absent").map(({ seat }) => seat));
     const present = view.panellists.filter((seat) => spoke.has(seat) || !absent.has(seat));
-    return present.every((seat) => this.bySeat.has(seat) && this.bySeat.get(seat).number <= (spoke.get(seat) ?? Infinity));
+    return present.every(
+      (seat) => this.bySeat.has(seat) && this.bySeat.get(seat).number <= (spoke.get(seat) ?? Infinity),
+    );
   }
 
   #isLikeFirst = (opening) =>

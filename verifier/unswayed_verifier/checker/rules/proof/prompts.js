@@ -1,18 +1,16 @@
 // Explains one prompt: its frame, which is an opening or a template, and then each further message.
 //
-// A `setting` is all that a prompt is held against: the `reader` and their `name`, the `approval`, the `fills` of its
-// blanks, and `first`, the lines of the panel's first opening if the reader may get those.
+// A `setting` is all that a prompt is held against: the `reader` and their `name`, the `approval` and its `templates`
+// for their opening, the `fills` of the blanks, and `first`, the panel's first opening if the reader may get that.
 //
 // An account is one way to explain a prompt. It has the allowed `pieces`, the lines that it leaves `unread`, and those
 // that are `approved`, each with what they rest `on`. `onOpening` says that an approved opening frames it.
 
-import { sortedBy } from "../collections.js";
-import { lengthOf, squeezed } from "../text/characters.js";
+import { countsOf, sortedBy } from "../collections.js";
+import { lengthOf } from "../text/characters.js";
 import { fitMessage, keepsLines, keepsPatterns, onlyPieces } from "./frames.js";
-import { areTheSame, isToolChoice, lineOf } from "./lines.js";
+import { areTheSame, isToolChoice, keysOf, lineOf } from "./lines.js";
 import { Awaited } from "./tool-results.js";
-
-const CALL_TO_REVEAL = lineOf("user", undefined, squeezed("Next reveal."));
 
 const emptyAccount = () => ({ pieces: [], unread: [], approved: [], onOpening: false });
 
@@ -76,22 +74,28 @@ export function asALaterPrompt(lines, setting) {
 }
 
 function* laterAccounts(lines, setting) {
-  const { reader, fills, approval, name } = setting;
+  const { reader, fills, templates } = setting;
   for (const opening of reader.frames) {
     const frame = opening.filter((line) => !isToolChoice(line));
     const kept = keepsLines(lines, frame) ?? keepsLines(lines, frame, fills.allowed);
-    if (kept) yield asFurtherMessages(kept.further, setting, { pieces: kept.pieces });
+    if (kept) yield withFurtherMessages(kept, setting);
   }
-  for (const kept of approvedFrames(lines, setting, approval?.openingsFor(name), { isLater: true })) {
-    yield asFurtherMessages(kept.further, setting, { ...onOpening(kept), pieces: kept.pieces });
+  for (const kept of approvedFrames(lines, setting, templates, { isLater: true })) {
+    yield withFurtherMessages(kept, setting, onOpening(kept));
   }
 }
 
-/** `ofTheFrame` is the start of the account. What only adds to the conversation so far, as a notice does, has none. */
-export function asFurtherMessages(lines, setting, ofTheFrame = {}) {
-  const account = { ...emptyAccount(), ...ofTheFrame };
+/** For what only adds to the conversation so far, as a notice does, and so needs no frame. */
+export const asFurtherMessages = (lines, setting) => withFurtherMessages({ framed: [], further: lines }, setting);
+
+/** One more copy of a message is a new message. Otherwise a peer could point at one, by having it repeated. */
+function withFurtherMessages({ framed, further, pieces = [] }, setting, ofTheFrame = {}) {
+  const account = { ...emptyAccount(), ...ofTheFrame, pieces };
   const awaited = new Awaited(setting.reader, setting.approval?.sources ?? new Set());
-  for (const line of lines.filter(({ key }) => !setting.reader.known.has(key))) {
+  const copies = countsOf(keysOf(framed));
+  for (const line of further) {
+    copies.set(line.key, (copies.get(line.key) ?? 0) + 1);
+    if (copies.get(line.key) <= (setting.reader.known.get(line.key) ?? 0)) continue;
     const explained = explain(line, setting, awaited);
     if (!explained) account.unread.push(line);
     if (explained?.pieces) account.pieces = account.pieces.concat(explained.pieces);
@@ -102,7 +106,6 @@ export function asFurtherMessages(lines, setting, ofTheFrame = {}) {
 
 /** For a new message: the `pieces` that it holds, and what of the approval it rests `on`. Null if it is unread. */
 function explain(line, { name, fills, approval }, awaited) {
-  if (line.key === CALL_TO_REVEAL.key) return {};
   if (line.role === "assistant" && [undefined, name].includes(line.name) && fills.isOwn(line.text)) return {};
   const pieces = onlyPieces(line, fills.allowed);
   if (pieces) return { pieces };
@@ -117,9 +120,9 @@ function explain(line, { name, fills, approval }, awaited) {
 }
 
 /** Of a prompt that keeps no frame, the lines that the nearest frame lacks, so that a person reads only those. */
-export function beyondTheNearestFrame(lines, opening, { approval, name, fills }) {
+export function beyondTheNearestFrame(lines, opening, { approval, templates, fills }) {
   const isInOpening = (line) => opening.some(({ key }) => key === line.key);
-  const leftByEach = (approval?.openingsFor(name) ?? []).map(({ patterns }) => {
+  const leftByEach = templates.map(({ patterns }) => {
     const isLeftToRule2 = (line) => line.role === "tools" && !approval.listsTools && isInOpening(line);
     return lines.filter((line) => !isLeftToRule2(line) && !patterns.some((one) => fitMessage(one, line, fills)));
   });

@@ -5,7 +5,7 @@ export class Reading {
   isMisfit = false; // it is no explained opening, keeps none, or adds something to one
   unread = []; // the messages that nothing explains. A misfit that only lacks some has none
   expected = []; // the messages of the opening that it should have kept
-  blamed; // another's opening that fits no template, where this one does
+  blamed; // another's opening that fits no template, so that this one cannot rest on one
   isUntimed = false; // it is from a file that does not say when
   shown = []; // the allowed outputs that it holds
   approvedMessages = []; // each `{message, on}`: an opening, a message or a source
@@ -25,7 +25,8 @@ export class Reading {
   /** Why a misfit is one, in words. */
   whyUnread(view) {
     const { entry, blamed } = this;
-    if (blamed) return `${entry.place} fits the approval, but ${blamed.place} does not, and all first prompts must`;
+    if (blamed)
+      return `${blamed.place} does not fit the approval, which explains ${entry.place} only if all first prompts do`;
     let when = view.stream ? "came after the first reply" : "came after a peer had spoken";
     if (this.isUntimed) when = "may have come after a peer had spoken, since the file has no times";
     if (this.unread.length) return `text in ${entry.place} ${when}, and nobody has approved it`;

@@ -85,7 +85,11 @@ class Match {
       for (const stop of this.#stops(number, { low: start + 1, shortestFirst: true })) {
         if (fills.isOwn(text.slice(start, stop))) yield { stop };
       }
-    } else if (kind === "outside" || (kind === "result" && fills.awaitsResult) || (kind === "same" && fills.bindsSame)) {
+    } else if (
+      kind === "outside" ||
+      (kind === "result" && fills.awaitsResult) ||
+      (kind === "same" && fills.bindsSame)
+    ) {
       const shortestFirst = kind === "same" && following !== "";
       for (const stop of this.#stops(number, { low: start, shortestFirst })) yield { stop };
     }

@@ -4,6 +4,7 @@ import { trimmed } from "../text/characters.js";
 
 const NO_CALLS = ["reasoning", "commentary", "draft", "failure"]; // kinds of step
 const UNNAMED = null;
+const ERASED = "";
 
 export const isACall = ({ kind, content }) => kind === "step" && !NO_CALLS.includes(content.kind);
 
@@ -13,9 +14,10 @@ export function toolsOfferedIn({ messages }) {
   return tools.map(({ content }) => trimmed(content.split("\n", 1)[0]));
 }
 
-/** The recorders of format 2 noted it in `run`. */
-function toolOf({ content }) {
-  const tool = content.tool || content.run?.tool;
+/** The recorders of format 2 noted it in `run`. What is erased may have named any tool, or none. */
+function toolOf(step) {
+  if (["tool", "kind", "run"].some((field) => step.lacks(field))) return ERASED;
+  const tool = step.content.tool || step.content.run?.tool;
   return typeof tool === "string" ? tool : UNNAMED;
 }
 
@@ -30,8 +32,8 @@ export class Awaited {
     this.#sources = sources;
     // Where the record does not name a call's tool, it may be any that was offered.
     const isNamed = !this.#waiting.includes(UNNAMED);
-    const tools = [...this.#waiting.filter(Boolean), ...(isNamed ? [] : offered)];
-    this.#areSources = (isNamed || offered.size > 0) && tools.every((tool) => sources.has(tool));
+    const tools = [...this.#waiting.filter((tool) => tool !== UNNAMED), ...(isNamed ? [] : offered)];
+    this.#areSources = (isNamed || offered.size > 0) && tools.every((tool) => tool !== ERASED && sources.has(tool));
   }
 
   /** Whether a result that names no tool is due, and must be a source's. */

@@ -1,6 +1,6 @@
 // When two stances are the same. Case, spacing and edge punctuation do not matter, and numbers count by value.
 //
-// A stance's key is its folded text, which has no space; or, for a number, `NUMERATOR DENOMINATOR UNIT` in lowest terms.
+// A stance's key is its folded text, which has no space; for a number, `NUMERATOR DENOMINATOR UNIT` in lowest terms.
 
 import { folded, lengthOf, singlySpaced } from "./characters.js";
 

@@ -15,12 +15,13 @@ const UNSPACED = "\u0e00-\u109f\u1780-\u17ff\u3005-\u3007\u3040-\u30ff\u3400-\u9
 const WORD = pattern("gu")`([${UNSPACED}])|[^ ${UNSPACED}]+`;
 const NO_WORD = /[^\p{L}\p{M}\p{N}]+/gu;
 const TAG = /<\/?[A-Za-z][A-Za-z0-9:_-]*(?: [^<>]{0,300})?\/?>/gu;
+const ADDRESS = /https?:\/\/[!#-;=?-~]*/g; // two readers can come by one, and it would count as many words
 const LINE_NUMBERS = /(?<![^\n])[ \t>|[+*#-]*(?:L?[0-9]+[ \t>|\]):.→│*#-]+)+/g;
 
 const asSpaces = (text) => " ".repeat(text.length);
 
 function wordsIn(text) {
-  let unmarked = text.replace(TAG, asSpaces);
+  let unmarked = text.replace(TAG, asSpaces).replace(ADDRESS, asSpaces);
   if (unmarked.includes("\n")) unmarked = unmarked.replace(LINE_NUMBERS, asSpaces);
   return Array.from(unmarked.replace(NO_WORD, asSpaces).matchAll(WORD), (match) => ({
     folded: caseFolded(match[0]),
