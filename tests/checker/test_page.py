@@ -105,7 +105,7 @@ def test_a_pass_names_its_approver_and_shows_what_they_vouch_for(checker):
     shown = checker.one(case("approval-after-close"))
     assert shown.verdict == "pass" and "rests on the approval of dee" in shown.text
     approved = checker.page.text("#details section:first-child")
-    assert checker.page.text("#details .approved") == "approved"
+    assert checker.page.text("#details .approved").split() == ["approved"] * 2
     assert "You keep the books." in approved and key("dee") in approved
     checker.page.screenshot("approved.png")
     assert "approv" not in checker.one(forged()).text + checker.page.text("#details")

@@ -35,9 +35,9 @@ export function unreadText({ view, readings }) {
   return section("Unread text", element("p", advice), passageList(view, passages, draw));
 }
 
-export function approvedText({ view, readings, approval }) {
+export function approvedText({ view, readings, moderated, approval }) {
   if (!approval) return null;
-  const explained = readings.filter(({ isExplained }) => isExplained);
+  const explained = [...readings, ...moderated].filter(({ isExplained }) => isExplained);
   const passages = explained.flatMap((reading) => reading.approvedMessages.map((one) => ({ reading, ...one })));
   const { by, templates } = approval.entry.content;
   const signed = `in entry ${approval.entry.index}. The name is the signer's own word, and the signer's key is `;

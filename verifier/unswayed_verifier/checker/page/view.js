@@ -38,7 +38,7 @@ const TO_APPROVE =
   "“unswayed approve” and send you a new bundle.";
 const TO_ASK = "This accuses nobody. Ask the sender for what is missing.";
 const CHECK_THE_KEY =
-  "Check the key that you pasted: it may be an old one, or another ledger's. If it is right, then this file is not " +
+  "Check the key that you pasted: it may belong to another ledger. If it is right, then this file is not " +
   "from that ledger, so do not rely on it. The file names this key:";
 const STATUS_TONES = { independent: "pass", contaminated: "fail", late: "fail", unknown: "unproven" };
 const WITHOUT_VERDICT = {

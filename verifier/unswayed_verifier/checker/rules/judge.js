@@ -23,6 +23,7 @@ import { View } from "./view.js";
  *     findings   all that keeps a gate from passing
  *     assessed   each panellist's answer, with its status; `blind` are those that G1 judges
  *     readings   the prompts and notices that a gate rests on
+ *     moderated  the moderators' prompts, on which their briefs and summaries rest
  *     approval   the one that some of this rests on, or null
  */
 export function judge(chain, previous) {
@@ -44,7 +45,7 @@ function gateNames({ protocol, stream, blind, imported }) {
 function unreadable(names, entry) {
   const message = `Entry ${entry.index} is signed, but in a later format than this checker knows. Get a newer one.`;
   const findings = names.map((gate) => doubt(gate, "unknown-entry", entry, message));
-  return { view: null, findings, assessed: [], blind: [], readings: [], approval: null };
+  return { view: null, findings, assessed: [], blind: [], readings: [], moderated: [], approval: null };
 }
 
 function readable(names, chain, previous) {
@@ -63,7 +64,8 @@ function readable(names, chain, previous) {
     readings.some((reading) => reading.isApproved && reading.isExplained) ||
     blind.some(({ basis }) => basis === "approved");
   const approval = restsOnApproval ? proof.approval : null;
-  return { view, findings: [...findings, ...endings], assessed, blind, readings, approval };
+  const moderated = view.entries.filter(({ seat }) => view.isModerator(seat)).flatMap((one) => proof.readings.get(one));
+  return { view, findings: [...findings, ...endings], assessed, blind, readings, moderated, approval };
 }
 
 /** A failure stands, but anything else depends on how the deliberation ends. `awaited` is what the gate still lacks. */
