@@ -113,6 +113,15 @@ def _streams() -> Iterator[tuple[str, str, str, Json]]:
     yield "continued", "pass", "It has the first opening and the winners of the stream before.", continued(_WINNER)
     yield "continued-loser", "fail", "V3. A prompt holds a loser of the stream before.", continued(_LOSER)
     yield "continued-unread", "unproven", "V3. Its first prompt is past the horizon.", continued("Be bold.")
+    yield "continued-twice", "unproven", "V3. The stream before had no early prompt either.", _continued_twice()
+
+
+def _continued_twice() -> Json:
+    log = Log([stream(id="first"), tick(id="first"), CLOSE | {"id": "first"}])
+    for id, before in (("earlier", "first"), ("panel", "earlier")):
+        for event in (stream(continues=before, continues_head=log.hashes[before][-1]), tick(), CLOSE):
+            log.append(event | {"id": id})
+    return log.bundle()
 
 
 def _records() -> Iterator[tuple[str, str, str, Json]]:

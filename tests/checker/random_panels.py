@@ -111,7 +111,7 @@ class _Run:
     def call(self, kind, seat, prompt, content, **fields):
         """A prompt and the output that it gave, logged together or apart."""
         read = {"prompt": None if self.slip() else self.spoiled(prompt)}
-        if self.slip():
+        if self.slip() or (self.has_calls and self.slip()):
             what = self.chance.choice(["an image", "the id of an earlier reply"])
             read["opaque"] = [{"hash": f"reply-{self.chance.randrange(4)}", "what": what, "unknown": self.slip()}]
         if self.has_calls:
@@ -155,12 +155,18 @@ class _Run:
             self.use_a_tool(seat, history)
         if self.sometimes(0.15):
             self.retry(seat, history)
-        text = self.answers[-1][1] if self.answers and self.slip() else wording.output(self.chance)
+        text = wording.output(self.chance)
+        if self.answers and self.slip():
+            author, said = self.answers[-1]
+            text = self.chance.choice([said, f"{said} So says {(*NAMES, 'mo')[author]}."])
         content = {"text": text, "stance": self.chance.choice(self.stances)}
         content["details"] = {"reasoning": wording.sentence(self.chance, 14)} if self.sometimes(0.1) else None
         self.call("answer", seat, history, content | {"run": {"cached": True} if self.slip() else None}, round=round)
         history.append(_message("assistant", text))
         (self.answers if self.answers or seat != _MODERATOR else self.briefs).append((seat, text))
+
+    def answered(self):
+        return [seat for seat in self.panellists if seat in self.histories]
 
     def interrupt(self):
         seat, other = self.chance.sample([*self.panellists, _MODERATOR], 2)
@@ -178,13 +184,19 @@ class _Run:
             for seat in self.panellists:
                 if self.has_moderator and self.sometimes(0.5):
                     self.take_turn(_MODERATOR, round)
+                    if self.sometimes(0.3):
+                        self.add("expose", seat, of=[_MODERATOR])
+                if self.sometimes(self.slips / 2):
+                    self.events.append({"kind": "absent", "seat": seat, "content": {"reason": "Timed out."}})
+                    self.retry(seat, self.first_prompt(seat, round))
+                    continue
                 if self.slip() or self.slip():
                     self.interrupt()
                 self.take_turn(seat, round)
             if self.is_blind and round == 1:
                 named = self.chance.sample(self.panellists, 2)
-                self.events += [LOCK, *map(reveal, reversed(self.panellists)), divergence(*named)]
-        self.events += [synthesis(addresses={"store": "By vote."}), CLOSE]
+                self.events += [LOCK, *map(reveal, reversed(self.answered())), divergence(*named)]
+        self.events += [synthesis(addresses={"store": " " if self.slip() else "By vote."}), CLOSE]
 
     def approval(self):
         persona = "You are analyst {}. Now: {{{{time}}}}. Request {{{{id}}}}." if self.has_personas else "Be brief."
@@ -212,6 +224,7 @@ class _Run:
             event["at"] = None if self.slip() else _START + number - 9 * self.slip()
         if self.sometimes(0.5):
             imported = {"format": self.chance.choice(["events", "otlp"]), "sha256": "", "file": "run.json"}
+            imported["in_order"] = self.sometimes(0.3)
             events[0]["capture"] = "import"
             events[0]["content"] |= {"imported": imported, "run": {"unnamed": [2]}}
             for event in events:

@@ -34,6 +34,7 @@ TIMES = [
 ]
 _OTHER_TIMES = ["2026-03-05", "2026-02-30", "1772357400", "10:00 cet", "noon", "Sun Mar 1 09:30:00 2026"]
 _OTHER_IDS = ["12345678", "approve", "call_approveapproveapprove", "ab12 cd34 ef56", "DEADBEEF", "a1b2c3d4e5f6g7h8i9"]
+_PAGE = "A line of a long document 𠀀.\n" * 80
 
 
 def sentence(chance, *lengths):
@@ -44,7 +45,7 @@ def sentence(chance, *lengths):
 
 
 def output(chance):
-    text = sentence(chance, 2, 6, 9, 13, 20, 20)
+    text = sentence(chance, 2, 6, 9, 13, 20, 20, 45)
     unspaced = "".join(chance.choices("先从简单的开始数据库队列消息够用", k=chance.choice([4, 13, 30])))
     forms = [
         f"<think>{sentence(chance, 9)}</think>{text}",
@@ -67,7 +68,7 @@ def serialised(chance, text):
 def leaked(chance, name, text):
     words = text.split()
     forms = [text, text, text.upper(), " ".join(words[-13:]), f"{name}: {text}", f"## {name}\n{' '.join(words[:5])}"]
-    return chance.choice([*forms, serialised(chance, text), f"{sentence(chance, 900)}\n{text}", sentence(chance, 5)])
+    return chance.choice([*forms, serialised(chance, text), f"{_PAGE}{text}\n{_PAGE}", sentence(chance, 5)])
 
 
 def a_time(chance):

@@ -4,11 +4,14 @@
 // or is on another case. Then its blind first answer proves nothing.
 
 import { doubt } from "../findings.js";
-import { unquoted, unserialised } from "../proof/narrow-blanks.js";
-import { lengthOf, trimmed } from "../text/characters.js";
+import { unserialised } from "../proof/narrow-blanks.js";
+import { lengthOf, squeezed, trimmed } from "../text/characters.js";
+import { readable } from "../text/readable.js";
 import { replyIn } from "../text/words.js";
 
 const TELLING = 24; // characters from which a text is recalled by a message that holds it
+
+const unquoted = (text) => squeezed(readable(text)).replace(/["']/g, "");
 
 export function* freshStarts(view, firstAnswers) {
   for (const { answer } of firstAnswers.filter(({ status }) => status !== "contaminated")) {

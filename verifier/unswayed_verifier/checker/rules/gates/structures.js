@@ -71,7 +71,7 @@ export class StructureGate {
     for (const source of [...this.#exposedAnswers(turn), ...this.#newlyRevealed(turn)]) {
       if (this.standing.isBrief(source)) continue;
       const passedOn = this.#passedOn(turn, source);
-      if (!permission.allows(source, turn)) {
+      if (!permission.allows(source, turn) && !this.#isHarmless(source)) {
         yield this.#breach(turn, `${view.describe(source)} was exposed or revealed`);
       } else if (passedOn.length) {
         yield* passedOn;

@@ -32,11 +32,10 @@ export class Proof {
    * `previous` one.
    */
   constructor(view, permission, { settled = new Map(), ticks = [], previous = null }) {
-    const hasPassed = previous !== null && previous.all("tick").length + previous.all("attempt").length > 0;
     this.approval = approvalInForce(view);
     this.seeing = new Seeing(view, permission, ticks);
     this.#view = view;
-    this.#horizon = new Horizon(view, hasPassed);
+    this.#horizon = new Horizon(view);
     this.#openings = new Openings(view, previous, this.#horizon);
     this.#opaques = new Opaques(this.#horizon);
     const { approval, seeing } = this;

@@ -28,12 +28,12 @@ export class Horizon {
   #firstLogged; // the first two speakers, each with the number of their first moment
   #firstClaimed; // the two speakers with the earliest times, each with that time
 
-  /** It `hasPassed` before the first entry in a stream that continues another. */
-  constructor(view, hasPassed) {
+  constructor(view) {
     this.#view = view;
-    this.#hasPassed = hasPassed;
-    // Another tool's file has no order of its own. Only its times say what came before what.
-    this.#goesByTimes = view.imported && view.opening.content.imported?.format !== "events";
+    this.#hasPassed = "continues" in view.opening.statement; // such a stream begins after the other's replies
+    // Another tool's file has no order of its own, unless the user vouches for it. Otherwise only its times count.
+    const { format, in_order: isInOrder } = view.opening.content.imported ?? {};
+    this.#goesByTimes = view.imported && format !== "events" && !isInOrder;
     const untimed = this.#goesByTimes ? -Infinity : Infinity;
     const [numbers, times] = [new Map(), new Map()];
     for (const moment of momentsOf(view)) {

@@ -1,7 +1,7 @@
 // What may fill `{{time}}`, `{{id}}` and `{{own}}`. A day is a count of days since 1970, and texts are squeezed.
 
 import { squeezed } from "../text/characters.js";
-import { readable } from "../text/readable.js";
+import { unescaped } from "../text/readable.js";
 
 export const LONGEST_FILL = 80; // characters of a time or an id
 const MILLISECONDS_A_DAY = 86_400_000;
@@ -67,11 +67,9 @@ export function isRandomId(text) {
   return UUID.test(body) || HEXADECIMAL.test(body) || (MIXED.test(body) && (body !== text || DIGITS_APART.test(body)));
 }
 
-export const unquoted = (text) => squeezed(readable(text)).replace(/["']/g, "");
-
 /** What stays the same whether a text is bare, in JSON or in Python's notation, with its keys in any order. */
 export function unserialised(text) {
-  const plain = unquoted(text).replaceAll("\\", "");
+  const plain = squeezed(unescaped(text)).replace(/["'\\]/g, "");
   if (!plain.startsWith("{") || !plain.endsWith("}")) return plain;
   const members = plain.replace(PYTHON_WORDS, (word) => AS_JSON[word]).split(/[,{}]/);
   return `{${members.sort().join(",")}}`;

@@ -25,7 +25,7 @@ export class Openings {
     for (const prompt of prompts) keepFirst(this.bySeat, prompt.seat, prompt);
     const inherited = previous ? promptsOf(previous)[0] : undefined;
     this.isInherited = inherited !== undefined;
-    this.#inheritedIsEarly = this.isInherited && new Horizon(previous, false).isEarly(inherited, inherited.seat);
+    this.#inheritedIsEarly = this.isInherited && new Horizon(previous).isEarly(inherited, inherited.seat);
     this.first = inherited ?? prompts[0];
     this.firstLines = this.first ? linesOf(this.first) : [];
     // Then one of them came first of all, so what they have in common is nobody's answer.

@@ -6,7 +6,7 @@
 // `fills` says what may fill the blanks of one prompt: `allowed`, `isOwn(text)`, `isTime(text)`, `same` (by name),
 // `bindsSame` (this is the first opening, which says what each `same` is) and `awaitsResult` (of a source).
 
-import { isInsideCharacter, squeezed, trimmed } from "../text/characters.js";
+import { isInsideCharacter, lengthOf, squeezed, trimmed } from "../text/characters.js";
 import { roleOf } from "./lines.js";
 import { LONGEST_FILL, isRandomId } from "./narrow-blanks.js";
 
@@ -14,6 +14,7 @@ const BLANK = /\{\{ *([A-Za-z_][A-Za-z0-9_-]*) *(?::([^{}\n]*))?\}\}/;
 const NAMED_KINDS = ["same", "outside"];
 const MOST_BLANKS = 200;
 const MOST_TRIES = 10_000;
+const A_TRY = 4096; // characters. A fill of `own` is read whole, so a long one counts as several tries
 
 /** A template, ready to be matched. Its literals are squeezed, and there is one more of them than of blanks. */
 export function patternOf({ role, name, text }) {
@@ -83,7 +84,9 @@ class Match {
       }
     } else if (kind === "own") {
       for (const stop of this.#stops(number, { low: start + 1, shortestFirst: true })) {
-        if (fills.isOwn(text.slice(start, stop))) yield { stop };
+        const fill = text.slice(start, stop);
+        this.#tries += Math.floor(lengthOf(fill) / A_TRY);
+        if (fills.isOwn(fill)) yield { stop };
       }
     } else if (
       kind === "outside" ||

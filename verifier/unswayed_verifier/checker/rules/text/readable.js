@@ -48,6 +48,6 @@ function undoEscape(_, high, low, bytes, code, letter) {
   return "";
 }
 
-export function readable(raw) {
-  return raw.replace(ENTITY, undoEntity).replace(ESCAPE, undoEscape).replace(INVISIBLE, "").normalize("NFKC");
-}
+export const unescaped = (raw) => raw.replace(ENTITY, undoEntity).replace(ESCAPE, undoEscape);
+
+export const readable = (raw) => unescaped(raw).replace(INVISIBLE, "").normalize("NFKC");
