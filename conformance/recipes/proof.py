@@ -136,6 +136,8 @@ def _records() -> Iterator[tuple[str, str, str, Json]]:
     kept = honest(open=opened, close=[closed, hold, release, hindsight])
     yield "after-close", "pass", "A hold, a release and hindsight may follow the close.", kept
     yield "hold-by-a-seat", "damaged", "Step 5. The facilitator signs a hold.", short(hold | {"by": "ana"})
+    hidden = short(hold | {"withhold": ["reason"]})
+    yield "hold-withheld", "damaged", "Step 6. A hold's content is never missing.", hidden
 
 
 def recipes() -> Iterator[Recipe]:

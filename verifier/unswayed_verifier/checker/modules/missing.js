@@ -5,6 +5,8 @@ import { require } from "./errors.js";
 
 // The log cannot be checked without these, and they hold nobody's text.
 const PERMANENT = ["roster", "erased", "receipt"];
+// Nor may any content of these kinds be missing, or an erasure could hide the hold that forbade it.
+const NEVER_ERASED = ["hold", "release"];
 const POSITION = ["text", "stance", "confidence", "reason", "details", "run", "tool"];
 
 /** Whether a field may still be on its author's machine: a panellist's blind round, until their reveal. */
@@ -38,7 +40,7 @@ export function settleContent(chain) {
     for (const field of Object.keys(record.statement.content ?? {})) {
       const isErased = erased.get(record.number)?.has(field);
       const excused = isErased || record.withheld.includes(field) || isHeldBack(chain, record, field);
-      const mayLack = excused && !PERMANENT.includes(field);
+      const mayLack = excused && !PERMANENT.includes(field) && !NEVER_ERASED.includes(record.kind);
       const isInOrder = mayLack || !lacks(record, field) || chain.unknown; // an unknown entry may have erased it
       require(isInOrder, `entry ${record.index}: its "${field}" is missing, without an erasure`);
       if (mayLack && isErased) delete record.content[field];

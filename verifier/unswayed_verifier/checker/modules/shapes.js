@@ -39,11 +39,11 @@ const ADDED_IN_FORMAT_3 = {
   approval: [PLACED, "by templates"],
   streaming: [`${PLACED} seat`, "call?"],
   step: ["", "tool?"],
-  erasure: ["", "labels?"],
+  erasure: ["", "labels? override?"],
   open: ["keep_until?", "subject?"],
   close: ["", "outcome?"],
   hold: [PLACED, "reason by?"],
-  release: [PLACED, "reason by?"],
+  release: [PLACED, "reason by? hold?"],
   hindsight: [`${PLACED} tick? of?`, "truth?"],
 };
 const VERSIONS = [FORMAT_1, ADDED_IN_FORMAT_2, ADDED_IN_FORMAT_3];
