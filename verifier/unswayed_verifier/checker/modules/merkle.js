@@ -25,6 +25,24 @@ function nodeHash(left, right) {
   return recentNodes.get(pair);
 }
 
+/** The right edge of a tree: the root of one perfect subtree for each 1 bit of its size. */
+export class Frontier {
+  size = 0;
+  #peaks = [];
+
+  async append(leaf) {
+    let top = leaf;
+    for (let bits = this.size++; isOdd(bits); bits = half(bits)) top = await nodeHash(this.#peaks.pop(), top);
+    this.#peaks.push(top);
+  }
+
+  async root() {
+    let root = this.#peaks.at(-1) ?? EMPTY_ROOT;
+    for (const peak of this.#peaks.slice(0, -1).reverse()) root = await nodeHash(peak, root);
+    return root;
+  }
+}
+
 /** Fold a path upwards (RFC 9162, 2.1.3.2). `earlier` hashes the left siblings only, and `now` all. */
 async function climb(position, last, seed, path) {
   unb64(seed, 32);

@@ -20,12 +20,12 @@ function parseSignatureLine(line) {
 }
 
 function parseNote(note) {
-  require(note.length <= NOTE_BYTES && utf8(note).length <= NOTE_BYTES, "the checkpoint is too long");
+  require(note.length <= NOTE_BYTES && utf8(note).length <= NOTE_BYTES, "the signed note is too long");
   const gap = note.lastIndexOf("\n\n");
   const isNote = gap >= 0 && note.endsWith("\n") && !/[\x00-\x09\x0b-\x1f]/.test(note);
-  require(isNote, "the checkpoint is not text, an empty line and signature lines, each ending in LF");
+  require(isNote, "the signed note is not text, an empty line and signature lines, each ending in LF");
   const lines = note.slice(gap + 2, -1).split("\n");
-  require(lines.length <= NOTE_SIGNATURES, "the checkpoint has too many signatures");
+  require(lines.length <= NOTE_SIGNATURES, "the signed note has too many signatures");
   return { text: note.slice(0, gap + 1), signatures: lines.map(parseSignatureLine) };
 }
 
@@ -50,6 +50,15 @@ export async function verifyCheckpoint(checkpoint, logKey) {
   require(signatures.length, "it is not signed by the ledger's key of that time, or the one that you gave");
   require(checkpoint.origin === logKey.name, "it is for another log");
   for (const signature of signatures) await verifySignature(logKey.key, checkpoint.text, signature);
+}
+
+/** Another note than a checkpoint. Returns its text. */
+export async function verifyNote(note, logKey) {
+  const parsed = parseNote(note);
+  const signatures = signaturesBy(parsed, logKey);
+  require(signatures.length, "it is not by the ledger's key");
+  for (const signature of signatures) await verifySignature(logKey.key, parsed.text, signature);
+  return parsed.text;
 }
 
 /** Whether a witness cosigned. A cosignature that is in its name and does not hold is damage. */

@@ -4,13 +4,14 @@ import { verifyBundle } from "../modules/bundles.js";
 import { fromUtf8 } from "../modules/bytes.js";
 import { Damage, OtherKey, Refusal } from "../modules/errors.js";
 import { parseJson } from "../modules/json.js";
+import { MANIFEST, MOST_BYTES, SIGNATURE } from "../modules/packs.js";
 import { verifyReceipts } from "../modules/receipts.js";
 import { doubt, verdictOf } from "../rules/findings.js";
 import { judge } from "../rules/judge.js";
 import { grants, isKeyOf, ledgerGrant } from "./grants.js";
+import { checkPack } from "./pack.js";
 import { readTrust } from "./trust.js";
 
-export const MOST_BYTES = 256 * 2 ** 20;
 const SNIFFED_BYTES = 2 ** 16;
 const ASK_FOR_A_BUNDLE = "Ask for a bundle, which `unswayed prove` writes.";
 
@@ -21,13 +22,29 @@ export class Foreign extends Refusal {}
  * `file` is a Blob. The result's `verdict` is pass, fail, unproven, damaged or refused. Its `kind` says what it is
  * about: a `bundle`, a `receipt`, `damage`, an `other-key`, a `foreign` file, or a `refusal` to check.
  */
-export async function check(file, keys, progress = undefined) {
-  try {
-    await requireEd25519();
-    const trust = await readTrust(keys);
+export function check(file, keys, progress = undefined) {
+  return resultOf(keys, async (trust) => {
     const { kind, text } = await readEvidence(file);
     const json = parseJson(text);
-    return kind === "bundle" ? await checkBundle(json, trust, progress) : await checkReceipts(json, trust);
+    return kind === "bundle" ? judged(await verifyBundle(json, trust, progress), trust) : checkReceipts(json, trust);
+  });
+}
+
+/** The same for the Files of a folder. The result's `kind` may be `pack`. */
+export function checkFolder(files, keys, progress = undefined) {
+  return resultOf(keys, (trust) => {
+    const named = new Map(files.map((file) => [file.name, file]));
+    if (!named.has(MANIFEST) && !named.has(SIGNATURE)) {
+      throw new Refusal(`Give one file at a time, or a whole pack, which has a manifest called ${MANIFEST}.`);
+    }
+    return checkPack(named, trust, judged, progress);
+  });
+}
+
+async function resultOf(keys, checks) {
+  try {
+    await requireEd25519();
+    return await checks(await readTrust(keys));
   } catch (error) {
     if (error instanceof OtherKey) return { kind: "other-key", verdict: "damaged", vkey: error.vkey };
     if (error instanceof Damage) return { kind: "damage", verdict: "damaged", message: error.message };
@@ -58,6 +75,7 @@ async function readEvidence(file) {
 function kindOf(start) {
   const has = (...names) => /^\s*\{/.test(start) && names.some((name) => new RegExp(`"${name}"\\s*:`).test(start));
   if (has("unswayed_export")) throw new Foreign("This is part of an export. Check its folder with `unswayed verify`.");
+  if (has("unswayed_pack")) throw new Foreign("This is the manifest of a pack. Choose its whole folder.");
   if (has("unswayed_bundle")) return "bundle";
   if (has("receipts") && has("vkey", "proof")) return "receipt";
   if (has("vkey") || (has("entries") && start.includes('\\"signature\\"'))) return "bundle";
@@ -77,8 +95,7 @@ function whatElse(start) {
   return `It is neither a bundle nor a receipt. ${ASK_FOR_A_BUNDLE}`;
 }
 
-async function checkBundle(json, trust, progress) {
-  const evidence = await verifyBundle(json, trust, progress);
+function judged(evidence, trust) {
   const judgement = judge(evidence.chain, evidence.previous);
   const granted = grants(evidence, trust);
   const foreignKeys = granted.filter(({ foreign }) => foreign).map(({ why }) => doubt(null, "other-key", null, why));

@@ -1,13 +1,15 @@
 // The page: it checks again whenever the file or the keys change, and shows only the latest result.
 
-import { check } from "./check.js";
+import { check, checkFolder } from "./check.js";
 import { element, oneLine } from "./elements.js";
+import { chosenFolder, droppedFolder } from "./folders.js";
 import { draw } from "./view.js";
 
 const TYPING_PAUSE = 300; // milliseconds
 const PAINT_EVERY = 100;
 const byId = (id) => document.getElementById(id);
 let latestRun = 0;
+let folder = null; // the promised Files of one that was given in place of a file
 
 /** A newer run has begun, so this one stops. */
 class Overtaken extends Error {}
@@ -29,10 +31,10 @@ function showProgress(text) {
 
 function progressOf(run) {
   let painted = performance.now();
-  return async (done, total) => {
+  return async (done, total, what = "entries") => {
     if (run !== latestRun) throw new Overtaken();
     if (performance.now() - painted < PAINT_EVERY) return;
-    showProgress(`Checking: ${done} of ${total} entries…`);
+    showProgress(`Checking: ${done} of ${total} ${what}…`);
     await pause(0);
     painted = performance.now();
   };
@@ -43,9 +45,10 @@ function refusal(message) {
 }
 
 async function resultOf(files, run) {
-  if (files.length > 1) return refusal("Give one file at a time.");
+  const keys = byId("keys").value;
   try {
-    return await check(files[0], byId("keys").value, progressOf(run));
+    if (folder || files.length > 1) return await checkFolder((await folder) ?? files, keys, progressOf(run));
+    return await check(files[0], keys, progressOf(run));
   } catch (error) {
     if (error instanceof DOMException) return refusal("The file cannot be read. If it has changed, choose it again.");
     return refusal(`The checker could not finish (${error.message}). Use “unswayed verify”.`);
@@ -56,14 +59,15 @@ async function checkAgain({ typing = false } = {}) {
   const run = ++latestRun;
   const files = [...byId("evidence").files];
   clear();
-  if (!files.length) return;
+  if (!files.length && !folder) return;
   showProgress("Checking…");
   await pause(typing ? TYPING_PAUSE : 0);
   const result = run === latestRun && (await resultOf(files, run));
   if (run !== latestRun) return;
   const { verdict, details } = draw(result);
   clear();
-  byId("verdict").append(...verdict.filter(Boolean), element("p.quiet", "File: ", oneLine(files[0].name)));
+  const given = files.length === 1 && element("p.quiet", "File: ", oneLine(files[0].name));
+  byId("verdict").append(...[...verdict, given].filter(Boolean));
   byId("details").append(...details.filter(Boolean));
   const granted = (result.grants ?? []).filter((grant) => grant.granted);
   byId("verdict").dataset.trust = granted.map(({ kind }) => kind).join(" ");
@@ -72,13 +76,32 @@ async function checkAgain({ typing = false } = {}) {
   if (!typing) byId("verdict").firstChild.scrollIntoView({ block: "nearest" });
 }
 
-byId("evidence").onchange = () => checkAgain();
+function giveFolder(files) {
+  folder = files;
+  byId("evidence").value = "";
+  checkAgain();
+}
+
+function giveFiles() {
+  folder = null;
+  byId("folder").value = "";
+  checkAgain();
+}
+
+byId("evidence").onchange = giveFiles;
+byId("folder").onchange = () => giveFolder(chosenFolder(byId("folder").files));
 byId("keys").oninput = () => checkAgain({ typing: true });
 document.ondragover = (event) => event.preventDefault();
 document.ondrop = (event) => {
   if (!event.dataTransfer.files.length) return;
   event.preventDefault();
-  byId("evidence").files = event.dataTransfer.files;
-  checkAgain();
+  const entry = event.dataTransfer.files.length === 1 && event.dataTransfer.items[0].webkitGetAsEntry();
+  if (entry?.isDirectory) {
+    byId("folder").value = "";
+    giveFolder(droppedFolder(entry));
+  } else {
+    byId("evidence").files = event.dataTransfer.files;
+    giveFiles();
+  }
 };
 checkAgain(); // a browser may have kept the choice across a reload

@@ -1,6 +1,7 @@
 // A result in plain words: the verdict, with why and what was not checked, and then the details.
 
 import { counted, element, facts, list, oneLine, quotation, section } from "./elements.js";
+import { BEYOND_A_PACK, packDetails, packVerdict } from "./pack-view.js";
 import { approvedText, isAnythingSealed, unreadText } from "./passages.js";
 
 const GATES = {
@@ -54,6 +55,9 @@ const LEADING_QUOTE = 300; // characters
 export function draw(result) {
   if (result.kind === "bundle") return { verdict: bundleVerdict(result), details: bundleDetails(result) };
   if (result.kind === "receipt") return { verdict: receiptVerdict(result), details: receiptDetails(result) };
+  if (result.kind === "pack") {
+    return { verdict: [...packVerdict(result), ...trustLines(result, BEYOND_A_PACK)], details: packDetails(result) };
+  }
   if (result.kind === "other-key") return { verdict: otherKeyVerdict(result), details: [] };
   const [headline, advice] = WITHOUT_VERDICT[result.kind];
   const message = oneLine(result.message.replace(/`([^`]*)`/g, "“$1”")).replace(/^./, (first) => first.toUpperCase());
