@@ -56,6 +56,7 @@ def test_patterns_mean_what_they_do_in_a_filter():
     patterns = ["".join(marks) for length in range(5) for marks in itertools.product("a😀*?", repeat=length)]
     module = (ROOT / "verifier/unswayed_verifier/checker/modules/census.js").as_uri()
     script = f"""import {{ fitsPattern }} from "{module}";
-    console.log(JSON.stringify({json.dumps(patterns)}.map((one) => {json.dumps(ids)}.map((id) => fitsPattern(id, one)))))"""
+    const [patterns, ids] = {json.dumps([patterns, ids])};
+    console.log(JSON.stringify(patterns.map((one) => ids.map((id) => fitsPattern(id, one)))))"""
     done = subprocess.run([program("node"), "--input-type=module", "-e", script], capture_output=True, check=True)
     assert json.loads(done.stdout) == [[fnmatch.fnmatchcase(id, pattern) for id in ids] for pattern in patterns]
