@@ -20,7 +20,7 @@ from unswayed_cli.terminal import BAD_INPUT, DAMAGED, remark
 
 _GROUPS = {
     "Try it": ("demo", "check"),
-    "Record": ("init", "record", "import", "proxy", "close", "run", "review", "retirement"),
+    "Record": ("init", "record", "import", "proxy", "collect", "close", "run", "review", "retirement"),
     "Host a panel": ("serve", "invite", "join"),
     "Verify and prove": ("verify", "approve", "prove", "checker", "checkpoint", "anchor"),
     "Read": ("list", "show", "report", "query", "analyze"),

@@ -27,6 +27,7 @@ _FIELDS = (
     "question", "prompt", "text", "stance", "truth", "outcome", "reason", "model", "tool", "prompt_gap", "opaque",
     "run",
 )  # fmt: skip
+_PLACEHOLDER = re.compile(r"\[credential [0-9a-f]{12}\]")
 _PLACEHOLDERS_NAMED = 5  # in one warning
 
 
@@ -38,6 +39,18 @@ def masked(event: E, key: bytes, credentials: Collection[str] = ()) -> E:
         return event
     caveat = "; ".join(filter(None, [event.caveat, _warning(list(mask.placeholders))]))
     return msgspec.structs.replace(event, **changes, caveat=caveat)
+
+
+def masked_value(value: Any, key: bytes, id: str, credentials: Collection[str]) -> Any:
+    """The same for JSON that events will be made of later. Pass each of those to `with_warning`."""
+    return _Mask(key, id, credentials).value(value)
+
+
+def with_warning(event: E) -> E:
+    placeholders = list(dict.fromkeys(_PLACEHOLDER.findall(msgspec.json.encode(event).decode())))
+    if not placeholders:
+        return event
+    return msgspec.structs.replace(event, caveat="; ".join(filter(None, [event.caveat, _warning(placeholders)])))
 
 
 def _warning(placeholders: list[str]) -> str:

@@ -222,9 +222,15 @@ class Hindsight(Event, kw_only=True):
     right: list[Name] | None = None
 
 
+class Gap(Event, kw_only=True):
+    """The record lacks something that could change its verdict, so it no longer passes."""
+
+    reason: str
+
+
 AnyEvent: TypeAlias = (
     Open | Join | Ask | Answer | Attempt | Step | Streaming | Absent | Lock | Close | Reveal | Expose | Remark | Notice
-    | Divergence | Synthesis | Tick | Retirement | Review | Approval | Hold | Release | Hindsight
+    | Divergence | Synthesis | Tick | Retirement | Review | Approval | Hold | Release | Hindsight | Gap
 )  # fmt: skip
 KINDS: dict[type, str] = {cls: cls.__name__.lower() for cls in get_args(AnyEvent)}
 _CLASSES = {kind: cls for cls, kind in KINDS.items()}

@@ -16,7 +16,7 @@ from unswayed.format.signing import key_bytes
 from unswayed.format.statement import UNKNOWN, Statement
 from unswayed.format.vocabulary import STRUCTURES
 
-AFTER_CLOSE = ("review", "approval", "hold", "release", "hindsight", "erasure", "anchor")
+AFTER_CLOSE = ("review", "approval", "hold", "release", "hindsight", "gap", "erasure", "anchor")
 BY_PARTICIPANT = ("answer", "attempt", "step", "remark", "reveal", "synthesis")
 _FOR_VOICES = ("tick", "attempt", "retirement", "close", *AFTER_CLOSE)
 

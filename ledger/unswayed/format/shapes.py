@@ -53,6 +53,7 @@ _ADDED_IN_FORMAT_3 = {
     "hold": (_IN, "reason by?"),
     "release": (_IN, "reason by? hold?"),
     "hindsight": (_IN + "tick? of?", "truth?"),
+    "gap": (_IN, "reason"),
 }
 _VERSIONS = (_FORMAT_1, _ADDED_IN_FORMAT_2, _ADDED_IN_FORMAT_3)
 _WITHOUT_ID = {"rotation": ("ledger key consent", ""), "anchor": ("ledger", "receipt")}

@@ -16,7 +16,7 @@ from unswayed.importers.transcript import FORMATS, Transcript, id_prefix, transc
 from unswayed.recording.ledger import Ledger
 
 _FILE_BYTES = 512 * 2**20
-_SUFFIXES = (".json", ".jsonl", ".ndjson", ".csv", ".tsv", ".xlsx", ".xlsm", ".eval")
+_SUFFIXES = (".json", ".jsonl", ".ndjson", ".csv", ".tsv", ".xlsx", ".xlsm", ".eval", ".pb", ".binpb", ".otlp")
 _log = logging.getLogger(__name__)
 
 
@@ -151,7 +151,7 @@ def _walk(folder: Path) -> list[tuple[Path, bool] | Unread]:
         elif path.suffix.lower() in _SUFFIXES and (path.is_file() or not path.exists()):
             found.append((path, True))
         else:
-            what = "a link to a folder" if path.is_dir() else "not a JSON, CSV, .xlsx or .eval file"
+            what = "a link to a folder" if path.is_dir() else "not a JSON, CSV, .xlsx, .eval or .pb file"
             found.append(Unread(path, f"{path}: it is {what}. Name it to have it read.", skipped=True))
     return found
 

@@ -1,7 +1,7 @@
 """Builds the events of one observed run: its roster, its rounds, and the doubt that missing text leaves."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from unswayed.capture.shown import NO_PROMPT, Shown
@@ -60,6 +60,12 @@ class Observed:
         self._unreadable: dict[str, None] = {}  # the authors of outputs whose text the file lacks
         self._given: set[str] = set()  # the messages that were sent before any output
         self._has_output = False
+
+    def name_subject(self, subjects: Sequence[str]) -> None:
+        self._open.subject = next(iter(subjects), None)
+        if len(subjects) > 1:
+            several = "it names several subjects, and the first was taken. Give each decision its own trace"
+            self._open.caveat = "; ".join(filter(None, [self._open.caveat, several]))
 
     def seat(self, name: str, *, moderator: bool = False) -> str:
         if name not in self._seats:

@@ -36,7 +36,7 @@ from unswayed.importers.inspect import eval_log
 from unswayed.importers.observed import Observed
 from unswayed.importers.rows import advice, csv_file, json_file, xlsx_file
 from unswayed.importers.source import Source, UnrecognisedError
-from unswayed.importers.traces import langfuse, langsmith, mlflow, otel, phoenix
+from unswayed.importers.traces import langfuse, langsmith, mlflow, otel, otel_protobuf, phoenix
 
 # They are tried in this order, the most distinctive first.
 FORMATS: dict[str, Importer] = {
@@ -48,6 +48,7 @@ FORMATS: dict[str, Importer] = {
     "mlflow": mlflow,
     "phoenix": phoenix,
     "otel": otel,
+    "otel-protobuf": otel_protobuf,
     "autogen-state": autogen_state,
     "plurals": plurals,
     "llm-council": llm_council,
@@ -98,6 +99,8 @@ def recognise(source: Source) -> str:
         raise UnrecognisedError("it is a pickle, and loading one can run any code. Save the data as JSON.")
     if source.data.startswith((b"\x1f\x8b", b"\xd0\xcf")):
         raise UnrecognisedError("it is compressed, locked or an old workbook. Unpack it, or save it as .xlsx or CSV.")
+    if otel_protobuf.recognises(source):  # it is no text
+        return "otel-protobuf"
     if not source.is_archive and not source.text.strip():
         raise InputError("the file is empty. Export it again.")
     if _is_as_described(source):

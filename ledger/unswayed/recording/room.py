@@ -5,7 +5,7 @@ from unswayed.format.errors import InputError
 from unswayed.recording.state import STREAM_TAIL
 
 _OVER = "would be over the limit of"
-_ALWAYS = ("close", "erasure", "anchor")
+_ALWAYS = ("close", "gap", "erasure", "anchor")
 _ENDING = ("absent", "lock", "reveal", "divergence", "synthesis", "review", "approval", "hold", "release", "hindsight")
 _SMALL_BYTES = 16 * 2**10
 

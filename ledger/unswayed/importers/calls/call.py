@@ -109,3 +109,4 @@ class CallLog:
     hint: str
     truth: str | None = None
     moderators: tuple[str, ...] = ()  # those that the format itself has
+    subjects: tuple[str, ...] = ()  # whom or what the decision is about. There should be one

@@ -49,6 +49,7 @@ def observed(log: CallLog, moderators: Collection[str], agent_from: str | None) 
     run = Observed(
         log.part, _question(calls), hint=log.hint, at=at, caveat=caveat, truth=log.truth, inferred_rounds=True
     )
+    run.name_subject(log.subjects)
     for call in calls:
         run.seat(call.by, moderator=call.by in moderating)
     for moment in sorted(_moments(calls)):

@@ -65,6 +65,12 @@ def model_of(span: Span) -> str | None:
     return text_of(span, "gen_ai.response.model", "gen_ai.request.model", "llm.model_name", "ai.model.id")
 
 
+def subject_of(span: Span) -> str | None:
+    """Whom or what the decision is about, if the service says so. A file's number will do."""
+    value = span.attributes.get("unswayed.subject")
+    return (str(value).strip() or None) if isinstance(value, str | int) else None
+
+
 def numbered(span: Span, *prefixes: str) -> Numbered:
     """Under the first of the prefixes that has any."""
     for prefix in prefixes:

@@ -26,18 +26,18 @@ def recognises(source: Source) -> bool:
 
 
 def read(source: Source) -> Iterator[CallLog]:
-    return _runs_in(_roots(source))
+    return runs_in(_roots(source))
 
 
 def events_in(
     documents: Iterable[tuple[str, Any]], *, moderators: Collection[str] = (), agent_from: str | None = None
 ) -> Iterator[Event]:
     """The runs in parsed OTLP JSON. Each document comes after the start of its JSON paths, such as "$"."""
-    for log in _runs_in(documents):
+    for log in runs_in(documents):
         yield from observed(log, moderators, agent_from).events()
 
 
-def _runs_in(documents: Iterable[tuple[str, Any]]) -> Iterator[CallLog]:
+def runs_in(documents: Iterable[tuple[str, Any]]) -> Iterator[CallLog]:
     return runs_of(map(mlflow.translated, read_spans(documents)), _HINT)
 
 

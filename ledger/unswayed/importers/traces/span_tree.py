@@ -9,7 +9,7 @@ from unswayed.capture.shown import Shown
 from unswayed.format.errors import InputError
 from unswayed.importers.calls.call import Call, CallLog
 from unswayed.importers.traces.agents import Agent, agents_of, bears_a_name, named_by
-from unswayed.importers.traces.attributes import model_of, object_of, operation, text_of
+from unswayed.importers.traces.attributes import model_of, object_of, operation, subject_of, text_of
 from unswayed.importers.traces.dialects import omitted_from
 from unswayed.importers.traces.name_candidates import Candidates
 from unswayed.importers.traces.prompts import add_from_agent, shown_in, tool_result
@@ -24,9 +24,10 @@ def runs_of(spans: Iterable[Span], hint: str) -> Iterator[CallLog]:
     traces = defaultdict(list)
     for span in spans:
         traces[span.trace].append(span)
-    runs = filter(None, (_Trace(trace).calls() for trace in traces.values()))
-    for number, calls in enumerate(runs, 1):
-        yield CallLog(str(number), calls, hint)
+    runs = ((trace, calls) for trace in traces.values() if (calls := _Trace(trace).calls()))
+    for number, (trace, calls) in enumerate(runs, 1):
+        subjects = filter(None, map(subject_of, sorted(trace, key=lambda span: span.start)))
+        yield CallLog(str(number), calls, hint, subjects=tuple(dict.fromkeys(subjects)))
 
 
 class _Trace:
