@@ -4,15 +4,13 @@ import copy
 
 from unswayed.drafting.sequencing import place
 from unswayed.drafting.statements import sign
-from unswayed.format.record import Record
 from unswayed.format.signing import Signer
 from unswayed.server.verdicts import Ground, Verdict, Verdicts
-from unswayed.store.reading import Reader
-from unswayed_verifier.core.evidence import Wanted
+from unswayed.store.reading import Reader, kept_reruns
 from unswayed_verifier.core.steps import verify_head
 from unswayed_verifier.core.trust import Trust
 from unswayed_verifier.examining.batches import verify_one
-from unswayed_verifier.examining.judging import judge_verified, lacking
+from unswayed_verifier.examining.judging import judge_verified, lacking, lacking_earlier_secrets
 from unswayed_verifier.privacy.sealed import Secrets
 from unswayed_verifier.rules.judge import judge
 from unswayed_verifier.rules.results import Judgement
@@ -22,16 +20,16 @@ from unswayed_verifier.sources.ledger import LedgerEvidence
 
 def judge_stored(reader: Reader, id: str, *, read_sealed: bool) -> Verdicts:
     """Checks the deliberation's signatures, links and content. That it is in the signed tree is left to a bundle."""
-    length = reader.length(id)
-    first, last = (Record.unverified(reader.chain(id, number, number + 1)[0]) for number in (0, length - 1))
-    verified = verify_one(verify_head(LedgerEvidence(reader), Trust()), Wanted(id, last.hash, first.index))
+    evidence = LedgerEvidence(reader, kept_reruns(reader))
+    verified = verify_one(verify_head(evidence, Trust()), evidence.as_filed(id))
     if not read_sealed:
         sealed = Secrets(verified.chain, verified.records).sealed
         verified = lacking(verified, [(number, field) for number, fields in sealed.items() for field in fields])
+        verified = lacking_earlier_secrets(verified)
     case, chain = judge_verified(verified, excerpt=False), verified.chain
     undecided = chain.lock is not None and not chain.closed and chain.unknown is None
-    concluded = _verdict(case.view, judge(_concluded(case.view)).judgement) if undecided else None
-    return Verdicts(length, _verdict(case.view, case.judgement), concluded)
+    concluded = _verdict(case.view, judge(_concluded(case.view), earlier=case.earlier).judgement) if undecided else None
+    return Verdicts(len(verified.records), _verdict(case.view, case.judgement), concluded)
 
 
 def _concluded(view: View) -> View:

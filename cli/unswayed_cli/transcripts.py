@@ -36,8 +36,8 @@ def reading_options(command: Command) -> Command:
         click.option(
             "--format",
             metavar="NAME",
-            help="events, otel, langfuse, langsmith, mlflow, phoenix, inspect, claude-code, autogen-state, "
-            "autogen-result, ag2, llm-council, du-debate, plurals, plurals-csv, csv, xlsx or json. "
+            help="events, otel, otel-protobuf, langfuse, langsmith, mlflow, phoenix, inspect, claude-code, "
+            "autogen-state, autogen-result, ag2, llm-council, du-debate, plurals, plurals-csv, csv, xlsx or json. "
             "Default: by content.",
         ),
         click.option(

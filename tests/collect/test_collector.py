@@ -187,6 +187,12 @@ def test_the_approval_and_the_moderators_go_into_each_run(collecting, judged):
     assert (judged()[ID].gates["G1"], judged()[ID].approved_by) == ("pass", "dee")
 
 
+def test_an_attribute_of_the_users_choice_names_the_agents(collecting, judged):
+    spans = [call(2, "ana", values={"desk": "fraud"}), call(3, "bo", values={"desk": "credit"}), root()]
+    imported(collecting(agent_from="desk"), spans)
+    assert [answer.by for answer in judged()[ID].answers] == ["fraud", "credit"]
+
+
 def test_a_second_collector_is_refused(collecting, ledger):
     collecting()
     with pytest.raises(UnavailableError, match="another collector"):

@@ -24,6 +24,7 @@ _SHORTEST_TOKEN = 16
     help="How long a trace must be silent after its root span.",
 )
 @click.option("--moderator", "moderators", multiple=True, metavar="NAME", help="May see everything. Repeatable.")
+@click.option("--agent-from", metavar="ATTRIBUTE", help="What names the agents, as for `import`.")
 @click.option("--label", "labels", multiple=True, metavar="K=V", callback=pairs, help="For each new deliberation.")
 @approved_option("sign into each deliberation")
 @click.pass_obj
@@ -34,6 +35,7 @@ def command(
     token: str | None,
     quiet: float,
     moderators: tuple[str, ...],
+    agent_from: str | None,
     labels: dict[str, str],
     approved: Approved | None,
 ) -> None:
@@ -51,9 +53,7 @@ def command(
     except ImportError:
         raise missing_extra("server") from None
     if token is None and not is_loopback(host):
-        raise InputError(
-            "other machines could add runs. Set UNSWAYED_COLLECT_TOKEN, or leave out --host."
-        )
+        raise InputError("other machines could add runs. Set UNSWAYED_COLLECT_TOKEN, or leave out --host.")
     if token is not None and not (len(token) >= _SHORTEST_TOKEN and token.isascii() and token.split() == [token]):
         raise InputError(
             f"a token has {_SHORTEST_TOKEN} or more ASCII characters and no space. Try `openssl rand -hex 16`."
@@ -66,5 +66,5 @@ def command(
             remark("warning: this is plain HTTP, and spans hold prompts. Put a proxy with TLS in front.")
 
     with Ledger(where) as ledger:
-        settings = Settings(quiet, moderators, labels, approved, secrets=[token] if token else [])
+        settings = Settings(quiet, moderators, labels, approved, agent_from, secrets=[token] if token else [])
         listen(create_app(Collector(ledger, settings, time.time()), token), host, port, "--host or --port", announce)

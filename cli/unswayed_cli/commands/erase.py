@@ -108,5 +108,7 @@ def _preview(due: list[ErasurePlan], held: list[ErasurePlan], now: int) -> Itera
                 yield f"  {fate} entry {entry} ({kind}): {', '.join(one.field for one in group)}"
         for key, value in plan.kept_labels.items():
             yield f"  keep for good: the label {one_line(key)}={one_line(value)}"
+        for rerun in plan.reruns:
+            yield f"  keep from passing: the rerun {one_line(rerun)}, whose prompts may quote this"
     for plan in held:
         yield f'keep {one_line(plan.id)}: it has expired, but is under the hold "{one_line(plan.retention.holds[0])}"'

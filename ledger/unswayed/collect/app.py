@@ -15,7 +15,10 @@ from google.protobuf import json_format
 from google.protobuf.message import Message
 from google.protobuf.wrappers_pb2 import StringValue
 from opentelemetry.proto.collector.logs.v1.logs_service_pb2 import ExportLogsPartialSuccess, ExportLogsServiceResponse
-from opentelemetry.proto.collector.trace.v1.trace_service_pb2 import ExportTracePartialSuccess, ExportTraceServiceResponse
+from opentelemetry.proto.collector.trace.v1.trace_service_pb2 import (
+    ExportTracePartialSuccess,
+    ExportTraceServiceResponse,
+)
 from starlette.applications import Starlette
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import JSONResponse, Response
@@ -35,9 +38,7 @@ _LOOK_SECONDS = 0.25  # between looks for traces that are due
 _JSON, _PROTOBUF = "application/json", "application/x-protobuf"
 _SECOND_FIELD = b"\x12"  # the tag of a string in protobuf
 _GZIP_OR_ZLIB = 32 + zlib.MAX_WBITS
-_TOO_LARGE = (
-    f"a request has at most {BODY_BYTES >> 20} MiB and {RECORDS:,} spans. Cut OTEL_BSP_MAX_EXPORT_BATCH_SIZE."
-)
+_TOO_LARGE = f"a request has at most {BODY_BYTES >> 20} MiB and {RECORDS:,} spans. Cut OTEL_BSP_MAX_EXPORT_BATCH_SIZE."
 _SUCCESS = ExportTraceServiceResponse()  # it is empty, as that of every signal is
 _log = logging.getLogger(__name__)
 

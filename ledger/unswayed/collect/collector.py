@@ -29,9 +29,7 @@ _UNFINISHED = (
     "the root span of its trace never came, so other spans may be missing too. End each span, and flush them before "
     "the program exits"
 )
-_CUT = (
-    f"its trace is over {TRACE_BYTES >> 20} MiB, so spans were refused. Give each decision its own trace"
-)
+_CUT = f"its trace is over {TRACE_BYTES >> 20} MiB, so spans were refused. Give each decision its own trace"
 _log = logging.getLogger(__name__)
 
 
@@ -43,6 +41,7 @@ class Settings:
     moderators: Collection[str] = ()
     labels: Mapping[str, str] = field(default_factory=dict)
     approved: Approved | None = None
+    agent_from: str | None = None
     secrets: Collection[str] = ()
 
 
@@ -174,7 +173,7 @@ class Collector:
 
     def _record(self, trace: Trace, id: str, gaps: list[str], subject: str | None = None) -> None:
         try:
-            events = trace.events(id, self._settings.moderators)
+            events = trace.events(id, self._settings.moderators, self._settings.agent_from)
             if events:
                 self._append([*events[:-1], *(Gap(id=id, reason=gap) for gap in gaps), events[-1]], subject)
         except InputError as error:

@@ -10,7 +10,7 @@ from unswayed.collect.spool import Ending
 from unswayed.drafting.events import Close, Event, Gap, Open
 from unswayed.format.errors import InputError
 from unswayed.format.vocabulary import Imported
-from unswayed.importers.received import received_events, spans_that_count
+from unswayed.importers.traces.received import received_events, spans_that_count
 
 
 class Trace:
@@ -22,14 +22,12 @@ class Trace:
         return [parcel.record for parcel in self._parcels if parcel.is_span]
 
     @cached_property
-    def _document(self) -> bytes:
-        spans = b",".join(parcel.data for parcel in self._parcels if parcel.is_span)
-        logs = b",".join(parcel.data for parcel in self._parcels if not parcel.is_span)
-        return b'[{"spans":[%s]},{"logRecords":[%s]}]' % (spans, logs)
+    def _document(self) -> list[dict[str, object]]:
+        return [{"spans": self._spans}, {"logRecords": [one.record for one in self._parcels if not one.is_span]}]
 
     @property
     def digest(self) -> str:
-        return sha256(self._document).hexdigest()
+        return sha256(b"\n".join(parcel.data for parcel in self._parcels)).hexdigest()
 
     @property
     def ending(self) -> Ending:
@@ -64,10 +62,10 @@ class Trace:
         """Whether these parcels, which came late, bear on a verdict that rests on the `watched` spans."""
         return bool(self._counting) or any(parcel.record["spanId"] in watched for parcel in self._parcels)
 
-    def events(self, id: str, moderators: Collection[str]) -> list[Event]:
+    def events(self, id: str, moderators: Collection[str], agent_from: str | None) -> list[Event]:
         """None if no model was called. Raises InputError."""
         try:
-            events = list(map(with_warning, received_events(self._document, moderators)))
+            events = list(map(with_warning, received_events(self._document, moderators, agent_from)))
         except InputError:
             raise
         except Exception as error:  # one odd trace must not hold up all that wait behind it

@@ -23,6 +23,7 @@ class ErasurePlan:
     `head` is the deliberation's last entry when the plan was made. `kept_labels` go into the erasure's record.
     `clear_cache` is the verifier's step, which the ledger runs afterwards with its own location.
     `retention` is for showing: the ledger reads the holds again as it erases.
+    `reruns` hold words of what would go, or may. Each gets a `gap`, so that it gains no pass.
     """
 
     id: str
@@ -33,3 +34,4 @@ class ErasurePlan:
     kept_labels: Mapping[str, str] = dataclasses.field(default_factory=dict, hash=False)
     clear_cache: Callable[[str], None] | None = dataclasses.field(default=None, compare=False, repr=False)
     retention: Retention = dataclasses.field(default_factory=Retention)
+    reruns: tuple[str, ...] = ()

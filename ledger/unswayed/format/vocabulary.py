@@ -21,6 +21,7 @@ Decision = Literal["retire", "keep"]
 # The stances that a panel is offered: some choices, or any number.
 Stances: TypeAlias = Annotated[list[Name], Meta(min_length=2, max_length=limits.CHOICES)] | Literal["number"]
 STRUCTURES = ("ensemble", "chain", "debate", "graph", "custom")
+OF_A_STREAM = b'"protocol":"parallel-voice"'  # in the bytes of its `open`, and of no other entry
 EARLIER_REPLY = "the id of an earlier reply"  # the `what` of an opaque item by which a provider recalls a conversation
 
 

@@ -96,8 +96,7 @@ class _Proxy:
         return JSONResponse({"status": "ok"})
 
     def _close(self, close: Close) -> dict[str, Any]:
-        entry, records = self._recorder.close(close)
-        judgement = self._rules.judgement(records)
+        entry, judgement = self._recorder.close(close, self._rules)
         judged = {key: judgement[key] for key in ("verdict", "findings", "approved_by")}
         return {"entry": entry, "event": "close", "id": close.id, **judged}
 

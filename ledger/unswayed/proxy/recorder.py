@@ -4,6 +4,7 @@ import secrets
 import threading
 import time
 from collections.abc import Collection, Iterator, Mapping, Sequence
+from typing import Any
 
 from unswayed.capture.masking import masked
 from unswayed.capture.outputs import Asked, failure, outputs_of, undelivered
@@ -13,10 +14,10 @@ from unswayed.drafting.approval_file import Approved
 from unswayed.drafting.events import Answer, Ask, Close, Event, Join, Open, Streaming
 from unswayed.format.chain import Chain
 from unswayed.format.errors import InputError
-from unswayed.format.record import Record
 from unswayed.proxy.following import Followed, Following
 from unswayed.proxy.headers import About
 from unswayed.proxy.known_credentials import KnownCredentials, masking_key
+from unswayed.proxy.rules import Rules
 from unswayed.recording.deliberation import Deliberation
 from unswayed.recording.ledger import Ledger
 from unswayed.recording.local import LocalLog
@@ -76,11 +77,14 @@ class Recorder:
         """End a call from which the caller got no word of the model's."""
         self._append(asked, [failure(asked)])
 
-    def close(self, close: Close) -> tuple[int, list[Record]]:
-        """Returns the entry, and all the records to judge."""
+    def close(self, close: Close, rules: Rules) -> tuple[int, Mapping[str, Any]]:
+        """Returns the entry, and the judgement."""
         if close.id not in self._ledger:
             raise InputError(f"no call came for {close.id!r}, so there is nothing to close. Check the agents' clients.")
-        return self._close(close), self._log.records(close.id)
+        entry = self._close(close)
+        if isinstance(self._log, LocalLog):
+            return entry, rules.judgement(self._log.records(close.id), self._log.repeated(close.id))
+        return entry, rules.judgement_of_bundle(Deliberation(self._log, close.id).bundle())
 
     def close_if_idle(self, id: str, seconds: float) -> bool:
         """False if it must be looked at again, since another program has added to it meanwhile."""

@@ -16,6 +16,7 @@ from unswayed.recording.keyring import Keyring
 from unswayed.recording.writer import Writer
 
 _FIELDS_EACH = 250_000  # in one record, whose content has a limit
+_RERUN = "what was read here held words of an earlier run, or may have, and an erasure took the evidence of that"
 
 
 def erase(
@@ -39,6 +40,9 @@ def erase(
             _carry_out(writer, plan, reason, override if retentions[plan.id].is_early(now) else None)
             if progress:
                 progress(done, len(due))
+        wholly_erased = {plan.id for plan in due if plan.participant is None}
+        for rerun in sorted({rerun for plan in due for rerun in plan.reruns} - wholly_erased):
+            writer.add(sign(writer.signer(), "gap", writer.chain(rerun), {"reason": _RERUN}))
         return entry if due else None
 
 
@@ -85,7 +89,7 @@ def _was_carried_out(writer: Writer, plan: ErasurePlan) -> bool:
     if chain.head == plan.head or any((one.number, one.field) not in chain.erased for one in plan.fields):
         return False
     since = list(itertools.dropwhile(lambda record: record.hash != plan.head, writer.bare(plan.id)))
-    return bool(since) and all(record.kind == "erasure" for record in since[1:])
+    return bool(since) and all(record.kind in ("erasure", "gap") for record in since[1:])
 
 
 def _require_erasable(writer: Writer, id: str, by_number: dict[int, set[str]]) -> None:

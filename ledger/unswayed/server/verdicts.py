@@ -4,12 +4,13 @@ A finding's message may quote a prompt or a stance. Leaving every message out is
 """
 
 import hashlib
+import itertools
 import threading
 from typing import Protocol
 
 from msgspec import Struct
 
-from unswayed.store.reading import Reader
+from unswayed.store.reading import Reader, kept_reruns
 
 _KEPT = 2048
 
@@ -58,7 +59,8 @@ class Remembered:
 
     def verdicts(self, reader: Reader, id: str, *, read_sealed: bool = True) -> Verdicts:
         digest = hashlib.sha256()
-        for stored in reader.chain(id):
+        earlier = kept_reruns(reader).earlier(id)
+        for stored in itertools.chain(reader.chain(id), reader.scan(earlier) if earlier else ()):
             digest.update(stored.data + hashlib.sha256(stored.packed or b"").digest())
         key = (digest.digest(), read_sealed)
         if known := self._known.get(key):

@@ -7,10 +7,14 @@ from pathlib import Path
 from unswayed.format.merkle import Frontier, leaf_hash
 from unswayed.store import sqlite, writing
 from unswayed.store.database import Head, Row, connect, is_address, is_postgres, is_server, locate
+from unswayed.store.reruns import Reruns, kept_reruns
 from unswayed.store.sqlite import FILE as LEDGER_FILE
 from unswayed.store.tables import Reader
 
-__all__ = ["LEDGER_FILE", "Head", "Reader", "Row", "gather", "is_address", "is_postgres", "is_server", "locate", "read"]
+__all__ = [
+    "LEDGER_FILE", "Head", "Reader", "Reruns", "Row", "gather", "is_address", "is_postgres", "is_server",
+    "kept_reruns", "locate", "read",
+]  # fmt: skip
 
 _PAGE = 4096
 

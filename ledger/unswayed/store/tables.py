@@ -12,6 +12,7 @@ from unswayed.store.deltas import Kept
 from unswayed.store.recall import Recall
 
 _PAGE = 4096
+_OPENS = 128  # in one page. Each has a question, which may be large
 _PAGE_BYTES = 8 * 2**20
 _SMALL_BYTES = 1024  # an opening that a skeleton keeps. Every name is smaller
 _JOINED = "FROM entries e LEFT JOIN contents c ON c.idx = e.idx WHERE"
@@ -133,6 +134,14 @@ class Reader:
         of_kind = "SELECT deliberation FROM entries WHERE kind = "
         return [id for (id,) in self.database.execute(f"{of_kind} 'open' EXCEPT {of_kind} 'close'")]
 
+    def ends(self, id: str) -> tuple[int, bytes] | None:
+        """The index of its first entry, and the bytes of its last."""
+        sql = "SELECT {} FROM entries WHERE deliberation = ? ORDER BY number {} LIMIT 1"
+        ((first, last),) = self.database.execute(
+            f"SELECT ({sql.format('idx', 'ASC')}), ({sql.format('data', 'DESC')})", (id, id)
+        )
+        return None if first is None else (first, last)
+
     def size(self, id: str, start: int = 0) -> int:
         """The bytes of the entries and of their whole content, which `limits.DELIBERATION_BYTES` bounds."""
         sql = f"SELECT e.number, length(e.data), length(c.data), {_HEADER} {_JOINED} {_IN_RANGE} LIMIT {_PAGE}"
@@ -165,6 +174,18 @@ class Reader:
     def has_erasure(self, id: str, start: int) -> bool:
         sql = "SELECT 1 FROM entries WHERE deliberation = ? AND number >= ? AND kind = 'erasure' LIMIT 1"
         return bool(self.database.execute(sql, (id, start)))
+
+    def erased_since(self, start: int) -> list[str]:
+        """The deliberations with an erasure from this index on."""
+        sql = "SELECT DISTINCT deliberation FROM entries WHERE idx >= ? AND kind = 'erasure'"
+        return [id for (id,) in self.database.execute(sql, (start,))]
+
+    def opens(self, start: int) -> Iterator[tuple[str, Stored]]:
+        """Each `open` from this index on, with its deliberation's id. A first entry has nothing to copy from."""
+        sql = f"SELECT e.deliberation, e.idx, e.data, c.data {_JOINED} e.kind = 'open' AND e.idx >= ? ORDER BY e.idx"
+        while page := self.database.execute(f"{sql} LIMIT {_OPENS}", (start,)):
+            yield from ((id, Stored(index, data, packed)) for id, index, data, packed in page)
+            start = page[-1][1] + 1
 
     # As they are kept
 

@@ -11,8 +11,7 @@ import pyarrow as pa
 from unswayed.common.progress import Progress
 from unswayed.drafting.events import to_event
 from unswayed.drafting.scratch import Scratch
-from unswayed_verifier.rules.judge import judge
-from unswayed_verifier.rules.view import View
+from unswayed_verifier.auditing.runs import runs_in_scratch
 from unswayed_verifier.tables.parts import to_arrow
 from unswayed_verifier.tables.rows import rows_of
 from unswayed_verifier.tables.schema import ROW_TYPES, Rows
@@ -53,9 +52,9 @@ def connect_transcripts(transcripts: Iterable[Transcript], progress: Progress | 
 
 
 def _judged(scratch: Scratch, uses: Counter[str], progress: Progress | None) -> Iterator[Rows]:
-    panels = [chain for chain in scratch.chains.values() if not chain.stream]
-    for done, chain in enumerate(panels, 1):
-        rows = rows_of(judge(View(chain, scratch.records[chain.id]), None, as_checked=True))
+    panels = [run for run in runs_in_scratch(scratch) if not run.view.chain.stream]
+    for done, run in enumerate(panels, 1):
+        chain, rows = run.view.chain, rows_of(run.judged())
         id = f"{chain.id}{REPEAT_MARK}{uses[chain.id]}" if uses[chain.id] else chain.id
         uses[chain.id] += 1
         rows.deliberations[0].id = id

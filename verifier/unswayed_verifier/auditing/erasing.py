@@ -14,6 +14,7 @@ from unswayed_verifier.auditing.choosing import choose
 from unswayed_verifier.auditing.filters import Filter
 from unswayed_verifier.auditing.finding import find_each
 from unswayed_verifier.auditing.proving import participant_seat, require_understood
+from unswayed_verifier.auditing.reruns import with_reruns
 from unswayed_verifier.core.evidence import Evidence
 from unswayed_verifier.core.verified import VerifiedDeliberation
 from unswayed_verifier.examining.workers import on_threads
@@ -115,7 +116,7 @@ def _plans(
         whose = repr(ids[0]) if len(ids) == 1 else "what was chosen"
         known = ", ".join(map(repr, list(labels)[:20])) or "none"
         raise InputError(f"{whose} has no label {key!r} to keep. It has: {known}. Nothing was erased.")
-    return plans
+    return with_reruns(log, ledger, plans)
 
 
 def _plan(verified: VerifiedDeliberation, participant: str | None, keys: Sequence[str]) -> ErasurePlan:

@@ -10,6 +10,7 @@ from unswayed.format.record import Record
 from unswayed.format.statement import UNKNOWN
 from unswayed_verifier.auditing.bundling import write_bundle
 from unswayed_verifier.auditing.finding import find
+from unswayed_verifier.auditing.reruns import carried
 from unswayed_verifier.auditing.verifying import parse_checkpoint
 from unswayed_verifier.core.evidence import Evidence
 from unswayed_verifier.core.verified import VerifiedDeliberation, VerifiedLog
@@ -65,11 +66,13 @@ def bundle_of(
         out |= {(record.number, "prompt") for record in records}
     if withhold or withhold_prompts:
         out |= borrowed_question(records, out)
+    shown = [_for_a_bundle(record, out, withhold_prompts) for record in records]
     return write_bundle(
         log,
-        [_for_a_bundle(record, out, withhold_prompts) for record in records],
+        shown,
         [_for_a_bundle(record, set(), withhold_prompts) for record in previous.records] if previous else [],
         sizes,
+        carried(verified, shown),
     )
 
 

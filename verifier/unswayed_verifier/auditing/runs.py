@@ -9,11 +9,14 @@ from unswayed.drafting.events import Event, to_event
 from unswayed.drafting.scratch import Scratch
 from unswayed.drafting.templates import require_outsider
 from unswayed.format.errors import InputError
+from unswayed.store.reading import Reruns
 from unswayed_verifier.auditing.filters import Filter, match_verified
 from unswayed_verifier.core import steps
 from unswayed_verifier.core.evidence import Evidence
 from unswayed_verifier.core.trust import Trust
 from unswayed_verifier.examining.batches import verify_one
+from unswayed_verifier.examining.judging import earlier_of
+from unswayed_verifier.rules.evidence.earlier import Earlier
 from unswayed_verifier.rules.judge import Case, judge
 from unswayed_verifier.rules.proof.approval import Approval, compiled
 from unswayed_verifier.rules.results import Judged
@@ -22,17 +25,18 @@ from unswayed_verifier.sources.opening import Where, with_evidence
 
 
 class Run(NamedTuple):
-    """`previous` is the stream that it continues."""
+    """`previous` is the stream that it continues, and `earlier` the run that it repeats."""
 
     view: View
     previous: View | None
+    earlier: Earlier | None = None
 
     def judged(self, judged: Judged | None = None, approved: Approved | None = None) -> Case:
         """As `check` judges it. An approval counts as if it were signed in last."""
         if approved is not None:
             require_outsider(approved.by, self.view.chain)
         trial = None if approved is None else Approval(approved.by, compiled(approved.templates))
-        return judge(self.view, self.previous, as_checked=True, judged=judged, trial=trial)
+        return judge(self.view, self.previous, as_checked=True, judged=judged, trial=trial, earlier=self.earlier)
 
 
 def runs_in_events(events: Iterable[Event | Mapping[str, Any]]) -> list[Run]:
@@ -42,13 +46,20 @@ def runs_in_events(events: Iterable[Event | Mapping[str, Any]]) -> list[Run]:
             scratch.append(to_event(event))
         except InputError as error:
             raise InputError(f"event {number}: {error}") from None
-    runs = []
+    return runs_in_scratch(scratch)
+
+
+def runs_in_scratch(scratch: Scratch) -> list[Run]:
+    runs, reruns = [], Reruns()
     for id, chain in scratch.chains.items():
+        reruns.take(id, chain.opening.index, chain.opening.data, chain.opening.openings)
+        repeats = reruns.earlier(id)
+        repeated = Earlier(chain.opening, View(scratch.chains[repeats], scratch.records[repeats])) if repeats else None
         previous = None
         if continues := chain.opening.statement.continues:
             earlier = [record for record in scratch.records[continues] if record.index < chain.opening.index]
             previous = View(scratch.chains[continues], earlier)
-        runs.append(Run(View(chain, scratch.records[id]), previous))
+        runs.append(Run(View(chain, scratch.records[id]), previous, repeated))
     return runs
 
 
@@ -65,7 +76,8 @@ def runs_in_evidence(where: Where, only: Filter, progress: Progress | None = Non
                 and verified.chain.unknown is None
                 and not verified.too_large
             ):
-                runs.append(Run(View(verified.chain, verified.records), verified.previous and View(*verified.previous)))
+                previous = verified.previous and View(*verified.previous)
+                runs.append(Run(View(verified.chain, verified.records), previous, earlier_of(verified)))
             if progress:
                 progress(done, len(log.runs))
         return runs

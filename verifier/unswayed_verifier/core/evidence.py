@@ -6,11 +6,14 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, TypeAlias
 
+from msgspec import Struct
+
 from unswayed.format.checkpoint import Checkpoint
 from unswayed.format.encoding import b64
 from unswayed.format.errors import IntegrityError
 from unswayed.format.record import Record, Stored
 from unswayed.format.rotation import KeyHistory
+from unswayed.format.statement import Index
 
 Withheld: TypeAlias = Mapping[int, frozenset[str]]  # by an entry's index, the fields declared left out
 # A `Stored` as a plain tuple, which crosses to another process several times faster.
@@ -48,6 +51,14 @@ class Tip(NamedTuple):
     hash: str
 
 
+class Listed(Struct, frozen=True, forbid_unknown_fields=True):
+    """The word of a bundle's maker that what was read at `entry` holds, or may hold, the earlier run's output `of`."""
+
+    entry: Index
+    of: Index
+    contact: bool
+
+
 class Unverified(NamedTuple):
     """All that it takes to verify one deliberation, so that another process can."""
 
@@ -59,6 +70,7 @@ class Unverified(NamedTuple):
     # Where given, `entries` leave out those after the `open` up to this one, which the reader has verified before.
     verified_before: Tip | None = None
     too_large: bool = False  # over the limit, so its large content was checked as it was read, and is withheld here
+    copies: Sequence[Listed] | None = None  # only in a bundle, which lacks the earlier run's prompts
 
 
 class Evidence(abc.ABC):
@@ -93,6 +105,10 @@ class Evidence(abc.ABC):
     def withheld(self, entries: Sequence[Stored]) -> Withheld:
         """Only a copy of a ledger can declare content left out."""
         return {}
+
+    @abc.abstractmethod
+    def earlier(self, id: str) -> Wanted | None:
+        """The run that a deliberation repeats."""
 
     def deliberation(self, wanted: Wanted) -> Unverified:
         entries = self.chain(wanted.id)

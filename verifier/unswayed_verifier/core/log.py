@@ -65,7 +65,7 @@ class Log(Evidence):
             declared = self.withheld([stored])
             (record,) = open_entries([stored], declared)
             large = {field for field, one in record.openings.items() if len(one) > _OUTLINE_BYTES}
-            large = {field for field in large if not record.is_permanent(field)}
+            large = {field for field in large if not record.is_permanent(field)} - {"subject", "question"}
             withheld[stored.entry] = left_out = declared.get(stored.entry, frozenset()) | large
             return stored._replace(packed=pack(record.openings | dict.fromkeys(left_out, WITHHELD)))
 

@@ -87,7 +87,7 @@ def verify(evidence: Evidence, trust: Trust, since: Checkpoint | None = None) ->
         # 7. Each receipt is for a checkpoint of this tree, and its timestamps and cosignatures hold.
         anchors = (record for record in records if record.kind == "anchor")
         receipts = [checkpoints.verify_receipt(one, checkpoint, unverified.roots.get, keys, trust) for one in anchors]
-        return VerifiedDeliberation(chain, records, previous, receipts, unverified.too_large)
+        return VerifiedDeliberation(chain, records, previous, receipts, unverified.too_large, unverified.copies)
 
     # 7. The same for the receipts that are about the whole ledger.
     def verify_receipt(record: Record) -> AnchorReceipt:

@@ -11,7 +11,7 @@ from unswayed.format.record import Record
 from unswayed.format.rotation import KeyHistory
 from unswayed_verifier.core.checkpoints import AnchorReceipt
 from unswayed_verifier.core.entries import Spread
-from unswayed_verifier.core.evidence import Evidence, Run, Unverified, Wanted
+from unswayed_verifier.core.evidence import Evidence, Listed, Run, Unverified, Wanted
 from unswayed_verifier.core.trust import Trust
 
 
@@ -31,13 +31,15 @@ class VerifiedChain(NamedTuple):
 
 
 class VerifiedDeliberation(NamedTuple):
-    """`previous` is the stream that it continues, as far as its `open` names it."""
+    """`previous` is the stream that it continues, as far as its `open` names it. `earlier` the run it repeats."""
 
     chain: Chain
     records: Sequence[VerifiedRecord]
     previous: VerifiedChain | None
     anchor_receipts: list[AnchorReceipt]
     too_large: bool = False  # to hold in memory, so its large content is not at hand
+    copies: Sequence[Listed] | None = None
+    earlier: "VerifiedDeliberation | None" = None
 
 
 class VerifiedLog(NamedTuple):

@@ -10,6 +10,8 @@ from unswayed_verifier.core.bundle import Bundle
 from unswayed_verifier.core.chains import without
 from unswayed_verifier.core.verified import VerifiedDeliberation, VerifiedLog, mark_verified
 from unswayed_verifier.examining.grants import grant
+from unswayed_verifier.privacy.sealed import Secrets
+from unswayed_verifier.rules.evidence.earlier import Earlier
 from unswayed_verifier.rules.judge import Case, judge
 from unswayed_verifier.rules.results import Finding, Judged
 from unswayed_verifier.rules.view import View
@@ -37,12 +39,29 @@ def judge_verified(verified: VerifiedDeliberation, *, excerpt: bool, judged: Jud
     if previous is not None and previous.chain.unknown is not None and previous.records[-1].kind == UNKNOWN:
         unknown, previous = previous.chain.unknown, None
     view = View(verified.chain, verified.records)
-    case = judge(view, View(*previous) if previous else None, excerpt=excerpt, judged=judged)
+    case = judge(
+        view, View(*previous) if previous else None, excerpt=excerpt, judged=judged, earlier=earlier_of(verified)
+    )
     if unknown is not None:
         _leave_unproven(case, unknown, _UPGRADE, "unknown-entry")
     elif verified.too_large:
         _leave_unproven(case, verified.chain.opening.index, _TOO_LARGE, "too-large")
     return case
+
+
+def earlier_of(verified: VerifiedDeliberation) -> Earlier | None:
+    earlier = verified.earlier
+    if earlier is None:
+        return None
+    return Earlier(verified.chain.opening, View(earlier.chain, earlier.records), verified.copies)
+
+
+def lacking_earlier_secrets(verified: VerifiedDeliberation) -> VerifiedDeliberation:
+    """The same deliberation, as it looks to someone who lacks what is sealed in the run that it repeats."""
+    earlier = verified.earlier
+    if earlier is None:
+        return verified
+    return verified._replace(earlier=lacking(earlier, Secrets(earlier.chain, earlier.records).fields))
 
 
 def lacking(verified: VerifiedDeliberation, fields: Iterable[tuple[int, str]]) -> VerifiedDeliberation:

@@ -18,7 +18,7 @@ from unswayed_verifier.core.steps import verify
 from unswayed_verifier.core.trust import Trust
 from unswayed_verifier.core.verified import VerifiedDeliberation, VerifiedLog
 from unswayed_verifier.examining.batches import verify_each
-from unswayed_verifier.examining.judging import examine, lacking
+from unswayed_verifier.examining.judging import examine, lacking, lacking_earlier_secrets
 from unswayed_verifier.exports.digests import part_digests
 from unswayed_verifier.exports.pieces import Exported, in_pieces, write_piece
 from unswayed_verifier.privacy.sealed import Secrets
@@ -59,7 +59,7 @@ def export(to: str | Path, where: Where = None, *, with_sealed: bool = False, pr
 def _write(place: Place, evidence: StoredLog, log: VerifiedLog, with_sealed: bool, progress: Progress | None) -> None:
     sizes = {path: size for path, (size, _) in place.listing().items()}
     earlier = _earlier(place, log) if sizes else None
-    stay = _intact(place, earlier, sizes, _unchanged(earlier, log, with_sealed)) if earlier else {}
+    stay = _intact(place, earlier, sizes, _unchanged(earlier, evidence, log, with_sealed)) if earlier else {}
     listed = earlier.files if earlier and earlier.files else {}
     kept = {path: size for path, size in listed.items() if part_of_path(path) in stay}
     wanted = [one for one in log.wanted() if part_of(one.entry) not in stay]
@@ -104,9 +104,11 @@ def _is_ours(path: str) -> bool:
 
 def _exported(log: VerifiedLog, with_sealed: bool, whole: VerifiedDeliberation) -> Exported:
     """The tables must be what a reader of the export will compute, so they are judged without what stays out."""
-    secrets = Secrets(whole.chain, whole.records)
+    secrets, earlier = Secrets(whole.chain, whole.records), whole.earlier
+    awaiting = secrets.awaits_content or bool(earlier and Secrets(earlier.chain, earlier.records).awaits_content)
+    whole = whole if with_sealed else lacking_earlier_secrets(whole)
     if whole.too_large and (with_sealed or not secrets.sealed):
-        return Exported(rows_of(examine(log, whole)), (), secrets.awaits_content, too_large=True)
+        return Exported(rows_of(examine(log, whole)), (), awaiting, too_large=True)
     # In one that is too large, copies of what is sealed cannot be searched for, so all large content stays out.
     shown = whole if with_sealed else lacking(whole, secrets.fields)._replace(too_large=False)
     is_whole_ledger = isinstance(log.evidence, LedgerEvidence) and not whole.too_large
@@ -116,7 +118,7 @@ def _exported(log: VerifiedLog, with_sealed: bool, whole: VerifiedDeliberation) 
         had = before.openings if is_whole_ledger else record.statement.content
         gone = had.keys() - record.openings.keys()
         rows.append(_log_row(record, (field for field in gone if (record.number, field) not in whole.chain.erased)))
-    return Exported(rows_of(examine(log, shown)), rows, secrets.awaits_content)
+    return Exported(rows_of(examine(log, shown)), rows, awaiting)
 
 
 def _log_row(record: Record, withheld: Iterable[str]) -> LogRow:
@@ -141,15 +143,16 @@ def _earlier(place: Place, log: VerifiedLog) -> Manifest:
     return manifest
 
 
-def _unchanged(earlier: Manifest, log: VerifiedLog, with_sealed: bool) -> set[str]:
+def _unchanged(earlier: Manifest, evidence: StoredLog, log: VerifiedLog, with_sealed: bool) -> set[str]:
     """The parts that would be written just as they were."""
     if earlier.files is None or (earlier.with_sealed, earlier.stamp) != (with_sealed, own_stamp()):
         return set()
     size = Checkpoint.parse(earlier.checkpoint.encode()).size
-    changed = [run for run in log.runs.values() if run.last >= size]
-    if any(run.erases for run in changed):  # it may change the verdict of a stream in another part
+    changed = {id for id, run in log.runs.items() if run.last >= size}
+    if any(log.runs[id].erases for id in changed):  # it may change the verdict of a stream in another part
         return set()
-    stale = {*(part_of(run.first) for run in changed), *earlier.awaiting}
+    changed.update([id for id in log.runs if evidence.reruns.earlier(id) in changed])
+    stale = {*(part_of(log.runs[id].first) for id in changed), *earlier.awaiting}
     return {part_of(run.first) for run in log.runs.values()} - stale
 
 

@@ -30,6 +30,7 @@ def of_one(account: Account, again: Recheck) -> str:
     report = {
         **asdict(account.judgement),
         **{key: getattr(row, key) for key in ("question", "labels", "opened", "locked", "closed", "continues")},
+        "repeats": row.repeats,
         "timed": is_timed(row),
         "cancelled": row.cancelled,
         "verdict_as_bundle": account.verdict_as_bundle,

@@ -109,6 +109,8 @@ def _details(quoter: Quoter) -> Iterator[str]:
         yield "no close on record"
     if row.continues:
         yield f"continues {short(row.continues)}"
+    if row.repeats:
+        yield f"repeats {short(row.repeats)}"
     if row.source_format:
         yield f"imported as {short(row.source_format)}"
     if row.labels:

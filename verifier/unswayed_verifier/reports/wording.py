@@ -56,6 +56,7 @@ WARNINGS = {
     "erasure": "Content was erased",
     "first-wins": "The first candidate nearly always won",
     "many-voices": "Too many voices to keep apart",
+    "rerun": "The same subject was decided before",
     "own-approval": "A panellist signed an approval",
     "own-round": "Someone saw an answer of their own round",
     "refers-to-peer": "An answer refers to a peer",

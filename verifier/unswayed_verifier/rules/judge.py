@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 
 from unswayed.format.errors import InputError
+from unswayed_verifier.rules.evidence.earlier import Earlier
 from unswayed_verifier.rules.evidence.panels import Evidence
 from unswayed_verifier.rules.gates import silent_start, stages
 from unswayed_verifier.rules.gates.attendance import awaited_answers, was_captured
@@ -31,6 +32,7 @@ class Case:
     """A judgement, with the working that tables and reports draw on."""
 
     view: View
+    earlier: Earlier | None = None  # the run that it repeats
     assessed: list[Assessed] = field(default_factory=list)
     blind: list[Assessed] = field(default_factory=list)  # the answers that G1 judges
     stream: Stream | None = None
@@ -53,15 +55,17 @@ def judge(
     as_checked: bool = False,
     judged: Judged | None = None,
     trial: Approval | None = None,
+    earlier: Earlier | None = None,
 ) -> Case:
     """`previous` is the stream that this one continues. An `excerpt` does not show that nothing follows its last entry.
 
     `as_checked` leaves out what only says that the deliberation is an import. `judged` is the reader's choice of
     answer in an observed run; without one it is the first. A `trial` approval takes the place of the signed one.
+    `earlier` is the run that a panel repeats.
     """
     if judged not in (None, "first", "last"):
         raise InputError(f'`judge` is "first" or "last", not {judged!r}.')
-    case, chain = Case(view), view.chain
+    case, chain = Case(view, earlier), view.chain
     approval = trial or approval_in_force(view)
     if chain.stream:
         _stream(case, previous, approval)
@@ -118,6 +122,8 @@ def _settle(case: Case, gate: str, excerpt: bool) -> Verdict:
 
 def _unfinished(case: Case, gate: str, excerpt: bool) -> Finding | None:
     view, close = case.view, case.view.first("close")
+    if gap := view.first("gap"):
+        return Finding(gate, "unproven", gap.index, f"the record is incomplete{cautions.reason(view, gap)}", "gap")
     if close is None:
         message = "the bundle ends before the `close`, so later entries may change this"
         return Finding(gate, "unproven", view.records[-1].index, message, "no-close") if excerpt else None
@@ -142,7 +148,7 @@ def _stream(case: Case, previous: View | None, approval: Approval | None) -> Non
 def _panel(case: Case, judged: Judged | None, approval: Approval | None) -> None:
     view, chain = case.view, case.view.chain
     permission = Permission(view)
-    evidence = Evidence(view, permission)
+    evidence = Evidence(view, permission, case.earlier)
     settled = None if permission.is_structure else evidence.first_contacts()
     case.proof = proof = Proof(view, permission, approval, settled=settled)
     standing = Standing(view, evidence, proof)
@@ -162,6 +168,7 @@ def _panel(case: Case, judged: Judged | None, approval: Approval | None) -> None
         case.findings += own_round(view, case.assessed, case.blind)
     case.readings = _judged_readings(case, permission)
     case.findings += [*standing.briefs.values(), *proof.opaques.warnings.values(), *cautions.procedure(view)]
+    case.findings += cautions.rerun(view, case.earlier)
 
 
 def _judged_readings(case: Case, permission: Permission) -> list[Reading]:

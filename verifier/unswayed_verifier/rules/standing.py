@@ -105,6 +105,8 @@ class Standing:
             mind.last_prompt = turn.number
         for sighting in self._evidence.sightings.get(turn.number, ()):
             self._sight(turn.seat, sighting)
+        for one in self._evidence.recalled.get(turn.number, ()):
+            self._see(turn.seat, Exposure(one.peer or 0, "prompt", (one.holder or turn).index, one.told), None)
         for reading in self._proof.readings.get(turn.number, ()):
             mind.doubt = mind.doubt or reading.gap
             mind.approved |= reading.approved

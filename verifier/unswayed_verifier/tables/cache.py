@@ -2,9 +2,11 @@
 
     <UNSWAYED_CACHE>/<ledger>/<place>/manifest.json
                                      /<table>/<part>-<random>.parquet
+                                     /reruns.sqlite
 
-A file is never changed. A refresh writes new ones, replaces the manifest in one step, and removes what that no longer
-names. The manifest holds the checkpoint that the rows were verified under, so a log that stops extending it is caught.
+A table's file is never changed. A refresh writes new ones, replaces the manifest in one step, and removes what that no
+longer names. The manifest holds the checkpoint that the rows were verified under, so a log that stops extending it is
+caught.
 """
 
 import contextlib
@@ -18,6 +20,7 @@ from pathlib import Path
 import msgspec
 
 from unswayed.format.errors import UnavailableError
+from unswayed.store.reading import Reruns
 from unswayed_verifier.core.evidence import Evidence, Tip, Wanted
 from unswayed_verifier.sources.ledger import StoredLog
 from unswayed_verifier.tables import schema
@@ -50,6 +53,7 @@ class Manifest(msgspec.Struct):
     files: dict[str, dict[str, File]]  # by table and part
     awaiting: dict[str, int]  # deliberations whose content may grow without a new entry, and its size so far
     unjudged: dict[str, Known] = {}  # deliberations that have changed since their rows were made, or have none
+    reruns: File | None = None  # the index of subjects and questions, which grows in place
 
 
 class _Sealed(msgspec.Struct):
@@ -88,6 +92,7 @@ class Cache:
     def __init__(self, evidence: StoredLog) -> None:
         self.evidence = evidence
         self.folder = _ledger_folder(evidence) / _digest(evidence.name)
+        self.reruns_file = self.folder / "reruns.sqlite"
         self.manifest = blank_manifest()
 
     def path(self, table: str, part: str) -> Path | None:
@@ -104,6 +109,18 @@ class Cache:
         """The deliberations that have been handed content since."""
         return [id for id, size in manifest.awaiting.items() if self.content_size(id) != size]
 
+    def index_reruns(self) -> None:
+        """Up to the evidence's end, so that a reader of one deliberation need not read every `open`."""
+        self.evidence.reruns = Reruns(str(self.reruns_file))
+        self.evidence.reruns.catch_up(self.evidence.store)
+        status = self.reruns_file.stat()
+        self.manifest.reruns = File(self.reruns_file.name, status.st_size, status.st_ctime_ns)
+
+    def start_afresh(self) -> None:
+        self.manifest = blank_manifest()
+        for file in self.folder.glob(f"{self.reruns_file.name}*"):
+            file.unlink()
+
     def load(self) -> Manifest | None:
         try:
             sealed = msgspec.json.decode((self.folder / "manifest.json").read_bytes(), type=_Sealed)
@@ -115,12 +132,13 @@ class Cache:
 
     def is_intact(self, manifest: Manifest) -> bool:
         """Whether this code made its files, and nothing has touched them since."""
+        listed = [(table, file) for table, files in manifest.files.items() for file in files.values()]
+        listed += [(".", manifest.reruns)] if manifest.reruns else []
         try:
             return manifest.version == blank_manifest().version and all(
                 (status := os.stat(f"{self.folder}/{table}/{file.name}")).st_size == file.size  # noqa: PTH116
                 and status.st_ctime_ns == file.changed
-                for table, files in manifest.files.items()
-                for file in files.values()
+                for table, file in listed
             )
         except OSError:
             return False

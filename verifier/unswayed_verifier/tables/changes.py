@@ -47,7 +47,8 @@ def _rows(cache: Cache, part: str, columns: list[str]) -> list[tuple[Any, ...]]:
 def note(cache: Cache, log: VerifiedLog) -> None:
     """Mark what has changed as unjudged. The rows of what was erased go at once."""
     manifest, ends = cache.manifest, Ends(cache)
-    erased = []
+    erased, grown = [], cache.supplied(manifest)
+    supplied = grown.copy()
     for id, run in log.runs.items():
         end = Tip(run.number + run.count - 1, b64(run.head))
         if run.number == 0:
@@ -57,12 +58,13 @@ def note(cache: Cache, log: VerifiedLog) -> None:
         if before is None or before.end != (run.number - 1, run.follows):
             raise damaged(run.first, "it does not go on from the entries that were verified before")
         manifest.unjudged[id] = Known(before.entry, end, before.tabled)
+        grown.append(id)
         if run.erases:
             erased.append(id)
-    # An erasure in a stream also changes the findings of the one that continues it.
-    emptied = [*erased, *_continuing(cache, set(erased))]
+    # An erasure in a stream also changes the findings of the one that continues it. A rerun's rest on its earlier run.
+    emptied = [*erased, *_naming(cache, "continues", set(erased)), *_naming(cache, "repeats", set(grown))]
     by_part: dict[str, list[str]] = defaultdict(list)
-    for id in (*emptied, *cache.supplied(manifest)):
+    for id in (*emptied, *supplied):
         if (known := ends.of(id)) is not None:
             manifest.unjudged[id] = Known(known.entry, known.end)
             by_part[part_of(known.entry)].append(id)
@@ -72,9 +74,11 @@ def note(cache: Cache, log: VerifiedLog) -> None:
         replace_rows(cache, APPENDED, ids, {})
 
 
-def _continuing(cache: Cache, ids: set[str]) -> list[str]:
-    parts = cache.manifest.files["deliberations"] if ids else ()
-    return [id for part in parts for id, continues in _rows(cache, part, ["id", "continues"]) if continues in ids]
+def _naming(cache: Cache, column: str, ids: set[str]) -> list[str]:
+    """The deliberations that have one of these in a column. They were opened later, so earlier parts are not read."""
+    first = part_of(min((cache.evidence.opened(id) or 0 for id in ids), default=0))
+    parts = [part for part in cache.manifest.files["deliberations"] if ids and part >= first]
+    return [id for part in parts for id, named in _rows(cache, part, ["id", column]) if named in ids]
 
 
 def replace_rows(cache: Cache, part: str, ids: Collection[str], tables: Mapping[str, Any]) -> None:

@@ -13,7 +13,7 @@ from unswayed_verifier.core.steps import verify, verify_head
 from unswayed_verifier.core.trust import Trust
 from unswayed_verifier.core.verified import VerifiedLog
 from unswayed_verifier.sources.ledger import LedgerEvidence, StoredLog
-from unswayed_verifier.tables.cache import Cache, Manifest, blank_manifest
+from unswayed_verifier.tables.cache import Cache, Manifest
 
 TICK_TABLES = ("candidates", "entries")
 
@@ -31,7 +31,7 @@ def refreshed(evidence: StoredLog, need: Need, progress: Progress | None = None)
         need = Need.VERDICTS  # an export's tables are compared with its log, all at once
     known = cache.load()
     if known is not None and _is_current(cache, known, need):
-        cache.manifest = known
+        cache.manifest, evidence.reruns_file = known, str(cache.reruns_file)
         if grows:
             verify_head(evidence, Trust())
         return cache
@@ -74,10 +74,11 @@ def _update(cache: Cache, need: Need, progress: Progress | None) -> None:
         _require_extension(cache, verify_head(evidence, Trust()), earlier)
         log = verify(evidence, Trust(), earlier)
     else:
-        cache.manifest = blank_manifest()
+        cache.start_afresh()
         log = verify(evidence, Trust())
         if isinstance(evidence, LedgerEvidence):
             _require_extension(cache, log, earlier)
+    cache.index_reruns()
     changes.note(cache, log)
     tabling.table_own(cache, log)
     if need is not Need.ENDS:

@@ -114,6 +114,7 @@ def _deliberation(case: Case, shown: list[Record]) -> schema.DeliberationRow:
         cancelled=shown[close.number].content.cancelled if close else None,
         rules=case.judgement.rules,
         labels_missing=labels.missing,
+        repeats=case.earlier.view.chain.id if case.earlier and case.earlier.same else None,
         approved_by=case.judgement.approved_by,
         subject=opening.content.subject,
         subject_missing=opening.lacks("subject"),

@@ -44,6 +44,7 @@ class DeliberationRow(Struct):
     subject_missing: bool  # erased or withheld
     outcome: str | None  # the close's, else the last synthesis's
     keep_until: datetime | None
+    repeats: str | None
 
 
 class Row(Struct):
@@ -250,7 +251,7 @@ ROW_TYPES: dict[str, type[Struct]] = {field.name: get_args(field.type)[0] for fi
 # from the signed entries alone. In these tables, even which rows there are is judged:
 JUDGED_TABLES = frozenset({"exposures", "gates", "findings"})
 JUDGED_COLUMNS = {
-    "deliberations": frozenset({"verdict", "rules", "approved_by"}),
+    "deliberations": frozenset({"verdict", "rules", "approved_by", "repeats"}),
     "answers": frozenset({"status", "basis", "saw", "doubt", "accounted", "new_words", "judged", "unread"}),
 }
 _SQL_TYPES = {

@@ -41,12 +41,16 @@ class Losses:
 
     def hides(self, record: Record, turn: Record) -> Told | None:
         """Why a prompt or a notice cannot be searched. Otherwise erasing an answer would hide its leak."""
+        if (lost := self.lost_before(record, turn)) is None:
+            return None
+        what = f"{'a notice' if record.kind == 'notice' else 'its prompt'} ({at_place(record)}) cannot be searched"
+        return Told(f"{what} for {self._view.describe(lost)}, which is sealed, erased or withheld", LOST_HINT)
+
+    def lost_before(self, record: Record, turn: Record) -> Record | None:
+        """A peer's output that is not at hand, and may have existed by then."""
         for (seat, may_predate), lost in self._outputs.items():
             if seat != turn.seat and (may_predate or lost.number < record.number):
-                what = (
-                    f"{'a notice' if record.kind == 'notice' else 'its prompt'} ({at_place(record)}) cannot be searched"
-                )
-                return Told(f"{what} for {self._view.describe(lost)}, which is sealed, erased or withheld", LOST_HINT)
+                return lost
         return None
 
     def may_explain(self, output: Record, turn: Record) -> bool:

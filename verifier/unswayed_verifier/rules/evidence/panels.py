@@ -8,9 +8,11 @@ from unswayed.format.vocabulary import Opaque
 from unswayed_verifier.rules.evidence import sightings
 from unswayed_verifier.rules.evidence.copied import Copied
 from unswayed_verifier.rules.evidence.copies import Source
+from unswayed_verifier.rules.evidence.earlier import Earlier
 from unswayed_verifier.rules.evidence.losses import Losses
 from unswayed_verifier.rules.evidence.named import under_names
 from unswayed_verifier.rules.evidence.quotations import quotation_in
+from unswayed_verifier.rules.evidence.reruns import Recollection, Rerun, passed_on
 from unswayed_verifier.rules.evidence.sightings import Sighting
 from unswayed_verifier.rules.evidence.stock import Stock
 from unswayed_verifier.rules.permission import Permission
@@ -19,9 +21,12 @@ from unswayed_verifier.rules.view import View
 
 
 class Evidence:
-    """`sightings`, and `doubts` about what could not be searched, are by the number of the reader's entry."""
+    """`sightings`, and `doubts` about what could not be searched, are by the number of the reader's entry.
 
-    def __init__(self, view: View, permission: Permission) -> None:
+    So is what they certainly `recalled` of the `earlier` run. `recollections` has all that was found of that run.
+    """
+
+    def __init__(self, view: View, permission: Permission, earlier: Earlier | None = None) -> None:
         self._view = view
         self.sightings: dict[int, list[Sighting]] = defaultdict(list)
         self.doubts: dict[int, Told] = {}
@@ -34,6 +39,13 @@ class Evidence:
         for record, turn in stock.turns if losses else ():
             if lost := losses.hides(record, turn):
                 self.doubts.setdefault(turn.number, lost)
+        self.recalled: dict[int, list[Recollection]] = defaultdict(list)
+        self.recollections = Rerun(stock, self.sightings, earlier).recollections() if earlier else []
+        for one in (*self.recollections, *passed_on(stock, self.recollections)):
+            if one.peer is None or view.chain.is_moderator(one.turn.seat):
+                self.doubts.setdefault(one.turn.number, one.told)
+            else:
+                self.recalled[one.turn.number].append(one)
 
     def first_contacts(self) -> dict[int, int]:
         """By seat, the number of the first entry at which they certainly read a panellist's output."""

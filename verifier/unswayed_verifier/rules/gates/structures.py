@@ -34,6 +34,9 @@ class StructureGate:
                 self._moderate(record)
             elif self._permission.governs(record):
                 shown = [*self._prompted(record), *self._exposed(record)]
+                shown += [
+                    self._breach(record, one.told, True) for one in self._evidence.recalled.get(record.number, ())
+                ]
                 yield from shown
                 if all(finding.severity != "fail" for finding in shown):
                     yield from self._unexplained(record)

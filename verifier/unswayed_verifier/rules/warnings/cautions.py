@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from unswayed.common.printable import one_line
 from unswayed.format.record import Record
 from unswayed_verifier.rules.entries import TALK
+from unswayed_verifier.rules.evidence.earlier import Earlier
 from unswayed_verifier.rules.gates.attendance import absences
 from unswayed_verifier.rules.gates.silent_start import reveals
 from unswayed_verifier.rules.proof.approval import is_a_panellists
@@ -22,6 +23,13 @@ def procedure(view: View) -> Iterator[Finding]:
         whose = f" of {view.name(record.seat)}" if record.seat >= 0 else ""
         message = f"a reply{whose} was discarded{reason(view, record)}"
         yield warning("discarded-attempt", record.index, message, view.participant(record))
+
+
+def rerun(view: View, earlier: Earlier | None) -> Iterator[Finding]:
+    if earlier and earlier.same == "subject":
+        other = one_line(earlier.view.chain.id)
+        message = f"it has the subject of the earlier run {other!r}. Check that no unwelcome result was set aside"
+        yield warning("rerun", view.chain.opening.index, message)
 
 
 def cross_talk(view: View) -> Iterator[Finding]:
