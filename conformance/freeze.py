@@ -3,7 +3,7 @@
 import json
 from typing import Any
 
-from recipes import Recipe, admission, anchors, entries, files, gates, keys, proof
+from recipes import Recipe, admission, anchors, entries, files, gates, keys, proof, reruns
 from run import CASES
 
 
@@ -26,6 +26,6 @@ def as_json(value: Any) -> bytes:
 
 
 if __name__ == "__main__":
-    for module in (files, keys, entries, admission, anchors, gates, proof):
+    for module in (files, keys, entries, admission, anchors, gates, proof, reruns):
         for recipe in module.recipes():
             freeze(recipe)

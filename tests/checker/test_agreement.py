@@ -11,9 +11,10 @@ from checker.nearly import nearly_passing
 from checker.random_panels import random_panel
 from checker.random_streams import random_stream
 from checker.tampering import signed_nonsense, tampered
+from reruns import remembering
 from simulator import simulate
 from support import ROOT, cli, lines, shared
-from unswayed_verifier import prove
+from unswayed_verifier import prove, verify
 
 SIZES = pytest.mark.parametrize("times", [1, pytest.param(40, marks=pytest.mark.slow)])
 SHARES = pytest.mark.parametrize("stride", [6, pytest.param(1, marks=pytest.mark.slow)])
@@ -96,3 +97,17 @@ def test_on_tampered_bundles(times):
 def test_on_nonsense_that_is_properly_signed(times):
     counts = verdicts(agreed({seed: signed_nonsense(seed) for seed in range(80 * times)}))
     assert counts["damaged"] >= 20 * times and counts["unproven"] >= 4 * times
+
+
+@SIZES
+def test_on_reruns_with_all_kinds_of_memory(ledger, times):
+    seeds = range(30 * times)
+    cli("record", stdin="".join(lines(remembering(seed)) for seed in seeds))
+    files = {seed: prove(f"again-{seed}") for seed in seeds}
+    judgements = agreed(files | {f"{seed} withheld": prove(f"again-{seed}", withhold=["ana"]) for seed in seeds[::5]})
+    assert min(verdicts(judgements)[verdict] for verdict in ("pass", "fail", "unproven")) >= 3 * times
+    # A bundle has only a part of the earlier run, and must still give the ledger's verdict.
+    whole = {one.id: one for one in verify().deliberations}
+    for seed in seeds:
+        statuses = [[one.entry, one.status, one.basis, one.saw] for one in whole[f"again-{seed}"].answers]
+        assert (judgements[seed]["gates"], judgements[seed]["answers"]) == (whole[f"again-{seed}"].gates, statuses)

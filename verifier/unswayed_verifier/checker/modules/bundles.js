@@ -5,7 +5,7 @@ import { Chain } from "./chain.js";
 import { SALT_BYTES, anIndex } from "./content.js";
 import { lacks, readEntry } from "./entries.js";
 import { OtherKey, Refusal, at, require } from "./errors.js";
-import { aString, anInteger, listOf, mapOf, objectOf, pairOf } from "./json.js";
+import { aFlag, aString, anInteger, listOf, mapOf, objectOf, pairOf } from "./json.js";
 import { EMPTY_ROOT, leafHash, verifyConsistency, verifyInclusion } from "./merkle.js";
 import { settleContent } from "./missing.js";
 import { parseCheckpoint, verifyCheckpoint, verifyCosignature } from "./notes.js";
@@ -21,7 +21,7 @@ const someItems = listOf(
   ),
 );
 const aVersion = objectOf({ unswayed_bundle: anInteger(1) }, {}, () => null);
-const aBundle = objectOf({
+const LAYOUT_1 = {
   unswayed_bundle: anInteger(1),
   id: aString,
   vkey: aString,
@@ -30,26 +30,31 @@ const aBundle = objectOf({
   previous: someItems,
   ledger: someItems,
   consistency: mapOf(pairOf(aString, someHashes)),
-});
+};
+const someCopies = listOf(objectOf({ entry: anIndex, of: anIndex, contact: aFlag }));
+const anEarlierRun = objectOf({ id: aString, entries: someItems, copies: someCopies });
+const LAYOUTS = new Map().set(1, objectOf(LAYOUT_1)).set(3, objectOf(LAYOUT_1, { earlier: anEarlierRun }));
 
 /**
- * Returns `{chain, previous, history, checkpoint, anchors}`, or throws.
+ * Returns `{chain, previous, earlier, history, checkpoint, anchors}`, or throws.
  *
  * `json` is from `parseJson`. `trust` has the reader's `ledgerKeys` and `witnesses`. `progress` is awaited with the
  * number of entries done, and their total.
  */
 export async function verifyBundle(json, trust, progress = () => {}) {
   const version = aVersion(json).unswayed_bundle;
-  if (version > 1) throw new Refusal(`This bundle's layout is version ${version}. Get a newer checker.`);
-  const bundle = aBundle(json);
+  if (!LAYOUTS.has(version)) throw new Refusal(`This bundle's layout is version ${version}. Get a newer checker.`);
+  const bundle = LAYOUTS.get(version)(json);
   const checkpoint = parseCheckpoint(bundle.checkpoint);
   const roots = await earlierRoots(bundle, checkpoint);
 
   // Step 1, and the parts of steps 4 and 6 that need only the entry itself.
-  const items = [...bundle.ledger, ...bundle.previous, ...bundle.entries];
+  const earlierItems = bundle.earlier?.entries ?? [];
+  const items = [...bundle.ledger, ...bundle.previous, ...earlierItems, ...bundle.entries];
   const records = await inBatches(items, (item) => readItem(item, checkpoint, roots), progress);
   const ledgerRecords = records.splice(0, bundle.ledger.length);
   const previousRecords = records.splice(0, bundle.previous.length);
+  const earlierRecords = records.splice(0, earlierItems.length);
 
   // Step 2.
   const history = await at("the ledger's key", () => KeyHistory.of(bundle.vkey));
@@ -60,13 +65,16 @@ export async function verifyBundle(json, trust, progress = () => {}) {
   // Steps 3 to 6.
   const chain = await verifyChain(bundle.id, records, history);
   const previous = await verifyPrevious(chain, previousRecords, history);
+  const earlier = bundle.earlier ? await verifyEarlier(chain, bundle, earlierRecords, history) : null;
 
   // Step 7.
   const anchors = [];
-  for (const record of [...ledgerRecords, ...records].filter(({ kind, known }) => known && kind === "anchor")) {
-    anchors.push(await at(`entry ${record.index}`, () => verifyAnchor(record, history, roots, trust)));
+  const isAReceipt = ({ kind, known }) => known && kind === "anchor";
+  for (const record of [...ledgerRecords, ...earlierRecords, ...records].filter(isAReceipt)) {
+    const anchor = await at(`entry ${record.index}`, () => verifyAnchor(record, history, roots, trust));
+    if (!earlierRecords.includes(record)) anchors.push(anchor);
   }
-  return { chain, previous, history, checkpoint, anchors };
+  return { chain, previous, earlier, history, checkpoint, anchors };
 }
 
 /** The roots that the signed tree is shown to have had, by size. */
@@ -139,6 +147,14 @@ async function verifyPrevious({ opening }, records, history) {
   const isStream = previous.stream || previous.unknown;
   require(isStream && named, "the stream that it continues does not hold the entry that it names");
   return { chain: previous, length: named.number + 1 };
+}
+
+/** `{id, chain, copies}`: the start of the run that this panel is said to repeat, and what was copied from it. */
+async function verifyEarlier({ opening, stream }, { id: ownId, earlier: { id, copies } }, records, history) {
+  const chain = await verifyChain(id, records, history);
+  const isAnEarlierPanel = id !== ownId && !chain.stream && chain.opening.index < opening.index;
+  require(isAnEarlierPanel && !stream, `entry ${opening.index}: it cannot repeat the run that the bundle holds`);
+  return { id, chain, copies };
 }
 
 /** `{record, size, cosigned, timestamps}`: how many of the reader's witnesses cosigned, and how many stamps it has. */

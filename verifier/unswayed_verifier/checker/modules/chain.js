@@ -5,7 +5,7 @@ import { require } from "./errors.js";
 import { keyBytes } from "./keys.js";
 import { foldVoice, nameFields, requireName, requireOpening } from "./roster.js";
 
-const AFTER_CLOSE = ["review", "approval", "hold", "release", "hindsight", "erasure", "anchor"];
+const AFTER_CLOSE = ["review", "approval", "hold", "release", "hindsight", "gap", "erasure", "anchor"];
 const IN_A_STREAM = ["tick", "attempt", "retirement", "close", ...AFTER_CLOSE];
 const ONLY_IN_A_STREAM = ["tick", "retirement"];
 const BY_A_SEAT = ["answer", "attempt", "step", "remark", "reveal", "synthesis"];

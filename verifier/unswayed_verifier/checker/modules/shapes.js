@@ -45,6 +45,7 @@ const ADDED_IN_FORMAT_3 = {
   hold: [PLACED, "reason by?"],
   release: [PLACED, "reason by? hold?"],
   hindsight: [`${PLACED} tick? of?`, "truth?"],
+  gap: [PLACED, "reason"],
 };
 const VERSIONS = [FORMAT_1, ADDED_IN_FORMAT_2, ADDED_IN_FORMAT_3];
 const WITHOUT_ID = { rotation: ["ledger key consent", ""], anchor: ["ledger", "receipt"] };

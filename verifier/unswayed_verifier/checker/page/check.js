@@ -96,7 +96,7 @@ function whatElse(start) {
 }
 
 function judged(evidence, trust) {
-  const judgement = judge(evidence.chain, evidence.previous);
+  const judgement = judge(evidence.chain, evidence.previous, evidence.earlier);
   const granted = grants(evidence, trust);
   const foreignKeys = granted.filter(({ foreign }) => foreign).map(({ why }) => doubt(null, "other-key", null, why));
   const findings = [...foreignKeys, ...judgement.findings];

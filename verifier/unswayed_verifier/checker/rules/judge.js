@@ -17,7 +17,8 @@ import { Standing } from "./standing.js";
 import { View } from "./view.js";
 
 /**
- * `previous` is `{chain, length}` of the stream that this one continues, or null. The judgement has:
+ * `previous` is `{chain, length}` of the stream that this one continues, or null. `earlier` is the run that it
+ * repeats, as the bundle has it, or null. The judgement has:
  *
  *     gates      each one's verdict, by name
  *     findings   all that keeps a gate from passing
@@ -26,10 +27,10 @@ import { View } from "./view.js";
  *     moderated  the moderators' prompts, on which their briefs and summaries rest
  *     approval   the one that some of this rests on, or null
  */
-export function judge(chain, previous) {
+export function judge(chain, previous, earlier) {
   const names = gateNames(chain);
   const unknown = chain.unknown ?? (previous?.chain.unknown?.number < previous?.length ? previous.chain.unknown : null);
-  const judged = unknown ? unreadable(names, unknown) : readable(names, chain, previous);
+  const judged = unknown ? unreadable(names, unknown) : readable(names, chain, previous, earlier);
   const verdictOfGate = (name) => verdictOf(judged.findings.filter(({ gate }) => gate === name));
   return { ...judged, gates: Object.fromEntries(names.map((name) => [name, verdictOfGate(name)])) };
 }
@@ -48,11 +49,11 @@ function unreadable(names, entry) {
   return { view: null, findings, assessed: [], blind: [], readings: [], moderated: [], approval: null };
 }
 
-function readable(names, chain, previous) {
+function readable(names, chain, previous, earlier) {
   const view = new View(chain);
   const judged = view.stream
     ? judgeStream(view, previous && new View(previous.chain, previous.length))
-    : judgePanel(view);
+    : judgePanel(view, earlier);
   const { findings, awaited, assessed = [], blind = [], readings, proof } = judged;
   if (view.imported && names.includes("G2")) {
     const message = "It was imported from a transcript, which cannot show that answers were locked before contact.";
@@ -69,7 +70,9 @@ function readable(names, chain, previous) {
 }
 
 /** A failure stands, but anything else depends on how the deliberation ends. `awaited` is what the gate still lacks. */
-function unfinished({ close, entries }, gate, awaited) {
+function unfinished(view, gate, awaited) {
+  const [{ close, entries }, [gap]] = [view, view.all("gap")];
+  if (gap) return [doubt(gate, "gap", gap, "Its recorder has signed that the record is incomplete.")];
   if (!close) {
     return [doubt(gate, "no-close", entries.at(-1), "The bundle ends before the close. Ask for a later one.")];
   }
@@ -89,9 +92,9 @@ function judgeStream(view, previous) {
   };
 }
 
-function judgePanel(view) {
+function judgePanel(view, earlier) {
   const permission = new Permission(view);
-  const evidence = new Evidence(view, permission);
+  const evidence = new Evidence(view, permission, earlier);
   const proof = new Proof(view, permission, view.isStructure ? {} : { settled: evidence.firstContacts() });
   const standing = new Standing(view, evidence, proof);
   const { assessed } = standing;

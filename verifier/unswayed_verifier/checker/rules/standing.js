@@ -73,6 +73,9 @@ export class Standing {
   #read(turn, mind) {
     if (turn.hasPrompt) mind.lastPrompt = turn;
     for (const sighting of this.#evidence.sightings.get(turn)) this.#sight(turn.seat, sighting);
+    for (const { peer, entry, what, quote } of this.#evidence.recalled.get(turn)) {
+      this.#see(turn.seat, { source: peer, entry, what, quote });
+    }
     for (const reading of this.#proof.readings.get(turn)) {
       mind.noteDoubt(reading.gap);
       mind.isApproved ||= reading.isApproved;

@@ -5,15 +5,17 @@ import { copiesIn } from "./copied.js";
 import { Losses } from "./losses.js";
 import { underNames } from "./named.js";
 import { quotationIn } from "./quotations.js";
+import { recollectionsOf } from "./reruns.js";
 import { LOGGED_FIRST, NOT_AT_HAND } from "./sightings.js";
 import { Stock } from "./stock.js";
 
 export class Evidence {
   sightings = mapOfLists(); // by the reader's entry
   unsearched = new Map(); // the same: why something that they read could not be searched
+  recalled = mapOfLists(); // the same: the peers' outputs of the earlier run that they certainly read
   #view;
 
-  constructor(view, permission) {
+  constructor(view, permission, earlier) {
     this.#view = view;
     const [stock, losses] = [new Stock(view, permission), new Losses(view)];
     for (const read of stock.reads) this.#searchMessage(stock, losses, read);
@@ -25,6 +27,10 @@ export class Evidence {
     for (const { entry, turn } of stock.turns) {
       const reason = losses.hides(entry, turn);
       if (reason) keepFirst(this.unsearched, turn, reason);
+    }
+    for (const one of earlier ? recollectionsOf(stock, earlier) : []) {
+      if (one.peer === undefined || view.isModerator(one.turn.seat)) keepFirst(this.unsearched, one.turn, one.what);
+      else this.recalled.get(one.turn).push(one);
     }
   }
 

@@ -19,7 +19,8 @@ export class StructureGate {
       if (this.view.isModerator(entry.seat)) {
         this.#moderate(entry);
       } else if (this.permission.governs(entry)) {
-        const shown = [...this.#prompted(entry), ...this.#exposed(entry)];
+        const recalled = this.evidence.recalled.get(entry).map(({ what, quote }) => this.#breach(entry, what, quote));
+        const shown = [...this.#prompted(entry), ...this.#exposed(entry), ...recalled];
         yield* shown;
         if (verdictOf(shown) !== "fail") yield* this.#unexplained(entry);
       }
