@@ -6,7 +6,7 @@ NEWEST ?= python3.14
 # The tests start many processes, and each would compile the sources again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: agreement demo test lint pythons docs real-model frameworks browsers faults stress witness installs bench accuracy
+.PHONY: agreement demo test lint pythons docs real-model frameworks browsers faults auditors stress witness installs bench accuracy
 
 $(BIN)/.product: pyproject.toml
 	$(PYTHON) -m venv .venv
@@ -58,6 +58,10 @@ faults: $(BIN)/.dev
 
 agreement: $(BIN)/.dev
 	$(TEST) -q -m slow tests/checker
+
+# The guide for auditors, on SQLite and on PostgreSQL.
+auditors: $(BIN)/.dev
+	$(TEST) -q -m "slow or not slow" tests/release/test_auditors.py
 
 stress: $(BIN)/.dev
 	$(TEST) -m slow -s tests/scale

@@ -3,7 +3,7 @@
 usage: python benchmarks/targets.py [append] [verify] [personas] [templated] [approve] [scaling] [transcripts]
                                     [large] [size] [writers] [servers]
                                     [long_runs] [large_prompts] [after_a_tick] [after_an_erasure] [a_pack]
-                                    [analyze] [release]
+                                    [a_quarter] [analyze] [release]
 
 It works in the folder for temporary files, where `large` needs about 5 GB.
 """
@@ -20,6 +20,7 @@ from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "tests"))
 
+import auditing
 import debates
 import reading
 import workload
@@ -366,6 +367,7 @@ if __name__ == "__main__":
         reading.after_a_tick,
         reading.after_an_erasure,
         reading.a_pack,
+        auditing.a_quarter,
     ):
         measures[one.__name__] = functools.partial(_printed, one)
     measures["analyze"] = lambda: analysis.measure(Path.cwd())

@@ -58,6 +58,13 @@ def write_file(file: Path, data: bytes) -> None:
             staged.unlink()
 
 
+def write_workbook(file: Path | None, data: bytes) -> None:
+    """Without a file, to standard output."""
+    if file is None and sys.stdout.isatty():
+        raise InputError("a workbook cannot be shown in a terminal. Pass -o FILE.xlsx.")
+    write_file(file or Path("-"), data)
+
+
 @contextlib.contextmanager
 def as_evidence(where: str, id: str) -> Iterator[str]:
     """Where the verifier can read one deliberation. From a server, that is its bundle."""

@@ -5,13 +5,16 @@ CI systems show a skipped case as green, so what is unproven is an error. Only w
 
 import re
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 from xml.etree import ElementTree
 
 from unswayed.common.direction import isolated
 from unswayed.common.printable import printable
 from unswayed_verifier import Judgement, PackResult
 from unswayed_verifier.rules import digest
+
+if TYPE_CHECKING:
+    from unswayed_verifier import RuleResult
 
 
 class _Case(NamedTuple):
@@ -82,6 +85,18 @@ def junit_xml(
         outcome = "error" if pack.complete == "unproven" else "system-out"
         suites.append(("pack", [_Case("completeness", outcome, f"{pack.complete}: {pack.message}")]))
     return _document(suites)
+
+
+def policy_xml(rules: Sequence[tuple["RuleResult", str]]) -> bytes:
+    """Each rule comes with what to say of it."""
+    outcomes = {"pass": None, "fail": "failure"}
+    return _document(
+        [(rule.file, [_Case(_text(rule.title), outcomes.get(rule.result, "error"), told)]) for rule, told in rules]
+    )
+
+
+def error_xml(name: str, message: str) -> bytes:
+    return _document([("unswayed", [_Case(name, "error", message)])])
 
 
 def damage_xml(message: str) -> bytes:

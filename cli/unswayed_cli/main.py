@@ -21,8 +21,9 @@ from unswayed_cli.terminal import BAD_INPUT, DAMAGED, remark
 _GROUPS = {
     "Try it": ("demo", "check"),
     "Record": ("init", "record", "import", "proxy", "collect", "close", "run", "review", "retirement"),
+    "Record": ("init", "record", "import", "proxy", "close", "run", "review", "hindsight", "retirement"),
     "Host a panel": ("serve", "invite", "join"),
-    "Verify and prove": ("verify", "approve", "prove", "checker", "checkpoint", "anchor"),
+    "Verify and prove": ("verify", "approve", "policy", "prove", "checker", "checkpoint", "anchor"),
     "Read": ("list", "show", "report", "query", "analyze"),
     "Look after the ledger": ("export", "restore", "hold", "erase", "keys"),
 }

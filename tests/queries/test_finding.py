@@ -1,13 +1,14 @@
 """Finding deliberations by subject and by id pattern."""
 
 import json
+from pathlib import Path
 
 import pytest
 
-from panels import honest, record
+from panels import answer, honest, leaky, opening, record
 from support import cli
 from unswayed import InputError
-from unswayed_verifier import Filter, query, verify
+from unswayed_verifier import Filter, export, query, verify
 from unswayed_verifier.auditing.accounts import overview
 
 SUBJECTS = {"loan-1": "Applicant 17", "loan-2": " applicant\t 17", "loan-10": "applicant 170", "t[a].é": "Zoë"}
@@ -56,3 +57,38 @@ def test_the_outcome_is_the_closes_else_the_last_synthesiss(ledger):
         record(ledger, [*events, synthesis | {"outcome": "refer"}, close | closing])
     rows = query("SELECT outcome, year(keep_until) AS kept FROM deliberations ORDER BY id").to_pylist()
     assert rows == [{"outcome": "decline", "kept": 2031}, {"outcome": "refer", "kept": 2031}]
+
+
+def test_a_filter_narrows_every_table_of_a_query(runs):
+    done = cli(
+        "query", "SELECT DISTINCT deliberation FROM answers ORDER BY 1", "--subject", "applicant 17", "-o", "a.csv"
+    )
+    assert Path("a.csv").read_text() == "deliberation\nloan-1\nloan-2\n" and "gone" in done.stderr
+    repeated = query("open-or-repeated", only=Filter("loan-2")).to_pylist()
+    assert [(row["times_asked"], row["first_asked_in"]) for row in repeated] == [(2, "loan-1")]
+
+
+def test_a_message_that_is_sent_again_keeps_its_row(ledger):
+    events, history = [opening("observed")], [{"role": "system", "content": "About applicant 17."}]
+    for turn in range(1, 31):
+        history = [*history, {"role": "user", "content": "Go on."}]
+        events.append(answer("ana", f"Thought {turn}.", prompt=history, round=turn))
+        history = [*history, {"role": "assistant", "content": f"Thought {turn}."}]
+    record(ledger, [*events, answer("bo", prompt="About applicant 17.")])
+    rows = query("FROM prompts ORDER BY entry, position").to_pylist()
+    assert [row["text"] for row in rows[:-1]] == [message["content"] for message in history[:-1]]
+    assert (rows[0]["last_entry"], rows[-1]["participant"]) == (rows[-2]["entry"], "bo")
+
+
+def test_no_prompt_shows_what_is_sealed_or_erased(ledger):
+    def quoting(where=None):
+        return len(query("FROM prompts WHERE contains(text, 'invoices must commit')", where))
+
+    events = leaky()
+    record(ledger, events[:4])
+    export("export")
+    assert quoting() == quoting("export") == 0 and len(query("FROM prompts WHERE text IS NULL")) == 1
+    record(ledger, events[4:])
+    assert quoting() == 1
+    cli("erase", "--id", "d", "--participant", "ana", "--reason", "On request.", "--yes")
+    assert quoting() == 0

@@ -13,17 +13,22 @@ __all__ = [
     "Finding",
     "Judgement",
     "PackResult",
+    "PolicyResult",
+    "RuleResult",
     "Trust",
     "Verification",
     "analyze",
+    "as_xlsx",
     "audit_pack",
     "check",
+    "check_policy",
     "export",
     "plan_erasure",
     "plan_erasures",
     "prove",
     "query",
     "report",
+    "report_xlsx",
     "verify",
 ]
 
@@ -40,7 +45,11 @@ if TYPE_CHECKING:
     from unswayed_verifier.core.checkpoints import AnchorReceipt
     from unswayed_verifier.core.trust import Trust
     from unswayed_verifier.exports.writing import export
+    from unswayed_verifier.policies.checking import check_policy
+    from unswayed_verifier.policies.results import PolicyResult, RuleResult
     from unswayed_verifier.reports.pack import audit_pack
+    from unswayed_verifier.reports.sheets import report_xlsx
+    from unswayed_verifier.reports.workbook import as_xlsx
     from unswayed_verifier.reports.writing import report
     from unswayed_verifier.rules.results import AnswerStatus, Excerpt, Finding, Judgement
 else:
@@ -54,6 +63,11 @@ else:
         "Finding": "rules.results",
         "Judgement": "rules.results",
         "PackResult": "auditing.packs",
+        "PolicyResult": "policies.results",
+        "RuleResult": "policies.results",
+        "as_xlsx": "reports.workbook",
+        "check_policy": "policies.checking",
+        "report_xlsx": "reports.sheets",
         "Trust": "core.trust",
         "Verification": "auditing.verifying",
         "analyze": "analysis.analyzing",

@@ -3,12 +3,12 @@ from typing import TYPE_CHECKING
 
 import click
 
-from unswayed_cli.options import filter_options, format_option, judge_option
+from unswayed_cli.options import filter_options, format_option, judge_option, trust_options
 from unswayed_cli.progress import progress
 from unswayed_cli.verdicts import left_out
 
 if TYPE_CHECKING:
-    from unswayed_verifier import Filter
+    from unswayed_verifier import Filter, Trust
     from unswayed_verifier.auditing.accounts import Coverage
     from unswayed_verifier.rules.results import Judged
     from unswayed_verifier.tables.schema import DeliberationRow
@@ -24,17 +24,18 @@ _FOR_PROGRAMS = [
 
 @click.command("list")
 @filter_options
+@trust_options
 @judge_option
 @format_option
 @click.option("--json", "as_json", is_flag=True, help="The same as --format json.")
 @click.pass_obj
-def command(where: str, only: "Filter", judge: "Judged | None", form: str, as_json: bool) -> None:
+def command(where: str, only: "Filter", trust: "Trust", judge: "Judged | None", form: str, as_json: bool) -> None:
     """List the deliberations, their verdicts, and whose approval each rests on."""
     from unswayed_cli.tabular import FORMATS
     from unswayed_verifier.auditing.accounts import overview
 
     with progress("Verifying what is new") as report:
-        found = overview(where, only=only, judge=judge, progress=report)
+        found = overview(where, only=only, trust=trust, judge=judge, progress=report)
     form = "json" if as_json else form
     columns = _FOR_PROGRAMS
     if form == "table":

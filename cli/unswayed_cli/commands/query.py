@@ -1,20 +1,25 @@
 import contextlib
 import itertools
 import sys
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
+from unswayed_cli.files import write_file, write_workbook
 from unswayed_cli.interrupting import stopping_at_once
-from unswayed_cli.options import format_option, pairs
+from unswayed_cli.options import OUTPUT, filter_options, pairs, trust_options
 from unswayed_cli.progress import progress
 from unswayed_cli.stances import stance_option
 from unswayed_cli.terminal import remark, say
 
 if TYPE_CHECKING:
+    from unswayed_verifier import Filter, Trust
+    from unswayed_verifier.tables.named import Choice
     from unswayed_verifier.tables.sql import Connection
 
 _BATCH = 8192
+_ENDINGS = {".json": "json", ".csv": "csv", ".xlsx": "xlsx"}
 
 
 @click.command("query")
@@ -27,7 +32,15 @@ _BATCH = 8192
     callback=pairs,
     help="A value for $K in the SQL. Named queries take from=DATE, to=DATE, label=K=V, id=ID and subject=TEXT.",
 )
-@format_option
+@filter_options
+@trust_options
+@click.option(
+    "--format",
+    "form",
+    type=click.Choice(["table", "json", "csv", "xlsx"], case_sensitive=False),
+    help="Default: by the ending of FILE, else table.",
+)
+@click.option("-o", "--output", type=OUTPUT, metavar="FILE", help="Write to this file instead of standard output.")
 @stance_option
 @click.option("--tables", is_flag=True, help="List the tables and their columns.")
 @click.option("--list", "listing", is_flag=True, help="List the named queries.")
@@ -37,7 +50,10 @@ def command(
     where: str,
     sql_or_name: str | None,
     params: dict[str, str],
-    form: str,
+    only: "Filter",
+    trust: "Trust",
+    form: str | None,
+    output: Path | None,
     stance: str | None,
     tables: bool,
     listing: bool,
@@ -45,31 +61,42 @@ def command(
 ) -> None:
     """Run read-only SQL, or a named query, over the verified tables.
 
-    The dialect is DuckDB's. A table cuts long text; JSON and CSV hold it whole.
+    The dialect is DuckDB's. A table cuts long text; JSON and CSV hold it whole. With filters, the tables hold only
+    the deliberations that they keep.
     """
     from unswayed_verifier.tables import named, schema
 
+    form = form or _ENDINGS.get(output.suffix.lower() if output else "", "table")
     if tables:
-        _show(form, ["table", "column", "type"], [schema.columns()])
+        _show(form, output, ["table", "column", "type"], [schema.columns()])
     elif listing:
-        _show(form, ["name", "shows"], [[(name, named.purpose(name)) for name in named.names()]])
+        _show(form, output, ["name", "shows"], [[(name, named.purpose(name)) for name in named.names()]])
     elif sql_or_name is None:
         raise click.UsageError("Give SQL or the name of a query. --list shows the names, and --tables the tables.")
     elif print_sql:
         from unswayed_verifier.tables.interpreting import interpreted
 
-        say(named.sql(sql_or_name, params, stance and interpreted(stance, "answers")))
+        choice, _ = named.with_filter(sql_or_name, params, only)
+        say(named.sql(sql_or_name, choice, stance and interpreted(stance, "answers")))
     else:
-        _run(sql_or_name, where, params, stance, form)
+        _run(sql_or_name, where, *named.with_filter(sql_or_name, params, only), trust, stance, form, output)
 
 
-def _show(form: str, columns: list[str], batches: Any) -> None:
+def _show(form: str, output: Path | None, columns: list[str], batches: Any) -> None:
     from unswayed_cli.tabular import FORMATS
 
-    sys.stdout.writelines(FORMATS[form](columns, batches))
+    if form == "xlsx":
+        from unswayed_verifier.reports.workbook import MOST_ROWS, Sheet, workbook
+
+        rows = list(itertools.islice(itertools.chain.from_iterable(batches), MOST_ROWS + 1))
+        write_workbook(output, workbook([Sheet("rows", columns, rows)]))
+    elif output:
+        write_file(output, "".join(FORMATS[form](columns, batches)).encode())
+    else:
+        sys.stdout.writelines(FORMATS[form](columns, batches))
 
 
-def _lists_many_losers(connection: "Connection", sql_or_name: str, params: dict[str, str]) -> bool:
+def _lists_many_losers(connection: "Connection", sql_or_name: str, params: "Choice") -> bool:
     """That query gives rows for every tick, so its length can be told before it is run."""
     from unswayed_verifier.tables import named
 
@@ -79,7 +106,16 @@ def _lists_many_losers(connection: "Connection", sql_or_name: str, params: dict[
     return bool(connection.execute(f"SELECT 1 {losers} LIMIT 1 OFFSET {_BATCH}").fetchall())
 
 
-def _run(sql_or_name: str, where: str, params: dict[str, str], stance: str | None, form: str) -> None:
+def _run(
+    sql_or_name: str,
+    where: str,
+    params: "Choice",
+    only: "Filter",
+    trust: "Trust",
+    stance: str | None,
+    form: str,
+    output: Path | None,
+) -> None:
     from unswayed_verifier.tables.may_match import warn_of_query
     from unswayed_verifier.tables.sql import run_query
     from unswayed_verifier.tables.stances import fill_stances, why_no_rows
@@ -90,7 +126,7 @@ def _run(sql_or_name: str, where: str, params: dict[str, str], stance: str | Non
         first = result.fetchmany(_BATCH)
         verifying.close()  # or the bar would be drawn among the rows
         batches = itertools.chain([first], iter(lambda: result.fetchmany(_BATCH), [])) if first else []
-        _show(form, [column[0] for column in result.description], batches)
+        _show(form, output, [column[0] for column in result.description], batches)
         sys.stdout.flush()
         for line in read.lines() if read else ():
             remark(line)
@@ -106,12 +142,12 @@ def _run(sql_or_name: str, where: str, params: dict[str, str], stance: str | Non
 
     def fetch(connection: "Connection", sql: str, values: Any) -> None:
         running.enter_context(stopping_at_once())  # only now: the verifier forks its workers if there is no thread
-        if stance is None and _lists_many_losers(connection, sql_or_name, params):
+        if stance is None and form != "xlsx" and not output and _lists_many_losers(connection, sql_or_name, params):
             print_long_table(connection, sql)
         else:
             print_rows(connection, sql, values)
-        warn_of_query(connection, sql_or_name, params)
+        warn_of_query(connection, sql_or_name, params, only)
 
     with contextlib.ExitStack() as running, contextlib.ExitStack() as verifying:
         report = verifying.enter_context(progress("Verifying and querying"))
-        run_query(sql_or_name, where, params, report, fetch)
+        run_query(sql_or_name, where, params, report, fetch, trust, only)

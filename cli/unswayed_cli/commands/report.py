@@ -1,10 +1,10 @@
 import dataclasses
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal
 
 import click
 
-from unswayed_cli.files import write_file
+from unswayed_cli.files import write_file, write_workbook
 from unswayed_cli.options import OUTPUT, filter_options, judge_option, trust_options
 from unswayed_cli.progress import progress
 from unswayed_cli.terminal import remark
@@ -24,7 +24,7 @@ _OMISSIONS = 10  # that are worth a line each
 @click.option(
     "--format",
     "form",
-    type=click.Choice(["html", "md", "json"], case_sensitive=False),
+    type=click.Choice(["html", "md", "json", "xlsx"], case_sensitive=False),
     help="Default: by the ending of FILE, else md; html in a pack.",
 )
 @click.option("-o", "--output", type=OUTPUT, metavar="FILE", help="Write to this file instead of standard output.")
@@ -40,6 +40,9 @@ _OMISSIONS = 10  # that are worth a line each
     help="Add every entry of the log to the pack, without content. It proves that no bundle is missing, and "
     "discloses the other deliberations' ids.",
 )
+@click.option(
+    "--policy", type=click.Path(path_type=Path), metavar="FOLDER", help="Put the results of these rules in the pack."
+)
 @filter_options
 @trust_options
 @judge_option
@@ -47,10 +50,11 @@ _OMISSIONS = 10  # that are worth a line each
 def command(
     where: str,
     id: str | None,
-    form: "PackFormat | None",
+    form: "PackFormat | Literal['xlsx'] | None",
     output: Path | None,
     pack: Path | None,
     census: bool,
+    policy: Path | None,
     only: "Filter",
     trust: "Trust",
     judge: "Judged | None",
@@ -63,14 +67,24 @@ def command(
 
     if pack and output:
         raise click.UsageError("--pack writes a folder, and -o one file. Give one of them.")
-    if census and not pack:
-        raise click.UsageError("--census goes into a pack. Add --pack DIR.")
+    if (census or policy) and not pack:
+        raise click.UsageError(f"{'--census' if census else '--policy'} goes into a pack. Add --pack DIR.")
+    if form == "xlsx" or (form is None and output and output.suffix.lower() == ".xlsx"):
+        if pack:
+            raise click.UsageError("a pack's reports are html, md or json. Write the workbook with -o FILE.xlsx.")
+        from unswayed_verifier import report_xlsx
+
+        with progress("Verifying") as advance:
+            write_workbook(output, report_xlsx(id, where, only=only, trust=trust, judge=judge, progress=advance))
+        return
     if pack:
         only = only if id is None else dataclasses.replace(only, ids=(id, *only.ids))
-        _write_pack(pack, where, form or "html", only, trust, judge, census)
+        _write_pack(pack, where, form or "html", only, trust, judge, census, policy)
         return
-    if form is None and output and output.suffix.lower() in (".pdf", ".docx", ".xlsx", ".csv"):
-        raise click.UsageError(f"a report is html, md or json, not {output.suffix}. For a PDF, print the HTML page.")
+    if form is None and output and output.suffix.lower() in (".pdf", ".docx", ".xls", ".csv"):
+        raise click.UsageError(
+            f"a report is html, md, json or xlsx, not {output.suffix}. For a PDF, print the HTML page."
+        )
     form = form or _ENDINGS.get(output.suffix.lower() if output else "", "md")
     with progress("Verifying") as advance:
         written = write(id, where, format=form, only=only, trust=trust, judge=judge, progress=advance)
@@ -82,10 +96,18 @@ def command(
 
 
 def _write_pack(
-    folder: Path, where: str, form: "PackFormat", only: "Filter", trust: "Trust", judge: "Judged | None", census: bool
+    folder: Path,
+    where: str,
+    form: "PackFormat",
+    only: "Filter",
+    trust: "Trust",
+    judge: "Judged | None",
+    census: bool,
+    policy: Path | None,
 ) -> None:
     from unswayed import pack_signer
     from unswayed_verifier import audit_pack
+    from unswayed_verifier.policies.results import in_a_sentence
     from unswayed_verifier.reports.wording import count
 
     with progress("Packing") as advance:
@@ -98,6 +120,7 @@ def _write_pack(
             judge=judge,
             signer=pack_signer,
             census=census,
+            policy=policy,
             progress=advance,
         )
     remark(f"Wrote a pack of {count(packed.deliberations, 'deliberation')}. Start with {packed.summary}")
@@ -106,6 +129,8 @@ def _write_pack(
             "Its manifest is not signed, so `unswayed verify` will call its completeness unproven. To sign it, make "
             "the pack from the ledger or an export, with the ledger's key in UNSWAYED_KEYS."
         )
+    if packed.policy:
+        remark(f"The policy has {in_a_sentence(packed.policy)}")
     left_out(packed.left_out)
     for omission in packed.omissions[:_OMISSIONS]:
         remark(f"  {omission}")

@@ -29,6 +29,8 @@ from unswayed.format.vocabulary import (
     Templates,
 )
 
+TextOrNumber: TypeAlias = str | int | float  # a number is recorded as its text
+
 
 class Participant(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
     """A member of a panel. A lower `status` is more junior; `key` is the public key that must sign for them."""
@@ -64,7 +66,7 @@ class Open(Event, kw_only=True):
     imported: Imported | None = None
     inferred_rounds: bool | None = None
     stances: Stances | None = None
-    truth: str | None = None
+    truth: TextOrNumber | None = None
     subject: str | None = None
     keep_until: str | float | None = None
 
@@ -99,7 +101,7 @@ class Output(Event, kw_only=True):
 
 class Answer(Output, kw_only=True):
     by: Name
-    stance: str | None = None
+    stance: TextOrNumber | None = None
     confidence: Confidence | None = None
     round: Count | None = None
 
@@ -133,7 +135,7 @@ class Lock(Event, kw_only=True):
 
 class Close(Event, kw_only=True):
     cancelled: str | None = None
-    outcome: str | None = None
+    outcome: TextOrNumber | None = None
 
 
 class Reveal(Event, kw_only=True):
@@ -163,7 +165,7 @@ class Divergence(Event, kw_only=True):
 class Synthesis(Event, kw_only=True):
     text: str
     addresses: dict[str, str] | None = None
-    outcome: str | None = None
+    outcome: TextOrNumber | None = None
     by: Name | None = None
 
 
@@ -217,7 +219,7 @@ class Release(Event, kw_only=True):
 class Hindsight(Event, kw_only=True):
     """A panel's `truth`; or for a stream's `tick`, the voices that were `right`."""
 
-    truth: str | None = None
+    truth: TextOrNumber | None = None
     tick: Count | None = None
     right: list[Name] | None = None
 

@@ -23,6 +23,7 @@ _CONTENT = (
     "outcome", "completion", "locator", "caveat", "details", "run", "opaque", "issued", "call", "stances", "truth",
     "cancelled", "tool", "subject", "hold",
 )  # fmt: skip
+_MAY_BE_NUMBERS = ("stance", "truth", "outcome")
 _CONTENT_OF = {cls: [name for name in _CONTENT if name in cls.__struct_fields__] for cls in events.KINDS}  # type: ignore[attr-defined]
 
 
@@ -58,6 +59,7 @@ def draft(event: events.Event, ledger: str, chains: Callable[[str], Chain | None
     kind, chain = events.KINDS[type(event)], chains(event.id)
     require_words(event, chain)
     values = {name: value for name in _CONTENT_OF[type(event)] if (value := getattr(event, name)) is not None}
+    values |= {name: str(values[name]) for name in _MAY_BE_NUMBERS if name in values}
     fields: dict[str, Any] = {}
     if event.at is not None:
         fields["at"] = _micros("at", event.at)
@@ -87,9 +89,9 @@ def _micros(field: str, time: str | float) -> int:
         raise InputError(f"`{field}`: {error}.") from None
 
 
-def _hindsight(event: events.Hindsight, chain: Chain) -> dict[str, Any]:
+def hindsight_fields(event: events.Hindsight, chain: Chain) -> dict[str, Any]:
     if not chain.stream:
-        if not (event.truth or "").strip() or event.tick is not None or event.right is not None:
+        if event.truth is None or not str(event.truth).strip() or event.tick is not None or event.right is not None:
             raise InputError("a panel's `hindsight` takes `truth`, and neither `tick` nor `right`")
         return {}
     if event.tick is None or event.right is None or event.truth is not None:
@@ -137,7 +139,7 @@ def _follow(
         case events.Hold() | events.Release() if event.by is not None:
             values["by"] = event.by
         case events.Hindsight():
-            fields.update(_hindsight(event, chain))
+            fields.update(hindsight_fields(event, chain))
         case events.Retirement():
             fields.update(seat=chain.seat_of(event.voice), decision=event.decision)
         case events.Join() if chain.protocol == "observed" and chain.find(event.name) is None:

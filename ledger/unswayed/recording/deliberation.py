@@ -90,7 +90,7 @@ class Deliberation:
         by: str,
         text: str,
         *,
-        stance: str | None = None,
+        stance: str | float | None = None,
         confidence: float | None = None,
         prompt: Prompt | None = None,
         round: int = 1,

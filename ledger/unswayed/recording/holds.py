@@ -1,9 +1,9 @@
-"""Reading the holds of many deliberations, and recording holds and releases in them."""
+"""Reading the holds of many deliberations, and recording an event in each."""
 
 from collections.abc import Sequence
 
 from unswayed.common.progress import Progress
-from unswayed.drafting.events import Hold, Release, to_event
+from unswayed.drafting.events import Event, to_event
 from unswayed.drafting.retention import standing_holds
 from unswayed.format.content import NEVER_ERASED
 from unswayed.recording.ledger import Ledger
@@ -17,7 +17,7 @@ def holds_on(ledger: Ledger, id: str) -> tuple[str, ...]:
     return standing_holds(log.record(id, one.number) for one in log.outline(id) if one.kind in NEVER_ERASED)
 
 
-def record_all(ledger: Ledger, events: Sequence[Hold | Release], progress: Progress | None = None) -> None:
+def record_all(ledger: Ledger, events: Sequence[Event], progress: Progress | None = None) -> None:
     for start in range(0, len(events), _AT_ONCE):
         if refusal := ledger._log.append(list(map(to_event, events[start : start + _AT_ONCE]))).refusal:
             raise refusal

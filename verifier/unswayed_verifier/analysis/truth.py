@@ -9,20 +9,13 @@ import pyarrow as pa
 from unswayed.common.printable import one_line
 from unswayed.common.spreadsheet import Row, read_table
 from unswayed.common.stances import same_stance
+from unswayed.common.truth_columns import ID, TRUTH, truth_in
 from unswayed.format.errors import InputError
 from unswayed_verifier.analysis.results import TruthFile
 from unswayed_verifier.tables.sql import Connection
 
 _FILE_BYTES = 256 * 2**20
-# The columns, each with the other names that it may go by.
-_ID = ("id", "deliberation", "deliberation id")
 _QUESTION = ("question",)
-_TRUTH = ("truth", "ground truth", "correct answer", "gold", "target")
-# How programs and spreadsheets write that they have no value. As a truth, it would have all members err together.
-_MISSING = {
-    "N/A", "n/a", "NA", "<NA>", "NaN", "nan", "NULL", "null",
-    "#N/A", "#DIV/0!", "#NAME?", "#NULL!", "#NUM!", "#REF!", "#VALUE!",
-}  # fmt: skip
 _ID_CHARS = 60
 
 # A row fits by its exact id, else by its id in any case, else by its question apart from case and spacing.
@@ -71,21 +64,15 @@ def read_truths(file: Path) -> Truths:
         raise InputError(f"{file}: {error.strerror}. Check the path and the permissions.") from None
     if len(data) > _FILE_BYTES:
         raise InputError(f"{file} is over the limit of {_FILE_BYTES >> 20} MiB. Keep only the columns id and truth.")
-    table = read_table(data, str(file), wanted=(*_ID, *_QUESTION, *_TRUTH))
-    id, question, truth = (next(filter(table.has, names), names[0]) for names in (_ID, _QUESTION, _TRUTH))
+    table = read_table(data, str(file), wanted=(*ID, *_QUESTION, *TRUTH))
+    id, question, truth = (next(filter(table.has, names), names[0]) for names in (ID, _QUESTION, TRUTH))
     if not table.has(truth) or not (table.has(id) or table.has(question)):
         found = one_line(", ".join(table.columns), 200)
         raise InputError(
             f"{file}: it needs the columns `truth`, and `id` or `question`, but has: {found}. Rename them."
         )
-    truths = [_truth(row, truth, text) for row, text in zip(table.rows, table.cells_of(truth), strict=True)]
+    truths = [truth_in(row, truth, text) for row, text in zip(table.rows, table.cells_of(truth), strict=True)]
     return Truths(str(file), table.rows, table.cells_of(id), table.cells_of(question), truths)
-
-
-def _truth(row: Row, column: str, text: str) -> str:
-    if text in _MISSING:
-        return ""
-    return row.unambiguous(column) if "," in text or "." in text else text
 
 
 def match_truths(connection: Connection, truths: Truths) -> TruthFile:

@@ -42,6 +42,7 @@ class Source(Struct):
     trusted: bool
     size: int
     checkpoint: str
+    lists_signers: bool = False  # the reader's trust file says who may approve or review
 
 
 class Terms(Struct):
@@ -104,7 +105,8 @@ def coverage_of(judgement: Judgement) -> Coverage:
 
 def source_of(log: VerifiedLog) -> Source:
     checkpoint, trusted = log.checkpoint, bool(log.trust.ledger_keys)
-    return Source(log.evidence.kind, str(log.keys.current), trusted, checkpoint.size, checkpoint.data.decode())
+    lists = log.trust.approvers is not None or log.trust.reviewers is not None
+    return Source(log.evidence.kind, str(log.keys.current), trusted, checkpoint.size, checkpoint.data.decode(), lists)
 
 
 def _terms(view: View) -> Terms:
@@ -135,7 +137,8 @@ def _approval_entry(case: Case) -> int | None:
 
 def _verdict_as_bundle(verified: VerifiedDeliberation, case: Case, judge: Judged | None) -> Verdict:
     if sealed := case.view.secrets.fields:
-        return judge_verified(lacking(verified, sealed), excerpt=True, judged=judge).judgement.verdict
+        bundled = judge_verified(lacking(verified, sealed), excerpt=True, judged=judge, signers=case.view.signers)
+        return bundled.judgement.verdict
     verdict = case.judgement.verdict
     return verdict if verified.chain.closed or verdict == "fail" else "unproven"
 
@@ -190,7 +193,7 @@ def overview(
     only = only or Filter()
 
     def work(evidence: Evidence) -> Overview:
-        with connect(evidence, progress, ("deliberations", "answers", *tables), judge) as connection:
+        with connect(evidence, progress, ("deliberations", "answers", *tables), judge, trust) as connection:
             connection.execute(f"CREATE TEMP TABLE chosen AS FROM deliberations WHERE {choosing.kept(only)}")
             kept = _fetch(connection, "chosen")
             rows = {table: _fetch(connection, f"{table} WHERE {_CHOSEN}") for table in tables}

@@ -23,7 +23,9 @@ from unswayed_verifier.core.trust import Trust
 from unswayed_verifier.core.verified import VerifiedDeliberation, VerifiedLog
 from unswayed_verifier.examining.batches import verify_each
 from unswayed_verifier.examining.judging import examine
+from unswayed_verifier.examining.signers import signers_of
 from unswayed_verifier.rules.results import Judged, Judgement
+from unswayed_verifier.rules.signers import ANYONE
 from unswayed_verifier.sources.export import ExportEvidence
 from unswayed_verifier.sources.opening import Where, is_export, with_evidence
 from unswayed_verifier.sources.pack import pack_at
@@ -102,10 +104,11 @@ def _judged_and_compared(
     from unswayed_verifier.tables.comparing import Expected, compared, expected_of  # it loads pyarrow
 
     def keep(verified: VerifiedDeliberation) -> tuple[Expected, _Filtered]:
-        case = examine(log, verified)  # as the tables were
+        case = examine(log, verified, None, ANYONE)  # as the tables were
 
         def judge() -> Judgement:
-            return case.judgement if judged is None else examine(log, verified, judged).judgement
+            is_the_same = judged is None and signers_of(log.trust, log.keys) == ANYONE
+            return case.judgement if is_the_same else examine(log, verified, judged).judgement
 
         return expected_of(case, export.manifest.tables), _filtered(only, verified, judge)
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Self
+from typing import Self, TypeAlias
 
 import msgspec
 
@@ -13,6 +13,7 @@ from unswayed.format.note import WITNESS, VerifierKey
 from unswayed.format.signing import key_bytes
 
 _FILE_BYTES = 2**22
+Keys: TypeAlias = Mapping[str, Sequence[str] | str] | Sequence[str] | str
 
 
 class _File(msgspec.Struct, forbid_unknown_fields=True):
@@ -21,10 +22,18 @@ class _File(msgspec.Struct, forbid_unknown_fields=True):
     timestamp_roots: list[str] | str = []
     witnesses: list[str] | str = []
     witness_quorum: int | None = None
+    reviewers: dict[str, list[str] | str] | list[str] | str | None = None
+    approvers: dict[str, list[str] | str] | list[str] | str | None = None
 
 
 def _listed(value: Sequence[str] | str) -> list[str]:
     return [item.strip() for item in ([value] if isinstance(value, str) else value)]
+
+
+def named_keys(keys: Keys) -> list[tuple[str, str]]:
+    """Each key with its name. That of a bare key is empty."""
+    by_name = keys if isinstance(keys, Mapping) else {"": keys}
+    return [(key, name) for name, theirs in by_name.items() for key in _listed(theirs)]
 
 
 @dataclass(frozen=True)
@@ -33,6 +42,7 @@ class Trust:
 
     `participants` maps a name to one public key or several. `timestamp_roots` are certificates in PEM.
     `witness_quorum` is how many of the `witnesses` must have cosigned; the default is all.
+    `reviewers` and `approvers` are keys, bare or by name. Where they are given, no other key counts for that.
     """
 
     ledger_keys: Sequence[str] = ()
@@ -40,6 +50,8 @@ class Trust:
     timestamp_roots: Sequence[str] = ()
     witnesses: Sequence[str] = ()
     witness_quorum: int | None = None
+    reviewers: Keys | None = None
+    approvers: Keys | None = None
 
     def __post_init__(self) -> None:
         place = "what you gave as the ledger's key"
@@ -48,6 +60,9 @@ class Trust:
             for name in self.participants:
                 place = f"the key of {name!r}"
                 for key in self._participant_keys(name):
+                    key_bytes(key)
+            for place, keys in ("a reviewer's key", self.reviewers), ("an approver's key", self.approvers):  # noqa: B007
+                for key, _ in named_keys(keys or ()):
                     key_bytes(key)
             place = "a witness"
             # A cosignature does not cover the witness's name, so one key under two names is one witness.
@@ -88,8 +103,9 @@ class Trust:
                 root if root.startswith("-----") else _text(Path(file).parent / root)
                 for root in _listed(read.timestamp_roots)
             ]
+            ledger_keys, witnesses = _listed(read.ledger_keys), _listed(read.witnesses)
             trust = cls(
-                _listed(read.ledger_keys), read.participants, roots, _listed(read.witnesses), read.witness_quorum
+                ledger_keys, read.participants, roots, witnesses, read.witness_quorum, read.reviewers, read.approvers
             )
         except OSError as error:
             raise InputError(f"{error.filename}: {error.strerror}. Check the path.") from None
@@ -101,7 +117,8 @@ class Trust:
             raise InputError(f"{file}: {cause}. A trust file is TOML, with the fields {fields}.") from None
         except InputError as error:
             raise InputError(f"{file}: {error}") from None
-        if not (trust.ledger_keys or trust.participants or trust.timestamp_roots or trust.witnesses):
+        lists_signers = trust.reviewers is not None or trust.approvers is not None
+        if not (trust.ledger_keys or trust.participants or trust.timestamp_roots or trust.witnesses or lists_signers):
             raise InputError(f"{file} names nobody to trust. Add `ledger_keys = [...]` at least.")
         return trust
 

@@ -3,6 +3,7 @@
 from unswayed.format.rotation import KeyHistory
 from unswayed_verifier.core.checkpoints import AnchorReceipt
 from unswayed_verifier.core.trust import Trust
+from unswayed_verifier.examining.signers import with_successors
 from unswayed_verifier.rules.view import View
 
 
@@ -26,12 +27,9 @@ def _foreign_key(view: View, keys: KeyHistory, trust: Trust) -> str | None:
     if chain.imported or not panellists:
         return "no participant has signed an answer"
     for seat in panellists:
-        known = set(trust._participant_keys(chain.names[seat]))
+        known = {later for key in trust._participant_keys(chain.names[seat]) for later in with_successors(key, keys)}
         if not known:
             return f"you gave no key for {view.name(seat)}"
-        for key in list(known):
-            while (key := keys.successors.get(key, "")) and key not in known:
-                known.add(key)
         if chain.keys[seat] not in known:
             return f"{view.name(seat)}'s answer is signed by {chain.keys[seat]}, which is not the key that you gave"
     return None

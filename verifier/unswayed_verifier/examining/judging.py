@@ -12,8 +12,10 @@ from unswayed_verifier.core.verified import VerifiedDeliberation, VerifiedLog, m
 from unswayed_verifier.examining.grants import grant
 from unswayed_verifier.privacy.sealed import Secrets
 from unswayed_verifier.rules.evidence.earlier import Earlier
+from unswayed_verifier.examining.signers import signers_of
 from unswayed_verifier.rules.judge import Case, judge
 from unswayed_verifier.rules.results import Finding, Judged
+from unswayed_verifier.rules.signers import ANYONE, Signers
 from unswayed_verifier.rules.view import View
 
 _UPGRADE = "this entry is of a kind, a field or a version that this release does not know. Upgrade Unswayed"
@@ -23,8 +25,12 @@ _TOO_LARGE = (
 )
 
 
-def examine(log: VerifiedLog, verified: VerifiedDeliberation, judged: Judged | None = None) -> Case:
-    case = judge_verified(verified, excerpt=isinstance(log.evidence, Bundle), judged=judged)
+def examine(
+    log: VerifiedLog, verified: VerifiedDeliberation, judged: Judged | None = None, signers: Signers | None = None
+) -> Case:
+    """`signers` take the place of those that the log's reader lists."""
+    signers = signers or signers_of(log.trust, log.keys)
+    case = judge_verified(verified, excerpt=isinstance(log.evidence, Bundle), judged=judged, signers=signers)
     if verified.chain.unknown is None:
         case.judgement.trust, case.judgement.untrusted = grant(case.view, verified.anchor_receipts, log.keys, log.trust)
     elif log.trust.ledger_keys:
@@ -32,13 +38,15 @@ def examine(log: VerifiedLog, verified: VerifiedDeliberation, judged: Judged | N
     return case
 
 
-def judge_verified(verified: VerifiedDeliberation, *, excerpt: bool, judged: Judged | None = None) -> Case:
+def judge_verified(
+    verified: VerifiedDeliberation, *, excerpt: bool, judged: Judged | None = None, signers: Signers = ANYONE
+) -> Case:
     """An `excerpt` does not show that nothing follows its last entry."""
     previous = verified.previous
     unknown = verified.chain.unknown
     if previous is not None and previous.chain.unknown is not None and previous.records[-1].kind == UNKNOWN:
         unknown, previous = previous.chain.unknown, None
-    view = View(verified.chain, verified.records)
+    view = View(verified.chain, verified.records, signers)
     case = judge(
         view, View(*previous) if previous else None, excerpt=excerpt, judged=judged, earlier=earlier_of(verified)
     )

@@ -23,7 +23,7 @@ def all_fields(records: Iterable[Record]) -> set[Field]:
 
 def fields_of(chain: Chain, records: Sequence[Record], seat: int) -> Copies:
     """A participant's content with its copies, which go; and where others' own words may quote it, which stay."""
-    theirs = [record for record in records if record.seat == seat or _is_their_review(chain, record, seat)]
+    theirs = [record for record in records if record.seat == seat or is_their_review(chain, record, seat)]
     fields = all_fields(theirs)
     name, was_prompted = f"name{seat}", any(field == "prompt" for _, field in fields)
     for record in records:
@@ -72,7 +72,7 @@ def _is_approved_by_name(approval: Record, name: str) -> bool:
     return templates is not None and any(opening.of == name for opening in templates.opening)
 
 
-def _is_their_review(chain: Chain, record: Record, seat: int) -> bool:
+def is_their_review(chain: Chain, record: Record, seat: int) -> bool:
     """A review has no seat. It is someone's if it bears their name or their key."""
     if record.kind != "review":
         return False

@@ -59,6 +59,8 @@ class Approvals:
         findings = self._account.judgement.findings
         if any((finding.code, finding.entry) == ("own-approval", row.entry) for finding in findings):
             return Badge("a panellist's, so it does not count", "warning")
+        if any((finding.code, finding.entry) == ("unlisted-approver", row.entry) for finding in findings):
+            return Badge("its key is not listed, so it does not count", "warning")
         return Badge("not in force")
 
     def _whether_in_advance(self, row: ApprovalRow) -> str:

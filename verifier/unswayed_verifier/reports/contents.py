@@ -7,9 +7,11 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from unswayed_verifier.policies.results import PolicyResult
 from unswayed_verifier.sources.pack import BUNDLE_ENDING, CENSUS, MANIFEST, SIGNATURE
 
 NOTE = "README.txt"
+POLICY = "policy-results.json"  # no report has this name: one with a hyphen ends in a hash
 _SUMMARY = "index"
 _LONGEST = 60
 _UNSAFE = re.compile(r"[^A-Za-z0-9_]+")
@@ -35,6 +37,7 @@ class Contents:
     omissions: list[str] = field(default_factory=list)
     unshown_failures: list[str] = field(default_factory=list)
     completeness: str = ""
+    policy: PolicyResult | None = None
 
 
 def summary_name(ending: str) -> str:

@@ -21,6 +21,7 @@ from unswayed_verifier.reports.wording import does_not_prove
 from unswayed_verifier.rules.results import RULES
 
 _ROWS = ("participants", "exposures", "remarks", "absences", "steps", "attempts", "reviews", "erasures", "approvals")
+_DECIDED = ("subject", "outcome", "keep_until", "signed_off")
 _STREAM_ROWS = ("voices", "candidates", "retirements")
 
 
@@ -31,6 +32,7 @@ def of_one(account: Account, again: Recheck) -> str:
         **asdict(account.judgement),
         **{key: getattr(row, key) for key in ("question", "labels", "opened", "locked", "closed", "continues")},
         "repeats": row.repeats,
+        **{key: getattr(row, key) for key in _DECIDED},
         "timed": is_timed(row),
         "cancelled": row.cancelled,
         "verdict_as_bundle": account.verdict_as_bundle,
@@ -56,6 +58,7 @@ def of_one(account: Account, again: Recheck) -> str:
             for field, why in fields.items()
         ],
         "holds": tables.holds,
+        "hindsights": tables.hindsights,
         "anchor_receipts": account.anchor_receipts,
     }
     return _encoded(report, account.source, again)
@@ -90,6 +93,7 @@ def of_many(overview: Overview, again: Recheck, contents: Contents | None) -> st
             {
                 **{key: getattr(row, key) for key in ("id", "protocol", "verdict", "capture", "approved_by")},
                 **{key: getattr(row, key) for key in ("question", "labels", "opened", "closed", "cancelled")},
+                **{key: getattr(row, key) for key in _DECIDED},
                 "timed": is_timed(row),
                 **asdict(overview.coverage[row.id]),
                 **(contents.files[row.id]._asdict() if contents else {}),

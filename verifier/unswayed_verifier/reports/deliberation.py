@@ -7,6 +7,7 @@ from unswayed_verifier.auditing.accounts import Account
 from unswayed_verifier.reports import findings, grounds, stream, times
 from unswayed_verifier.reports.approvals import Approvals
 from unswayed_verifier.reports.citing import Ticks
+from unswayed_verifier.reports.decisions import decided
 from unswayed_verifier.reports.document import (
     Badge,
     Block,
@@ -99,6 +100,7 @@ def _first(account: Account, kind: str) -> int | None:
 def _details(quoter: Quoter) -> Iterator[str]:
     account = quoter.account
     row, lock, close = account.tables.deliberations[0], _first(account, "lock"), _first(account, "close")
+    yield from decided(row)
     yield protocol_name(row.protocol)
     yield times.opening(row)
     if lock is not None:
@@ -107,6 +109,8 @@ def _details(quoter: Quoter) -> Iterator[str]:
         yield quoter.happened("cancelled" if account.cancelled else "closed", close)
     elif account.unknown_entry is None:
         yield "no close on record"
+    if row.keep_until:
+        yield f"to be kept until {row.keep_until:%Y-%m-%d}"
     if row.continues:
         yield f"continues {short(row.continues)}"
     if row.repeats:

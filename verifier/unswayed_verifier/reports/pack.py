@@ -30,9 +30,10 @@ from unswayed_verifier.core.verified import VerifiedLog
 from unswayed_verifier.examining.batches import verify_each, verify_one
 from unswayed_verifier.examining.judging import examine
 from unswayed_verifier.examining.workers import in_order
+from unswayed_verifier.policies.results import PolicyResult, as_data
 from unswayed_verifier.privacy.sealed import Secrets
 from unswayed_verifier.reports import pack_note, summary
-from unswayed_verifier.reports.contents import NOTE, Contents, Files, Namer, own_names, summary_name
+from unswayed_verifier.reports.contents import NOTE, POLICY, Contents, Files, Namer, own_names, summary_name
 from unswayed_verifier.reports.document import Block, Link, Links, Note
 from unswayed_verifier.reports.recheck import recheck_packed
 from unswayed_verifier.reports.wording import short
@@ -59,6 +60,7 @@ class Packed(NamedTuple):
     left_out: int
     omissions: list[str]
     signed: bool = False
+    policy: PolicyResult | None = None
 
 
 class _Job(NamedTuple):
@@ -88,12 +90,14 @@ def audit_pack(
     judge: Judged | None = None,
     signer: Callable[[str], Sign | None] | None = None,
     census: bool = False,
+    policy: str | Path | None = None,
     progress: Progress | None = None,
 ) -> Packed:
     """Write an audit pack of the deliberations that `only` keeps into the folder `to`, whole or not at all.
 
     With `signer=unswayed.pack_signer` the ledger's key signs the manifest. `census` adds every entry of the log,
-    without content. It replaces no file. Raises IntegrityError on damage.
+    without content. `policy` is a folder of rules, whose results go in too. It replaces no file.
+    Raises IntegrityError on damage.
     """
     if format not in get_args(PackFormat):
         raise InputError(f"an audit pack has no format {format!r}. Choose one of {', '.join(get_args(PackFormat))}.")
@@ -114,8 +118,12 @@ def audit_pack(
         kept = [wanted for wanted, matched in matches if matched == "yes"]
         may_match = [wanted.id for wanted, matched in matches if matched == "maybe"]
         left_out = len(log.runs) - len(kept) - len(may_match)
+        checked = None if policy is None else _checked(Path(policy), log, only or Filter(), judge, progress)
         with _staging(folder) as stage:
             packer = _Packer(log, stage, format, judge)
+            if checked:
+                packer.contents.policy = checked
+                (stage / POLICY).write_bytes(as_data(checked).encode() + b"\n")
             packer.add(kept, progress)
             packer.contents.completeness = pack_note.completeness(signed=sign is not None, census=census)
             packer.summarise(only or Filter(), left_out, may_match)
@@ -124,10 +132,21 @@ def audit_pack(
             packer.write_manifest(kept, only or Filter(), may_match, sign)
         contents = packer.contents
         return Packed(
-            folder / summary_name(format), len(contents.files), left_out, contents.omissions, sign is not None
+            folder / summary_name(format), len(contents.files), left_out, contents.omissions, sign is not None, checked
         )
 
     return with_evidence(where, work)
+
+
+def _checked(
+    policy: Path, log: VerifiedLog, only: Filter, judge: Judged | None, progress: Progress | None
+) -> PolicyResult:
+    from unswayed_verifier.policies.checking import Policy  # it loads DuckDB
+
+    checked = Policy(policy, {}).check(log.evidence, only, log.trust, progress, judge)
+    for rule in (rule for rule in checked.rules if rule.error):
+        raise InputError(f"the rule {rule.file} is broken, so no pack was made: {rule.error}")
+    return checked
 
 
 def _write_census(file: Path, evidence: Log, size: int) -> None:

@@ -97,7 +97,8 @@ def _judge(judge: Judged | None) -> list[str]:
 
 
 def _key(source: Source) -> list[str]:
-    return ["--key", source.verifier_key] if source.trusted else []
+    key = ["--key", source.verifier_key] if source.trusted else []
+    return [*key, "--trust", "YOUR_TRUST_FILE"] if source.lists_signers else key
 
 
 def _place(where: str) -> list[str]:

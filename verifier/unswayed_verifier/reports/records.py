@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from typing import TypeVar
 
+from unswayed_verifier.reports.decisions import as_comment
 from unswayed_verifier.reports.document import Badge, Card, Cards, Note, Section
 from unswayed_verifier.reports.quoting import Quoter
 from unswayed_verifier.reports.times import stamp
@@ -62,7 +63,7 @@ class Records:
         word = self._quoter.word
         details = [f"decision: {word(row.entry, 'decision', row.decision)}", *stamp(row)]
         body = self._quoter.quote(row.entry, "reason", row.reason)
-        return Card(word(row.entry, "by", row.reviewer), None, details, body)
+        return Card(word(row.entry, "by", row.reviewer), None, details, [*body, *as_comment(row)])
 
     def _hold(self, row: HoldRow) -> Card:
         badge = Badge("release" if row.kind == "release" else "hold, standing" if row.stands else "hold, lifted")

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from unswayed.common.direction import right_to_left
 from unswayed_verifier.auditing.accounts import Overview
-from unswayed_verifier.reports import figures, grounds, summary_unread, times
+from unswayed_verifier.reports import figures, grounds, policy, summary_unread, times
 from unswayed_verifier.reports.contents import NOTE, Contents, summary_name
 from unswayed_verifier.reports.document import (
     Badge,
@@ -63,7 +63,11 @@ def left_out(overview: Overview, again: Recheck) -> str:
 def document(overview: Overview, again: Recheck, room: Room, contents: Contents | None = None) -> Document:
     tables, rows = overview.tables, overview.tables.deliberations
     cards = SummaryCards(tables, again, room, contents)
-    sections = [*cards.shortfalls("fail"), *summary_unread.sections(tables, again, contents)]
+    sections = [
+        *policy.sections(contents.policy if contents else None),
+        *cards.shortfalls("fail"),
+        *summary_unread.sections(tables, again, contents),
+    ]
     sections += cards.shortfalls("unproven")
     if contents:
         sections += [*_listing(overview, room, contents), _omissions(overview, again, contents)]
@@ -119,6 +123,7 @@ def _headline(overview: Overview, contents: Contents | None) -> Iterator[str]:
         yield f"{len(approved):,} {rest} on the approval of {_approvers(approved)}."
     if against := {row.deliberation: None for row in overview.tables.findings if row.code == "erased-under-hold"}:
         yield f"Erased under a hold: {names([short(id, 60) for id in against], 3)}."
+    yield from policy.headline(contents.policy if contents else None)
     if contents and contents.unshown_failures:
         unshown = names([short(id, 60) for id in contents.unshown_failures], 3)
         yield f"Failed where this pack was made, on evidence that it leaves out: {unshown}."
@@ -156,7 +161,7 @@ def _omissions(overview: Overview, again: Recheck, contents: Contents) -> Sectio
 def _may_match(overview: Overview, room: Room) -> Iterator[Section]:
     shown, cut = room.first(overview.may_match, "deliberations")
     if shown:
-        why = Note("The filter cannot read the labels of these, since they were erased or withheld.")
+        why = Note("The filter cannot read the labels or the subject of these, since they were erased or withheld.")
         yield Section("MAY MATCH THE FILTER", [why, Bullets(shown), *cut])
 
 
@@ -221,6 +226,8 @@ def _listed(overview: Overview, row: DeliberationRow, contents: Contents | None)
     return {
         "Id": Link(row.id, files.report) if files else row.id,
         "Verdict": Badge(row.verdict, worst([row.verdict])),
+        "Subject": short(row.subject or ""),
+        "Outcome": short(row.outcome or ""),
         "Approved by": short(row.approved_by or ""),
         "Protocol": protocol_name(row.protocol) + (", cancelled" if row.cancelled else ""),
         "Accounted": f"{coverage.accounted:,} of {coverage.judged:,}" if coverage.judged else "-",

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from unswayed_verifier.reports import times
 from unswayed_verifier.reports.contents import Contents
+from unswayed_verifier.reports.decisions import as_comment, decided
 from unswayed_verifier.reports.document import (
     Badge,
     Card,
@@ -36,7 +37,6 @@ def newest_first(rows: Sequence[DeliberationRow]) -> list[DeliberationRow]:
 class SummaryCards:
     def __init__(self, tables: Rows, again: Recheck, room: Room, contents: Contents | None) -> None:
         self._tables, self._again, self._room, self._contents = tables, again, room, contents
-        self._reviews = {review.deliberation: review for review in tables.reviews}
         self._findings: dict[tuple[str, str], list[FindingRow]] = defaultdict(list)
         for finding in tables.findings:
             if finding.code != "unread":  # that is said once for all
@@ -51,8 +51,10 @@ class SummaryCards:
 
     def records(self) -> Iterator[Section]:
         tables = self._tables
-        failed = [row.id in self._reviews for row in tables.deliberations if row.verdict == "fail"]
-        reviewed = f" Failures reviewed: {sum(failed):,} of {len(failed):,}." if failed else ""
+        reviewed = ""
+        for verdict, title in ("fail", "Failures"), ("unproven", "Unproven runs"):
+            signed = [row.signed_off is not None for row in tables.deliberations if row.verdict == verdict]
+            reviewed += f" {title} reviewed: {sum(signed):,} of {len(signed):,}." if signed else ""
         reviews, cut = self._room.first(tables.reviews[::-1], "reviews, newest first")
         listed = Cards([_review(row) for row in reviews]) if reviews else Note("None was recorded.")
         yield Section("REVIEWS", [Note(f"A review never changes a verdict.{reviewed}"), listed, *cut])
@@ -73,9 +75,8 @@ class SummaryCards:
         body: list[Part] = [Note(_told(point)) for point in found[:_POINTS]]
         body += [] if row.question is None else [Quote(short(row.question, 300), "Question")]
         body += self._way_to(row.id, more=sum(len(point.findings) for point in found[_POINTS:]))
-        review = self._reviews.get(row.id)
-        reviewed = f"latest review: {_at_hand(review.decision)}" if review else "not reviewed"
-        details = [protocol_name(row.protocol), times.opening(row), reviewed]
+        reviewed = f"latest review: {row.signed_off}" if row.signed_off else "not reviewed"
+        details = [*decided(row), protocol_name(row.protocol), times.opening(row), reviewed]
         details += [approved_by(row.approved_by)] if row.approved_by else []
         return Card(row.id, Badge(severity, severity), details, body)
 
@@ -103,7 +104,7 @@ def _reason(text: str | None) -> list[Part]:
 
 def _review(row: ReviewRow) -> Card:
     details = [f"by {_at_hand(row.reviewer)}", f"decision: {_at_hand(row.decision)}", *times.stamp(row)]
-    return Card(row.deliberation, None, details, _reason(row.reason))
+    return Card(row.deliberation, None, details, [*_reason(row.reason), *as_comment(row)])
 
 
 def _erasure(row: ErasureRow) -> Card:

@@ -57,6 +57,7 @@ WARNINGS = {
     "first-wins": "The first candidate nearly always won",
     "many-voices": "Too many voices to keep apart",
     "rerun": "The same subject was decided before",
+    "unlisted-approver": "An approval is signed by a key that you did not list",
     "own-approval": "A panellist signed an approval",
     "own-round": "Someone saw an answer of their own round",
     "refers-to-peer": "An answer refers to a peer",

@@ -9,6 +9,7 @@ from unswayed.format.chain import Chain
 from unswayed.format.record import Record
 from unswayed_verifier.privacy.sealed import Secrets
 from unswayed_verifier.rules.results import Excerpt
+from unswayed_verifier.rules.signers import ANYONE, Signers
 from unswayed_verifier.rules.text.quoting import as_recorded, shortened, word_edge
 from unswayed_verifier.rules.text.readable import Span
 from unswayed_verifier.rules.text.text import Text
@@ -22,8 +23,8 @@ _QUOTATION = 240
 class View:
     """`records` are verified, in order, and without what was erased; so `records[n].number == n`."""
 
-    def __init__(self, chain: Chain, records: Sequence[Record]) -> None:
-        self.chain, self.records = chain, records
+    def __init__(self, chain: Chain, records: Sequence[Record], signers: Signers = ANYONE) -> None:
+        self.chain, self.records, self.signers = chain, records, signers
         self._kinds: dict[str, list[Record]] = defaultdict(list)
         for record in records:
             self._kinds[record.kind].append(record)

@@ -22,6 +22,7 @@ import msgspec
 from unswayed.format.errors import UnavailableError
 from unswayed.store.reading import Reruns
 from unswayed_verifier.core.evidence import Evidence, Tip, Wanted
+from unswayed_verifier.rules.signers import ANYONE, Signers
 from unswayed_verifier.sources.ledger import StoredLog
 from unswayed_verifier.tables import schema
 from unswayed_verifier.tables.stamp import own_stamp
@@ -89,9 +90,11 @@ def blank_manifest() -> Manifest:
 class Cache:
     """The files of one place's cache. refreshing.py decides what they hold."""
 
-    def __init__(self, evidence: StoredLog) -> None:
-        self.evidence = evidence
-        self.folder = _ledger_folder(evidence) / _digest(evidence.name)
+    def __init__(self, evidence: StoredLog, signers: Signers = ANYONE) -> None:
+        """Who may approve and review changes the rows, so each list of signers has a cache of its own."""
+        self.evidence, self.signers = evidence, signers
+        lists = "" if signers == ANYONE else repr([listed and sorted(listed) for listed in signers])
+        self.folder = _ledger_folder(evidence) / _digest(evidence.name + lists)
         self.reruns_file = self.folder / "reruns.sqlite"
         self.manifest = blank_manifest()
 

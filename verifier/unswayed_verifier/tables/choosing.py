@@ -14,10 +14,11 @@ from unswayed.common.times import from_micros
 from unswayed.format.errors import InputError
 
 _WILDCARDS = {"*": ".*", "?": "."}
-# `subject_gist` in SQL.
+# `subject_gist` of the column `subject`, in SQL. Most subjects are plain ASCII, for which there is a far quicker way.
 SUBJECT_GIST = (
-    rf"trim(regexp_replace(translate(subject, '{string.ascii_uppercase}', '{string.ascii_lowercase}'), "
-    r"'[\s\v]+', ' ', 'g'), ' ')"
+    "CASE WHEN regexp_full_match(subject, '[!-~]+( [!-~]+)*') THEN lower(subject) "
+    rf"ELSE trim(regexp_replace(translate(subject, '{string.ascii_uppercase}', '{string.ascii_lowercase}'), "
+    r"'[\s\v]+', ' ', 'g'), ' ') END"
 )
 
 

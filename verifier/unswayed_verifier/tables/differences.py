@@ -4,11 +4,13 @@ from collections.abc import Set
 from typing import Any
 
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from unswayed_verifier.tables import schema
 
 # How many of each table's columns the first version of the tables had. An export may lack the rest.
-_FIRST_COLUMNS = {"deliberations": 19, "answers": 17, "findings": 7, "steps": 0, "approvals": 0, "holds": 0}
+_FIRST_COLUMNS = {"deliberations": 19, "answers": 17, "findings": 7, "reviews": 7}
+_FIRST_COLUMNS |= dict.fromkeys(("steps", "approvals", "holds", "prompts", "hindsights"), 0)
 
 
 class RecordedDifferenceError(Exception):
@@ -21,6 +23,9 @@ def differs_in_judgement(name: str, expected: Any, found: Any, hidden: Set[str])
     Raises RecordedDifferenceError.
     """
     original = expected.schema.names[: _FIRST_COLUMNS.get(name)]
+    if name == "prompts" and "text" in found.schema.names and len(found) not in (0, len(expected)):
+        _require_the_same_prompts(expected, found)
+        return True
     if len(found) != len(expected):
         if name in schema.JUDGED_TABLES or (not original and not len(found)):
             return True
@@ -34,6 +39,17 @@ def differs_in_judgement(name: str, expected: Any, found: Any, hidden: Set[str])
                 _require_as_recorded(name, column, expected, found, hidden)
             stale = True
     return stale
+
+
+def _require_the_same_prompts(expected: Any, found: Any) -> None:
+    """A sealed prompt has one row, and another release may seal more or fewer. The other deliberations must agree."""
+    sealing = pa.concat_arrays(
+        [table.filter(pc.is_null(table["text"]))["deliberation"].combine_chunks() for table in (expected, found)]
+    )
+    ours, theirs = (table.filter(pc.invert(pc.is_in(table["deliberation"], sealing))) for table in (expected, found))
+    if len(ours) != len(theirs):
+        raise RecordedDifferenceError(f"it has {len(found)} rows, not {len(expected)}")
+    differs_in_judgement("prompts", ours, theirs, frozenset())
 
 
 def _require_as_recorded(name: str, column: str, expected: Any, found: Any, hidden: Set[str]) -> None:

@@ -1,8 +1,8 @@
 """The deliberations that a filter can neither keep nor leave out, since their labels or subject cannot be read."""
 
 import logging
-from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, Any
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 from unswayed.common.printable import one_line
 from unswayed_verifier.tables import named
@@ -36,7 +36,9 @@ def warn(ids: Sequence[str]) -> None:
         logging.getLogger("unswayed").warning("%s", told(ids))
 
 
-def warn_of_query(connection: "Connection", sql_or_name: str, params: Mapping[str, Any]) -> None:
-    """Only a named query has filters."""
+def warn_of_query(connection: "Connection", sql_or_name: str, params: named.Choice, only: Filter) -> None:
+    """`params` and `only` are as `named.with_filter` gave them."""
     if named.spelled(sql_or_name) in named.names():
         warn(ids_of(connection, named.filter_of(params)))
+    else:
+        warn(ids_of(connection, only, "all_deliberations"))

@@ -26,6 +26,14 @@ def more_than_reading(parser: duckdb.DuckDBPyConnection, sql: str) -> str | None
     return next(filter(None, (_fault_of(parser, node) for node in _nodes(parser, sql))), None)
 
 
+def names_in(parser: duckdb.DuckDBPyConnection, sql: str) -> tuple[set[str], set[str]]:
+    """The tables and the columns that the statement names, in lower case."""
+    nodes = _nodes(parser, sql)
+    tables = {node["table_name"].lower() for node in nodes if node.get("type") == "BASE_TABLE"}
+    columns = {node["column_names"][-1].lower() for node in nodes if node.get("type") == "COLUMN_REF"}
+    return tables, columns | {name.lower() for node in nodes for name in node.get("using_columns", ())}
+
+
 def _nodes(parser: duckdb.DuckDBPyConnection, sql: str) -> list[dict[str, Any]]:
     [(tree,)] = parser.execute(f"SELECT json_serialize_sql({literal(sql)})").fetchall()
     nodes: list[dict[str, Any]] = []

@@ -12,6 +12,7 @@ from unswayed.format.errors import IntegrityError
 from unswayed_verifier.core.steps import verify, verify_head
 from unswayed_verifier.core.trust import Trust
 from unswayed_verifier.core.verified import VerifiedLog
+from unswayed_verifier.rules.signers import ANYONE, Signers
 from unswayed_verifier.sources.ledger import LedgerEvidence, StoredLog
 from unswayed_verifier.tables.cache import Cache, Manifest
 
@@ -24,8 +25,8 @@ class Need(enum.Enum):
     VERDICTS = enum.auto()  # all the tables
 
 
-def refreshed(evidence: StoredLog, need: Need, progress: Progress | None = None) -> Cache:
-    cache = Cache(evidence)
+def refreshed(evidence: StoredLog, need: Need, progress: Progress | None = None, signers: Signers = ANYONE) -> Cache:
+    cache = Cache(evidence, signers)
     grows = isinstance(evidence, LedgerEvidence)
     if not grows:
         need = Need.VERDICTS  # an export's tables are compared with its log, all at once

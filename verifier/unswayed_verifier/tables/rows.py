@@ -13,10 +13,12 @@ from unswayed_verifier.rules.gates.independence import why_unread
 from unswayed_verifier.rules.gates.voices import Stream
 from unswayed_verifier.rules.judge import Case, source_name
 from unswayed_verifier.rules.results import Finding
+from unswayed_verifier.rules.sign_off import decision_of, sign_off, why_a_comment
 from unswayed_verifier.rules.standing import Assessed
 from unswayed_verifier.rules.view import View
 from unswayed_verifier.tables import schema
 from unswayed_verifier.tables.approval_rows import approval_row
+from unswayed_verifier.tables.prompt_rows import prompt_rows
 from unswayed_verifier.tables.schema import Rows
 from unswayed_verifier.tables.stream_rows import add_stream, candidate_rows
 from unswayed_verifier.tables.timing import timed
@@ -63,6 +65,8 @@ def rows_of(case: Case, version: int = schema.VERSION) -> Rows:
         gates=[schema.GateRow(id, opened, gate, verdict) for gate, verdict in judgement.gates.items()],
         findings=[_finding(id, found) for found in judgement.findings],
         entries=[_entry(record, view.participant(record)) for record in shown],
+        prompts=prompt_rows(view, shown),
+        hindsights=_hindsights(view),
     )
     for record in shown:
         _add_record(rows, view, record, shown)
@@ -88,7 +92,7 @@ def _deliberation(case: Case, shown: list[Record]) -> schema.DeliberationRow:
     view, chain = case.view, case.view.chain
     opening, source = chain.opening, chain.opening.content.imported
     stances, close = opening.content.stances, view.first("close")
-    labels = labels_of(view.records)
+    labels, signed_off = labels_of(view.records), sign_off(view, case.judgement.findings)
     return schema.DeliberationRow(
         id=chain.id,
         entry=opening.index,
@@ -116,11 +120,22 @@ def _deliberation(case: Case, shown: list[Record]) -> schema.DeliberationRow:
         labels_missing=labels.missing,
         repeats=case.earlier.view.chain.id if case.earlier and case.earlier.same else None,
         approved_by=case.judgement.approved_by,
+        signed_off=decision_of(signed_off) if signed_off else None,
         subject=opening.content.subject,
         subject_missing=opening.lacks("subject"),
         outcome=_outcome(view, shown),
         keep_until=None if opening.statement.keep_until is None else from_micros(opening.statement.keep_until),
     )
+
+
+def _hindsights(view: View) -> list[schema.HindsightRow]:
+    latest = {record.statement.tick: record for record in view.all("hindsight")}
+    rows = []
+    for record in view.all("hindsight"):
+        tick = record.statement.tick
+        right = None if tick is None else [view.chain.names[seat] for seat in record.statement.of or ()]
+        rows.append(schema.HindsightRow(*timed(record), record.content.truth, tick, right, latest[tick] is record))
+    return rows
 
 
 def _outcome(view: View, shown: list[Record]) -> str | None:
@@ -152,7 +167,9 @@ def _add_record(rows: Rows, view: View, record: Record, shown: list[Record]) -> 
             schema.SynthesisRow(*timed(record), who, content.text, content.outcome, content.addresses or {})
         )
     elif kind == "review":
-        rows.reviews.append(schema.ReviewRow(*timed(record), content.by, content.decision, content.reason))
+        why_not = why_a_comment(view.chain, record, view.signers.reviewers)
+        said = (content.by, content.decision, content.reason)
+        rows.reviews.append(schema.ReviewRow(*timed(record), *said, why_not is None, why_not))
     elif kind == "attempt":
         rows.attempts.append(schema.AttemptRow(*timed(record), who, content.reason, content.text))
     elif kind == "absent":

@@ -45,6 +45,7 @@ class DeliberationRow(Struct):
     outcome: str | None  # the close's, else the last synthesis's
     keep_until: datetime | None
     repeats: str | None
+    signed_off: str | None  # the decision of the review that counts
 
 
 class Row(Struct):
@@ -128,6 +129,24 @@ class ReviewRow(Timed):
     reviewer: str | None
     decision: str | None
     reason: str | None
+    counts: bool
+    why_not: str | None  # why it is only a comment
+
+
+class PromptRow(Timed):
+    participant: str | None
+    position: int | None  # in the prompt that first held it
+    role: str | None
+    name: str | None
+    text: str | None
+    last_entry: int  # the last prompt that held it
+
+
+class HindsightRow(Timed):
+    truth: str | None
+    tick: int | None
+    right_voices: list[str] | None
+    stands: bool  # no later one has replaced it
 
 
 class AttemptRow(Timed):
@@ -243,6 +262,8 @@ class Rows(Struct):
     steps: list[StepRow] = []
     approvals: list[ApprovalRow] = []
     holds: list[HoldRow] = []
+    prompts: list[PromptRow] = []
+    hindsights: list[HindsightRow] = []
 
 
 TABLES = Rows.__struct_fields__
@@ -252,6 +273,8 @@ ROW_TYPES: dict[str, type[Struct]] = {field.name: get_args(field.type)[0] for fi
 JUDGED_TABLES = frozenset({"exposures", "gates", "findings"})
 JUDGED_COLUMNS = {
     "deliberations": frozenset({"verdict", "rules", "approved_by", "repeats"}),
+    "deliberations": frozenset({"verdict", "rules", "approved_by", "signed_off"}),
+    "reviews": frozenset({"counts", "why_not"}),
     "answers": frozenset({"status", "basis", "saw", "doubt", "accounted", "new_words", "judged", "unread"}),
 }
 _SQL_TYPES = {

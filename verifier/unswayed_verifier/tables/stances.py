@@ -1,20 +1,17 @@
 """What a query needs to know of stances: filling them in, and saying when their lack left it without rows."""
 
-from collections.abc import Mapping
-from typing import Any
-
 from unswayed_verifier.tables import named
 from unswayed_verifier.tables.interpreting import WAYS, Extraction, extraction, interpreted
 from unswayed_verifier.tables.sql import Connection
 
 
-def _chosen(answers: str, sql_or_name: str, params: Mapping[str, Any]) -> str:
+def _chosen(answers: str, sql_or_name: str, params: named.Choice) -> str:
     if named.spelled(sql_or_name) not in named.names():
         return answers
     return f"(FROM {answers} WHERE deliberation IN (SELECT id FROM ({named.chosen(params)})))"
 
 
-def fill_stances(connection: Connection, how: str, sql_or_name: str, params: Mapping[str, Any]) -> Extraction | None:
+def fill_stances(connection: Connection, how: str, sql_or_name: str, params: named.Choice) -> Extraction | None:
     """From here on, the connection's `answers` have the stances that `how` reads. None if the query has no answers."""
     filled = f"({interpreted(how, 'recorded_answers')})"
     if ("answers",) not in connection.execute("SHOW TABLES").fetchall():
@@ -24,7 +21,7 @@ def fill_stances(connection: Connection, how: str, sql_or_name: str, params: Map
     return extraction(connection, how, _chosen(filled, sql_or_name, params))
 
 
-def why_no_rows(connection: Connection, sql_or_name: str, params: Mapping[str, Any]) -> str | None:
+def why_no_rows(connection: Connection, sql_or_name: str, params: named.Choice) -> str | None:
     """For a query that gave no rows: the reason, if it compares stances and answers lack them."""
     name = named.spelled(sql_or_name)
     if not named.compares_stances(name):

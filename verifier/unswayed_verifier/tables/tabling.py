@@ -13,6 +13,7 @@ from unswayed_verifier.examining.batches import verify_each
 from unswayed_verifier.examining.judging import examine
 from unswayed_verifier.examining.workers import on_threads
 from unswayed_verifier.rules.judge import Case
+from unswayed_verifier.rules.signers import ANYONE, Signers
 from unswayed_verifier.sources.export import ExportEvidence
 from unswayed_verifier.sources.layout import OWN
 from unswayed_verifier.tables.cache import Cache, Known
@@ -23,7 +24,7 @@ from unswayed_verifier.tables.rows import own_rows, rows_of, tick_rows
 from unswayed_verifier.tables.schema import VERSION, Rows
 
 LONG_STREAM = 200  # entries from which it pays not to judge a stream again
-_IN_AN_OPEN_STREAM = {"open", "tick", "attempt", "retirement", "approval"}
+_IN_AN_OPEN_STREAM = {"open", "tick", "attempt", "retirement", "approval", "hindsight"}
 
 
 def judge(cache: Cache, log: VerifiedLog, ids: Collection[str], progress: Progress | None) -> None:
@@ -31,9 +32,11 @@ def judge(cache: Cache, log: VerifiedLog, ids: Collection[str], progress: Progre
 
     wanted = sorted((manifest.unjudged[id].wanted(id) for id in ids), key=lambda one: one.entry)
     if isinstance(evidence, ExportEvidence):
-        results = _of_an_export(evidence, log, wanted, progress)
+        results = _of_an_export(evidence, log, wanted, cache.signers, progress)
     else:
-        results = verify_each(log, wanted, lambda verified: _tabled(examine(log, verified)), progress)
+        results = verify_each(
+            log, wanted, lambda verified: _tabled(examine(log, verified, None, cache.signers)), progress
+        )
 
     def noted() -> Iterator[Rows]:
         for rows, awaits_content in results:
@@ -55,14 +58,16 @@ def _tabled(case: Case) -> tuple[Rows, bool]:
 
 
 def _of_an_export(
-    export: ExportEvidence, log: VerifiedLog, wanted: list[Wanted], progress: Progress | None
+    export: ExportEvidence, log: VerifiedLog, wanted: list[Wanted], signers: Signers, progress: Progress | None
 ) -> Iterator[tuple[Rows, bool]]:
     """Its own tables must not be doctored. They may be stale, since the cache gets fresh rows."""
     version = export.manifest.tables
 
     def keep(verified: VerifiedDeliberation) -> tuple[Expected, Rows]:
-        case = examine(log, verified)
+        case = examine(log, verified, None, ANYONE)
         expected = expected_of(case, version)
+        if signers != ANYONE:
+            return expected, rows_of(examine(log, verified, None, signers))
         return expected, expected.rows if version == VERSION else rows_of(case)
 
     results = compared(export, log, verify_each(log, wanted, keep, progress), on_stale=lambda message: None)

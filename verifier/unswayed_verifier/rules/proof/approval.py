@@ -10,6 +10,7 @@ from unswayed.format.vocabulary import OpeningTemplate, Templates
 from unswayed_verifier.rules.proof.horizon import NOBODY, Horizon, is_output
 from unswayed_verifier.rules.proof.lines import squeezed
 from unswayed_verifier.rules.proof.templates import Pattern, pattern_of
+from unswayed_verifier.rules.signers import is_listed
 from unswayed_verifier.rules.view import View
 
 
@@ -63,9 +64,12 @@ def is_a_panellists(view: View, approval: Record) -> bool:
 
 
 def approval_in_force(view: View) -> Approval | None:
-    """The latest that is no panellist's. If that one is erased, the one that it replaced does not come back."""
+    """The latest that is no panellist's, and has a key that the reader accepts.
+
+    If that one is erased, the one that it replaced does not come back.
+    """
     for record in reversed(view.all("approval")):
-        if not is_a_panellists(view, record):
+        if not is_a_panellists(view, record) and is_listed(view.signers.approvers, record):
             by, templates = record.content.by, record.content.templates
             return None if by is None or templates is None else Approval(by, compiled(templates), record)
     return None

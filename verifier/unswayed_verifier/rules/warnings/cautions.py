@@ -10,6 +10,7 @@ from unswayed_verifier.rules.gates.attendance import absences
 from unswayed_verifier.rules.gates.silent_start import reveals
 from unswayed_verifier.rules.proof.approval import is_a_panellists
 from unswayed_verifier.rules.results import Finding, warning
+from unswayed_verifier.rules.signers import is_listed
 from unswayed_verifier.rules.standing import Assessed
 from unswayed_verifier.rules.view import View
 
@@ -66,6 +67,12 @@ def own_approvals(view: View) -> Iterator[Finding]:
         if is_a_panellists(view, record):
             message = "a panellist signed this approval, so it does not count. Ask someone who is not on the panel"
             yield warning("own-approval", record.index, message, record.content.by)
+        elif not is_listed(view.signers.approvers, record):
+            message = (
+                f"this approval does not count: your trust file does not list its key, {record.statement.author}, for "
+                "this approver. Add the key, or ask a listed approver"
+            )
+            yield warning("unlisted-approver", record.index, message, record.content.by)
 
 
 def caveats(view: View) -> Iterator[Finding]:

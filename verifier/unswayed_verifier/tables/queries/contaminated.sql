@@ -5,8 +5,10 @@ SELECT e.deliberation, e.entry, e.participant, e.round, e.source, e.how, e.evide
             WHEN d.protocol = 'observed' THEN f.entry IS NULL
             ELSE true END
        AND NOT EXISTS (SELECT 1 FROM findings x WHERE x.deliberation = e.deliberation AND x.code = 'breach'
-                       AND x.participant = e.participant AND x.entry <= e.entry) AS by_design
+                       AND x.participant = e.participant AND x.entry <= e.entry) AS by_design,
+       a.stance, d.subject, d.outcome
 FROM exposures e
 JOIN chosen d ON d.id = e.deliberation
+JOIN answers a ON a.entry = e.entry
 LEFT JOIN firsts f ON f.entry = e.entry
 ORDER BY e.entry, e.source

@@ -1,10 +1,12 @@
--- Failures that nobody has reviewed. A review from before a gate first failed does not count for it.
-WITH failures AS (
-    SELECT deliberation, rule, min(entry) AS entry FROM findings WHERE severity = 'fail' GROUP BY ALL
-)
-SELECT d.id AS deliberation, d.opened, string_agg(f.rule, ', ' ORDER BY f.rule) AS failed_gates, d.question
+-- Failed and unproven deliberations that no review has signed off. `comments` are their reviews that do not count.
+WITH comments AS (SELECT deliberation, count(*) AS comments FROM reviews WHERE NOT counts GROUP BY ALL)
+SELECT d.id AS deliberation, d.opened,
+       string_agg(g.gate, ', ' ORDER BY g.gate) FILTER (g.verdict = 'fail') AS failed_gates, d.question, d.verdict,
+       string_agg(g.gate, ', ' ORDER BY g.gate) FILTER (g.verdict = 'unproven') AS unproven_gates,
+       d.subject, d.outcome, coalesce(c.comments, 0) AS comments
 FROM chosen d
-JOIN failures f ON f.deliberation = d.id
-WHERE NOT EXISTS (SELECT 1 FROM reviews r WHERE r.deliberation = d.id AND r.entry > f.entry)
+LEFT JOIN gates g ON g.deliberation = d.id
+LEFT JOIN comments c ON c.deliberation = d.id
+WHERE d.verdict IN ('fail', 'unproven') AND d.signed_off IS NULL
 GROUP BY ALL
 ORDER BY d.opened, d.id
