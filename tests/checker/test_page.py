@@ -6,16 +6,18 @@ import re
 
 import pytest
 
+import signed_off
 from browsers import DESK, IN_EACH, PHONE, browser
 from checker.comparing import agreed
 from checker.random_panels import random_panel
 from checker.random_streams import random_stream
 from forge import Log, key, vkey
-from panels import honest, leaky
+from panels import honest, leaky, record
 from run import CASES
 from stories import QUESTION, TEXTS, answer, opening, panel
 from stories import honest as forged
 from support import ROOT, cli, installed, lines
+from unswayed_verifier import prove
 from unswayed_verifier.checker import checker_page
 
 RELEASED = ROOT / "tests/release/format1"
@@ -219,6 +221,21 @@ def test_a_whole_trust_file_grants_all_but_timestamps(checker):
     pasted = [trust, trust.replace('"root.pem"', f'\n"""\n{root}""",\n')]
     for shown in checker.each([(RELEASED / "full.bundle.json").read_bytes()] * 2, pasted):
         assert shown.trust == "ledger-key participant-keys witnessed" and "Who signed its timestamps" in shown.text
+
+
+def test_only_a_listed_approvers_key_counts(checker, ledger):
+    record(ledger, [*signed_off.unread("a"), signed_off.approval("a", "dee")])
+    dee, mal = signed_off.key("dee"), signed_off.key("mal")
+    verdicts = {
+        f'[approvers]\ndee = "{dee}"': "pass",
+        f'approvers = [\n  "{mal}",\n  "{dee}",\n]\n[participants]\nbo = "{signed_off.key("bo")}"': "pass",
+        f'[reviewers]\ndee = "{mal}"': "pass",
+        f'[approvers]\ndee = "{mal}"\nmal = "{dee}"': "unproven",
+        f'approvers = ["{mal}"]\nreviewers = ["{dee}"]': "unproven",
+        "approvers = []": "unproven",
+    }
+    shown = checker.each([prove("a")] * len(verdicts), list(verdicts))
+    assert [one.verdict for one in shown] == list(verdicts.values())
 
 
 @pytest.mark.browser

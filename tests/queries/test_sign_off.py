@@ -5,24 +5,11 @@ from pathlib import Path
 
 import pytest
 
-from panels import QUESTION, answer, event, honest, leaky, opening, record, with_id
+from panels import event, honest, leaky, record
+from signed_off import approval, key, unread
 from support import cli
 from unswayed import InputError
 from unswayed_verifier import Trust, export, prove, query, report, verify
-
-
-def unread(id):
-    answers = [answer(name, prompt=f"{QUESTION} You are {name}.") for name in ("ana", "bo")]
-    return with_id(id, [opening("observed", ("ana", "bo"), question=f"Case {id}?"), *answers, event("close")])
-
-
-def approval(id, by):
-    openings = [{"messages": [{"role": "user", "text": f"{QUESTION} You are {name}."}]} for name in ("ana", "bo")]
-    return event("approval", by=by, opening=openings) | {"id": id}
-
-
-def key(name):
-    return cli("keys", "public", name).stdout.strip()
 
 
 def unreviewed(**options):
@@ -86,3 +73,8 @@ def test_a_trust_files_lists_reach_every_reader_whatever_is_cached(ledger):
 def test_a_malformed_key_is_named():
     with pytest.raises(InputError, match="an approver's key"):
         Trust(approvers={"dee": "dee"})
+
+
+def test_a_list_that_toml_puts_under_a_heading_is_refused(ledger):
+    Path("trust.toml").write_text(f'[participants]\nana = "{key("ana")}"\napprovers = ["{key("dee")}"]\n')
+    assert "Move it above" in cli("verify", "--trust", "trust.toml", status=2).stderr

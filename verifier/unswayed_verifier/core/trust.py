@@ -54,6 +54,9 @@ class Trust:
     approvers: Keys | None = None
 
     def __post_init__(self) -> None:
+        for table in (one for one in (self.participants, self.reviewers, self.approvers) if isinstance(one, Mapping)):
+            for role in {"reviewers", "approvers"} & table.keys():  # TOML would make a person of it, and limit nobody
+                raise InputError(f"`{role}` stands under a [heading]. Move it above the first heading.")
         place = "what you gave as the ledger's key"
         try:
             self._ledger_keys()

@@ -21,4 +21,4 @@ def is_listed(listed: Listed, record: Record) -> bool:
     if listed is None:
         return True
     by, names = record.content.by, {name for key, name in listed if key == record.statement.author}
-    return bool(names) and (by is None or "" in names or by.casefold() in map(str.casefold, names))
+    return bool(names) and (by is None or "" in names or by in names)

@@ -8,7 +8,7 @@ import { MANIFEST, MOST_BYTES, SIGNATURE } from "../modules/packs.js";
 import { verifyReceipts } from "../modules/receipts.js";
 import { doubt, verdictOf } from "../rules/findings.js";
 import { judge } from "../rules/judge.js";
-import { grants, isKeyOf, ledgerGrant } from "./grants.js";
+import { grants, isByAnApprover, isKeyOf, ledgerGrant } from "./grants.js";
 import { checkPack } from "./pack.js";
 import { readTrust } from "./trust.js";
 
@@ -91,12 +91,13 @@ function whatElse(start) {
   if (/^(%PDF|\s*<)/.test(start))
     return `This is a document. A report is only a picture of evidence. ${ASK_FOR_A_BUNDLE}`;
   if (start.includes("PRIVATE+KEY")) return "This is a private key. Keep it to yourself; it has not left this page.";
-  if (/^\s*(\[participants\]|ledger_keys)/m.test(start)) return "This is a trust file. Paste its text under the keys.";
+  if (/^\s*(\[(participants|approvers|reviewers)\]|ledger_keys)/m.test(start)) return "This is a trust file. Paste its text under the keys.";
   return `It is neither a bundle nor a receipt. ${ASK_FOR_A_BUNDLE}`;
 }
 
 function judged(evidence, trust) {
-  const judgement = judge(evidence.chain, evidence.previous, evidence.earlier);
+  const mayApprove = (approval) => isByAnApprover(approval, evidence.history, trust);
+  const judgement = judge(evidence.chain, evidence.previous, evidence.earlier, mayApprove);
   const granted = grants(evidence, trust);
   const foreignKeys = granted.filter(({ foreign }) => foreign).map(({ why }) => doubt(null, "other-key", null, why));
   const findings = [...foreignKeys, ...judgement.findings];

@@ -21,6 +21,13 @@ export function isKeyOf(name, key, history, { participants }) {
   return participants.get(name).some((given) => history.line(given).has(key));
 }
 
+/** Whether the reader lets an approval count. Where its name is erased, its key alone decides. */
+export function isByAnApprover({ content, statement }, history, { approvers }) {
+  const isTheirName = (name) => !name || content.by === undefined || name === content.by;
+  const isTheirKey = (given) => history.line(given).has(statement.author);
+  return !approvers || [...approvers].some(([name, keys]) => isTheirName(name) && keys.some(isTheirKey));
+}
+
 /** A denial is `foreign` where an answer is signed with another key than the reader has for its author. */
 function participantsGrant(chain, history, trust) {
   const kind = "participant-keys";

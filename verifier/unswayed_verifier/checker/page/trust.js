@@ -10,14 +10,18 @@ const PUBLIC_KEY = /ed25519:[A-Za-z0-9+/=]*/g;
 const QUOTED_NAME = /^(?:"(?<basic>(?:[^"\\]|\\.)*)"|'(?<literal>[^']*)'|“(?<curly>[^”]*)”)/;
 const CERTIFICATE = /-----(?:BEGIN|END) CERTIFICATE-----/g;
 
-/** Returns `{ledgerKeys, witnesses, quorum, participants}`. A message never repeats a line, which may be secret. */
+/**
+ * Returns `{ledgerKeys, witnesses, quorum, participants, approvers, reviewers}`. The last three map a name to its keys.
+ * The last two are null if they are not given, and have their bare keys under "". A message never repeats a line,
+ * which may be secret.
+ */
 export async function readTrust(text) {
   if (text.length > MOST_CHARACTERS) throw new Refusal("The keys are over 1 MiB of text. Paste only the keys.");
   if (/PRIVATE[+ ]KEY/.test(text)) {
     throw new Refusal("That is a private key. Remove it, and paste the public one from `unswayed keys public`.");
   }
-  const trust = { ledgerKeys: [], witnesses: [], quorum: null, participants: new Map() };
-  const place = { name: null, inRoots: false, inCertificate: false };
+  const trust = { ledgerKeys: [], witnesses: [], quorum: null, participants: new Map(), approvers: null, reviewers: null };
+  const place = { name: null, table: "participants", list: null, inRoots: false, inCertificate: false };
   const lines = text.replace(/[\ufeff\u200b]/g, "").split(/\r\n?|\n/);
   for (const [number, line] of lines.entries()) {
     try {
@@ -43,7 +47,7 @@ function withoutComment(line) {
 
 /** `place` is what earlier lines left open: whose list of keys this is, or a list of roots. */
 async function readTrustLine(line, trust, place) {
-  if (skipsRoots(line, place)) return;
+  if (skipsRoots(line, place) || readsRole(line, trust, place)) return;
   const quorum = /^witness_quorum\s*=\s*([0-9]+)$/.exec(line);
   const words = line.split(/[\s"'`“”‘’,;[\]<>()]+/).filter((word) => word && word.length <= LONGEST_WORD);
   const verifierKeys = words.map((word) => word.replace(/\.$/, "")).filter((word) => LIKE_A_VERIFIER_KEY.test(word));
@@ -54,13 +58,32 @@ async function readTrustLine(line, trust, place) {
   } else if (verifierKeys.length) {
     for (const vkey of verifierKeys) await addVerifierKey(vkey, trust);
   } else if (line.includes("ed25519:")) {
-    addParticipant(line, trust, place);
+    addNamedKeys(line, trust, place);
   } else if (/=\s*\[$/.test(line)) {
     place.name = nameBefore(line.slice(0, line.lastIndexOf("=") + 1));
-  } else if (!/^(\[participants\]|\],?|\w+\s*=\s*\[\s*\]|name\W{1,5}key|)$/i.test(line)) {
+  } else if (!/^(\],?|\w+\s*=\s*\[\s*\]|name\W{1,5}key|)$/i.test(line)) {
     throw new Damage("expected the ledger's key as NAME+KEYID+BASE64, whole, or a participant's as NAME = ed25519:…");
   }
   if (line.includes("]")) place.name = null;
+}
+
+/** A heading such as `[approvers]`, or a line of a plain list of approvers' or reviewers' keys. */
+function readsRole(line, trust, place) {
+  const heading = /^\[\s*["']?(participants|approvers|reviewers)["']?\s*\]$/i.exec(line)?.[1].toLowerCase();
+  if (heading) {
+    place.table = heading;
+    trust[heading] ??= new Map();
+    return true;
+  }
+  const start = /^["']?(?<role>approvers|reviewers)["']?\s*(?<rest>[=.:].*)/i.exec(line)?.groups;
+  if (start && /^\.|\{/.test(start.rest)) {
+    throw new Damage("list them under the heading [approvers] or [reviewers], one name a line");
+  }
+  const role = start?.role.toLowerCase() ?? place.list;
+  if (!role) return false;
+  addKeys((trust[role] ??= new Map()), "", line);
+  place.list = (place.list || line.includes("[")) && !line.includes("]") ? role : null;
+  return true;
 }
 
 /** Certificates are for `unswayed verify`, so their lines are passed over. */
@@ -83,14 +106,18 @@ async function addVerifierKey(vkey, trust) {
   (isWitness ? trust.witnesses : trust.ledgerKeys).push(key);
 }
 
-function addParticipant(line, trust, place) {
+function addNamedKeys(line, trust, place) {
   const before = line.slice(0, line.indexOf("ed25519:"));
   const name = nameBefore(before) || place.name;
   if (!name) throw new Damage("say whose key it is, as in NAME = ed25519:…");
   if (before.includes("[")) place.name = name;
-  const keys = line.match(PUBLIC_KEY);
+  addKeys(trust[place.table], name, line);
+}
+
+function addKeys(byName, name, line) {
+  const keys = line.match(PUBLIC_KEY) ?? [];
   for (const key of keys) keyBytes(key);
-  trust.participants.set(name, [...(trust.participants.get(name) ?? []), ...keys]);
+  byName.set(name, [...(byName.get(name) ?? []), ...keys]);
 }
 
 /** The name in `ana = "`, `"Dr. Ana": `, `ana,` and their like. */

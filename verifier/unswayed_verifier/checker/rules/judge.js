@@ -18,7 +18,8 @@ import { View } from "./view.js";
 
 /**
  * `previous` is `{chain, length}` of the stream that this one continues, or null. `earlier` is the run that it
- * repeats, as the bundle has it, or null. The judgement has:
+ * repeats, as the bundle has it, or null. `mayApprove` says whether the reader accepts the key of an approval. The
+ * judgement has:
  *
  *     gates      each one's verdict, by name
  *     findings   all that keeps a gate from passing
@@ -27,10 +28,10 @@ import { View } from "./view.js";
  *     moderated  the moderators' prompts, on which their briefs and summaries rest
  *     approval   the one that some of this rests on, or null
  */
-export function judge(chain, previous, earlier) {
+export function judge(chain, previous, earlier, mayApprove = () => true) {
   const names = gateNames(chain);
   const unknown = chain.unknown ?? (previous?.chain.unknown?.number < previous?.length ? previous.chain.unknown : null);
-  const judged = unknown ? unreadable(names, unknown) : readable(names, chain, previous, earlier);
+  const judged = unknown ? unreadable(names, unknown) : readable(names, chain, previous, earlier, mayApprove);
   const verdictOfGate = (name) => verdictOf(judged.findings.filter(({ gate }) => gate === name));
   return { ...judged, gates: Object.fromEntries(names.map((name) => [name, verdictOfGate(name)])) };
 }
@@ -49,8 +50,9 @@ function unreadable(names, entry) {
   return { view: null, findings, assessed: [], blind: [], readings: [], moderated: [], approval: null };
 }
 
-function readable(names, chain, previous, earlier) {
+function readable(names, chain, previous, earlier, mayApprove) {
   const view = new View(chain);
+  view.mayApprove = mayApprove;
   const judged = view.stream
     ? judgeStream(view, previous && new View(previous.chain, previous.length))
     : judgePanel(view, earlier);

@@ -63,6 +63,7 @@ function messagesOf(prompt = []) {
 export const nameOf = (seat) => seat.name ?? `(erased ${seat.number + 1})`;
 
 export class View {
+  mayApprove = () => true; // whether the reader accepts the key of an approval
   #kinds = mapOfLists();
   #texts = new FilledMap((raw) => new Text(raw));
 

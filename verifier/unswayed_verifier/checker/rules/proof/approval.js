@@ -34,8 +34,11 @@ function isAPanellists(view, { content, statement }) {
   return view.panellists.some((seat) => isNamed(seat) || view.seats[seat].key === statement.author);
 }
 
-/** The latest that is no panellist's, or null. If that one is erased, the one that it replaced does not come back. */
+/**
+ * The latest that is no panellist's, and has a key that the reader accepts; or null. If that one is erased, the one that
+ * it replaced does not come back.
+ */
 export function approvalInForce(view) {
-  const entry = view.all("approval").findLast((one) => !isAPanellists(view, one));
+  const entry = view.all("approval").findLast((one) => !isAPanellists(view, one) && view.mayApprove(one));
   return entry && !entry.lacks("by") && !entry.lacks("templates") ? new Approval(entry) : null;
 }
