@@ -23,6 +23,7 @@ sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "tests"))
 import auditing
 import debates
 import reading
+import viewing
 import workload
 from measuring import CORES, Peer, bare_commits, bare_ed25519, command, medians, peak_memory, seconds
 from workload import Event, panels, write
@@ -371,6 +372,7 @@ if __name__ == "__main__":
     ):
         measures[one.__name__] = functools.partial(_printed, one)
     measures["analyze"] = lambda: analysis.measure(Path.cwd())
+    measures["view"] = lambda: viewing.measure(Path.cwd())
     if not set(sys.argv[1:]) <= measures.keys():
         sys.exit(__doc__)
     print("| work | Unswayed | baseline | result | target | met |\n|---|---|---|---|---|---|")

@@ -8,15 +8,13 @@ import logging
 import os
 import pkgutil
 import sys
-import traceback
-from pathlib import Path
 
 import click
 
 from unswayed import InputError, IntegrityError, UnswayedError
 from unswayed.store.database import locate
 from unswayed_cli import commands
-from unswayed_cli.terminal import BAD_INPUT, DAMAGED, remark
+from unswayed_cli.terminal import BAD_INPUT, DAMAGED, remark, unexpected
 
 _GROUPS = {
     "Try it": ("demo", "check"),
@@ -24,7 +22,7 @@ _GROUPS = {
     "Record": ("init", "record", "import", "proxy", "close", "run", "review", "hindsight", "retirement"),
     "Host a panel": ("serve", "invite", "join"),
     "Verify and prove": ("verify", "approve", "policy", "prove", "checker", "checkpoint", "anchor"),
-    "Read": ("list", "show", "report", "query", "analyze"),
+    "Read": ("view", "list", "show", "report", "query", "analyze"),
     "Look after the ledger": ("export", "restore", "hold", "erase", "keys"),
 }
 
@@ -80,19 +78,8 @@ class _Commands(click.Group):
             remark("error: out of memory. What was acknowledged is kept. Free some, or use a larger machine.")
             sys.exit(BAD_INPUT)
         except BaseException as error:  # a panic in a Rust library is no Exception
-            remark(_unexpected(error))
+            remark(unexpected(error))
             sys.exit(BAD_INPUT)
-
-
-def _unexpected(error: BaseException) -> str:
-    """Where it happened, but not its text, which could hold a key or a sealed answer."""
-    if os.environ.get("UNSWAYED_TRACEBACK"):
-        return "".join(traceback.format_exception(error))
-    place = traceback.extract_tb(error.__traceback__)[-1]
-    return (
-        f"error: an unexpected {type(error).__name__} in {Path(place.filename).name}, line {place.lineno}. "
-        "This is no verdict. It may be want of memory, or a fault in Unswayed: UNSWAYED_TRACEBACK=1 shows more."
-    )
 
 
 class _Remarks(logging.Handler):
@@ -129,7 +116,7 @@ def run() -> None:
     pyarrow and DuckDB load numpy wherever it is installed. That slows the start, and for want of memory its OpenBLAS
     ends the process with status 1, which here means that a gate failed. Only the analysis needs it.
     """
-    if {"analyze", "demo"}.isdisjoint(sys.argv):
+    if {"analyze", "demo", "view"}.isdisjoint(sys.argv):
         sys.modules["numpy"] = None  # type: ignore[assignment]  # importing it then raises ImportError
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # Records and rows form no cycles, so looking for some every 700 objects, and again at the exit, is lost time.

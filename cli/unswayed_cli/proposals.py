@@ -22,17 +22,6 @@ def _count(runs: int) -> str:
     return f"{runs:,} run{'s' * (runs != 1)}"
 
 
-def subject_of(proposal: Proposal) -> str:
-    templates = proposal.templates
-    if templates.sources:
-        return f"the tool {one_line(templates.sources[0], 60)} as a source"
-    if not templates.opening:
-        return f'the message "{one_line(templates.message[0].text, 50)}"'
-    of, rivals = templates.opening[0].of, proposal.rivals
-    which = f"opening {rivals.index(proposal) + 1} of {len(rivals)}" if len(rivals) > 1 else "the opening"
-    return f"{which} for {'anyone' if of is None else one_line(of, 60)}"
-
-
 class Asking:
     """A passage is shown in full once. A template is never shortened: nobody should approve what they cannot see."""
 
@@ -55,7 +44,7 @@ class Asking:
 
     def show(self, proposal: Proposal) -> None:
         self._compare(proposal)
-        subject = subject_of(proposal)
+        subject = proposal.subject
         self._console.print(Text(f"\n{subject[0].upper()}{subject[1:]}, in {_count(proposal.runs)}:", "bold"))
         peers_words = {word for example in proposal.examples for word in example.peers_words}
         for message in proposal.messages:

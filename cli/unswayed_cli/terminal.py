@@ -1,7 +1,10 @@
 """Output that every command shares: data to stdout, and remarks to stderr."""
 
 import json
+import os
 import sys
+import traceback
+from pathlib import Path
 
 import click
 
@@ -33,3 +36,14 @@ def confirm(question: str) -> bool:
 def acknowledge(entry: int, event: str, id: str | None) -> None:
     """For a command that records one event: the line that `record` would print."""
     say(json.dumps({"entry": entry, "event": event, "id": id}))
+
+
+def unexpected(error: BaseException) -> str:
+    """Where it happened, but not its text, which could hold a key or a sealed answer."""
+    if os.environ.get("UNSWAYED_TRACEBACK"):
+        return "".join(traceback.format_exception(error))
+    place = traceback.extract_tb(error.__traceback__)[-1]
+    return (
+        f"error: an unexpected {type(error).__name__} in {Path(place.filename).name}, line {place.lineno}. "
+        "This is no verdict. It may be want of memory, or a fault in Unswayed: UNSWAYED_TRACEBACK=1 shows more."
+    )

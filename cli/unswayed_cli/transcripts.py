@@ -68,10 +68,14 @@ class Reading:
 
     def __init__(self, files: tuple[str, ...], **options: Any) -> None:
         self._files, self._options = files, options
-        self.refused = 0
+        self.refusals: list[str] = []
         self.skipped = 0
         self._report: Progress = lambda done, total: None
         self._position = (0, 1)
+
+    @property
+    def refused(self) -> int:
+        return len(self.refusals)
 
     def _at_file(self, done: int, total: int | None) -> None:
         self._position = (done, total or 1)
@@ -83,7 +87,7 @@ class Reading:
         self._report(int(100 * (before + done / (total or 1)) / files), 100)
 
     def refuse(self, reason: str) -> None:
-        self.refused += 1
+        self.refusals.append(reason)
         remark(f"error: {one_line(reason)}")
 
     def transcripts(self, label: str) -> Iterator["Transcript"]:

@@ -129,14 +129,13 @@ def _runs(evidence: str | None, reading: Reading, only: "Filter") -> "list[Run]"
 
 def _base(runs: "list[Run]", output: Path | None, by: str | None, approved: Approved | None) -> Approved:
     """What the proposals add to: a file that was named or, without one, what this approver has last signed here."""
+    from unswayed_verifier.approving.proposing import last_signed
+
     if approved:
         return dataclasses.replace(approved, by=by or approved.by)
     if output and output.is_file() and output.stat().st_size:
         return read_approved(output, by=by)
-    name = by or getpass.getuser()
-    own = (one for run in runs for one in run.view.all("approval") if one.content.by == name and not output)
-    latest = max(own, key=lambda record: record.index, default=None)
-    return Approved(name, (latest and latest.content.templates) or Templates())
+    return last_signed([] if output else runs, by or getpass.getuser())
 
 
 def _deciding(passed_over: "list[Proposal]", *, yes: bool, keeps: bool) -> "Callable[[Proposal], bool]":
@@ -160,11 +159,10 @@ def _deciding(passed_over: "list[Proposal]", *, yes: bool, keeps: bool) -> "Call
 def _sum_up(
     outcome: "Outcome", base: Approved, passed_over: "list[Proposal]", output: Path | None, *, signs: bool
 ) -> None:
-    from unswayed_cli.proposals import subject_of
     from unswayed_verifier.auditing.runs import unused_templates
 
     for proposal in passed_over:
-        remark(f"Not taken: {subject_of(proposal)}, since {proposal.why_not}.")
+        remark(f"Not taken: {proposal.subject}, since {proposal.why_not}.")
     for unused in (
         unused_templates(base, set().union(*(case.proof.used for case in outcome.cases))) if base.file else ()
     ):

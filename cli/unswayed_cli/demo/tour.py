@@ -43,8 +43,8 @@ def tour(main: click.Command, folder: Path) -> None:
     with contextlib.chdir(folder):
         _steps(main)
     _heading(f"Look around in {folder}")
-    say("Open report.html in a browser. To go on from here:")
-    say(f"  cd {shlex.quote(str(folder))} && unswayed --ledger ledger list")
+    say("report.html is a page to hand over. To audit the whole ledger in your browser, down to each prompt:")
+    say(f"  unswayed view {shlex.quote(str(folder / 'ledger'))}")
 
 
 def _steps(main: click.Command) -> None:

@@ -14,24 +14,27 @@ from unswayed_verifier.analysis.summing import gather_answers, sum_panels
 from unswayed_verifier.analysis.transcripts import REPEAT_MARK, TABLES, Transcript, connect_transcripts
 from unswayed_verifier.analysis.truth import Truths, match_truths, read_truths
 from unswayed_verifier.auditing.filters import Filter
+from unswayed_verifier.core.trust import Trust
 from unswayed_verifier.sources.opening import Where
 from unswayed_verifier.tables import choosing, may_match
 from unswayed_verifier.tables.interpreting import extraction, interpreted
-from unswayed_verifier.tables.sql import Connection, interruptible, with_tables
+from unswayed_verifier.tables.sql import Connection, InMemory, interruptible, with_tables
 
 
 def analyze(
-    where: Where | Transcript | Iterable[Transcript] = None,
+    where: Where | InMemory | Transcript | Iterable[Transcript] = None,
     *,
     truth: str | Path | None = None,
     stance: str | None = None,
     only: Filter | None = None,
+    trust: Trust | None = None,
     progress: Progress | None = None,
 ) -> Analysis:
     """Estimate what each panel is worth, in a ledger, a bundle, an export, or what `read_transcript` gave.
 
     `truth` is a spreadsheet with the columns `truth`, and `id` or `question`. `stance` reads a stance from answers
-    that have none: "letter", "number", "json:KEY" or "regex:PATTERN". Raises IntegrityError on damage.
+    that have none: "letter", "number", "json:KEY" or "regex:PATTERN". `trust` may list the approvers who count.
+    Raises IntegrityError on damage.
     """
     interpreted(stance, "answers")  # a mistake in either option is reported before the long work
     truths = None if truth is None else read_truths(Path(truth))
@@ -40,8 +43,8 @@ def analyze(
         return analyze_tables(connection, only or Filter(), truths, stance)
 
     try:
-        if where is None or isinstance(where, str | PathLike):
-            return with_tables(where, progress, TABLES, work)
+        if where is None or isinstance(where, str | PathLike | InMemory):
+            return with_tables(where, progress, TABLES, work, trust)
         transcripts = [where] if isinstance(where, Transcript) else where
         with connect_transcripts(transcripts, progress) as connection, interruptible(connection):
             return work(connection)

@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass, field
 from functools import cached_property
 
+from unswayed.common.printable import one_line
 from unswayed.format.vocabulary import MessageTemplate, Templates
 from unswayed_verifier.approving.samples import Sample
 from unswayed_verifier.rules.entries import OUTPUTS, messages_of
@@ -42,6 +43,18 @@ class Proposal:
     @property
     def messages(self) -> tuple[MessageTemplate, ...]:
         return self.templates.opening[0].messages if self.templates.opening else self.templates.message
+
+    @property
+    def subject(self) -> str:
+        """What it is, to stand in a sentence."""
+        templates, rivals = self.templates, self.rivals
+        if templates.sources:
+            return f"the tool {one_line(templates.sources[0], 60)} as a source"
+        if not templates.opening:
+            return f'the message "{one_line(templates.message[0].text, 50)}"'
+        of = templates.opening[0].of
+        which = f"opening {rivals.index(self) + 1} of {len(rivals)}" if len(rivals) > 1 else "the opening"
+        return f"{which} for {'anyone' if of is None else one_line(of, 60)}"
 
     @cached_property
     def runs(self) -> int:

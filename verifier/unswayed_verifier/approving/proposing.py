@@ -40,6 +40,13 @@ def has_leaked(case: Case) -> bool:
     return any(finding.severity == "fail" and finding.code in _LEAKS for finding in case.findings)
 
 
+def last_signed(runs: Sequence[Run], name: str) -> Approved:
+    """The latest approval of theirs in these runs. Without one, it is empty."""
+    own = (one for run in runs for one in run.view.all("approval") if one.content.by == name)
+    latest = max(own, key=lambda record: record.index, default=None)
+    return Approved(name, (latest and latest.content.templates) or Templates())
+
+
 def propose(
     runs: Sequence[Run],
     base: Approved,

@@ -144,22 +144,35 @@ def _verdict_as_bundle(verified: VerifiedDeliberation, case: Case, judge: Judged
 
 
 def account_of(log: VerifiedLog, verified: VerifiedDeliberation, judge: Judged | None) -> Account:
-    case, last = examine(log, verified, judge), verified.records[-1].index
+    return account_of_case(examine(log, verified, judge), log, verified, judge)
+
+
+def account_of_case(case: Case, log: VerifiedLog, verified: VerifiedDeliberation, judge: Judged | None) -> Account:
+    last = verified.records[-1].index
     later = [record for record in log.own if record.kind == "anchor" and record.index > last]
     covering = [receipt for receipt in map(log.verify_receipt, later[:1]) if receipt.size > last]
-    return Account(
-        source=source_of(log),
-        judgement=case.judgement,
+    return msgspec.structs.replace(
+        bare_account(case, source_of(log), judge),
         anchor_receipts=[*verified.anchor_receipts, *covering],
+        verdict_as_bundle=_verdict_as_bundle(verified, case, judge),
+    )
+
+
+def bare_account(case: Case, source: Source, judge: Judged | None) -> Account:
+    """Without what only a log can tell. That is all there is to say of a transcript."""
+    return Account(
+        source=source,
+        judgement=case.judgement,
+        anchor_receipts=[],
         terms=_terms(case.view),
         missing=_missing(case.view),
         tables=rows_of(case),
         to_read=to_read(case),
         approval_entry=_approval_entry(case),
         judge=judge,
-        cancelled=verified.chain.cancelled,
-        unknown_entry=verified.chain.unknown,
-        verdict_as_bundle=_verdict_as_bundle(verified, case, judge),
+        cancelled=case.view.chain.cancelled,
+        unknown_entry=case.view.chain.unknown,
+        verdict_as_bundle=case.judgement.verdict,
     )
 
 

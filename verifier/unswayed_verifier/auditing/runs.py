@@ -14,12 +14,14 @@ from unswayed_verifier.auditing.filters import Filter, match_verified
 from unswayed_verifier.core import steps
 from unswayed_verifier.core.evidence import Evidence
 from unswayed_verifier.core.trust import Trust
+from unswayed_verifier.core.verified import VerifiedDeliberation
 from unswayed_verifier.examining.batches import verify_one
 from unswayed_verifier.examining.judging import earlier_of
 from unswayed_verifier.rules.evidence.earlier import Earlier
 from unswayed_verifier.rules.judge import Case, judge
 from unswayed_verifier.rules.proof.approval import Approval, compiled
 from unswayed_verifier.rules.results import Judged
+from unswayed_verifier.rules.signers import ANYONE, Signers
 from unswayed_verifier.rules.view import View
 from unswayed_verifier.sources.opening import Where, with_evidence
 
@@ -63,21 +65,24 @@ def runs_in_scratch(scratch: Scratch) -> list[Run]:
     return runs
 
 
+def runs_of(deliberations: Iterable[VerifiedDeliberation], signers: Signers = ANYONE) -> list[Run]:
+    """Without those that this release cannot judge."""
+    return [
+        Run(View(one.chain, one.records, signers), one.previous and View(*one.previous), earlier_of(one))
+        for one in deliberations
+        if one.chain.unknown is None and not one.too_large
+    ]
+
+
 def runs_in_evidence(where: Where, only: Filter, progress: Progress | None = None) -> list[Run]:
     """Verified, and without those that this release cannot judge."""
 
     def work(evidence: Evidence) -> list[Run]:
-        log, runs = steps.verify(evidence, Trust()), []
+        log, runs = steps.verify(evidence, Trust()), list[Run]()
         for done, wanted in enumerate(log.wanted(), 1):
             verified = verify_one(log, wanted) if only.takes_id(wanted.id) else None
-            if (
-                verified
-                and match_verified(only, verified) == "yes"
-                and verified.chain.unknown is None
-                and not verified.too_large
-            ):
-                previous = verified.previous and View(*verified.previous)
-                runs.append(Run(View(verified.chain, verified.records), previous, earlier_of(verified)))
+            if verified and match_verified(only, verified) == "yes":
+                runs += runs_of([verified])
             if progress:
                 progress(done, len(log.runs))
         return runs

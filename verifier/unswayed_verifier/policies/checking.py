@@ -22,6 +22,7 @@ from unswayed_verifier.tables.choosing import Filter
 from unswayed_verifier.tables.sql import (
     EVERY,
     Connection,
+    InMemory,
     Statement,
     connect,
     failure,
@@ -35,7 +36,7 @@ MOST_ROWS = 1_000_000  # that are kept of one rule
 
 def check_policy(
     folder: str | PathLike[str],
-    where: Where = None,
+    where: Where | InMemory = None,
     *,
     only: Filter | None = None,
     trust: Trust | None = None,
@@ -47,6 +48,8 @@ def check_policy(
     `params` are bound to `$name` in the rules. A rule that cannot be run is `broken`, and the others still run.
     """
     policy = Policy(Path(folder), params or {})
+    if isinstance(where, InMemory):
+        return policy.check(where, only or Filter(), Trust(), progress)
     return retried(where, lambda evidence: policy.check(evidence, only or Filter(), trust or Trust(), progress))
 
 
@@ -68,7 +71,12 @@ class Policy:
             return rule, None
 
     def check(
-        self, evidence: Evidence, only: Filter, trust: Trust, progress: Progress | None, judged: Judged | None = None
+        self,
+        evidence: Evidence | InMemory,
+        only: Filter,
+        trust: Trust,
+        progress: Progress | None,
+        judged: Judged | None = None,
     ) -> PolicyResult:
         tables = {"deliberations", EVERY, *(table for statement in self._statements for table in statement.tables)}
         with connect(evidence, progress, tuple(tables), judged, trust, only) as connection, interruptible(connection):
@@ -82,7 +90,8 @@ class Policy:
                 rule.result = "unproven"
         worst_first: list[Result] = ["broken", "fail", "unproven", "pass"]
         result = min((rule.result for rule in rules), key=worst_first.index)
-        return PolicyResult(result, rules, count, undecided, verify_head(evidence, trust).checkpoint.data.decode())
+        checkpoint = b"" if isinstance(evidence, InMemory) else verify_head(evidence, trust).checkpoint.data
+        return PolicyResult(result, rules, count, undecided, checkpoint.decode())
 
     def _add_sheets(self, connection: Connection) -> dict[str, str]:
         """Those that a rule reads. Returns, by table, why one could not be read."""

@@ -11,17 +11,16 @@ from unswayed.format.encoding import b64
 from unswayed_verifier.reports.document import Document
 
 if TYPE_CHECKING:
-    from jinja2 import Template
+    from jinja2 import BaseLoader, Environment, Template
     from jinja2.runtime import Context
 
 
-@functools.cache
-def _page() -> "Template":
-    from jinja2 import Environment, PackageLoader, StrictUndefined, pass_context
+def environment_for(loader: "BaseLoader") -> "Environment":
+    """What the reports' templates need."""
+    from jinja2 import Environment, StrictUndefined, pass_context
 
-    style = resources.files(__package__).joinpath("templates/page.css").read_text(encoding="utf-8")
     environment = Environment(
-        loader=PackageLoader(__package__),
+        loader=loader,
         autoescape=True,
         undefined=StrictUndefined,
         trim_blocks=True,
@@ -30,6 +29,15 @@ def _page() -> "Template":
     )
     environment.filters["kind"] = lambda block: type(block).__name__
     environment.filters["sentence"] = pass_context(_in_document)
+    return environment
+
+
+@functools.cache
+def _page() -> "Template":
+    from jinja2 import PackageLoader
+
+    environment = environment_for(PackageLoader(__package__))
+    style = resources.files(__package__).joinpath("templates/page.css").read_text(encoding="utf-8")
     digest = b64(hashlib.sha256(style.encode()).digest())
     return environment.get_template("page.html", globals={"style": style, "style_hash": digest})
 

@@ -17,9 +17,12 @@ _UNITS: dict[str, Callable[[date], str]] = {
 
 
 def rates(deliberations: Sequence[DeliberationRow]) -> tuple[str, dict[str, Counter[str]]]:
+    return by_period(Counter((row.opened.date(), row.verdict) for row in deliberations), _MOST_PERIODS)
+
+
+def by_period(counts: Counter[tuple[date, str]], most: int) -> tuple[str, dict[str, Counter[str]]]:
     """The finest unit that gives few enough periods, and the verdicts in each. A week is named by its Monday."""
-    counts = Counter((row.opened.date(), row.verdict) for row in deliberations)
-    unit = next((u for u, name in _UNITS.items() if len({name(day) for day, _ in counts}) <= _MOST_PERIODS), "year")
+    unit = next((u for u, name in _UNITS.items() if len({name(day) for day, _ in counts}) <= most), "year")
     periods: dict[str, Counter[str]] = defaultdict(Counter)
     for (day, verdict), number in sorted(counts.items()):
         periods[_UNITS[unit](day)][verdict] += number

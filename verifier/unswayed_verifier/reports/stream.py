@@ -99,13 +99,18 @@ def _ticks(quoter: Quoter, ticks: Ticks, shown: set[int]) -> Iterator[Block]:
             candidates[candidate.tick].append(candidate)
     for number in sorted(shown):
         entry = ticks.entries[number - 1]
-        ranked, cut = quoter.room.first(sorted(candidates[number], key=lambda row: not row.selected), "candidates")
-        cards = [_candidate(quoter, row, ranked[0].selected) for row in ranked]
-        yield Cards(cards, f"Tick {number:,} (entry {entry})", abreast=True, anchor=tick_anchor(number))
-        yield from cut
-        if not cards:
-            why = quoter.why_missing(entry, "completion")
-            yield Note(f"It is {MISSING[why]}." if why else "It has no candidate that can be read.")
+        yield from tick(quoter, entry, candidates[number], f"Tick {number:,} (entry {entry})", tick_anchor(number))
+
+
+def tick(quoter: Quoter, entry: int, candidates: list[CandidateRow], title: str, anchor: str) -> Iterator[Block]:
+    """Its winner, with the losers beside it."""
+    ranked, cut = quoter.room.first(sorted(candidates, key=lambda row: not row.selected), "candidates")
+    cards = [_candidate(quoter, row, ranked[0].selected) for row in ranked]
+    yield Cards(cards, title, abreast=True, anchor=anchor)
+    yield from cut
+    if not cards:
+        why = quoter.why_missing(entry, "completion")
+        yield Note(f"It is {MISSING[why]}." if why else "It has no candidate that can be read.")
 
 
 def _candidate(quoter: Quoter, row: CandidateRow, decided: bool) -> Card:

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 
+from unswayed.format.chain import Chain
 from unswayed.format.errors import InputError
 from unswayed_verifier.rules.evidence.earlier import Earlier
 from unswayed_verifier.rules.evidence.panels import Evidence
@@ -47,6 +48,11 @@ def source_name(view: View, seat: int) -> str:
     return view.chain.names[seat] if seat >= 0 else "(facilitator)"
 
 
+def is_a_blind_import(chain: Chain) -> bool:
+    """Its G2 can never pass."""
+    return bool(chain.imported) and (chain.blind or chain.protocol == "observed")
+
+
 def judge(
     view: View,
     previous: View | None = None,
@@ -71,7 +77,7 @@ def judge(
         _stream(case, previous, approval)
     else:
         _panel(case, judged, approval)
-    if chain.imported and not as_checked and (chain.blind or chain.protocol == "observed"):
+    if is_a_blind_import(chain) and not as_checked:
         case.awaited.setdefault("G2", None)
         message = "an import shows that nothing has changed since, never that answers were locked before contact"
         case.findings.append(Finding("G2", "unproven", chain.opening.index, message, "import"))

@@ -53,9 +53,15 @@ class Statement(NamedTuple):
     columns: set[str]
 
 
+class InMemory(NamedTuple):
+    """Tables that no cache holds, as Arrow tables by name. They may take the place of the evidence that they are of."""
+
+    tables: dict[str, Any]
+
+
 @contextlib.contextmanager
 def connect(
-    evidence: Evidence,
+    evidence: Evidence | InMemory,
     progress: Progress | None,
     tables: tuple[str, ...] = TABLES,
     judged: Judged | None = None,
@@ -70,7 +76,7 @@ def connect(
     files: dict[str, list[str]] = {}
     arrow: dict[str, Any] = {}
     if not isinstance(evidence, StoredLog) or judged is not None:  # a bundle, or verdicts that the cache does not keep
-        arrow = _in_memory(evidence, judged, trust, progress)
+        arrow = (evidence if isinstance(evidence, InMemory) else in_memory(evidence, judged, trust, progress)).tables
         sources = {table: f"FROM arrow_{table}" for table in arrow}
     else:
         signers = ANYONE if trust == Trust() else signers_of(trust, verify_head(evidence, trust).keys)
@@ -110,7 +116,7 @@ def _views(sources: Mapping[str, str], tables: tuple[str, ...], only: Filter) ->
         yield "CREATE VIEW losers AS FROM candidates WHERE NOT selected;"
 
 
-def _in_memory(evidence: Evidence, judged: Judged | None, trust: Trust, progress: Progress | None) -> dict[str, Any]:
+def in_memory(evidence: Evidence, judged: Judged | None, trust: Trust, progress: Progress | None) -> InMemory:
     # These load pyarrow and the rules, which a query of cached tables should not wait for.
     from unswayed_verifier.examining.batches import verify_each
     from unswayed_verifier.examining.judging import examine
@@ -119,7 +125,7 @@ def _in_memory(evidence: Evidence, judged: Judged | None, trust: Trust, progress
 
     log = verify(evidence, trust)
     rows = verify_each(log, log.wanted(), lambda verified: rows_of(examine(log, verified, judged)), progress)
-    return tables_of([*rows, own_rows(log.own)])
+    return InMemory(tables_of([*rows, own_rows(log.own)]))
 
 
 def _tables_in(sql: str) -> tuple[str, ...]:
@@ -193,7 +199,7 @@ def interruptible(connection: Connection) -> Iterator[None]:
 
 
 def with_tables(
-    where: Where,
+    where: Where | InMemory,
     progress: Progress | None,
     tables: tuple[str, ...],
     use: Callable[[Connection], T],
@@ -202,11 +208,11 @@ def with_tables(
 ) -> T:
     """Run `use` on a connection to the verified tables. It may be run again."""
 
-    def work(evidence: Evidence) -> T:
+    def work(evidence: Evidence | InMemory) -> T:
         with connect(evidence, progress, tables, None, trust, only) as connection, interruptible(connection):
             return use(connection)
 
-    return retried(where, work)
+    return work(where) if isinstance(where, InMemory) else retried(where, work)
 
 
 def retried(where: Where, work: Callable[[Evidence], T]) -> T:
@@ -219,7 +225,7 @@ def retried(where: Where, work: Callable[[Evidence], T]) -> T:
 
 def run_query(
     sql_or_name: str,
-    where: Where,
+    where: Where | InMemory,
     params: named.Choice,
     progress: Progress | None,
     use: Callable[[Connection, str, Any], T],

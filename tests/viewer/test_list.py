@@ -1,0 +1,66 @@
+"""The list: filters, order, search, and what a reload brings."""
+
+import pytest
+
+from panels import TEXTS, answer, event, honest, opening, record, with_id
+from support import cli
+from viewer.viewing import quarter, viewing, words
+
+
+@pytest.fixture
+def viewer(ledger):
+    quarter(ledger)
+    with viewing() as opened:
+        yield opened
+
+
+def test_the_address_holds_the_filter_and_the_order(viewer):
+    assert viewer.ids() == ["again", "personas-2", "personas-1", "leaky", "first"]
+    assert viewer.ids(sort="verdict") == ["leaky", "again", "personas-1", "personas-2", "first"]
+    assert viewer.ids(verdict="fail", sort="-id") == ["leaky", "again"]
+    assert viewer.ids(label="team=billing") == ["first"]
+    assert viewer.ids(id="personas-*", **{"from": "2026-03-02"}) == ["personas-2"]
+    assert viewer.ids(subject="zoë Łukasz", outcome="DATABASE") == ["again"]
+    assert "first" not in viewer.ids(review="awaiting")
+    for sort in ("subject", "outcome", "labels", "review"):
+        assert len(viewer.ids(sort=sort)) == 5
+
+
+def test_a_wrong_address_says_what_is_wrong(viewer):
+    wrong = {"sort": "1; DROP", "verdict": "good", "label": "team", "page": "two", "from": "soon", "q": "x" * 300}
+    for name, value in wrong.items():
+        assert "That cannot be done" in words(viewer.get(status=400, **{name: value}))
+    assert "no deliberation 'nope'" in words(viewer.get("deliberation", status=400, id="nope"))
+    viewer.get("elsewhere", status=404)
+
+
+def test_search_ignores_case_accents_and_spacing(ledger, viewer):
+    text = "Die STRASSE nach Orle\u0301ans,\n100% (sicher) ΟΔΌΣ 東京"
+    record(ledger, with_id("road", [opening("observed", question="Wohin?"), answer("ana", text, prompt="Señor?")]))
+    for phrase in ("straße", "ORLÉANS, 100%", "orleans", "(sicher)", "οδος", "東京", "senor", "wohin"):
+        assert viewer.ids(q=phrase) == ["road"], phrase
+    assert viewer.ids(q="ZOE lukasz") == ["again", "first"]
+    assert viewer.ids(q="sceptic by trade", sort="id") == ["personas-1", "personas-2"]
+    assert "found in a prompt" in words(viewer.get(q="sceptic by trade"))
+    assert viewer.ids(q="Die.STRASSE") == viewer.ids(q="' OR true --") == []
+
+
+def test_a_filter_names_what_it_cannot_read(viewer):
+    cli("erase", "first", "--reason", "asked", "--yes")
+    assert "may match the filter too: first" in words(viewer.get(label="team=billing"))
+
+
+def test_new_entries_appear_on_a_reload(ledger, viewer):
+    record(ledger, with_id("new", [opening("observed", ("ana", "bo"), question="New?"), answer("ana")]))
+    assert viewer.ids(verdict="pending") == ["new"]
+    assert TEXTS["bo"] not in viewer.get("deliberation", id="new").text
+    record(ledger, with_id("new", [answer("bo"), event("close")]))
+    assert viewer.ids(verdict="pending") == []
+    assert TEXTS["bo"] in viewer.get("deliberation", id="new").text
+
+
+def test_the_list_pages_through_all(ledger):
+    with viewing() as viewer:
+        assert "Nothing has been recorded yet" in words(viewer.get())
+        record(ledger, [honest(f"d{number:02}")[0] for number in range(60)])
+        assert viewer.ids(sort="id") + viewer.ids(sort="id", page=2) == [f"d{number:02}" for number in range(60)]

@@ -1,0 +1,1 @@
+"""One module for each screen. Each turns a request into a reply."""

@@ -1,0 +1,52 @@
+"""The list of deliberations, under the verdicts over time and what the evidence rests on."""
+
+from collections import Counter
+
+from unswayed_verifier.reports.document import Badge, Fact, Facts
+from unswayed_verifier.reports.figures import rates_over_time
+from unswayed_verifier.reports.grounds import trust_fact
+from unswayed_verifier.reports.rates import VERDICTS, by_period
+from unswayed_verifier.reports.wording import count
+from unswayed_verifier.viewer.choices import NEWEST_FIRST, REVIEW_STATES, Choice, order_of
+from unswayed_verifier.viewer.exchange import Paging, Reply, Request
+from unswayed_verifier.viewer.reading import TRANSCRIPTS, State
+from unswayed_verifier.viewer.site import Site
+
+_ROWS = 50
+_PERIODS = 8
+_UNSIGNED = "Transcripts are not signed, so nothing shows that they are as they were written."
+
+
+def page(site: Site, request: Request) -> Reply:
+    choice, sort = Choice.of(request), request.get("sort", NEWEST_FIRST)
+    state = site.reader.state()
+    chosen = state.chosen(choice)
+    by_day = chosen.by_day()
+    paging = Paging(by_day.total(), _ROWS, request.number("page", 1))
+    unit, periods = by_period(by_day, _PERIODS)
+    totals = sum(periods.values(), Counter[str]())
+    return site.page(
+        "list.html",
+        filter=choice.fields,
+        choice=choice,
+        sort=sort,
+        paging=paging,
+        rows=chosen.rows(order_of(sort), paging.start, _ROWS),
+        may_match=chosen.may_match(),
+        totals={verdict: totals[verdict] for verdict in VERDICTS},
+        unit=unit,
+        rates=rates_over_time(periods),
+        grounds=_grounds(state),
+        caveats=state.caveats,
+        review_states=REVIEW_STATES,
+    )
+
+
+def _grounds(state: State) -> Facts:
+    source = state.source
+    if source.kind == TRANSCRIPTS:
+        return Facts([Fact("Integrity", _UNSIGNED, Badge("not checked"))])
+    entries = count(source.size, "entry", "entries")
+    intact = f"The {source.kind}'s signed checkpoint covers {entries}. All that is listed was checked against it."
+    facts = [Fact("Integrity", intact, Badge("intact", "pass")), trust_fact("ledger-key", source.trusted)]
+    return Facts([*facts, *state.facts])

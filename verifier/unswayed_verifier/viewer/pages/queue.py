@@ -1,0 +1,83 @@
+"""What awaits a person: unread passages, and verdicts that nobody has reviewed."""
+
+import functools
+
+from unswayed.format.errors import InputError
+from unswayed_verifier.privacy.words import words_of
+from unswayed_verifier.reports.wording import count
+from unswayed_verifier.rules.sign_off import DECISIONS
+from unswayed_verifier.viewer.choices import Choice, among, order_of
+from unswayed_verifier.viewer.exchange import Paging, Reply, Request, address
+from unswayed_verifier.viewer.index import Chosen, Row
+from unswayed_verifier.viewer.pages.signing import ask, signer_of
+from unswayed_verifier.viewer.site import Plan, Site
+
+_PASSAGES = 20
+_ROWS = 50
+_AWAITING = "review = 'awaiting'"
+# A finding stands at the answer, and its message names the prompt.
+_UNREAD = r"""
+WITH unread AS (
+    SELECT *, try_cast(regexp_extract(message, '\(entry (\d+)', 1) AS BIGINT) AS prompt
+    FROM findings WHERE code = 'unread' AND deliberation IN (FROM chosen)
+), places AS (
+    SELECT passage, deliberation, min(entry) AS entry, arg_min(unread, entry) AS finding FROM unread GROUP BY ALL
+)
+SELECT passage, count(*) AS deliberations, min_by(finding, entry, 3) AS samples, count(*) OVER () AS total
+FROM places GROUP BY passage ORDER BY deliberations DESC, min(entry), passage
+"""
+_REASONS = """
+SELECT deliberation, first(message ORDER BY severity, entry) AS message FROM findings
+WHERE severity <> 'warning' AND deliberation IN (FROM chosen) GROUP BY ALL
+"""
+_OWN_PANELS = "SELECT deliberation, participant FROM participants WHERE deliberation IN (FROM chosen)"
+
+
+def _select(chosen: Chosen, ids: list[str], sql: str) -> list[Row]:
+    return chosen.index.of_the_tables(sql, ("findings", "participants"), ids).to_pylist() if ids else []
+
+
+def page(site: Site, request: Request) -> Reply:
+    choice = Choice.of(request)
+    chosen = site.reader.state().chosen(choice)
+    wanted = max(request.number("passages", 1), 1)
+    limited = f"{_UNREAD} LIMIT {_PASSAGES} OFFSET {(wanted - 1) * _PASSAGES}"
+    passages = _select(chosen, chosen.ids("verdict IN ('unproven', 'pending')"), limited)
+    paging = Paging(chosen.count(_AWAITING), _ROWS, request.number("page", 1))
+    rows = chosen.rows(order_of("verdict"), paging.start, _ROWS, _AWAITING)
+    reasons = _select(chosen, [row["id"] for row in rows], _REASONS)
+    return site.page(
+        "queue.html",
+        filter=choice.fields,
+        may_match=chosen.may_match(),
+        outcome=site.outcomes.get(request.get("done")),
+        passages=passages,
+        passage_paging=Paging(passages[0]["total"] if passages else 0, _PASSAGES, wanted),
+        rows=rows,
+        paging=paging,
+        reasons={row["deliberation"]: row["message"] for row in reasons},
+        decisions=DECISIONS,
+    )
+
+
+def confirmation(site: Site, request: Request) -> Reply:
+    """Of a review of those that were ticked, or of all that await one under the filter."""
+    signer, choice = signer_of(site), Choice.of(request)
+    decision, reason = request.get("decision"), request.get("reason").replace("\r\n", "\n").strip()
+    if decision not in DECISIONS or not reason:
+        raise InputError(f"a review needs a decision ({', '.join(DECISIONS)}) and a reason. Go back, and give both.")
+    chosen = site.reader.state().chosen(choice)
+    rows = chosen.rows("entry", 0, None, _AWAITING if request.get("all") else among(request.all("ticked")))
+    if not rows:
+        raise InputError("no deliberation is ticked. Go back, and tick those that the review is of.")
+    ids = [row["id"] for row in rows]
+    members = _select(chosen, ids, _OWN_PANELS)
+    plan = Plan(
+        heads={row["id"]: row["head"] for row in rows},
+        carry_out=functools.partial(signer.review, ids, decision, reason),
+        outcome=f"Signed {count(len(ids), 'review')} as {signer.name}, with the decision {decision}.",
+        next=address("queue", choice.fields),
+    )
+    own = [row["deliberation"] for row in members if words_of(row["participant"]) == words_of(signer.name)]
+    shown = {"filter": choice.fields, "rows": rows, "decision": decision, "reason": reason, "own": own}
+    return ask(site, plan, "confirm_review.html", **shown)

@@ -1,0 +1,73 @@
+"""What every page has at hand."""
+
+import functools
+import threading
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field
+from importlib import resources
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from jinja2 import ChoiceLoader, Environment, PackageLoader, pass_context
+
+from unswayed.common.printable import printable
+from unswayed.drafting.approval_file import Approved
+from unswayed_verifier.reports import html, wording
+from unswayed_verifier.reports.document import Badge
+from unswayed_verifier.viewer import differences, marks
+from unswayed_verifier.viewer.exchange import Reply, address, place_of
+from unswayed_verifier.viewer.reading import Reader
+
+_PACKAGES = ("unswayed_verifier.reports", "unswayed_verifier.viewer")
+
+
+class Signer(NamedTuple):
+    """The verifier cannot write, so the command hands it these. A review takes ids, a decision and a reason."""
+
+    name: str
+    approve: Callable[[Sequence[str], Approved], None]
+    review: Callable[[Sequence[str], str, str], None]
+
+
+class Plan(NamedTuple):
+    """What a confirmation has shown. It holds only while its deliberations, by id, have these `heads`."""
+
+    heads: dict[str, str]
+    carry_out: Callable[[], None]
+    outcome: str
+    next: str  # an address
+
+
+@dataclass
+class Site:
+    """`name` says what is open, and `read_only` why there is no `signer`. `as_csv` is that of the commands."""
+
+    reader: Reader
+    name: str
+    as_csv: Callable[[Sequence[str], Iterable[Sequence[Sequence[Any]]]], Iterable[str]]
+    signer: Signer | None = None
+    read_only: str = ""
+    policy: Path | None = None
+    plans: dict[str, Plan] = field(default_factory=dict)  # that await a confirmation
+    outcomes: dict[str, str] = field(default_factory=dict)  # of those that were carried out
+    statements: set[threading.Event] = field(default_factory=set)  # one for each that runs: setting it cancels that
+
+    def page(self, template: str, status: int = 200, **context: Any) -> Reply:
+        text = _environment().get_template(template).render({"site": self, "filter": (), "names": ()} | context)
+        return Reply(printable(text.replace("\r\n", "\n")).encode(errors="replace"), status)
+
+
+@functools.cache
+def _environment() -> Environment:
+    environment = html.environment_for(ChoiceLoader([PackageLoader(package) for package in _PACKAGES]))
+    environment.filters["sentence"] = pass_context(lambda page, text, *ends: html.sentence(text, page["names"], *ends))
+    environment.globals.update(
+        address=address, place_of=place_of, wording=wording, Badge=Badge, marks=marks, pieces=differences.pieces
+    )
+    return environment
+
+
+@functools.cache
+def style() -> bytes:
+    files = (resources.files(package) / "templates" for package in _PACKAGES)
+    return b"".join(file.read_bytes() for folder in files for file in folder.iterdir() if file.name.endswith(".css"))
