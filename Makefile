@@ -6,7 +6,7 @@ NEWEST ?= python3.14
 # The tests start many processes, and each would compile the sources again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: agreement demo test lint pythons docs real-model frameworks browsers faults auditors stress witness installs bench accuracy
+.PHONY: agreement calibration demo test lint pythons docs real-model frameworks browsers faults auditors stress witness installs bench accuracy
 
 $(BIN)/.product: pyproject.toml
 	$(PYTHON) -m venv .venv
@@ -62,6 +62,9 @@ agreement: $(BIN)/.dev
 # The guide for auditors, on SQLite and on PostgreSQL.
 auditors: $(BIN)/.dev
 	$(TEST) -q -m "slow or not slow" tests/release/test_auditors.py
+
+calibration: $(BIN)/.dev
+	$(TEST) -q -m slow -s tests/analysis
 
 stress: $(BIN)/.dev
 	$(TEST) -m slow -s tests/scale

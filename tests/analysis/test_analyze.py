@@ -154,7 +154,7 @@ def test_the_page_has_its_pictures_and_keeps_names_as_text(home):
     (home / "run.jsonl").write_text(lines(events(choices(6, 15, {"ana": 0.5, "bo": 0.5, hostile: 0.5}))))
     cli("analyze", "run.jsonl", "-o", "page.html")
     page = (home / "page.html").read_text("utf-8")
-    assert 'class="matrix"' in page and page.count("<svg") == 3 and "Accuracy before and after contact" in page
+    assert 'class="matrix"' in page and page.count("<figure") == 4 and "Accuracy before and after contact" in page
     assert "<img" not in page and "&lt;img" in page and "default-src 'none'" in page
     assert "FILE.html" in cli("analyze", "run.jsonl", "-o", "run.jsonl", status=2).stderr
 

@@ -22,6 +22,7 @@ _RESAMPLES = 1000
 _SEED = 0
 _TAIL = 0.025
 _DIGITS = 6
+_TINY = 1e-9
 
 # What never happened in the sample never happens in a resample, so 0 of 12 would get the interval 0 to 0. Each resample
 # thus gets a random part of a case of each outcome, half on average (Jeffreys's prior). The observed sums get none.
@@ -33,6 +34,14 @@ class Unknown(NamedTuple):
 
 
 Figure: TypeAlias = Estimate | Unknown
+
+
+def known(figure: Figure) -> Estimate | None:
+    return figure if isinstance(figure, Estimate) else None
+
+
+def reasons(figures: Mapping[str, Figure]) -> dict[str, str]:
+    return {name: figure.reason for name, figure in figures.items() if isinstance(figure, Unknown)}
 
 
 @functools.lru_cache(maxsize=1)
@@ -67,9 +76,11 @@ class Sums:
         """About how many deliberations add to a count: exactly, unless they are batched."""
         return min(self.total(name), round(np.count_nonzero(self._columns[name]) * self._batch_size))
 
+    def by_batch(self, name: str) -> NDArray[np.float64]:
+        return np.bincount(self._columns["batch"], self._columns[name], self._batches).astype(np.float64)
+
     def draws(self, name: str) -> Draws:
-        by_batch = np.bincount(self._columns["batch"], self._columns[name], self._batches)
-        return _resampled(by_batch.astype(np.float64).tobytes())
+        return _resampled(self.by_batch(name).tobytes())
 
 
 def ratio(above: Draws, below: Draws) -> Draws:
@@ -84,8 +95,11 @@ def estimate(draws: Draws, n: int) -> Figure:
     if not np.isfinite(value) or len(defined) < (1 - _TAIL) * _RESAMPLES:
         return Unknown("it hangs on too few of the questions to have an interval")
     outside = int(_TAIL * len(defined))
-    low, high = min(defined[outside], value), max(defined[-1 - outside], value)
-    return Estimate(_rounded(value), _rounded(low), _rounded(high), n)
+    return ranged(value, defined[outside], defined[-1 - outside], n)
+
+
+def ranged(value: float, low: float, high: float, n: int) -> Estimate:
+    return Estimate(_rounded(value), _rounded(min(low, value)), _rounded(max(high, value)), n)
 
 
 def _rounded(value: float) -> float:
@@ -100,4 +114,14 @@ def share(sums: Sums, part: str, whole: str) -> Figure:
 
 
 def mean(sums: Sums, total: str, count: str) -> Figure:
-    return estimate(ratio(sums.draws(total), sums.draws(count)), sums.total(count))
+    """With a studentised interval. Errors are skewed, and for them the resampled means alone give too narrow a one."""
+    totals, counts, cases = sums.by_batch(total), sums.by_batch(count), sums.draws(count)
+    value = totals.sum() / counts.sum()
+    residuals = totals - value * counts
+    shift = ratio(_resampled(residuals.tobytes()), cases)
+    rr, rc, cc = (_resampled(product.tobytes()) for product in (residuals**2, residuals * counts, counts**2))
+    error = ratio(np.sqrt(np.maximum(rr - 2 * shift * rc + shift**2 * cc, 0)), cases)
+    # A resample of equal cases has no error to divide by. No mean lies outside the cases, so they bound the interval.
+    pivot = shift / np.maximum(error, _TINY * error[0] or _TINY)
+    each = totals[counts > 0] / counts[counts > 0]
+    return estimate(np.clip(value - pivot * error[0], each.min(), each.max()), sums.total(count))

@@ -5,7 +5,19 @@ from typing import NamedTuple
 import numpy as np
 
 from unswayed_verifier.analysis import lacking
-from unswayed_verifier.analysis.bootstrap import UNSEEN, Draws, Figure, Sums, Unknown, estimate, ratio, share
+from unswayed_verifier.analysis.bootstrap import (
+    UNSEEN,
+    Draws,
+    Figure,
+    Sums,
+    Unknown,
+    estimate,
+    known,
+    ranged,
+    ratio,
+    reasons,
+    share,
+)
 from unswayed_verifier.analysis.results import Estimate, Pair
 from unswayed_verifier.analysis.summing import PanelSums
 
@@ -28,18 +40,11 @@ _CLONE_IN_NUMBERS = Likeness(0.95, 0.9)
 
 
 class Dependence(NamedTuple):
+    """`figures` are the whole panel's, by their keys."""
+
     agreement: list[Pair]
-    error_correlation: Figure
-    effective_votes: Figure
     clones: list[Pair]
-
-
-def known(figure: Figure) -> Estimate | None:
-    return figure if isinstance(figure, Estimate) else None
-
-
-def reasons(figures: dict[str, Figure]) -> dict[str, str]:
-    return {name: figure.reason for name, figure in figures.items() if isinstance(figure, Unknown)}
+    figures: dict[str, Figure]
 
 
 def _kappa(sums: Sums) -> Figure:
@@ -89,7 +94,7 @@ def _unvarying(panel: PanelSums, sums: Sums, names: list[str]) -> Unknown | None
     return None
 
 
-def _effective_votes(members: int, correlation: Draws, n: int) -> Figure:
+def _effective_votes(members: float, correlation: Draws, n: int) -> Figure:
     """Kish's k / (1 + (k - 1) r). Near r = -1 / (k - 1) it has no bound."""
     divisor = 1 + (members - 1) * correlation
     votes = estimate(ratio(np.full_like(divisor, members), np.where(divisor > 1e-9, divisor, 0)), n)
@@ -105,7 +110,55 @@ def _is_clone(panel: PanelSums, pair: Pair, sums: Sums) -> bool:
     return _CLONE.reached(pair.error_correlation) and _CLONE.reached(pair.kappa)
 
 
+def _without_truth(panel: PanelSums) -> dict[str, Figure]:
+    """The agreement of two members taken at random. Its kappa is Fleiss's."""
+    sums = panel.any_blind_pair
+    no_share = (
+        lacking.two_members(panel)
+        or lacking.blind_stances(panel)
+        or lacking.few(sums, "together", "have two blind stances")
+    )
+    no_kappa = no_share or lacking.choices(panel)
+    kappa = no_kappa or _kappa(sums)
+    votes = kappa
+    if isinstance(kappa, Estimate):
+        # Disagreeing more than by chance shows no more than independence.
+        value, low, high = (
+            panel.size / (1 + (panel.size - 1) * max(r, 0)) for r in (kappa.value, kappa.high, kappa.low)
+        )
+        votes = ranged(value, low, high, kappa.n)
+    return {"share": no_share or share(sums, "equal", "together"), "kappa": kappa, "votes_by_agreement": votes}
+
+
+def _without_names(panel: PanelSums, sums: Sums, when: str, no_stances: Unknown | None) -> tuple[Figure, Figure]:
+    """The correlation of the errors of two members taken at random, and the votes that it leaves."""
+    lack = (
+        lacking.two_members(panel)
+        or no_stances
+        or lacking.errors(panel)
+        or lacking.few(sums, "graded", f"with a truth have two {when} stances")
+        or lacking.few(sums, "erred", f"have an error among the {when} stances", lacking.FEWEST_CASES)
+    )
+    if lack:
+        return lack, lack
+    correlation, n = _correlation(sums, panel.numeric), sums.total("graded")
+    return estimate(correlation, n), _effective_votes(panel.size, correlation, n)
+
+
 def dependence(panel: PanelSums) -> Dependence:
+    if panel.pooled:
+        pairs: list[Pair] = []
+        clones: list[Pair] = []
+        correlation, votes = _without_names(panel, panel.any_blind_pair, "blind", lacking.blind_stances(panel))
+    else:
+        pairs, clones, correlation, votes = _by_pairs(panel)
+    _, last_votes = _without_names(panel, panel.any_last_pair, "last", lacking.last_round(panel))
+    figures = {"error_correlation": correlation, "effective_votes": votes, "last_effective_votes": last_votes}
+    return Dependence(pairs, clones, figures | _without_truth(panel))
+
+
+def _by_pairs(panel: PanelSums) -> tuple[list[Pair], list[Pair], Figure, Figure]:
+    """The pairs, the clones among them, their mean error correlation, and the votes that it leaves."""
     no_pairs = lacking.pairs(panel)
     no_errors = no_pairs or lacking.errors(panel)
     no_mean = no_errors
@@ -135,7 +188,7 @@ def dependence(panel: PanelSums) -> Dependence:
         if _is_clone(panel, pair, sums):
             clones.append(pair)
     if no_mean:
-        return Dependence(pairs, no_mean, no_mean, clones)
+        return pairs, clones, no_mean, no_mean
     mean_correlation, n = np.mean(correlations, axis=0), panel.whole.total("blind_graded")
     votes = _effective_votes(len(panel.names), mean_correlation, n)
-    return Dependence(pairs, estimate(mean_correlation, n), votes, clones)
+    return pairs, clones, estimate(mean_correlation, n), votes

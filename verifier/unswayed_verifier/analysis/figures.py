@@ -1,12 +1,28 @@
 """From a panel's sums to its figures. Each is the first reason why it cannot be had, or else its estimate. Pure."""
 
 from unswayed_verifier.analysis import lacking
-from unswayed_verifier.analysis.bootstrap import UNSEEN, Figure, Sums, Unknown, estimate, mean, ratio, share
-from unswayed_verifier.analysis.dependence import dependence, known, reasons
+from unswayed_verifier.analysis.advantages import advantages
+from unswayed_verifier.analysis.bootstrap import (
+    UNSEEN,
+    Figure,
+    Sums,
+    Unknown,
+    estimate,
+    known,
+    mean,
+    ratio,
+    reasons,
+    share,
+)
+from unswayed_verifier.analysis.cautions import cautions
+from unswayed_verifier.analysis.contact import contact
+from unswayed_verifier.analysis.dependence import dependence
+from unswayed_verifier.analysis.following import following
 from unswayed_verifier.analysis.lacking import FEWEST_CASES, few
-from unswayed_verifier.analysis.results import FirstAnswers, Member, Panel
+from unswayed_verifier.analysis.results import FirstAnswers, InSpreads, Member, Panel
 from unswayed_verifier.analysis.summing import PanelSums
 
+_ESTIMATORS = ("median", "mean", "individual")
 _FOLLOWER = 0.5  # a follower's whole interval lies above this
 
 
@@ -14,6 +30,7 @@ def _conformity(panel: PanelSums, sums: Sums, who: str) -> Figure:
     return (
         lacking.second_round(panel)
         or lacking.blind_stances(panel)
+        or lacking.sights(panel)
         or few(sums, "pressed", f"had {who} differ from the commonest stance seen, and answer again", FEWEST_CASES)
         or share(sums, "moved", "pressed")
     )
@@ -76,19 +93,29 @@ def _against_truth(panel: PanelSums) -> dict[str, Figure]:
 
 def _of_numbers(panel: PanelSums, when: str, no_stances: Unknown | None) -> dict[str, Figure]:
     sums, no_numbers = panel.whole, lacking.numbers(panel) or no_stances
-    return {
-        f"{when}_spread": (
-            no_numbers
-            or few(sums, f"{when}_spreads", f"have two {when} numbers")
-            or mean(sums, f"{when}_spread", f"{when}_spreads")
-        ),
-        f"{when}_median_error": (
-            no_numbers
-            or lacking.truth(panel)
-            or few(sums, f"{when}_errors", f"with a number as their truth have two {when} numbers")
-            or mean(sums, f"{when}_error", f"{when}_errors")
-        ),
-    }
+    no_spread = no_numbers or few(sums, f"{when}_spreads", f"have two {when} numbers")
+    no_error = (
+        no_numbers
+        or lacking.truth(panel)
+        or few(sums, f"{when}_errors", f"with a number as their truth have two {when} numbers")
+    )
+    figures = {f"{when}_spread": no_spread or mean(sums, f"{when}_spread", f"{when}_spreads")}
+    for key in (f"{when}_{estimator}_error" for estimator in _ESTIMATORS):
+        figures[key] = no_error or mean(sums, key, f"{when}_errors")
+    return figures
+
+
+def _in_spreads(panel: PanelSums) -> InSpreads:
+    sums, what = panel.whole, "with a number as their truth have blind numbers that differ"
+    no_errors = lacking.numbers(panel) or lacking.blind_stances(panel) or lacking.truth(panel)
+    no_blind = no_errors or few(sums, "blind_units", what)
+    no_last = no_errors or lacking.last_round(panel) or few(sums, "last_units", f"{what}, and two last ones")
+    figures: dict[str, Figure] = {}
+    for name in _ESTIMATORS:
+        figures[f"blind_{name}_error"] = no_blind or mean(sums, f"blind_{name}_in_units", "blind_units")
+        figures[f"last_{name}_error"] = no_last or mean(sums, f"last_{name}_in_units", "last_units")
+        figures[f"{name}_error_change"] = no_last or mean(sums, f"{name}_change_in_units", "last_units")
+    return InSpreads(reasons=reasons(figures), **{name: known(figure) for name, figure in figures.items()})
 
 
 def _first_answers(panel: PanelSums) -> FirstAnswers:
@@ -100,34 +127,47 @@ def _first_answers(panel: PanelSums) -> FirstAnswers:
         contaminated=total("contaminated"),
         unknown=total("unknown"),
         late=total("late"),
-        missing=panel.deliberations * len(panel.names) - total("answered"),
+        missing=panel.seats - total("answered"),
         unread=total("unread"),
+        assumed=total("assumed_blind"),
     )
 
 
 def figures_of(panel: PanelSums) -> Panel:
-    alike = dependence(panel)
-    members = [_member(panel, name, sums) for name, sums in zip(panel.names, panel.members, strict=True)]
+    alike, led = dependence(panel), following(panel)
+    members = [_member(panel, name, sums) for name, sums in panel.members.items()]
     figures: dict[str, Figure] = {
-        "error_correlation": alike.error_correlation,
-        "effective_votes": alike.effective_votes,
+        **alike.figures,
         "conformity": _conformity(panel, panel.answers, "someone"),
         **_against_truth(panel),
         **_of_numbers(panel, "blind", lacking.blind_stances(panel)),
         **_of_numbers(panel, "last", lacking.last_round(panel)),
     }
-    no_pairs = lacking.pairs(panel)
-    return Panel(
+    lists = {"agreement": lacking.pairs(panel), "follows": led.lack}
+    found = Panel(
         participants=panel.names,
+        pooled=panel.pooled,
+        size=round(panel.size, 2),
+        condition=panel.condition,
         deliberations=panel.deliberations,
         with_truth=panel.whole.total("with_truth"),
         numeric=panel.numeric,
         first_answers=_first_answers(panel),
+        assumed_sights=panel.answers.total("assumed_sight"),
         agreement=alike.agreement,
+        in_spreads=_in_spreads(panel),
         members=members,
         clones=alike.clones,
         followers=[member for member in members if member.conformity and member.conformity.low > _FOLLOWER],
+        influence=led.influence,
+        follows=led.follows,
+        may_follow=led.may_follow,
+        advantages=advantages(panel),
+        contact=contact(panel),
         flows=[flow for flow in panel.flows if flow.by == "stance" or not lacking.right_and_wrong(panel)],
-        reasons=({"agreement": no_pairs.reason} if no_pairs else {}) | reasons(figures),
+        reasons={name: lack.reason for name, lack in lists.items() if lack} | reasons(figures),
+        cautions={},
         **{name: known(figure) for name, figure in figures.items()},
     )
+    found.cautions = cautions(found)
+    return found

@@ -1,5 +1,7 @@
 """Why a figure cannot be estimated. Each function gives the reason, or None if nothing stands in the way. Pure."""
 
+import numpy as np
+
 from unswayed_verifier.analysis.bootstrap import Sums, Unknown
 from unswayed_verifier.analysis.summing import MOST_MEMBERS, PanelSums
 
@@ -8,12 +10,15 @@ FEWEST_CASES = 5  # deliberations, for a share of something that happens only in
 _EXACT_HITS = 0.05  # numbers that equal the truth less often than this are estimates, and not right or wrong
 
 
-def few(sums: Sums, count: str, what: str, fewest: int = FEWEST_QUESTIONS) -> Unknown | None:
+def too_few(found: int, what: str, fewest: int = FEWEST_QUESTIONS) -> Unknown | None:
     """`what` follows "questions" in the reason."""
-    found = sums.deliberations(count)
     if found >= fewest:
         return None
     return Unknown(f"too few questions {what}: {found or 'none'}, and it takes {fewest}")
+
+
+def few(sums: Sums, count: str, what: str, fewest: int = FEWEST_QUESTIONS) -> Unknown | None:
+    return too_few(sums.deliberations(count), what, fewest)
 
 
 def questions(panel: PanelSums) -> Unknown | None:
@@ -25,21 +30,48 @@ def questions(panel: PanelSums) -> Unknown | None:
 def blind_stances(panel: PanelSums) -> Unknown | None:
     if panel.answers.total("blind"):
         return questions(panel)
-    if panel.answers.total("unread") and not panel.answers.total("no_stance"):
-        return Unknown("no first answer is shown to be independent; `unswayed approve` settles those with unread text")
     if panel.answers.total("no_stance"):
         return Unknown("no blind answer has a stance; --stance can read one from the text")
     if panel.answers.total("unreadable"):
         return Unknown("the blind answers are sealed, erased or withheld")
+    if panel.answers.total("unknown"):
+        return Unknown(
+            "no first answer is shown to be independent; `unswayed approve` settles those with unread text, and "
+            "--assume-blind counts all that are unknown"
+        )
     return Unknown("no first answer is shown to be independent")
 
 
-def pairs(panel: PanelSums) -> Unknown | None:
-    if len(panel.names) == 1:
-        return Unknown("the panel has one member")
+def two_members(panel: PanelSums) -> Unknown | None:
+    return Unknown("the panel has one member") if panel.size == 1 else None
+
+
+def _names(panel: PanelSums) -> Unknown | None:
+    if panel.pooled:
+        return Unknown("pooled members have no names")
     if len(panel.names) > MOST_MEMBERS:
-        return Unknown(f"pairs are compared in panels of up to {MOST_MEMBERS}")
-    return blind_stances(panel)
+        return Unknown(f"pairs are compared in panels of up to {MOST_MEMBERS}; --pool gives what needs no names")
+    return two_members(panel)
+
+
+def pairs(panel: PanelSums) -> Unknown | None:
+    return _names(panel) or blind_stances(panel)
+
+
+def moves(panel: PanelSums) -> Unknown | None:
+    if lack := _names(panel) or second_round(panel) or questions(panel):
+        return lack
+    if np.isnan(panel.moves.after).all():
+        return Unknown("no second answer has a stance; --stance can read one from the text")
+    return sights(panel)
+
+
+def sights(panel: PanelSums) -> Unknown | None:
+    if panel.has_sights:
+        return None
+    return Unknown(
+        "the record shows nobody seeing another; --assume-blind takes unknown second answers to have seen all"
+    )
 
 
 def second_round(panel: PanelSums) -> Unknown | None:
@@ -54,6 +86,10 @@ def last_round(panel: PanelSums) -> Unknown | None:
 
 def numbers(panel: PanelSums) -> Unknown | None:
     return None if panel.numeric else Unknown("the stances are not numbers")
+
+
+def choices(panel: PanelSums) -> Unknown | None:
+    return Unknown("numbers have no agreement by chance; see their spread") if panel.numeric else None
 
 
 def truth(panel: PanelSums) -> Unknown | None:

@@ -1,19 +1,21 @@
-"""The geometry of the page's pictures, which templates/pictures.html draws. Pure."""
+"""The geometry of the page's pictures, which templates/pictures.html draws. Pure.
+
+No text is inside a drawing, where it would shrink with the page and could not wrap.
+"""
 
 from collections import Counter
 from typing import NamedTuple
 
-from unswayed.common.printable import one_line
-from unswayed_verifier.analysis.results import Estimate, Flow, Panel
-from unswayed_verifier.analysis.sentences import percent
+from unswayed_verifier.analysis.phrases import number, percent
+from unswayed_verifier.analysis.results import Estimate, Flow, Influence, Panel
+from unswayed_verifier.reports.wording import short
 
 MOST_MEMBERS = 30
 _SHADES = 6
 _COLOURS = 6
 _NAMED_COLOURS = {"right": "right", "wrong": "wrong", "(no stance)": "none", "(another)": "another"}
-FLOW_WIDTH, FLOW_HEIGHT, BAR = 420, 240, 14
+FLOW_WIDTH, FLOW_HEIGHT, BAR = 420, 240, 10
 _GAP = 14
-SCALE_WIDTH = 400
 
 
 class Cell(NamedTuple):
@@ -33,9 +35,11 @@ def matrix(panel: Panel) -> list[list[Cell]]:
         one, other = (seats[name] for name in pair.participants)
         clone = pair in panel.clones
         if pair.share:
-            cells[one][other] = Cell(percent(pair.share.value), _shade(pair.share.value), clone)
+            cells[one][other] = Cell(percent(pair.share.value).removesuffix("%"), _shade(pair.share.value), clone)
         if pair.kappa:
-            cells[other][one] = Cell(f"{pair.kappa.value:z.2f}", _shade(pair.kappa.value), clone)
+            cells[other][one] = Cell(
+                f"{pair.kappa.value:z.2f}".replace("0.", ".").replace("1.00", "1"), _shade(pair.kappa.value), clone
+            )
     return cells
 
 
@@ -59,10 +63,17 @@ class Band(NamedTuple):
     caption: str
 
 
-class River(NamedTuple):
-    """`rounds` gives each round's x."""
+class Counted(NamedTuple):
+    label: str
+    colour: str
+    answers: list[int]
 
-    rounds: dict[int, float]
+
+class River(NamedTuple):
+    """`counts` gives each stance's answers in each of the `rounds`."""
+
+    rounds: list[int]
+    counts: list[Counted]
     nodes: list[Node]
     bands: list[Band]
 
@@ -83,16 +94,17 @@ def river(panel: Panel, by: str) -> River | None:
     rounds = {round: place * (FLOW_WIDTH - BAR) / (len(numbers) - 1) for place, round in enumerate(numbers)}
     fullest = max(sum(sizes[round, label] for label in labels) for round in rounds)
     scale = (FLOW_HEIGHT - _GAP * (len(labels) - 1)) / fullest
+    colours = {label: _NAMED_COLOURS.get(label, f"c{place % _COLOURS}") for place, label in enumerate(labels)}
     nodes: dict[tuple[int, str], Node] = {}
     for round, x in rounds.items():
         y = 0.0
-        for place, label in enumerate(labels):
+        for label in labels:
             if answers := sizes[round, label]:
-                colour = _NAMED_COLOURS.get(label, f"c{place % _COLOURS}")
-                nodes[round, label] = Node(x, y, answers * scale, one_line(label, 20), answers, colour)
+                nodes[round, label] = Node(x, y, answers * scale, short(label), answers, colours[label])
                 y += answers * scale + _GAP
     flows.sort(key=lambda flow: (_label_order(flow.before), _label_order(flow.after)))
-    return River(rounds, list(nodes.values()), _bands(flows, nodes, scale))
+    counts = [Counted(short(label), colours[label], [sizes[round, label] for round in rounds]) for label in labels]
+    return River(numbers, counts, list(nodes.values()), _bands(flows, nodes, scale))
 
 
 def _label_order(label: str) -> tuple[bool, str]:
@@ -120,7 +132,7 @@ def _bands(flows: list[Flow], nodes: dict[tuple[int, str], Node], scale: float) 
 
 
 class Mark(NamedTuple):
-    """An estimate's place on a scale, and its value in words."""
+    """An estimate's place on a scale, in percent, and its value in words."""
 
     x: float
     low: float
@@ -135,10 +147,10 @@ class Change(NamedTuple):
 
 
 class Changes(NamedTuple):
-    """`ticks` gives each label on the scale its x."""
+    """`ticks` label the start, the middle and the end of the scale."""
 
     rows: list[Change]
-    ticks: dict[str, float]
+    ticks: list[str]
 
 
 _Compared = tuple[str, Estimate | None, Estimate | None]
@@ -150,8 +162,23 @@ def accuracy(panel: Panel) -> Changes | None:
 
 
 def distances(panel: Panel) -> Changes | None:
-    spread = ("Spread", panel.blind_spread, panel.last_spread)
-    return _changes([("The median's error", panel.blind_median_error, panel.last_median_error), spread], False)
+    compared = [
+        ("The median's error", panel.blind_median_error, panel.last_median_error),
+        ("The mean's error", panel.blind_mean_error, panel.last_mean_error),
+        ("An individual's error", panel.blind_individual_error, panel.last_individual_error),
+        ("Spread", panel.blind_spread, panel.last_spread),
+    ]
+    return _changes(compared, False)
+
+
+def distances_in_spreads(panel: Panel) -> Changes | None:
+    scaled = panel.in_spreads
+    compared = [
+        ("The median's error", scaled.blind_median_error, scaled.last_median_error),
+        ("The mean's error", scaled.blind_mean_error, scaled.last_mean_error),
+        ("An individual's error", scaled.blind_individual_error, scaled.last_individual_error),
+    ]
+    return _changes(compared, False)
 
 
 def _changes(compared: list[_Compared], shares: bool) -> Changes | None:
@@ -159,13 +186,56 @@ def _changes(compared: list[_Compared], shares: bool) -> Changes | None:
     if not highs:
         return None
     end = 1 if shares else max(highs) or 1
-    form = percent if shares else "{:.3g}".format
+    form = percent if shares else number
 
     def mark(found: Estimate | None) -> Mark | None:
         if found is None:
             return None
-        x, low, high = (SCALE_WIDTH * value / end for value in (found.value, found.low, found.high))
+        x, low, high = (round(100 * value / end, 1) for value in (found.value, found.low, found.high))
         return Mark(x, low, high, form(found.value))
 
-    rows = [Change(one_line(label, 20), mark(blind), mark(last)) for label, blind, last in compared if blind or last]
-    return Changes(rows, {form(end * quarter / 4): SCALE_WIDTH * quarter / 4 for quarter in range(5)})
+    rows = [Change(short(label), mark(blind), mark(last)) for label, blind, last in compared if blind or last]
+    return Changes(rows, [form(end * half / 2) for half in range(3)])
+
+
+class Arrow(NamedTuple):
+    """Its ends are heights, in percent."""
+
+    start: float
+    end: float
+    width: float
+    doubtful: bool
+
+
+class Graph(NamedTuple):
+    """Leaders stand on the left. On the right, a follower has a row for each arrow, with its estimate in words."""
+
+    leaders: list[str]
+    followers: list[tuple[str, str]]
+    arrows: list[Arrow]
+    undrawn: int
+
+
+def graph(panel: Panel) -> Graph | None:
+    every = [*panel.follows, *panel.may_follow]
+    drawn = sorted(every[:MOST_MEMBERS], key=lambda one: one.leader)
+    if not drawn:
+        return None
+    leaders = list(dict.fromkeys(one.leader for one in drawn))
+    arrows = [
+        Arrow(
+            start=round(100 * (leaders.index(one.leader) + 0.5) / len(leaders), 1),
+            end=round(100 * (row + 0.5) / len(drawn), 1),
+            width=round(1 + 3 * min(one.beyond.value if one.beyond else 0, 1), 1),
+            doubtful=one.doubt is not None,
+        )
+        for row, one in enumerate(drawn)
+    ]
+    followers = [(short(one.member), _strength(one)) for one in drawn]
+    return Graph(list(map(short, leaders)), followers, arrows, len(every) - len(drawn))
+
+
+def _strength(found: Influence) -> str:
+    if found.moved:
+        return f"moved {round(found.moved.value * found.moved.n):,} of {found.moved.n:,} times"
+    return f"weight {found.weight.value:.2f}" if found.weight else ""

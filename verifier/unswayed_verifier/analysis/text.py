@@ -2,32 +2,46 @@
 
 from collections.abc import Iterator
 
-from unswayed_verifier.analysis import sentences
-from unswayed_verifier.analysis.results import Analysis, Panel
+from unswayed_verifier.analysis import findings, grids, sentences
+from unswayed_verifier.analysis.results import Analysis, Panel, Stream
 
 _PANELS = 20
 _MEMBERS = 30
 
 
 def render(analysis: Analysis) -> str:
-    blocks = [sentences.preface(analysis), *(list(_panel(panel)) for panel in analysis.panels[:_PANELS])]
-    if (more := len(analysis.panels) - _PANELS) > 0:
-        blocks.append([f"--json has {more:,} smaller panels too."])
-    if any(map(sentences.findings, analysis.panels[:_PANELS])):
+    panels, streams = analysis.panels[:_PANELS], analysis.streams[:_PANELS]
+    blocks = [sentences.assumption(analysis) + sentences.preface(analysis)]
+    if compared := grids.conditions(analysis, _PANELS):
+        blocks += [["Side by side", *_aligned(grid)] for grid in compared]
+        blocks[-1].append(f"  {grids.conditions_note(analysis, _PANELS)}")
+    blocks += [list(_panel(analysis, panel)) for panel in panels]
+    blocks += [list(_stream(analysis, stream)) for stream in streams]
+    blocks.append(sentences.left_off(analysis, _PANELS))
+    if any(map(findings.of_panel, panels)) or any(stream.first_wins for stream in streams):
         blocks.append(["Brackets hold 95% intervals. These figures describe a panel, and change no verdict."])
     return "\n\n".join("\n".join(block) for block in blocks if block)
 
 
-def _panel(panel: Panel) -> Iterator[str]:
-    yield f"Panel of {len(panel.participants):,}: {sentences.title(panel)}"
-    yield f"  {sentences.basis(panel)}"
-    findings = sentences.findings(panel)
-    rows = sentences.table(panel)[: _MEMBERS + 1]
-    if findings or len(rows[0]) > 2:
-        widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-        yield ""
-        yield from ("  " + "  ".join(map(str.ljust, row, widths)).rstrip() for row in rows)
+def _aligned(grid: grids.Grid) -> list[str]:
+    rows = [grid.header, *grid.rows[:_MEMBERS]]
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    return ["  " + "  ".join(map(str.ljust, row, widths)).rstrip() for row in rows]
+
+
+def _panel(analysis: Analysis, panel: Panel) -> Iterator[str]:
+    yield sentences.title(analysis, panel)
+    yield from (f"  {line}" for line in sentences.basis(panel))
+    found, grid = findings.of_panel(panel), grids.members(panel)
+    if grid and (found or len(grid.header) > 2):
+        yield from ("", *_aligned(grid))
         if len(panel.members) > _MEMBERS:
             yield f"  --json has the other {len(panel.members) - _MEMBERS:,} members."
         yield ""
-    yield from (f"  - {sentence}" for sentence in (*findings, *sentences.gaps(panel)))
+    yield from (f"  - {sentence}" for sentence in (*found, *sentences.gaps(panel)))
+
+
+def _stream(analysis: Analysis, stream: Stream) -> Iterator[str]:
+    yield sentences.stream_title(analysis, stream)
+    yield f"  {sentences.stream_basis(stream)}"
+    yield from (f"  - {sentence}" for sentence in findings.of_stream(stream))

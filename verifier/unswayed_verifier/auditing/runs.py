@@ -41,8 +41,9 @@ class Run(NamedTuple):
         return judge(self.view, self.previous, as_checked=True, judged=judged, trial=trial, earlier=self.earlier)
 
 
-def runs_in_events(events: Iterable[Event | Mapping[str, Any]]) -> list[Run]:
+def runs_in_events(events: Iterable[Event | Mapping[str, Any]], first_entry: int = 0) -> list[Run]:
     scratch = Scratch()
+    scratch.size = first_entry
     for number, event in enumerate(events, 1):
         try:
             scratch.append(to_event(event))

@@ -3,7 +3,7 @@ WITH blind AS (
     SELECT question, panel, batch, seat, blind AS stance,
            CASE WHEN numeric THEN blind_number - true_number ELSE (blind <> truth)::DOUBLE END AS error
     FROM positions JOIN asked USING (question)
-    WHERE blind IS NOT NULL AND panel IN (SELECT panel FROM panels WHERE len(names) <= $most_members)
+    WHERE blind IS NOT NULL AND NOT $pooled AND panel IN (SELECT panel FROM panels WHERE size <= $most_members)
 ), shared AS (
     -- A stance that only one member ever holds adds nothing to agreement, so from here on it is NULL.
     SELECT panel, stance FROM blind GROUP BY ALL HAVING min(seat) < max(seat)

@@ -1,41 +1,55 @@
--- For each panel and batch: its majority and its median, when blind and in the last round.
-WITH votes AS (
-    SELECT question, true AS is_blind, blind AS stance, blind_number AS number FROM positions WHERE blind IS NOT NULL
-    UNION ALL
-    SELECT question, false, final, final_number FROM positions WHERE final IS NOT NULL
-), camps AS (
-    SELECT question, is_blind, stance, count(*) AS holders FROM votes GROUP BY ALL
-), majorities AS (
+-- For each panel and batch: its majority, and its numbers' errors, when blind and in the last round.
+WITH graded AS (
     -- A tie is not right. One voice is no majority, except in a panel of one.
-    SELECT question, is_blind, sole_commonest(stance, holders) IS NOT DISTINCT FROM truth AS correct
-    FROM camps JOIN asked USING (question) JOIN (SELECT panel, len(names) AS size FROM panels) USING (panel)
-    WHERE truth IS NOT NULL
-    GROUP BY question, is_blind, truth, size
-    HAVING sum(holders) >= least(2, size)
-), medians AS (
-    SELECT question, is_blind, stddev_samp(number) AS spread, abs(median(number) - true_number) AS error
-    FROM votes JOIN asked USING (question)
-    WHERE numeric
-    GROUP BY question, is_blind, true_number
-    HAVING count(number) > 1
+    SELECT question, is_blind, majority IS NOT DISTINCT FROM truth AS correct
+    FROM majorities JOIN asked USING (question) JOIN panels USING (panel)
+    WHERE truth IS NOT NULL AND voters >= least(2, size)
+), errors AS (
+    SELECT question, is_blind, spread, individual_error,
+           abs(median - true_number) AS median_error, abs(mean - true_number) AS mean_error
+    FROM summaries JOIN asked USING (question)
+), measured AS (
+    SELECT panel, batch, truth, b.correct AS blind_right, l.correct AS last_right, be AS before, le AS after,
+           CASE WHEN be.mean_error IS NOT NULL THEN nullif(be.spread, 0) END AS unit,
+           CASE WHEN le.mean_error IS NOT NULL THEN unit END AS last_unit
+    FROM asked
+    LEFT JOIN (FROM graded WHERE is_blind) b USING (question)
+    LEFT JOIN (FROM graded WHERE NOT is_blind) l USING (question)
+    LEFT JOIN (FROM errors WHERE is_blind) be USING (question)
+    LEFT JOIN (FROM errors WHERE NOT is_blind) le USING (question)
+), sums AS (
+    SELECT panel, batch,
+           count(truth) AS with_truth,
+           count(blind_right) AS blind_graded,
+           count(*) FILTER (blind_right) AS blind_correct,
+           count(last_right) AS last_graded,
+           count(*) FILTER (last_right) AS last_correct,
+           count(blind_right = last_right) AS both_graded,
+           count(*) FILTER (last_right AND NOT blind_right) AS gained,
+           count(*) FILTER (blind_right AND NOT last_right) AS lost,
+           count(before.spread) AS blind_spreads, sum(before.spread) AS blind_spread,
+           count(after.spread) AS last_spreads, sum(after.spread) AS last_spread,
+           count(before.mean_error) AS blind_errors,
+           sum(before.median_error) AS blind_median_error,
+           sum(before.mean_error) AS blind_mean_error,
+           sum(before.individual_error) AS blind_individual_error,
+           count(after.mean_error) AS last_errors,
+           sum(after.median_error) AS last_median_error,
+           sum(after.mean_error) AS last_mean_error,
+           sum(after.individual_error) AS last_individual_error,
+           -- The same in units of each question's blind spread, and their changes.
+           count(unit) AS blind_units,
+           sum(before.median_error / unit) AS blind_median_in_units,
+           sum(before.mean_error / unit) AS blind_mean_in_units,
+           sum(before.individual_error / unit) AS blind_individual_in_units,
+           count(last_unit) AS last_units,
+           sum(after.median_error / unit) AS last_median_in_units,
+           sum(after.mean_error / unit) AS last_mean_in_units,
+           sum(after.individual_error / unit) AS last_individual_in_units,
+           sum((after.median_error - before.median_error) / unit) AS median_change_in_units,
+           sum((after.mean_error - before.mean_error) / unit) AS mean_change_in_units,
+           sum((after.individual_error - before.individual_error) / unit) AS individual_change_in_units
+    FROM measured
+    GROUP BY panel, batch
 )
-SELECT panel, batch,
-       count(truth) AS with_truth,
-       count(b.correct) AS blind_graded,
-       count(*) FILTER (b.correct) AS blind_correct,
-       count(l.correct) AS last_graded,
-       count(*) FILTER (l.correct) AS last_correct,
-       count(b.correct = l.correct) AS both_graded,
-       count(*) FILTER (l.correct AND NOT b.correct) AS gained,
-       count(*) FILTER (b.correct AND NOT l.correct) AS lost,
-       count(bm.spread) AS blind_spreads, coalesce(sum(bm.spread), 0) AS blind_spread,
-       count(lm.spread) AS last_spreads, coalesce(sum(lm.spread), 0) AS last_spread,
-       count(bm.error) AS blind_errors, coalesce(sum(bm.error), 0) AS blind_error,
-       count(lm.error) AS last_errors, coalesce(sum(lm.error), 0) AS last_error
-FROM asked
-LEFT JOIN (FROM majorities WHERE is_blind) b USING (question)
-LEFT JOIN (FROM majorities WHERE NOT is_blind) l USING (question)
-LEFT JOIN (FROM medians WHERE is_blind) bm USING (question)
-LEFT JOIN (FROM medians WHERE NOT is_blind) lm USING (question)
-GROUP BY panel, batch
-ORDER BY panel, batch
+SELECT coalesce(COLUMNS(*), 0) FROM sums ORDER BY panel, batch

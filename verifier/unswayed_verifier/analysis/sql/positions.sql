@@ -1,12 +1,13 @@
 -- From `said` and `spellings` to one row for each member and question. From here on a stance is its `code`.
 CREATE TEMP TABLE numbers AS SELECT DISTINCT code, number FROM spellings WHERE number IS NOT NULL;
 
--- A `sight` is a list of names that answers of round 2 had seen.
+-- A `sight` is a list of names that some answers had seen.
 CREATE TEMP TABLE sights AS
 SELECT row_number() OVER ()::INTEGER AS sight, saw FROM (SELECT DISTINCT saw FROM said WHERE saw IS NOT NULL);
 
 CREATE TEMP TABLE stated AS
-SELECT question, seat, entry, round, status, unreadable, unread, sight, code AS stance, number IS NOT NULL AS is_number
+SELECT question, seat, entry, round, status, assumed, unreadable, unread, sight, confidence, turn,
+       code AS stance, number IS NOT NULL AS is_number
 FROM said LEFT JOIN spellings ON spelling = said.stance LEFT JOIN sights USING (saw);
 
 DROP TABLE said;
@@ -22,11 +23,23 @@ FROM questions LEFT JOIN tallies USING (question)
 GROUP BY panel;
 
 CREATE TEMP TABLE asked AS
-SELECT question, panel, batch, numeric, code AS truth, CASE WHEN numeric THEN number END AS true_number, last_round
+SELECT question, panel, roster, batch, numeric, last_round,
+       t.code AS truth, CASE WHEN numeric THEN t.number END AS true_number,
+       o.code AS outcome, o.number AS outcome_number
 FROM questions
 JOIN kinds USING (panel)
-LEFT JOIN spellings ON spelling = questions.truth
+LEFT JOIN spellings t ON t.spelling = questions.truth
+LEFT JOIN spellings o ON o.spelling = questions.outcome
 LEFT JOIN tallies USING (question);
+
+-- The seats that each sight holds. That may include the viewer's own.
+CREATE TEMP TABLE seats_seen AS
+WITH names_seen AS (
+    SELECT roster, sight, unnest(CASE WHEN saw = 'everyone' THEN names ELSE saw::JSON::VARCHAR[] END) AS name
+    FROM (SELECT DISTINCT roster, sight FROM stated JOIN asked USING (question))
+    JOIN sights USING (sight) JOIN rosters USING (roster)
+)
+SELECT DISTINCT roster, sight, seat FROM names_seen JOIN members USING (roster, name);
 
 -- Each member's first answer, their first of round 2, and their last of the last round.
 CREATE TEMP TABLE positions AS
@@ -36,9 +49,12 @@ WITH picked AS (
            arg_min(unreadable, entry) AS unreadable,
            arg_min(unread, entry) AS unread,
            arg_min_null(stance, entry) AS opening,
+           min(round) = 1 AS from_the_start,
            CASE WHEN first_status = 'independent' THEN opening END AS blind,
            arg_min_null(stance, entry) FILTER (round = 2) AS second,
            arg_min(sight, entry) FILTER (round = 2) AS sight,
+           bool_or(assumed AND round = 1) AS assumed_blind,
+           bool_or(assumed AND round = 2) AS assumed_sight,
            arg_max_null(stance, entry) FILTER (round = last_round AND round > 1) AS final
     FROM stated JOIN asked USING (question)
     GROUP BY question, seat
@@ -50,3 +66,27 @@ FROM picked LEFT JOIN numbers b ON b.code = blind LEFT JOIN numbers f ON f.code 
 CREATE TEMP MACRO sole_commonest(stance, holders) AS
 CASE WHEN arg_max(stance, (holders << 32) + stance) = arg_max(stance, (holders << 32) - stance)
      THEN arg_max(stance, (holders << 32) + stance) END;
+
+CREATE TEMP VIEW votes AS
+SELECT question, true AS is_blind, blind AS stance, blind_number AS number FROM positions WHERE blind IS NOT NULL
+UNION ALL
+SELECT question, false, final, final_number FROM positions WHERE final IS NOT NULL;
+
+-- Each question, when blind and in the last round: its camps, its majority, and the summary of its numbers.
+CREATE TEMP TABLE camps AS SELECT question, is_blind, stance, count(*) AS holders FROM votes GROUP BY ALL;
+
+CREATE TEMP TABLE majorities AS
+SELECT question, is_blind, sole_commonest(stance, holders) AS majority, sum(holders)::INTEGER AS voters,
+       count(*) AS camps, sum(holders * (holders - 1))::DOUBLE AS equal_pairs,
+       coalesce(sum(holders) FILTER (stance <> truth), 0)::DOUBLE AS wrong
+FROM camps JOIN asked USING (question)
+GROUP BY question, is_blind;
+
+CREATE TEMP TABLE summaries AS
+SELECT question, is_blind, count(number) AS voters, median(number) AS median, avg(number) AS mean,
+       CASE WHEN min(number) < max(number) THEN stddev_samp(number) ELSE 0 END AS spread,
+       avg(abs(number - true_number)) AS individual_error
+FROM votes JOIN asked USING (question)
+WHERE numeric
+GROUP BY question, is_blind
+HAVING count(number) > 1;

@@ -1,0 +1,45 @@
+"""How a figure could mislead, in words that go with it into every output. Pure."""
+
+from unswayed_verifier.analysis.results import Estimate, Panel
+
+_NO_TRUTH = (
+    "Without the truth, agreeing by being right cannot be told from sharing errors, so the panel may be worth more. "
+    "Nor does agreement show that it is right."
+)
+_NO_EXPERIMENT = "This is no experiment: the questions or members that had contact may differ in other ways."
+_UNGRADED_PULL = "Without the truth, following cannot be told from finding the right answer that the other had."
+_UNGRADED_ADVANTAGE = "Without the truth, an advantage cannot be told from being right more often."
+
+
+def cautions(panel: Panel) -> dict[str, str]:
+    is_ungraded = not panel.with_truth
+    said = {
+        "first_answers": _assumed(panel),
+        "effective_votes": _above_size(panel.effective_votes, panel.size),
+        "last_effective_votes": _above_size(panel.last_effective_votes, panel.size),
+        "votes_by_agreement": _NO_TRUTH if panel.votes_by_agreement else None,
+        "follows": _UNGRADED_PULL if panel.follows and is_ungraded else None,
+        "advantages": _UNGRADED_ADVANTAGE if is_ungraded and any(one.clear for one in panel.advantages) else None,
+        "contact": _NO_EXPERIMENT if panel.contact and panel.contact.difference else None,
+    }
+    return {name: caution for name, caution in said.items() if caution}
+
+
+def _assumed(panel: Panel) -> str | None:
+    assumed = []
+    if panel.first_answers.assumed:
+        assumed.append(f"{panel.first_answers.assumed:,} first answers of unknown independence were blind")
+    if panel.assumed_sights:
+        assumed.append(f"{panel.assumed_sights:,} second answers had seen all the first ones")
+    return f"Assumed, not shown: {', and '.join(assumed)}." if assumed else None
+
+
+def _above_size(votes: Estimate | None, size: float) -> str | None:
+    if votes is None or votes.high <= size:
+        return None
+    reason = "erring on different questions, or to opposite sides, makes errors offset each other"
+    if votes.low > size:
+        return f"That is more votes than members, since {reason}."
+    if votes.value > size:
+        return f"That is more votes than members, since {reason}. It may be chance: count on {size:.3g} at most."
+    return f"The interval passes {size:.3g}, since {reason}."

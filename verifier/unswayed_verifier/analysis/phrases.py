@@ -1,0 +1,46 @@
+"""How numbers, estimates and panels are written. Pure."""
+
+from collections.abc import Callable
+
+from unswayed_verifier.analysis.results import Estimate
+from unswayed_verifier.reports.wording import short
+
+LISTED = 8  # names, clones or followers in a sentence or a list
+
+
+def percent(value: float) -> str:
+    """Only all is 100%, and only none is 0%."""
+    text = f"{value:.0%}"
+    return ">99%" if text == "100%" and value < 1 else "<1%" if text == "0%" and value > 0 else text
+
+
+def number(value: float) -> str:
+    return f"{value:,.0f}" if 100 <= abs(value) < 1e15 else f"{value:.3g}"
+
+
+def _writer(form: Callable[[float], str]) -> Callable[[Estimate], str]:
+    return lambda found: f"{form(found.value)} ({form(found.low)} to {form(found.high)})"
+
+
+# Each writes an estimate with its interval.
+as_share = _writer(percent)
+as_number = _writer(number)
+as_votes = _writer("{:.1f}".format)
+as_coefficient = _writer("{:z.2f}".format)
+as_change = _writer("{:+z.2f}".format)
+as_points = _writer(lambda value: f"{100 * value:+z.0f}")
+
+
+def count(amount: int, noun: str) -> str:
+    return f"{amount:,} {noun}{'' if amount == 1 else 's'}"
+
+
+def listing(names: list[str]) -> str:
+    more = f" and {len(names) - LISTED:,} more" if len(names) > LISTED else ""
+    return ", ".join(map(short, names[:LISTED])) + more
+
+
+def capped(sentences: list[str], what: str) -> list[str]:
+    if len(sentences) <= LISTED:
+        return sentences
+    return [*sentences[:LISTED], f"--json lists {len(sentences) - LISTED:,} more {what}."]
