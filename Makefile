@@ -51,7 +51,7 @@ frameworks: $(BIN)/.dev
 	$(TEST) -v -m slow tests/frameworks
 
 browsers: $(BIN)/.dev
-	$(TEST) -q -m 'browser and not slow' -n auto tests/server tests/checker tests/viewer
+	$(TEST) -q -m 'browser and not slow' -n auto
 
 faults: $(BIN)/.dev
 	$(TEST) -q -m slow -rP -n auto tests/faults

@@ -21,7 +21,7 @@ from unswayed_verifier.analysis.truth import Truths, match_truths, read_truths
 from unswayed_verifier.auditing.filters import Filter
 from unswayed_verifier.core.trust import Trust
 from unswayed_verifier.sources.opening import Where
-from unswayed_verifier.tables import choosing, may_match, named
+from unswayed_verifier.tables import choosing, may_match
 from unswayed_verifier.tables.interpreting import extraction, interpreted
 from unswayed_verifier.tables.sql import Connection, InMemory, interruptible, with_tables
 
@@ -140,7 +140,7 @@ def _choose(connection: Connection, only: Filter, by: str | None) -> int:
         for id in (id for id in only.ids if id not in found):
             raise InputError(f"there is no deliberation {id!r}. See `unswayed list`, or `unswayed check` for files.")
     may_match.warn(may_match.ids_of(connection, only, every, "name"))
-    condition = "NULL::VARCHAR" if by is None else f"labels[{named.literal(encodable(by))}]"
+    condition = "NULL::VARCHAR" if by is None else f"labels[{choosing.literal(encodable(by))}]"
     # Not a view, since each pass over a large ledger's table opens hundreds of files.
     connection.execute(f"""
         CREATE TEMP TABLE filtered AS

@@ -3,8 +3,8 @@
 from unswayed_verifier.analysis.results import Estimate, Panel
 
 _NO_TRUTH = (
-    "Without the truth, agreeing by being right cannot be told from sharing errors, so the panel may be worth more. "
-    "Nor does agreement show that it is right."
+    "Without the truth, agreeing by being right cannot be told from sharing errors, so this may overstate their "
+    "dependence. Nor can it show that they are right."
 )
 _NO_EXPERIMENT = "This is no experiment: the questions or members that had contact may differ in other ways."
 _UNGRADED_PULL = "Without the truth, following cannot be told from finding the right answer that the other had."

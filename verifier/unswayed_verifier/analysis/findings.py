@@ -16,6 +16,7 @@ from unswayed_verifier.analysis.phrases import (
 from unswayed_verifier.analysis.results import Advantage, Influence, Member, Pair, Panel, Role, Stream
 from unswayed_verifier.reports.wording import short
 
+_SELDOM = 0.05
 ROLES: dict[Role, str] = {"first": "the first to speak", "confident": "the most confident", "senior": "the most senior"}
 
 
@@ -52,7 +53,15 @@ def _worth(panel: Panel) -> Iterator[str]:
         yield _with_caution(panel, "last_effective_votes", f"In the last round, they are worth {as_votes(last)} votes.")
 
 
+def tells_agreement(panel: Panel) -> bool:
+    """Numbers that are estimates are hardly ever equal, which says nothing."""
+    shares = [found.value for found in (panel.share, *(pair.share for pair in panel.agreement)) if found]
+    return not panel.numeric or max(shares, default=0) >= _SELDOM
+
+
 def _agreement(panel: Panel) -> Iterator[str]:
+    if not tells_agreement(panel):
+        return
     if shares := [pair.share.value for pair in panel.agreement if pair.share]:
         least, most = percent(min(shares)), percent(max(shares))
         span = least if least == most else f"{least} to {most}"
@@ -114,8 +123,8 @@ def _follower(member: Member) -> str:
     assert member.conformity is not None
     moved, cases = round(member.conformity.value * member.conformity.n), member.conformity.n
     return (
-        f"{short(member.name)} is a follower: moved to the commonest stance {moved:,} times of {cases:,}, "
-        f"{as_share(member.conformity)}."
+        f"{short(member.name)} is a follower of the majority: moved to the commonest stance {moved:,} times of "
+        f"{cases:,}, {as_share(member.conformity)}."
     )
 
 

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from typing import NamedTuple
 
-from unswayed_verifier.analysis.findings import ROLES
+from unswayed_verifier.analysis.findings import ROLES, tells_agreement
 from unswayed_verifier.analysis.phrases import (
     as_change,
     as_coefficient,
@@ -38,7 +38,7 @@ def members(panel: Panel) -> Grid | None:
     if not panel.members:
         return None
     shares: dict[str, list[float]] = defaultdict(list)
-    for pair in panel.agreement:
+    for pair in panel.agreement if tells_agreement(panel) else ():
         for name in pair.participants if pair.share else ():
             shares[name].append(pair.share.value if pair.share else 0)
 

@@ -38,7 +38,8 @@ def _origin(dated: Dated, request: Request, sources: Sequence[str]) -> dict[str,
     """What a reader needs in order to know which deliberations these are."""
     only, first, last = request.only, dated.first_day, dated.last_day
     kept = [
-        *(f"id {id}" for id in only.ids),
+        *(f"id {id}" for id in (*only.ids, *only.id_patterns)),
+        *(f"subject {subject}" for subject in only.subjects),
         *(f"{key}={value}" for key, value in only.labels.items()),
         *(f"{word} {day}" for word, day in (("from", only.start), ("to", only.end)) if day),
     ]

@@ -6,6 +6,7 @@ from unswayed_verifier.analysis.results import Estimate
 from unswayed_verifier.reports.wording import short
 
 LISTED = 8  # names, clones or followers in a sentence or a list
+_LISTED_CHARS = 150
 
 
 def percent(value: float) -> str:
@@ -36,8 +37,12 @@ def count(amount: int, noun: str) -> str:
 
 
 def listing(names: list[str]) -> str:
-    more = f" and {len(names) - LISTED:,} more" if len(names) > LISTED else ""
-    return ", ".join(map(short, names[:LISTED])) + more
+    """As many as fit a line or two, each whole."""
+    shown = [short(name) for name in names[:LISTED]]
+    while len(shown) > 1 and sum(map(len, shown)) > _LISTED_CHARS:
+        shown.pop()
+    more = f" and {len(names) - len(shown):,} more" if len(names) > len(shown) else ""
+    return ", ".join(shown) + more
 
 
 def capped(sentences: list[str], what: str) -> list[str]:

@@ -6,6 +6,7 @@ No text is inside a drawing, where it would shrink with the page and could not w
 from collections import Counter
 from typing import NamedTuple
 
+from unswayed_verifier.analysis.findings import tells_agreement
 from unswayed_verifier.analysis.phrases import number, percent
 from unswayed_verifier.analysis.results import Estimate, Flow, Influence, Panel
 from unswayed_verifier.reports.wording import short
@@ -27,7 +28,7 @@ class Cell(NamedTuple):
 def matrix(panel: Panel) -> list[list[Cell]]:
     """Above the diagonal the share of equal blind stances, and below it kappa. Empty if there is nothing to show."""
     size = len(panel.participants)
-    if size > MOST_MEMBERS or not any(pair.share for pair in panel.agreement):
+    if size > MOST_MEMBERS or not tells_agreement(panel) or not any(pair.share for pair in panel.agreement):
         return []
     seats = {name: seat for seat, name in enumerate(panel.participants)}
     cells = [[Cell("" if row == column else "–", 0) for column in range(size)] for row in range(size)]

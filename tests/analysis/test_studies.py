@@ -1,0 +1,113 @@
+"""`--pool`, `--by`, `--assume-blind` and `--approved`, and figures that could mislead."""
+
+import itertools
+import json
+import statistics
+
+import pytest
+
+from approved_runs import personas
+from panels import record, with_id
+from simulated_panels import Run, analyzed, cascades, choices, chosen, estimated, events, jumping, leaning
+from support import cli, lines
+
+FOUR = dict.fromkeys(("ana", "bo", "cy", "di"), 0.7)
+
+
+def figures(*arguments):
+    return json.loads(cli("analyze", *arguments, "--json").stdout)
+
+
+def renamed(runs):
+    """Each question has people of its own."""
+    return [
+        run._replace(rounds=[{f"{name}{number}": stance for name, stance in held.items()} for held in run.rounds])
+        for number, run in enumerate(runs)
+    ]
+
+
+def test_a_pool_has_the_figures_that_need_no_names():
+    runs = choices(1, 60, FOUR, 0.3)
+    [named], [pooled] = analyzed(runs), analyzed(renamed(runs), pool=True)
+    assert (pooled.size, len(pooled.participants), pooled.members, pooled.agreement) == (4, 240, [], [])
+    for key in ("conformity", "blind_majority_accuracy", "last_majority_accuracy", "kappa", "last_effective_votes"):
+        assert getattr(pooled, key) == getattr(named, key) is not None
+    assert pooled.effective_votes.value == pytest.approx(named.effective_votes.value, rel=0.05)
+    blind = [list(run.rounds[0].values()) for run in runs]
+    share = statistics.mean(one == other for held in blind for one, other in itertools.combinations(held, 2))
+    chance = sum((sum(held.count(letter) for held in blind) / 240) ** 2 for letter in "ABCD")
+    assert pooled.kappa.value == pytest.approx((share - chance) / (1 - chance), rel=1e-5)
+
+
+def test_errors_are_given_in_units_of_each_questions_blind_spread():
+    runs = estimated(1, 30, FOUR, leaning("mean", 0.5))
+    [panel] = analyzed(renamed(runs), pool=True)
+
+    def errors(round):
+        for run in runs:
+            blind, held = ([float(stance) - float(run.truth) for stance in run.rounds[n].values()] for n in (0, round))
+            found = abs(statistics.median(held)), abs(statistics.mean(held)), statistics.mean(map(abs, held))
+            yield [*found, *(error / statistics.stdev(blind) for error in found)]
+
+    for round, when in enumerate(("blind", "last")):
+        keys = [f"{when}_{name}_error" for name in ("median", "mean", "individual")]
+        found = [getattr(holder, key).value for holder in (panel, panel.in_spreads) for key in keys]
+        assert found == pytest.approx(list(map(statistics.mean, zip(*errors(round), strict=True))), rel=1e-4)
+    scaled = panel.in_spreads
+    change = scaled.last_individual_error.value - scaled.blind_individual_error.value
+    assert scaled.individual_error_change.value == pytest.approx(change, abs=1e-4)
+
+
+def test_conditions_stand_side_by_side(home):
+    arms = {"talk": jumping("majority", 1), "solo": jumping("majority", 0)}
+    happened = [
+        event
+        for arm, habit in arms.items()
+        for event in events(renamed(chosen(1, 14, FOUR, habit)), arm, labels={"arm": arm})
+    ]
+    (home / "run.jsonl").write_text(lines(happened))
+    assert "--pool takes them all" in cli("analyze", "run.jsonl", "--by", "arm").stdout
+    printed = cli("analyze", "run.jsonl", "--by", "arm", "--pool", "-o", "page.html").stdout
+    header, *rows = (line.split() for line in printed.partition("Side by side\n")[2].partition("\n\n")[0].splitlines())
+    [moved] = (row for row in rows if row[0] == "moved")
+    assert header == ["arm", "solo", "talk"] and (moved[4], moved[8]) == ("0%", "100%")
+    assert "Side by side" in (home / "page.html").read_text()
+    assert "The labels are: arm" in cli("analyze", "run.jsonl", "--by", "Arms", status=2).stderr
+
+
+def test_only_unknown_first_answers_are_assumed_blind_and_every_output_says_so(home):
+    happened = list(events(cascades(1, 12, 0.5)))
+    for event in happened:
+        event.pop("prompt", None)
+    (home / "run.jsonl").write_text(lines(happened))
+    printed = cli("analyze", "run.jsonl").stdout
+    assert "Too few first answers are blind" in printed and "--assume-blind" in printed and "approve`" in printed
+    found = figures("run.jsonl", "--assume-blind")
+    first = found["panels"][0]["first_answers"]
+    assert (first["blind"], first["assumed"], first["contaminated"], first["unknown"]) == (30, 30, 6, 0)
+    assert found["assume_blind"] and "Assumed, not shown" in found["panels"][0]["cautions"]["first_answers"]
+    assert "Assumed, not shown: 30" in cli("analyze", "run.jsonl", "--assume-blind", "-o", "page.html").stdout
+    assert "Assumed, not shown: 30" in (home / "page.html").read_text()
+
+
+def test_files_are_judged_under_an_approval(ledger, home):
+    happened = [one for number in range(10) for one in with_id(f"q{number}", personas())]
+    (home / "run.jsonl").write_text(lines(happened))
+    cli("approve", "run.jsonl", "--by", "dee", "--yes", "-o", "approved.toml")
+    assert figures("run.jsonl")["panels"][0]["first_answers"]["blind"] == 10
+    assert figures("run.jsonl", "--approved", "approved.toml")["panels"][0]["first_answers"]["blind"] == 30
+    record(ledger, happened)
+    assert "unswayed approve --approved" in cli("analyze", "--approved", "approved.toml", status=2).stderr
+
+
+def test_more_votes_than_members_come_with_the_reason(home):
+    runs = [Run("A", [{name: "AB"[n % 8 == seat] for seat, name in enumerate(FOUR)}]) for n in range(40)]
+    (home / "run.jsonl").write_text(lines(events(runs)))
+    assert figures("run.jsonl")["panels"][0]["effective_votes"]["value"] > 4
+    assert "That is more votes than members, since erring on different questions" in cli("analyze", "run.jsonl").stdout
+
+
+def test_without_a_truth_agreement_beyond_chance_comes_with_its_limits(home):
+    (home / "run.jsonl").write_text(lines(events([run._replace(truth=None) for run in choices(1, 15, FOUR)])))
+    printed = cli("analyze", "run.jsonl").stdout
+    assert "agreement beyond chance (kappa) is 0." in printed and "cannot be told from sharing errors" in printed
