@@ -3,12 +3,15 @@
 import os
 import random
 import statistics
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 
 from simulated_panels import cascades, choices, chosen, each_analyzed, estimated, jumping, leaning, numbers
-from unswayed_verifier.analysis.advantages import stream_figures
+from unswayed_verifier.analysis import analyzing
+from unswayed_verifier.analysis.advantages import advantages, stream_figures
+from unswayed_verifier.analysis.following import following
 from unswayed_verifier.analysis.summing import StreamRows
 
 pytestmark = pytest.mark.slow
@@ -26,6 +29,17 @@ DEVIATIONS = dict(zip(alike(5), (0.3, 0.6, 1, 1.5, 3), strict=True))
 
 def panels(simulate, *arguments, **options):
     return each_analyzed([simulate(seed, *arguments) for seed in range(PANELS)], **options)
+
+
+@pytest.fixture
+def only_pulls(monkeypatch):
+    """Leaves out the resampled figures, which take most of the time."""
+
+    def pulls(panel):
+        found = following(panel)._asdict() | {"advantages": advantages(panel)}
+        return SimpleNamespace(deliberations=panel.deliberations, size=panel.size, **found)
+
+    monkeypatch.setattr(analyzing, "figures_of", pulls)
 
 
 def covered(estimates, truth):
@@ -49,7 +63,7 @@ LEADERLESS = {
 
 
 @pytest.mark.parametrize("name", LEADERLESS)
-def test_a_panel_without_a_leader_names_none(name):
+def test_a_panel_without_a_leader_names_none(name, only_pulls):
     found = panels(*LEADERLESS[name])
     nobody = statistics.mean(not panel.follows for panel in found)
     no_role = statistics.mean(not any(one.clear for one in panel.advantages) for panel in found)
@@ -70,7 +84,7 @@ LED = {
 
 
 @pytest.mark.parametrize("name", LED)
-def test_a_leader_is_named_and_the_pull_is_in_its_interval(name):
+def test_a_leader_is_named_and_the_pull_is_in_its_interval(name, only_pulls):
     pull, power, *simulation = LED[name]
     found = panels(*simulation)
     named = statistics.mean(sum(one.leader == "m00" for one in panel.follows) / (panel.size - 1) for panel in found)

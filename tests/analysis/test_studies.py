@@ -111,3 +111,23 @@ def test_without_a_truth_agreement_beyond_chance_comes_with_its_limits(home):
     (home / "run.jsonl").write_text(lines(events([run._replace(truth=None) for run in choices(1, 15, FOUR)])))
     printed = cli("analyze", "run.jsonl").stdout
     assert "agreement beyond chance (kappa) is 0." in printed and "cannot be told from sharing errors" in printed
+
+
+def test_a_sheet_with_one_column_a_round_needs_one_command(home):
+    rows = ["group,task,network,subject,r1,r2,truth", "1,0,star,,5,5,5"]
+    for group, (network, target) in enumerate({"star": "leader", "equal": "mean"}.items()):
+        for task, (truth, (first, second), _) in enumerate(estimated(group, 20, FOUR, leaning(target, 0.6))):
+            rows += [f"{group},{task},{network},{name}{group},{first[name]},{second[name]},{truth}" for name in FOUR]
+    rows.append("0,0,star,latecomer,,100,")
+    (home / "study.csv").write_text("\n".join(rows))
+    columns = ["participant=subject", "text=r1,r2", "deliberation=group,task"]
+    command = ["study.csv", *(f"--column={column}" for column in columns), "--assume-blind", "--by", "network"]
+    pools = figures(*command, "--pool")["panels"]
+    assert [(pool["condition"], pool["first_answers"]["assumed"]) for pool in pools] == [("equal", 80), ("star", 80)]
+    assert all(pool["in_spreads"]["last_median_error"] and not pool["advantages"] for pool in pools)
+    printed = cli("analyze", *command).stdout
+    assert (
+        printed.count("follows ana0") == 3
+        and "76 second answers had seen all" in printed
+        and "follows ana1" not in printed
+    )

@@ -263,7 +263,7 @@ def test_an_unknown_file_gets_its_keys_and_a_command_that_reads_it(saved, conten
     [
         ({"alpha": 1, "beta": {}}, "'alpha', 'beta'"),
         ({"steps": [{"name": "load", "took": 3}]}, "'name', 'took'"),
-        ([{"agent": "ana", "response": "A"}, {"response": "B"}], "$[1], column 'agent': the cell is empty"),
+        ([{"agent": "", "response": "A"}, {"response": "B"}], "$[0], column 'agent': the cell is empty"),
         ("agent,response,time\nana,A,01/02/2026\n", "--date-order"),
     ],
 )

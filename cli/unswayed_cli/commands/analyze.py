@@ -73,6 +73,8 @@ def command(
             "--moderator, --format, --column and the like tell how to read transcript files, and this is "
             "a ledger, a bundle or an export. Leave them out. For figures as JSON, use --json."
         )
+    if labels := [*([by] if by else []), *only.labels]:  # in a sheet, these are columns
+        options["columns"] = {"label": ",".join(dict.fromkeys(labels))} | options["columns"]
     reading = Reading(files, **options)
     request = Request(truth, stance, only, pool, by, assume_blind, approved)
     if evidence:

@@ -49,10 +49,12 @@ class Observed:
         truth: str | None = None,
         stances: Stances | None = None,
         inferred_rounds: bool = False,
+        labels: dict[str, str] | None = None,
     ) -> None:
         self.id, self._hint = part, hint
         self._open = events.Open(id=part, protocol="observed", question=question, at=at, caveat=caveat)
         self._open.truth, self._open.stances, self._open.inferred_rounds = truth, stances, inferred_rounds or None
+        self._open.labels = labels or None
         self._seats: dict[str, Participant] = {}
         self._events: list[Event] = []
         self._rounds: Counter[str] = Counter()

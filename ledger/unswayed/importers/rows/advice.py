@@ -8,7 +8,7 @@ from typing import Any
 
 from unswayed.common.spreadsheet import fold_column, top_rows
 from unswayed.format.errors import InputError
-from unswayed.importers.rows.columns import REQUIRED
+from unswayed.importers.rows.columns import REQUIRED, Columns
 from unswayed.importers.rows.json_paths import lists_in, steps_of
 from unswayed.importers.rows.json_rows import read_rows
 from unswayed.importers.source import Source, UnrecognisedError
@@ -63,10 +63,12 @@ def as_rows(source: Source, names: Collection[str], rows: str | None) -> Source 
 def _guesses(source: Source, names: Collection[str]) -> dict[str, str]:
     """A column for each field that has one: the user's if it is there, or else one with a usual name."""
     free = {fold_column(name): name for name in names}
-    guesses = {}
+    every, guesses = set(free), {}
     for field, column in source.columns.items():
-        if free.pop(fold_column(column), None):
+        listed = Columns({field: column}, every).all(field)
+        if listed and all(fold_column(name) in every for name in listed):
             guesses[field] = column
+            free = {folded: name for folded, name in free.items() if folded not in map(fold_column, listed)}
     for field, others in _OTHER_NAMES.items():
         found = next((name for name in map(fold_column, [field, *others.split()]) if name in free), None)
         if field not in guesses and found:

@@ -1,21 +1,19 @@
-"""From rows with one answer each to runs, whether they came from CSV, a workbook or JSON."""
+"""From rows of answers to runs, whether they came from CSV, a workbook or JSON. A row may hold several rounds."""
 
-import functools
-from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator, Mapping
+from typing import NamedTuple
 
 from unswayed.capture.requests import read_request
 from unswayed.capture.shown import NO_PROMPT, Shown
 from unswayed.capture.values import load_object
-from unswayed.common.folding import fold, normalize
+from unswayed.common.folding import normalize
 from unswayed.common.spreadsheet import Row, Table
-from unswayed.common.stances import stance_key
 from unswayed.importers.clipping import add_attribute
 from unswayed.importers.observed import Observed, Turn
 from unswayed.importers.rows import advice
-from unswayed.importers.rows.cells import answer_in, count, fault, has_value, times, value_in
+from unswayed.importers.rows.cells import answer_in, count, fault, has_value, meant_in, times, value_in
 from unswayed.importers.rows.columns import Columns
-from unswayed.importers.rows.json_rows import JsonRow
+from unswayed.importers.rows.grouping import Group, groups, labels_of, truth_of
 from unswayed.importers.rows.unread_columns import doubt_unread
 from unswayed.importers.source import Source
 
@@ -23,21 +21,32 @@ _HINT = "Add a `prompt` column with all that each participant was shown"
 _OF_A_REQUEST = ("messages", "input", "model")  # a prompt may be logged as the whole body of its request
 
 
+class _Round(NamedTuple):
+    """One answer of each row. `number` is None if that is all that a row holds. `when` has the times by line."""
+
+    number: int | None
+    columns: Mapping[str, str]
+    when: dict[int, int]
+
+
 def runs_in(table: Table, source: Source, origin: str = "") -> Iterator[Observed]:
     """`origin` is the sheet or the path. It goes into the ids, so that each of a file's tables can be imported."""
-    columns = Columns(source.columns)
-    if missing := columns.missing(table.header.places):
+    columns = Columns(source.columns, table.header.places)
+    for missing in columns.missing(table.header.places).values():
         raise advice.ColumnsError(
-            f"there is no column {source.columns.get(missing[0], missing[0])!r}. "
-            f"The header has: {advice.listed(table.columns)}.",
+            f"there is no column {missing!r}. The header has: {advice.listed(table.columns)}.",
             advice.as_rows(source, table.columns, source.rows),
         )
+    named = [row for row in table.rows if row.get(columns["participant"])]
+    rounds = [
+        _Round(number if columns.rounds > 1 else None, own, times(named, own["time"], source.date_order))
+        for number, own in enumerate(columns.by_round(), 1)
+    ]
     if unread := _unread(table, columns):
         names = ", ".join(unread[:30])
         source.warn(f"not read: {names}. Map a column with --column FIELD=NAME.")
-    when = times(table.rows, columns["time"], source.date_order)
-    for name, rows in _deliberations(table.rows, columns).items():
-        yield _run(f"{origin}-{name}" if origin else name, rows, columns, when, set(unread), source)
+    for group in groups(table.rows, columns, source):
+        yield _run(f"{origin}-{group.name}" if origin else group.name, group, columns, rounds, set(unread), source)
 
 
 def _unread(table: Table, columns: Columns) -> list[str]:
@@ -45,53 +54,39 @@ def _unread(table: Table, columns: Columns) -> list[str]:
     return [column for place, column in enumerate(table.columns) if column and place not in read]
 
 
-def _deliberations(rows: list[Row], columns: Columns) -> dict[str, list[Row]]:
-    """By the `deliberation` column. Failing that, one for each question of each part of the file."""
-    if any(answer_in(row, columns["deliberation"]) for row in rows):
-        return _grouped(rows, columns["deliberation"], str)
-    parts = defaultdict(list)
-    for row in rows:
-        parts[row.part if isinstance(row, JsonRow) else ""].append(row)
-    groups = (group for part in parts.values() for group in _grouped(part, columns["question"], _question_key).values())
-    return {str(number): group for number, group in enumerate(groups, 1)}
+def _person(name: str) -> str:
+    return " ".join(normalize(name).casefold().split())
 
 
-@functools.lru_cache(maxsize=256)  # it is asked for each row
-def _question_key(question: str) -> str:
-    """One question that is typed in two ways must not split a panel, or a leak between the halves would not show."""
-    return fold(question).rstrip(".?!") or question
-
-
-def _grouped(rows: list[Row], column: str, key: Callable[[str], str]) -> dict[str, list[Row]]:
-    groups = defaultdict(list)
-    for row in rows:
-        groups[key(answer_in(row, column))].append(row)
-    if "" in groups and len(groups) > 2:
-        raise fault(groups[""][0], column, "the cell is empty, so the row belongs to no deliberation. Fill it in")
-    return {max(groups): rows} if "" in groups else groups
-
-
-def _run(
-    part: str, rows: list[Row], columns: Columns, when: dict[int, int], unread: set[str], source: Source
-) -> Observed:
+def _run(part: str, group: Group, columns: Columns, rounds: list[_Round], unread: set[str], source: Source) -> Observed:
+    rows = group.rows
+    if len(rounds) > 1:
+        _require_one_row_each(rows, columns["participant"])
     # What the question holds is excused, so where rows differ it is the shortest, and the others count as shown.
     question = min(filter(None, (answer_in(row, columns["question"]) for row in rows)), key=len, default="")
-    stated = [when[row.line] / 1e6 for row in rows if row.line in when]
-    turns = [_turn(row, columns, question, when.get(row.line)) for row in rows]
+    turns = [_turn(row, round, question) for round in rounds for row in rows]
+    stated = [round.when[row.line] / 1e6 for round in rounds for row in rows if row.line in round.when]
     from_zero = any(turn.round == 0 for turn in turns)
     spellings: dict[str, str] = {}
     for turn in turns:
-        turn.by = spellings.setdefault(" ".join(normalize(turn.by).casefold().split()), turn.by)
+        turn.by = spellings.setdefault(_person(turn.by), turn.by)
         if turn.round is not None:
             turn.round += from_zero
-    doubt_unread(turns, rows, unread)
+    doubt_unread(turns, rows * len(rounds), unread)
     answered_again = len(turns) > len(spellings)
-    inferred = answered_again and any(turn.round is None for turn in turns)
-    at, truth = min(stated, default=None), _truth(rows, columns["truth"], source)
-    run = Observed(part, question, hint=_HINT, at=at, truth=truth, inferred_rounds=inferred)
+    run = Observed(
+        part,
+        question,
+        hint=_HINT,
+        at=min(stated, default=None),
+        caveat=group.caveat,
+        truth=truth_of(rows, columns["truth"], source),
+        inferred_rounds=answered_again and any(turn.round is None for turn in turns),
+        labels=labels_of(rows, columns.all("label")),
+    )
     for name in spellings.values():
         run.seat(name)
-    if len(stated) == len(rows):
+    if len(stated) == len(turns):
         turns.sort(key=lambda turn: (turn.at, 0 if source.in_order else turn.round or 1))
     elif not source.in_order:
         turns.sort(key=lambda turn: turn.round or 1)
@@ -103,28 +98,28 @@ def _run(
     return run
 
 
-def _truth(rows: list[Row], column: str, source: Source) -> str | None:
-    """It changes no verdict, so a doubtful one does not refuse the file."""
-    stated = {stance_key(answer_in(row, column)): row for row in reversed(rows) if answer_in(row, column)}
-    if len(stated) > 1:
-        one, other = (row.place for row in list(stated.values())[:2])
-        source.warn(f"the truth at {one} is not that at {other}, so it is left out.")
-    return answer_in(next(iter(stated.values())), column) if len(stated) == 1 else None
+def _require_one_row_each(rows: list[Row], column: str) -> None:
+    """A row holds all of someone's rounds, so a second row belongs to another deliberation."""
+    first: dict[str, Row] = {}
+    for row in rows:
+        if (earlier := first.setdefault(_person(row.get(column)), row)) is not row:
+            cause = f"{row.get(column)[:60]!r} already has a row in this deliberation, at {earlier.place}"
+            raise fault(row, column, f"{cause}. Name the columns that tell the two apart: --column deliberation=A,B")
 
 
-def _turn(row: Row, columns: Columns, question: str, micros: int | None) -> Turn:
-    by = row.get(columns["participant"])
-    if not by:
-        raise fault(row, columns["participant"], "the cell is empty. Say who answered, or delete the row")
+def _turn(row: Row, round: _Round, question: str) -> Turn:
+    columns, micros = round.columns, round.when.get(row.line)
+    text, meant = answer_in(row, columns["text"]), meant_in(row, columns["text"])
     return Turn(
-        by,
-        answer_in(row, columns["text"]) or None,
-        row.place,
+        row.get(columns["participant"]),
+        text or None,
+        row.place if round.number is None else f"{row.place}, column {columns['text']!r}",
         _shown(row, columns, question),
         at=None if micros is None else micros / 1e6,
         model=value_in(row, columns["model"]) or None,
-        round=count(row, columns["round"]) if has_value(row, columns["round"]) else None,
-        stance=answer_in(row, columns["stance"]) or None,
+        round=count(row, columns["round"]) if has_value(row, columns["round"]) else round.number,
+        # Once the text has left its sheet, nothing tells what `1.250` meant there.
+        stance=meant_in(row, columns["stance"]) or (meant if meant != text else None),
         confidence=_confidence(row, columns["confidence"]),
     )
 
@@ -136,7 +131,7 @@ def _confidence(row: Row, column: str) -> float | None:
     return confidence
 
 
-def _shown(row: Row, columns: Columns, question: str) -> Shown | None:
+def _shown(row: Row, columns: Mapping[str, str], question: str) -> Shown | None:
     prompt = value_in(row, columns["prompt"])
     request = load_object(prompt) or {}
     is_request = not request.keys().isdisjoint(_OF_A_REQUEST)

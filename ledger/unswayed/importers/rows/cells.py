@@ -35,6 +35,14 @@ def answer_in(row: Row, column: str) -> str:
     return "" if _EMPTY.fullmatch(text) else text
 
 
+def meant_in(row: Row, column: str) -> str:
+    """`answer_in`, but a number such as `1.250` is spelled as its sheet means it, where the sheet shows that."""
+    text = answer_in(row, column)
+    with contextlib.suppress(InputError):
+        return text and row.unambiguous(column)
+    return text
+
+
 def value_in(row: Row, column: str) -> str:
     """Any other cell, where people's words for nothing also mean nothing."""
     text = answer_in(row, column)

@@ -12,7 +12,7 @@ from unswayed.importers.source import Source
 
 def recognises(source: Source) -> bool:
     columns = Columns(source.columns)
-    return any(table_with(source, [columns[field]]) for field in REQUIRED)
+    return any(table_with(source, [name]) for field in REQUIRED for name in columns.readings(field))
 
 
 def read(source: Source) -> Iterator[Observed]:

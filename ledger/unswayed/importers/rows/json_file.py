@@ -21,11 +21,11 @@ def _paths(source: Source) -> list[str]:
     columns = Columns(source.columns)
     if source.rows is not None:
         present = read_rows(source, source.rows).header.places
-        return [] if set(REQUIRED) & set(columns.missing(present)) else [source.rows]
+        return [] if set(REQUIRED) & Columns(source.columns, present).missing(present).keys() else [source.rows]
     return [
         path
         for path, found in lists_in(source.documents).items()
-        if all(any(look_up(row, columns[field]) for row in found) for field in REQUIRED)
+        if all(any(look_up(row, name) for name in columns.readings(field) for row in found) for field in REQUIRED)
     ]
 
 
@@ -41,7 +41,7 @@ def read(source: Source) -> Iterator[Observed]:
     path = min(paths)
     table, columns = read_rows(source, path), Columns(source.columns)
     # A log may also have lines about the run. One with a text or a prompt may be someone's, and is not passed over.
-    telling = [columns[field] for field in (*REQUIRED, "stance", "prompt")]
+    telling = [name for field in (*REQUIRED, "stance", "prompt") for name in columns.readings(field)]
     others = {row.line: row for row in table.rows if not any(map(row.get, telling))}
     if others:
         first = next(iter(others.values())).place

@@ -20,7 +20,7 @@ from unswayed.importers.rows.columns import Columns
 from unswayed.importers.rows.json_paths import EVERY, from_frame, index_for, key_for, look_up, steps_of
 from unswayed.importers.source import Source
 
-_SETTING = ("deliberation", "question", "truth", "round", "time", "participant", "model")
+_SETTING = ("deliberation", "question", "truth", "round", "time", "participant", "model", "label")
 # A `prompt` further out is often just the question, so it counts as all that was shown only if the user names it.
 _SETTING_IF_NAMED = ("prompt", "system_prompt")
 _ROUND = re.compile(r"(?<![a-z])(round|turn|stage|step|phase|iteration)s?[-_0-9]*( |$)")
@@ -49,8 +49,10 @@ class _Place:
 class _Walk:
     def __init__(self, columns: Columns) -> None:
         self._columns = columns
-        self._scalars = [columns[name] for name in _SETTING]
-        self._prompts = [columns[name] for name in _SETTING_IF_NAMED if name in columns.named]
+        self._scalars = [column for name in _SETTING for column in columns.readings(name)]
+        self._prompts = [
+            column for name in _SETTING_IF_NAMED if name in columns.named for column in columns.readings(name)
+        ]
 
     def rows(self, value: Any, steps: Sequence[str], place: _Place) -> Iterator[tuple[_Place, Any]]:
         if isinstance(value, list) and steps and (index := index_for(value, steps[0])) is not None:
@@ -66,7 +68,7 @@ class _Walk:
     ) -> Iterator[tuple[_Place, Any]]:
         if not steps and (frame := from_frame(value)):
             yield from self.rows(frame, [], place)
-        elif not steps and look_up(value, self._columns["text"]):
+        elif not steps and any(look_up(value, column) for column in self._columns.readings("text")):
             yield place, value
         elif not steps or steps[0] == EVERY:
             around = self._setting(value, place) if steps else place.setting
@@ -135,8 +137,7 @@ def _cells(row: Mapping[str, Any], setting: Mapping[str, Any], columns: Columns)
     """The columns that are read, under the names that they were asked by, and then the row's other keys."""
     values = {column: value for column, value in setting.items() if columns.reads(column)}
     values |= {column: found.value for column in sorted(columns.wanted) if (found := look_up(row, column))}
-    if columns["text"] in values:
-        values[columns["text"]] = _words(values[columns["text"]])
+    values |= {column: _words(values[column]) for column in columns.readings("text") if column in values}
     entered = {fold_column(step) for column in values for step in steps_of(column)[:1]}
     values |= {key: value for key, value in row.items() if not columns.reads(key) and fold_column(key) not in entered}
     return {name: _text(value) for name, value in values.items()}

@@ -18,7 +18,7 @@ def recognises(source: Source) -> bool:
 def _titles(source: Source) -> list[str]:
     """The sheets with the most of the required columns."""
     columns = Columns(source.columns)
-    return sheets_naming(source.sheets, [columns[field] for field in REQUIRED])
+    return sheets_naming(source.sheets, [name for field in REQUIRED for name in columns.readings(field)])
 
 
 def read(source: Source) -> Iterator[Observed]:
