@@ -183,6 +183,7 @@ def each_analyzed(studies, **options):
             CREATE TABLE answers AS
             SELECT * REPLACE (stance::VARCHAR AS stance, saw::VARCHAR[] AS saw), 'some text' AS text, false AS unread,
                    if(len(saw) = 0, 'independent', 'contaminated') AS status,
-                   NULL::DOUBLE AS confidence, NULL::BIGINT AS reveal_entry, NULL::TIMESTAMP AS time
+                   NULL::DOUBLE AS confidence, NULL::BIGINT AS reveal_entry, NULL::TIMESTAMP AS time,
+                   NULL::TIMESTAMP AS logged
             FROM given""")
         return analyze_tables(connection, Request(by="study", **options), None).panels

@@ -226,10 +226,10 @@ def test_a_formula_reads_as_its_result():
 @pytest.mark.parametrize(
     ("content", "options", "message"),
     [
-        (workbook(s=[*CELLS, [None, "B"]]), {}, "sheet 's', row 4, column 'participant'"),
+        (workbook(s=[CELLS[0], [None, "B"]]), {}, "sheet 's', row 2, column 'participant'"),
         (workbook(s=CELLS), {"rows": "t"}, "no sheet 't'.*'s'"),
         (workbook(s=CELLS)[:-100], {}, "damaged"),
-        ({"rounds": [*ROWS, {"text": "B"}]}, {}, r"\$\.rounds\[2\], column 'participant'"),
+        ({"rounds": [*ROWS, ROWS[0] | {"round": "x"}]}, {}, r"\$\.rounds\[2\], column 'round'"),
         ({"rounds": ROWS}, {"rows": "turns"}, "no rows at 'turns'.*--rows rounds"),
         (ROWS, {"columns": {"prompt": "shown"}}, "no column 'shown'"),
     ],

@@ -113,7 +113,7 @@ def test_an_ambiguous_date_is_settled_by_its_column_or_the_user_never_guessed(sa
     [
         ('participant,text\nana,"open\nbo,B\n', "line 2 cannot be read"),
         ("participant,text\nana,A, and more\n", "line 2 has 3 cells"),
-        ("participant,text\nana,A\n,B\n", "line 3, column 'participant'"),
+        ("participant,text\n,A\n,B\n", "line 2, column 'participant'"),
         ("participant,text,confidence\nana,A,80\n", "line 2, column 'confidence'"),
         ("participant,text,round\nana,A,first\n", "line 2, column 'round'"),
         ("participant,text,text\nana,A,B\n", "2 columns are called 'text'"),

@@ -54,7 +54,7 @@ class Observed:
         self.id, self._hint = part, hint
         self._open = events.Open(id=part, protocol="observed", question=question, at=at, caveat=caveat)
         self._open.truth, self._open.stances, self._open.inferred_rounds = truth, stances, inferred_rounds or None
-        self._open.labels = labels or None
+        self._open.labels = dict(labels) if labels else None
         self._seats: dict[str, Participant] = {}
         self._events: list[Event] = []
         self._rounds: Counter[str] = Counter()

@@ -41,10 +41,11 @@ def groups(rows: list[Row], columns: Columns, source: Source) -> Iterator[Group]
         return row.part if isinstance(row, JsonRow) else "", _question_key(answer_in(row, columns["question"]))
 
     grouped = _grouped(named, key, naming or [columns["question"]])
-    lost = {key(row): row for row in reversed(nameless) if any(answer_in(row, text) for text in columns.all("text"))}
+    telling = [*columns.all("text"), *columns.all("stance")]
+    lost = {key(row): row for row in reversed(nameless) if any(answer_in(row, column) for column in telling)}
     for number, (found, group) in enumerate(grouped.items(), 1):
         skipped = lost.get(found) or lost.get((found[0], *[""] * len(found[1:])))
-        caveat = skipped and f"the answer at {skipped.place} names no participant, and was left out"
+        caveat = f"the answer at {skipped.place} names no participant, and was left out" if skipped else None
         yield Group(_name(found[1:]) if naming else str(number), group, caveat)
 
 

@@ -44,8 +44,8 @@ SELECT q.question, m.seat, a.entry, a.round::INTEGER AS round,
        nullif(trim(a.stance), '') AS stance, a.interpreted, a.text IS NULL AS unreadable, a.unread AND NOT assumed AS unread,
        a.confidence,
        -- The order in which the others heard it: by its reveal, and without one by its own entry, after all reveals.
-       CASE WHEN a.round = 1 AND (q.in_order OR a.time IS NOT NULL) THEN coalesce(a.reveal_entry, a.entry + (1::BIGINT << 40))
-       END AS turn,
+       CASE WHEN a.round = 1 AND q.in_order THEN coalesce(a.reveal_entry, a.entry + (1::BIGINT << 40))
+            WHEN a.round = 1 AND a.time <> a.logged THEN epoch_us(a.time) END AS turn,
        -- Text is quicker to compare than a list.
        CASE WHEN a.round = 2 AND assumed THEN 'everyone'
             WHEN a.round = 2 OR (a.round = 1 AND a.status = 'contaminated') THEN to_json(a.saw)::VARCHAR END AS saw
