@@ -31,6 +31,7 @@ def _conformity(panel: PanelSums, sums: Sums, who: str) -> Figure:
         lacking.second_round(panel)
         or lacking.blind_stances(panel)
         or lacking.sights(panel)
+        or lacking.camps(panel)
         or few(sums, "pressed", f"had {who} differ from the commonest stance seen, and answer again", FEWEST_CASES)
         or share(sums, "moved", "pressed")
     )

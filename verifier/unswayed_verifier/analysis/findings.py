@@ -49,6 +49,8 @@ def _worth(panel: Panel) -> Iterator[str]:
             f"correlate at {as_coefficient(panel.error_correlation)}."
         )
         yield _with_caution(panel, "effective_votes", sentence)
+    elif panel.error_correlation:
+        yield f"Their blind errors correlate at {as_coefficient(panel.error_correlation)}."
     if last := panel.last_effective_votes:
         yield _with_caution(panel, "last_effective_votes", f"In the last round, they are worth {as_votes(last)} votes.")
 

@@ -96,11 +96,22 @@ def truth(panel: PanelSums) -> Unknown | None:
     return None if panel.whole.total("with_truth") else Unknown("the truth is not known; --truth can give it")
 
 
+def _has_distances(panel: PanelSums) -> bool:
+    return bool(panel.answers.total("measured") or panel.whole.total("last_errors"))
+
+
+def camps(panel: PanelSums) -> Unknown | None:
+    pairs = panel.any_blind_pair
+    if panel.numeric and pairs.by_batch("equal").sum() < _EXACT_HITS * pairs.total("together"):
+        return Unknown("the numbers are estimates, which are seldom equal")
+    return None
+
+
 def right_and_wrong(panel: PanelSums) -> Unknown | None:
     """A truth that nothing equals is more likely written another way than missed by everyone every time."""
     graded = panel.answers.total("graded") + panel.answers.total("last_graded")
     correct = panel.answers.total("correct") + panel.answers.total("last_correct")
-    if panel.numeric and correct < _EXACT_HITS * graded and panel.answers.total("measured"):
+    if panel.numeric and correct < _EXACT_HITS * graded and _has_distances(panel):
         return Unknown("the numbers are estimates, which seldom equal the truth; see their errors")
     if graded and not correct:
         return Unknown("no stance ever equals the truth; check that both are written alike")
@@ -108,6 +119,6 @@ def right_and_wrong(panel: PanelSums) -> Unknown | None:
 
 
 def errors(panel: PanelSums) -> Unknown | None:
-    if panel.numeric and panel.answers.total("measured"):
+    if panel.numeric and _has_distances(panel):
         return None
     return right_and_wrong(panel)

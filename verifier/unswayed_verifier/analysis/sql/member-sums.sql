@@ -1,12 +1,13 @@
 -- For each member and batch. With the seats added together, these are also the panel's sums over answers.
+-- Someone who skipped round 1 and is not known to have answered blind later has no first answer to approve or assume.
 SELECT panel, seat, batch,
-       count(*) AS answered,
+       count(*) FILTER (from_the_start OR status <> 'unknown') AS answered,
        count(blind) AS blind,
        count(*) FILTER (status = 'independent' AND blind IS NULL AND NOT unreadable) AS no_stance,
        count(*) FILTER (status = 'independent' AND blind IS NULL AND unreadable) AS unreadable,
        count(*) FILTER (status = 'contaminated') AS contaminated,
-       count(*) FILTER (status = 'unknown') AS unknown,
-       count(*) FILTER (unread) AS unread,
+       count(*) FILTER (from_the_start AND status = 'unknown') AS unknown,
+       count(*) FILTER (from_the_start AND unread) AS unread,
        count(*) FILTER (status = 'late') AS late,
        count(blind) FILTER (assumed_blind) AS assumed_blind,
        count(*) FILTER (assumed_sight) AS assumed_sight,
