@@ -48,7 +48,7 @@ real-model: $(BIN)/.dev
 # The frameworks' needs conflict, so uv gives each recipe an environment of its own, in uv's cache.
 frameworks: $(BIN)/.dev
 	$(BIN)/pip install --quiet uv
-	$(TEST) -v -m slow tests/frameworks
+	$(TEST) -v -m slow tests/frameworks tests/proxy
 
 browsers: $(BIN)/.dev
 	$(TEST) -q -m 'browser and not slow' -n auto

@@ -46,20 +46,20 @@ def command(ledger: Path, *arguments: object, stdin: Path | None = None) -> floa
     return seconds(lambda: _finish(_start(ledger, arguments, stdin)))
 
 
-def _resident(pid: int) -> int:
+def resident(pid: int) -> int:
     try:
         pages = int(Path(f"/proc/{pid}/statm").read_text().split()[1])
         children = Path(f"/proc/{pid}/task/{pid}/children").read_text().split()
     except OSError:
         return 0
-    return pages * os.sysconf("SC_PAGE_SIZE") + sum(_resident(int(child)) for child in children)
+    return pages * os.sysconf("SC_PAGE_SIZE") + sum(resident(int(child)) for child in children)
 
 
 def peak_memory(ledger: Path, *arguments: object, stdin: Path | None = None) -> tuple[float, float]:
     """MiB resident in a command and its workers together, sampled ten times a second; and its seconds."""
     started, peak, process = time.perf_counter(), 0, _start(ledger, arguments, stdin)
     while process.poll() is None:
-        peak = max(peak, _resident(process.pid))
+        peak = max(peak, resident(process.pid))
         time.sleep(0.1)
     _finish(process)
     return peak / 2**20, time.perf_counter() - started

@@ -3,7 +3,8 @@
 usage: python benchmarks/targets.py [append] [verify] [personas] [templated] [approve] [scaling] [transcripts]
                                     [large] [size] [writers] [servers]
                                     [long_runs] [large_prompts] [after_a_tick] [after_an_erasure] [a_pack]
-                                    [a_quarter] [analyze] [release]
+                                    [a_quarter] [analyze] [view] [release]
+                                    [proxy_rate] [proxy_turns] [proxy_memory]
 
 It works in the folder for temporary files, where `large` needs about 5 GB.
 """
@@ -22,6 +23,7 @@ sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "tests"))
 
 import auditing
 import debates
+import proxying
 import reading
 import viewing
 import workload
@@ -369,6 +371,9 @@ if __name__ == "__main__":
         reading.after_an_erasure,
         reading.a_pack,
         auditing.a_quarter,
+        proxying.proxy_rate,
+        proxying.proxy_turns,
+        proxying.proxy_memory,
     ):
         measures[one.__name__] = functools.partial(_printed, one)
     measures["analyze"] = lambda: analysis.measure(Path.cwd())

@@ -49,6 +49,7 @@ def every_kind(ledger, anchors=None):
         opening("observed", []),
         *(event("join", name=n) for n in ("ana", "bo")),
         event("streaming", by="ana"),
+        event("blocked", to="bo", prompt="What did ana say?", reason="unread"),
         answer("ana"),
         answer("bo"),
         event("close"),

@@ -8,8 +8,11 @@ from unswayed import InputError, UnavailableError
 from unswayed.format.errors import missing_extra
 
 
-def listen(app: Any, host: str, port: int, flags: str, announce: Callable[[str], None]) -> None:
-    """Serve until stopped. `flags` are those that set the address, which `announce` gets once it is listened on."""
+def listen(app: Any, host: str, port: int, flags: str, announce: Callable[[str], None], *, in_c: bool = False) -> None:
+    """Serve until stopped. `flags` are those that set the address, which `announce` gets once it is listened on.
+
+    `in_c` lets uvicorn take its faster loop and parser. That parser has no limit on headers, so it is for loopback.
+    """
     try:
         import uvicorn
     except ImportError:
@@ -27,4 +30,6 @@ def listen(app: Any, host: str, port: int, flags: str, announce: Callable[[str],
     announce(f"http://{f'[{host}]' if ipv6 else host}:{listener.getsockname()[1]}")
     # No access log, which could hold a token; and no headers of our own on what a proxy passes through.
     config = uvicorn.Config(app, log_level="error", access_log=False, server_header=False, date_header=False)
+    if not in_c:
+        config.loop, config.http = "asyncio", "h11"
     uvicorn.Server(config).run([listener])

@@ -32,6 +32,7 @@ class _Run:
         self.is_blind = self.protocol == "silent-start" or (self.is_structure and self.sometimes(0.25))
         self.has_personas, self.has_tools, self.has_calls = (self.sometimes(0.5) for _ in range(3))
         self.has_moderator, self.has_heading = self.sometimes(0.3), self.sometimes(0.5)
+        self.has_fields = self.sometimes(0.15)
         self.panellists = [0, 1] if self.protocol == "debate" else [0, 1, 2]
         self.stances = chance.choice(_STANCES)
         self.events, self.answers, self.histories, self.briefs = [self.opening()], [], {}, []
@@ -60,7 +61,7 @@ class _Run:
         )
 
     def add(self, kind, seat, content=None, **fields):
-        name = "ledger" if kind in ("ask", "streaming", "expose") else (*NAMES, "mo")[seat]
+        name = "ledger" if kind in ("ask", "blocked", "streaming", "expose") else (*NAMES, "mo")[seat]
         self.events.append({"kind": kind, "seat": seat, "by": name, "content": content or {}} | fields)
 
     def shown_to(self, seat, round):
@@ -114,6 +115,13 @@ class _Run:
         if self.slip() or (self.has_calls and self.slip()):
             what = self.chance.choice(["an image", "the id of an earlier reply"])
             read["opaque"] = [{"hash": f"reply-{self.chance.randrange(4)}", "what": what, "unknown": self.slip()}]
+        elif self.has_fields:
+            name = "memory" if self.slip() else "tenant"
+            read["opaque"] = [
+                {"hash": f"{self.chance.random()}", "what": f"the field `{name}`", "unknown": not self.slip()}
+            ]
+        if self.slip():
+            self.block(seat, prompt)
         if self.has_calls:
             read["call"] = f"call-{len(self.events)}"
             content = content | {"call": read["call"], "issued": [f"reply-{self.chance.choice([seat] * 9 + [0])}"]}
@@ -122,7 +130,13 @@ class _Run:
             read = {}
             if self.has_calls and self.sometimes(0.3):
                 self.add("streaming", seat, {"call": content["call"]})
+        if self.slip():
+            self.block(seat, prompt)
         self.add(kind, seat, read | content, **fields)
+
+    def block(self, seat, prompt):
+        leaks = [_message("user", text) for _, text in self.answers]
+        self.add("blocked", seat, {"prompt": [*prompt, *leaks], "reason": "contaminated"})
 
     def use_a_tool(self, seat, history):
         chance = self.chance
@@ -215,7 +229,12 @@ class _Run:
         messages = [{"role": "user", "text": text} for text in texts if not self.slip()]
         sources = self.chance.choice([["lookup"], ["lookup", "notes"], ["lookup", "notes"]])
         content = {"by": " ANA" if self.slip() else "dee"}
-        content["templates"] = {"sources": sources, "opening": openings, "message": messages}
+        content["templates"] = {
+            "fields": ["tenant"] if self.sometimes(0.8) else [],
+            "sources": sources,
+            "opening": openings,
+            "message": messages,
+        }
         return {"kind": "approval", "by": "bo" if self.slip() else "dee", "content": content}
 
     def with_times(self, events):

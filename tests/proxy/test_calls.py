@@ -9,7 +9,7 @@ import httpx
 import pytest
 
 from support import ROOT, cli
-from unswayed.recording.local import LocalLog
+from unswayed.proxy.logs import InAStore
 from unswayed_verifier import verify
 
 RUNS = ROOT / "tests/runs"
@@ -232,14 +232,14 @@ def test_a_call_whose_caller_hung_up_is_no_answer(proxy, model, ledger, stream, 
 
 
 def test_a_long_run_reads_back_only_what_others_added_and_that_once(proxy, model, ledger, monkeypatch):
-    read, records = [], LocalLog.without_prompts
+    read, records = [], InAStore.records
 
-    def counted(log, id, start=0):
-        found = records(log, id, start)
+    def counted(log, id, start):
+        found = list(records(log, id, start))
         read.extend(record.number for record in found)
         return found
 
-    monkeypatch.setattr(LocalLog, "without_prompts", counted)
+    monkeypatch.setattr(InAStore, "records", counted)
     turns = [Q]
     for number in range(20):
         turn = calls(model, "read", f"page {number}")

@@ -12,6 +12,7 @@ from unswayed.drafting.erasure import ErasurePlan, PlannedField
 from unswayed.drafting.events import to_event
 from unswayed.format import limits
 from unswayed.proxy.following import Followed
+from unswayed.proxy.logs import InAStore
 from unswayed.recording import erasing
 from unswayed.store.reading import read
 from unswayed_verifier import verify
@@ -59,9 +60,8 @@ def test_answers_and_a_restarted_proxy_hold_few_prompts_at_a_time(ledger, monkey
     record(ledger, [opening("observed"), *prompts, event("answer", by="ana", text="A")])
     tracemalloc.start()
     answers = ledger.deliberation("d").answers()
-    followed = Followed(ledger._log, "d")
-    followed.catch_up()
-    next_round = followed.turns.next_round(0)
+    followed = Followed(InAStore(ledger._log), "d")
+    next_round = followed.transact(lambda: followed.turns.next_round(0))
     _, peak = tracemalloc.get_traced_memory()
     tracemalloc.stop()
     assert [answer.text for answer in answers] == ["A"] and next_round == 2

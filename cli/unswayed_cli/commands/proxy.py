@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 @click.option("--moderator", "moderators", multiple=True, metavar="NAME", help="May see everything. Repeatable.")
 @click.option("--label", "labels", multiple=True, metavar="K=V", callback=pairs, help="For each new deliberation.")
 @approved_option("sign into each deliberation")
+@click.option("--guard", is_flag=True, help="Refuse a panellist's prompt that is unread or holds a peer's words.")
 @judge_option
 @click.option(
     "--close-after",
@@ -40,4 +41,5 @@ def command(where: str, /, upstream: str, port: int, judge: "Judged | None", **o
         remark(f"Give each agent the base URL {url}/DELIBERATION/PARTICIPANT/v1. Press Ctrl-C to stop.")
 
     with Ledger(where) as ledger:
-        listen(create_proxy(ledger, upstream, LiveRules(judge), **options), "127.0.0.1", port, "--port", announce)
+        proxy = create_proxy(ledger, upstream, LiveRules(judge), **options)
+        listen(proxy, "127.0.0.1", port, "--port", announce, in_c=True)

@@ -12,12 +12,14 @@ can neither test a guess at a secret nor follow one from deliberation to deliber
 import hmac
 import re
 from collections.abc import Collection, Iterator
+from hashlib import sha256
 from typing import Any, TypeVar
 
 import msgspec
 
 from unswayed.capture.issued_secrets import Secret, issued_secrets
 from unswayed.drafting.events import Event
+from unswayed.format.vocabulary import Message
 
 E = TypeVar("E", bound=Event)
 
@@ -29,6 +31,8 @@ _FIELDS = (
 )  # fmt: skip
 _PLACEHOLDER = re.compile(r"\[credential [0-9a-f]{12}\]")
 _PLACEHOLDERS_NAMED = 5  # in one warning
+_CLEAN_KEPT = 2**15
+_clean: set[bytes] = set()  # the hashes of messages that have no issued secret
 
 
 def masked(event: E, key: bytes, credentials: Collection[str] = ()) -> E:
@@ -67,6 +71,8 @@ class _Mask:
     def value(self, value: Any) -> Any:
         if isinstance(value, str):
             return self._text(value)
+        if isinstance(value, Message) and self._is_clean(value):
+            return value
         if isinstance(value, list):
             return [self.value(inner) for inner in value]
         if isinstance(value, dict):
@@ -74,6 +80,19 @@ class _Mask:
         if isinstance(value, msgspec.Struct):
             return msgspec.structs.replace(value, **self.value(msgspec.structs.asdict(value)))
         return value
+
+    def _is_clean(self, message: Message) -> bool:
+        """Quickly, since each prompt repeats most of the one before."""
+        fields = message.role, message.name or "", message.content
+        text = "\0".join(fields)
+        if any(credential in text for credential in self._credentials):
+            return False
+        digest = sha256(text.encode(errors="replace")).digest()
+        if digest not in _clean and not any(any(issued_secrets(one)) for one in fields if len(one) >= _SHORTEST_TEXT):
+            if len(_clean) >= _CLEAN_KEPT:
+                _clean.clear()
+            _clean.add(digest)
+        return digest in _clean
 
     def _text(self, text: str) -> str:
         if len(text) < _SHORTEST_TEXT:

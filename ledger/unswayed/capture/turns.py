@@ -13,7 +13,7 @@ from unswayed.drafting.events import Answer, Attempt, Output, Step
 from unswayed.format.content import Content
 from unswayed.format.record import Record
 
-ENDS_A_TURN = ("ask", "answer", "absent")  # kinds of entry
+ENDS_A_TURN = ("ask", "blocked", "answer", "absent")  # kinds of entry
 OUTPUTS_OF_A_CALL = ("step", "attempt")
 
 # What Pydantic AI and LangChain give as the result of the call that hands in an answer.

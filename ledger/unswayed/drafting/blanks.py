@@ -22,7 +22,7 @@ def require_words(event: events.Event, chain: Chain | None) -> None:
             _require(event.reason or " ", "`reason` is blank. Say why, in a few words that name nobody.")
         case _ if chain is None or chain.imported:
             pass
-        case events.Absent() | events.Attempt() | events.Retirement() | events.Review():
+        case events.Absent() | events.Attempt() | events.Blocked() | events.Retirement() | events.Review():
             _require(event.reason, "`reason` is blank. Say why, in a few words.")
         case events.Divergence():
             _require(event.key, "the divergence's `key` is blank. Give its topic a short name.")

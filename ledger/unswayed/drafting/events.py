@@ -87,6 +87,14 @@ class Ask(Event, kw_only=True):
     call: str | None = None
 
 
+class Blocked(Event, kw_only=True):
+    """A prompt that was refused, and that nobody was shown."""
+
+    to: Name
+    prompt: Prompt
+    reason: str
+
+
 class Output(Event, kw_only=True):
     """What a participant's model wrote, with the call that it came from."""
 
@@ -233,6 +241,7 @@ class Gap(Event, kw_only=True):
 AnyEvent: TypeAlias = (
     Open | Join | Ask | Answer | Attempt | Step | Streaming | Absent | Lock | Close | Reveal | Expose | Remark | Notice
     | Divergence | Synthesis | Tick | Retirement | Review | Approval | Hold | Release | Hindsight | Gap
+    | Blocked
 )  # fmt: skip
 KINDS: dict[type, str] = {cls: cls.__name__.lower() for cls in get_args(AnyEvent)}
 _CLASSES = {kind: cls for cls, kind in KINDS.items()}

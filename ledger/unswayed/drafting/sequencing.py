@@ -1,12 +1,15 @@
 """Giving a signed statement its place in a log."""
 
+from time import time_ns
+
+from unswayed.drafting.events import Ask
 from unswayed.format import limits
 from unswayed.format.chain import Chain
-from unswayed.format.content import SALT_BYTES
+from unswayed.format.content import SALT_BYTES, Content
 from unswayed.format.encoding import canonical_struct
 from unswayed.format.errors import InputError
 from unswayed.format.record import Record, Signed
-from unswayed.format.statement import Entry
+from unswayed.format.statement import VERSION, Entry, Statement
 
 
 def make_record(signed: Signed, index: int, time: int, number: int, prev: str | None) -> Record:
@@ -32,3 +35,12 @@ def place(signed: Signed, chain: Chain | None, index: int, time: int, ledger_key
     record = make_record(signed, index, time, chain.number + 1, chain.head)
     chain.admit(record, ledger_key)
     return record, chain
+
+
+def unsigned_ask(ask: Ask, seat: int, index: int, number: int) -> Record:
+    """What the rules would see of a prompt at that place in a log. It has no bytes, so it can never be stored."""
+    fields = [field for field in ("prompt", "prompt_gap", "opaque", "call") if getattr(ask, field) is not None]
+    statement = Statement(v=VERSION, kind="ask", author="", id=ask.id, seat=seat, content=dict.fromkeys(fields, ""))
+    entry = Entry(index=index, number=number, time=time_ns() // 1000, signature="", statement=statement)
+    content = Content(prompt=ask.prompt, prompt_gap=ask.prompt_gap, opaque=ask.opaque, call=ask.call)
+    return Record.of(entry, b"", dict.fromkeys(fields, b""), content)

@@ -122,6 +122,8 @@ def _follow(
             fields.update(seat=chain.seat_of(event.by), round=event.round or 1)
         case events.Ask():
             fields.update(seat=chain.seat_of(event.to), round=event.round)
+        case events.Blocked():
+            fields["seat"] = chain.seat_of(event.to)
         case events.Step():
             fields["seat"] = chain.seat_of(event.by)
             if event.kind is not None:

@@ -46,6 +46,7 @@ _ADDED_IN_FORMAT_2 = {
 _ADDED_IN_FORMAT_3 = {
     "approval": (_IN, "by templates"),
     "streaming": (_IN + "seat", "call?"),
+    "blocked": (_IN + "seat", "prompt reason"),
     "step": ("", "tool?"),
     "erasure": ("", "labels? override?"),
     "open": ("keep_until?", "subject?"),

@@ -22,12 +22,14 @@ def create_proxy(
     moderators: Collection[str],
     labels: Mapping[str, str],
     approved: Approved | None = None,
+    guard: bool = False,
     idle_seconds: float | None = None,
 ) -> "Starlette":
     """An ASGI application that forwards to `upstream`, the provider's base URL. Serve it on loopback.
 
     `moderators` are the participants who may see everything, and `labels` go on each deliberation that it opens.
-    `approved` is signed into each that has no approval yet. One without a call for `idle_seconds` is closed.
+    `approved` is signed into each that has no approval yet. One without a call for `idle_seconds` is closed. A `guard`
+    refuses the prompts that the rules object to.
     """
     try:
         from unswayed.proxy.app import create_app
@@ -36,4 +38,5 @@ def create_proxy(
     from unswayed.proxy.recorder import Recorder
     from unswayed.proxy.routing import Upstream
 
-    return create_app(Recorder(ledger, moderators, labels, approved), Upstream(upstream), rules, idle_seconds)
+    recorder = Recorder(ledger, moderators, labels, approved, rules if guard else None)
+    return create_app(recorder, Upstream(upstream), rules, idle_seconds)

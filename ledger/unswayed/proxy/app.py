@@ -3,10 +3,10 @@
 import asyncio
 import contextlib
 from collections.abc import AsyncIterator
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
-import httpx
-from anyio.to_thread import run_sync
+import httpx2
 from starlette.applications import Starlette
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import JSONResponse, Response
@@ -19,16 +19,17 @@ from unswayed.capture.requests import read_request
 from unswayed.drafting.events import Close
 from unswayed.format.errors import InputError, UnswayedError
 from unswayed.proxy.bodies import unpacked, whole
-from unswayed.proxy.errors import Refusal, error_response, unrecorded
+from unswayed.proxy.errors import Refusal, blocked_response, error_response, unrecorded
 from unswayed.proxy.forwarding import Forwarder
 from unswayed.proxy.headers import about_in
 from unswayed.proxy.idle import Idle
-from unswayed.proxy.recorder import Recorder
+from unswayed.proxy.recorder import BlockedError, Recorder
 from unswayed.proxy.relay import parse_object
 from unswayed.proxy.routing import GENERATING, Call, Upstream, is_loopback, parse_call
 from unswayed.proxy.rules import Rules
 
 _CREDENTIALS = 1000  # in one call: each is searched for in all of its text
+_THREADS = 40  # that record calls. Most wait for a commit, which they share
 _METHODS = ["GET", "POST", "PUT", "PATCH", "DELETE", "OPTIONS"]
 
 
@@ -39,7 +40,8 @@ class _Proxy:
 
     @contextlib.asynccontextmanager
     async def lifespan(self, app: Starlette) -> AsyncIterator[None]:
-        async with self._forwarder.client, contextlib.AsyncExitStack() as running:
+        asyncio.get_running_loop().set_default_executor(ThreadPoolExecutor(_THREADS))
+        async with self._forwarder.transport, contextlib.AsyncExitStack() as running:
             if self._idle:
                 running.callback(asyncio.create_task(self._idle.keep_closing()).cancel)
             yield
@@ -54,16 +56,18 @@ class _Proxy:
             return await self._serve(request, until_sent)
         except Refusal as refusal:
             return error_response(refusal.status, str(refusal))
+        except BlockedError as blocked:
+            return blocked_response(str(blocked), blocked.finding)
         except InputError as error:
             return error_response(400, str(error))
         except (UnswayedError, OSError) as error:
             return error_response(503, unrecorded(error))
-        except httpx.InvalidURL:
+        except httpx2.InvalidURL:
             return error_response(400, "the query is not valid in a URL. Percent-encode it.")
-        except httpx.HTTPError as error:  # its text may quote a header
+        except httpx2.HTTPError as error:  # its text may quote a header
             message = f"the call to {self._upstream.name} failed ({type(error).__name__}). Check --upstream."
-            status = 504 if isinstance(error, httpx.TimeoutException) else 502
-            return error_response(status, message, may_pass=isinstance(error, httpx.TransportError))
+            status = 504 if isinstance(error, httpx2.TimeoutException) else 502
+            return error_response(status, message, may_pass=isinstance(error, httpx2.TransportError))
         except ClientDisconnect:
             return Response(status_code=400)
 
@@ -71,7 +75,7 @@ class _Proxy:
         # Any web page that the user has open can send to loopback.
         if "origin" in request.headers or not is_loopback(request.url.hostname or ""):
             raise Refusal(403, "it serves programs on this machine, not web pages. Call it at 127.0.0.1.")
-        if (request.method, request.url.path) == ("GET", "/health"):
+        if (request.method, request.scope["path"]) == ("GET", "/health"):
             return await self._health()
         call = parse_call(request.method, request.scope["raw_path"].decode("latin-1"), request.headers)
         if call is None:
@@ -79,28 +83,29 @@ class _Proxy:
             raise Refusal(404, f"it cannot record this route. Use /DELIBERATION/PARTICIPANT/v1/ and one of {routes}.")
         body = await whole(request.stream(), 413)
         if encoding := request.headers.get("content-encoding"):
-            body = await run_sync(unpacked, body, encoding)
+            body = await asyncio.to_thread(unpacked, body, encoding)
         if call.route == "close":
-            return JSONResponse(await run_sync(self._close, _closing(call, body)))
+            return JSONResponse(await asyncio.to_thread(self._close, _closing(call, body)))
         forwarded = self._forwarder.request_for(request, call, body)
         if self._idle and call.deliberation:
             until_sent.enter_context(self._idle.busy(call.deliberation))
-        asked = await run_sync(self._ask, call, request, forwarded) if call.generates else None
+        asked = await asyncio.to_thread(self._ask, call, request, forwarded) if call.generates else None
         return await self._forwarder.forward(request, forwarded, asked)
 
     async def _health(self) -> Response:
         try:
-            await run_sync(self._recorder.require_the_ledger)
+            await asyncio.to_thread(self._recorder.require_the_ledger)
         except (UnswayedError, OSError) as error:
             return error_response(503, f"the ledger cannot be read: {error}", may_pass=True)
         return JSONResponse({"status": "ok"})
 
     def _close(self, close: Close) -> dict[str, Any]:
-        entry, judgement = self._recorder.close(close, self._rules)
+        entry = self._recorder.close(close)
+        judgement = self._recorder.log.judgement(close.id, self._rules)
         judged = {key: judgement[key] for key in ("verdict", "findings", "approved_by")}
         return {"entry": entry, "event": "close", "id": close.id, **judged}
 
-    def _ask(self, call: Call, caller: Request, request: httpx.Request) -> Asked:
+    def _ask(self, call: Call, caller: Request, request: httpx2.Request) -> Asked:
         if not call.deliberation or not call.participant:
             raise InputError(
                 "the call does not say whose it is. End the base URL with /DELIBERATION/PARTICIPANT/v1, "

@@ -2,10 +2,12 @@
 
 import json
 import logging
+from collections.abc import Mapping
 from typing import Any
 
 from starlette.responses import JSONResponse
 
+_FINAL = {"x-should-retry": "false"}
 _log = logging.getLogger(__name__)
 
 
@@ -19,9 +21,15 @@ def unrecorded(error: Exception) -> str:
     return f"the call fails, since it could not be recorded: {error}"
 
 
-def error_response(status: int, message: str, *, may_pass: bool = False, **more: Any) -> JSONResponse:
+def error_response(status: int, message: str, *, may_pass: bool = False) -> JSONResponse:
     """Unless the fault `may_pass`, the SDK is told not to try again: it would pay for each answer that is lost."""
-    return JSONResponse(_body(message, more), status, {} if may_pass else {"x-should-retry": "false"})
+    return JSONResponse(_body(message, {}), status, {} if may_pass else _FINAL)
+
+
+def blocked_response(what: str, finding: Mapping[str, Any]) -> JSONResponse:
+    """The finding quotes the prompt. That goes back to its sender, and into no log of ours."""
+    told = f"unswayed proxy: {what}: {finding['message']}."
+    return JSONResponse(_body(what, {"type": "unswayed_blocked", "message": told, "finding": finding}), 403, _FINAL)
 
 
 def error_event(message: str, *, for_gemini: bool) -> bytes:

@@ -3,49 +3,92 @@
 import contextlib
 import threading
 from collections import OrderedDict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping
+from typing import Any, TypeVar
 
 from unswayed.capture.turns import Turns
-from unswayed.drafting.events import Event, to_event
+from unswayed.drafting.events import Ask, Event, to_event
+from unswayed.drafting.sequencing import unsigned_ask
 from unswayed.format.chain import Chain
+from unswayed.format.errors import InputError
 from unswayed.format.record import Record
-from unswayed.recording.local import LocalLog
-from unswayed.recording.log import Log
+from unswayed.proxy.logs import InAStore, OnAServer
+from unswayed.proxy.rules import Guard, Rules
 
-_DELIBERATIONS_KEPT = 1000
+T = TypeVar("T")
+_DELIBERATIONS_KEPT = 500
 _LOCKS = 256
 
 
 class Followed:
     """One deliberation. What others add is read back once, and what this proxy adds to a store never is."""
 
-    def __init__(self, log: Log, id: str) -> None:
+    def __init__(self, log: InAStore | OnAServer, id: str) -> None:
         self._log, self._id = log, id
+        self.chain: Chain | None = None  # until it is opened
+        self.earlier: list[Record] | None = None  # the run with the same subject, once that has been looked for
+        self._start_afresh()
+
+    def _start_afresh(self) -> None:
         self.turns = Turns()
+        self._guard: Guard | None = None
+        self._erased = len(self.chain.erased) if self.chain else 0
+        self._may_be_undone = False
 
-    def catch_up(self) -> Chain | None:
-        """None if it has not been opened."""
-        chain = self._log.chain(self._id)
-        if chain is not None and chain.number >= self.turns.taken:
-            self._take(self._log.without_prompts(self._id, self.turns.taken))
-        return chain
+    def transact(self, work: Callable[[], T]) -> T:
+        """The other methods are for this work, which may run again."""
 
-    def append(self, events: Sequence[Event]) -> None:
-        """In one transaction, so that no crash leaves a call ended with only some of its reply."""
-        checked = list(map(to_event, events))
-        if isinstance(self._log, LocalLog):
-            records = self._log.append_and_keep(checked)
-            self._take(records if records[0].number == self.turns.taken else ())
-        elif refusal := self._log.append(checked).refusal:
-            raise refusal
+        def from_the_present() -> T:
+            if self._may_be_undone:
+                self._start_afresh()
+            self._catch_up()
+            return work()
 
-    def _take(self, records: Iterable[Record]) -> None:
-        for record in records:
-            self.turns.take(record)
+        result = self._log.transact(from_the_present)
+        self._may_be_undone = False
+        return result
+
+    @property
+    def opened(self) -> Chain:
+        if self.chain is None:
+            raise InputError(f"there is no deliberation {self._id!r}. See `unswayed list`.")
+        return self.chain
+
+    def seat_of(self, name: str) -> int:
+        return self.opened.seat_of(name)
+
+    def add(self, *events: Event) -> None:
+        self._may_be_undone = True
+        for record in self._log.add(list(map(to_event, events))):
+            self._take(record)
+        self._catch_up()
+
+    def objection(self, rules: Rules, ask: Ask, seat: int) -> Mapping[str, Any] | None:
+        if self._guard is None:
+            records = list(self._log.records(self._id, 0))[: self.turns.taken]
+            self._guard = rules.guard(records, self.earlier or [])
+        return self._guard.objection(unsigned_ask(ask, seat, self._log.next_index(), self.turns.taken))
+
+    def _catch_up(self) -> None:
+        self.chain = self._log.chain(self._id)
+        if self.chain is None:
+            return
+        if len(self.chain.erased) != self._erased:
+            self._start_afresh()
+        if self.chain.number >= self.turns.taken:
+            for record in self._log.records(self._id, self.turns.taken):
+                self._take(record)
+
+    def _take(self, record: Record) -> None:
+        self.turns.take(record)
+        if record.kind == "approval":
+            self._guard = None
+        elif self._guard:
+            self._guard.take(record)
 
 
 class Following:
-    def __init__(self, log: Log) -> None:
+    def __init__(self, log: InAStore | OnAServer) -> None:
         self._log = log
         self._locks = [threading.Lock() for _ in range(_LOCKS)]
         self._latest: OrderedDict[str, Followed] = OrderedDict()

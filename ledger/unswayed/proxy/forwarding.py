@@ -1,12 +1,16 @@
 """The provider's side of a call. Bodies, statuses and headers pass through as they are."""
 
+import asyncio
 import contextlib
 import re
 from collections.abc import AsyncGenerator, AsyncIterator, Callable
 from dataclasses import replace
+from typing import cast
+from urllib.request import getproxies, proxy_bypass
 
 import anyio
 import httpx
+import httpx2
 from anyio.to_thread import run_sync
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response, StreamingResponse
@@ -28,7 +32,7 @@ from unswayed.proxy.routing import Call, Upstream, is_loopback
 _STREAM_BYTES = 4 * BODY_BYTES  # each word comes in an event of its own
 _AN_EVENT = re.compile(rb"(\xef\xbb\xbf)?\s*(data|event|id|retry|):")
 _ENOUGH_TO_TELL = 12  # bytes
-_TIMEOUT = httpx.Timeout(3600, connect=10)  # the caller's own timeout is what counts
+_TIMEOUT = httpx2.Timeout(3600, connect=10)  # the caller's own timeout is what counts
 _ONE_HOP = frozenset({
     "connection", "keep-alive", "proxy-authenticate", "proxy-authorization", "te", "trailer", "transfer-encoding",
     "upgrade", "expect", "host", "content-length", "accept-encoding", "content-encoding", *NAME_HEADERS, SUBJECT,
@@ -43,13 +47,13 @@ def _passed_on(headers: list[tuple[bytes, bytes]]) -> list[tuple[bytes, bytes]]:
     return [(name.lower(), value) for name, value in headers if name.lower().decode("latin-1") not in _ONE_HOP]
 
 
-def _is_from_a_cache(headers: httpx.Headers) -> bool:
+def _is_from_a_cache(headers: httpx2.Headers) -> bool:
     """Gateways say so in a header such as `cf-aig-cache-status: HIT`. LiteLLM names the key that it found."""
     is_a_hit = any("cache" in name and "hit" in value.lower() for name, value in headers.items())
     return is_a_hit or "x-litellm-cache-key" in headers
 
 
-async def _peeked(reply: httpx.Response) -> tuple[bool, _Chunks]:
+async def _peeked(reply: httpx2.Response) -> tuple[bool, _Chunks]:
     """Whether a reply is a stream of events, and its body. Some servers give a stream no type, or a wrong one."""
     chunks = reply.aiter_bytes()
     if "text/event-stream" in reply.headers.get("content-type", "").lower():
@@ -66,19 +70,28 @@ async def _peeked(reply: httpx.Response) -> tuple[bool, _Chunks]:
     return bool(_AN_EVENT.match(start)), body()
 
 
+def _transport_to(base: httpx2.URL) -> httpx2.AsyncHTTPTransport:
+    """No whole client, which would add one caller's cookies to the next one's call, and takes a third longer."""
+    proxies = {} if is_loopback(base.host) or proxy_bypass(base.host) else getproxies()
+    proxy = proxies.get(base.scheme) or proxies.get("all")
+    return httpx2.AsyncHTTPTransport(
+        verify=httpx.create_ssl_context(),  # the authorities of every other command, also where the system has none
+        limits=httpx2.Limits(max_connections=None),
+        proxy=proxy if proxy is None or "://" in proxy else f"http://{proxy}",
+    )
+
+
 class Forwarder:
     def __init__(self, recorder: Recorder, upstream: Upstream) -> None:
         self._recorder, self._upstream = recorder, upstream
-        limits = httpx.Limits(max_connections=None)
-        self.client = httpx.AsyncClient(limits=limits, trust_env=not is_loopback(upstream.base.host))
+        self.transport = _transport_to(upstream.base)
 
-    def request_for(self, caller: Request, call: Call, body: bytes) -> httpx.Request:
-        """Built apart from the client, which would add one caller's cookies to the next one's call."""
+    def request_for(self, caller: Request, call: Call, body: bytes) -> httpx2.Request:
         url = self._upstream.url(call, caller.scope["query_string"])
         headers, timeout = _passed_on(caller.headers.raw), {"timeout": _TIMEOUT.as_dict()}
-        return httpx.Request(caller.method, url, headers=headers, content=body, extensions=timeout)
+        return httpx2.Request(caller.method, url, headers=headers, content=body, extensions=timeout)
 
-    async def forward(self, caller: Request, request: httpx.Request, asked: Asked | None) -> Response:
+    async def forward(self, caller: Request, request: httpx2.Request, asked: Asked | None) -> Response:
         """`asked` is None for a call that generates nothing, and so is not recorded."""
         try:
             return await self._forward(caller, request, asked)
@@ -86,42 +99,49 @@ class Forwarder:
             if asked:
                 await run_sync(self._recorder.abandon, asked, Reply([]))
             raise
-        except (httpx.HTTPError, Refusal):
+        except (httpx2.HTTPError, Refusal):
             if asked:
                 await run_sync(self._recorder.fail, asked)
             raise
 
-    async def _forward(self, caller: Request, request: httpx.Request, asked: Asked | None) -> Response:
-        reply = await unless_hung_up(caller, self.client.send(request, stream=True))
+    async def _forward(self, caller: Request, request: httpx2.Request, asked: Asked | None) -> Response:
         async with contextlib.AsyncExitStack() as closing:
-            closing.push_async_callback(reply.aclose)
-            is_a_stream, chunks = await unless_hung_up(caller, _peeked(reply))
-            if asked and reply.is_success and is_a_stream:
-                response: Response = _Relay(self._relay(reply, chunks, asked), reply)
-                closing.pop_all()
+            reply, body = await unless_hung_up(caller, self._exchange(request, closing, may_flow=asked is not None))
+            if isinstance(body, bytes):
+                response = Response(await self._read(caller, reply, body, asked), reply.status_code)
             else:
-                response = Response(await self._read(caller, reply, chunks, asked), reply.status_code)
+                response = _Relay(self._relay(reply, body, cast(Asked, asked)), reply)
+                closing.pop_all()
         response.raw_headers += _passed_on(reply.headers.raw)
         return response
 
-    async def _read(self, caller: Request, reply: httpx.Response, chunks: _Chunks, asked: Asked | None) -> bytes:
+    async def _exchange(
+        self, request: httpx2.Request, closing: contextlib.AsyncExitStack, *, may_flow: bool
+    ) -> tuple[httpx2.Response, bytes | _Chunks]:
+        """The reply, with its whole body or else with its stream."""
+        reply = await self.transport.handle_async_request(request)
+        reply.request = request
+        closing.push_async_callback(reply.aclose)
         if reply.has_redirect_location:  # the caller would follow it, past the proxy
             raise Refusal(502, f"{self._upstream.name} redirects the call. Give --upstream the final address.")
-        content = await unless_hung_up(caller, whole(chunks, 502))
+        is_a_stream, chunks = await _peeked(reply)
+        return reply, chunks if may_flow and reply.is_success and is_a_stream else await whole(chunks, 502)
+
+    async def _read(self, caller: Request, reply: httpx2.Response, content: bytes, asked: Asked | None) -> bytes:
         if asked is None:
             return content
         body = load_value(content.decode(errors="replace")) if reply.is_success else {"error": reply.status_code}
         if said := _unless_too_deep(lambda: whole_reply(body)):
             said.is_cached = _is_from_a_cache(reply.headers)
             record = self._recorder.abandon if await caller.is_disconnected() else self._recorder.reply
-            await run_sync(record, asked, said)
+            await asyncio.to_thread(record, asked, said)
         elif fields(body).get("error"):
             await run_sync(self._recorder.fail, asked)
         else:
             raise Refusal(502, f"{self._upstream.name} sent a reply that cannot be recorded. Check --upstream.")
         return content
 
-    async def _relay(self, reply: httpx.Response, chunks: _Chunks, asked: Asked) -> AsyncGenerator[bytes]:
+    async def _relay(self, reply: httpx2.Response, chunks: _Chunks, asked: Asked) -> AsyncGenerator[bytes]:
         stream, complete, fault, size, is_marked = Stream(), False, None, 0, False
         try:
             async for chunk in chunks:
@@ -137,7 +157,7 @@ class Forwarder:
                 if stream.ended:
                     break
             complete = True
-        except httpx.HTTPError as error:
+        except httpx2.HTTPError as error:
             fault = f"the stream from {self._upstream.name} broke off ({type(error).__name__}). Try again."
         except (UnswayedError, OSError) as error:
             fault = unrecorded(error)
@@ -173,7 +193,7 @@ def _unless_too_deep(read: Callable[[], Reply | None]) -> Reply | None:
 class _Relay(StreamingResponse):
     """Ends the upstream call, and lets the reply be recorded, however the response ends."""
 
-    def __init__(self, chunks: AsyncGenerator[bytes], reply: httpx.Response) -> None:
+    def __init__(self, chunks: AsyncGenerator[bytes], reply: httpx2.Response) -> None:
         super().__init__(chunks, reply.status_code)
         self._chunks, self._reply = chunks, reply
 

@@ -18,7 +18,8 @@ async def unless_hung_up(caller: Request, work: Awaitable[T]) -> T:
     finally:
         watching.cancel()
         working.cancel()
-    await asyncio.wait([working, watching])
+    if not working.done():
+        await asyncio.wait([working])
     if working.cancelled():
         raise ClientDisconnect
     return working.result()

@@ -36,7 +36,7 @@ class Idle:
     async def keep_closing(self) -> None:
         """Also what was left open before it started. That gets the whole time again: its service may be waiting."""
         with _logged("the open deliberations cannot be listed"):
-            self._quiet_since |= dict.fromkeys(await run_sync(self._recorder.left_open), time.monotonic())
+            self._quiet_since |= dict.fromkeys(await run_sync(self._recorder.log.left_open), time.monotonic())
         while True:
             await asyncio.sleep(min(self._seconds / _LOOKS, _LONGEST_PAUSE))
             for id in list(self._quiet_since):

@@ -3,7 +3,7 @@
 import secrets
 import threading
 import time
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
 from unswayed.capture.masking import masked
@@ -11,22 +11,33 @@ from unswayed.capture.outputs import Asked, failure, outputs_of, undelivered
 from unswayed.capture.replies import Reply
 from unswayed.capture.shown import Shown
 from unswayed.drafting.approval_file import Approved
-from unswayed.drafting.events import Answer, Ask, Close, Event, Join, Open, Streaming
+from unswayed.drafting.events import Answer, Ask, Blocked, Close, Event, Join, Open, Streaming
 from unswayed.format.chain import Chain
 from unswayed.format.errors import InputError
 from unswayed.proxy.following import Followed, Following
 from unswayed.proxy.headers import About
 from unswayed.proxy.known_credentials import KnownCredentials, masking_key
+from unswayed.proxy.logs import proxys_log
 from unswayed.proxy.rules import Rules
 from unswayed.recording.deliberation import Deliberation
 from unswayed.recording.ledger import Ledger
-from unswayed.recording.local import LocalLog
 
 _UNSAID = About()
 
 
+class BlockedError(Exception):
+    """The guard objects to a prompt. It is recorded as blocked, and must not be forwarded."""
+
+    def __init__(self, id: str, finding: Mapping[str, Any]) -> None:
+        super().__init__(f"a prompt in {id!r} was blocked as {finding['code']} (entry {finding['entry']})")
+        self.finding = finding
+
+
 class Recorder:
-    """Safe to call from several threads. All that it knows of a run is in the ledger, so a restart loses nothing."""
+    """Safe to call from several threads. All that it knows of a run is in the ledger, so a restart loses nothing.
+
+    With rules to `guard` by, it takes no prompt that they object to.
+    """
 
     def __init__(
         self,
@@ -34,16 +45,19 @@ class Recorder:
         moderators: Collection[str] = (),
         labels: Mapping[str, str] | None = None,
         approved: Approved | None = None,
+        guard: Rules | None = None,
     ) -> None:
-        self._ledger, self._log, self._labels, self._approved = ledger, ledger._log, dict(labels or {}), approved
+        self._log, self._labels, self._approved, self._guard = ledger._log, dict(labels or {}), approved, guard
         self._moderators = {name.casefold() for name in moderators}
-        self._following = Following(self._log)
+        self.log = proxys_log(self._log)
+        self._following = Following(self.log)
         self._credentials, self._credentials_lock = KnownCredentials(), threading.Lock()
         self._masking_key = masking_key(self._log.keyring)
 
     def ask(
         self, id: str, by: str, shown: Shown, model: str | None, credentials: Collection[str], about: About = _UNSAID
     ) -> Asked:
+        """Raises BlockedError."""
         with self._credentials_lock:
             self._credentials.add(id, credentials)
             known = self._credentials.to_mask_in(id)
@@ -52,39 +66,78 @@ class Recorder:
         ask = Ask(id=id, to=by, prompt=shown.messages, prompt_gap=shown.gap, opaque=opaque, call=asked.call)
         ask = masked(ask, self._masking_key, known)
         with self._following.alone_with(id) as followed:
-            seat = self._seat(followed, asked, about)
-            if followed.turns.pending(seat).is_concluded_by(shown):
-                followed.append([followed.turns.standing_answer(id, seat, by)])
-            followed.append([ask])
+            if self._guard and followed.earlier is None:
+                # Which run it repeats can be looked up only once its `open` is committed.
+                chain = followed.transact(lambda: self._opened(followed, asked, about))
+                followed.earlier = self.log.earlier(id) if chain.opening.content.subject else []
+            objection = followed.transact(lambda: self._ask(followed, asked, ask, about))
+        if objection:
+            raise BlockedError(id, objection)
         return asked
+
+    def _ask(self, followed: Followed, asked: Asked, ask: Ask, about: About) -> Mapping[str, Any] | None:
+        id, name = asked.id, asked.by
+        if self._opened(followed, asked, about).find(name) is None:
+            followed.add(Join(id=id, name=name, role="moderator" if name.casefold() in self._moderators else None))
+        seat = followed.seat_of(name)
+        if followed.turns.pending(seat).is_concluded_by(asked.shown):
+            followed.add(followed.turns.standing_answer(id, seat, name))
+        objection = followed.objection(self._guard, ask, seat) if self._guard else None
+        if objection:
+            followed.add(Blocked(id=id, to=name, prompt=ask.prompt, reason=objection["code"], caveat=ask.caveat))
+        else:
+            followed.add(ask)
+        return objection
+
+    def _opened(self, followed: Followed, asked: Asked, about: About) -> Chain:
+        opening = Open(id=asked.id, protocol="observed", question="", inferred_rounds=True, subject=about.subject)
+        if followed.chain is None:
+            opening.question, opening.labels = asked.shown.question, {**self._labels, **(about.labels or {})} or None
+            followed.add(masked(opening, self._masking_key, asked.credentials))
+        chain = followed.opened
+        if chain.imported:
+            raise InputError(f"{chain.id!r} was imported, and takes no live calls. Choose another name.")
+        chain.require_kind("ask")
+        if about.subject is not None:
+            _require_the_subject(chain, masked(opening, self._masking_key, asked.credentials).subject)
+        # Also where a program has opened the deliberation itself, or another proxy has.
+        if self._approved and not followed.turns.has_an_approval:
+            followed.add(self._approved.event(chain.id))
+        return chain
 
     def streaming(self, asked: Asked) -> None:
         """Before the caller gets the first of a reply, which it could pass on long before the reply has ended."""
         self._append(asked, [Streaming(id=asked.id, by=asked.by, call=asked.call)])
 
     def reply(self, asked: Asked, reply: Reply) -> None:
-        outputs = self._masked(asked, outputs_of(asked, reply))
-        with self._following.alone_with(asked.id) as followed:
-            if isinstance(answer := outputs[-1], Answer) and (chain := followed.catch_up()):
-                answer.round = followed.turns.next_round(chain.seat_of(asked.by))
-            followed.append(outputs)
+        self._append(asked, outputs_of(asked, reply))
 
     def abandon(self, asked: Asked, reply: Reply) -> None:
         """End a call whose caller hung up before it got any of the reply."""
-        self._append(asked, self._masked(asked, undelivered(asked, reply)))
+        self._append(asked, undelivered(asked, reply))
 
     def fail(self, asked: Asked) -> None:
         """End a call from which the caller got no word of the model's."""
         self._append(asked, [failure(asked)])
 
-    def close(self, close: Close, rules: Rules) -> tuple[int, Mapping[str, Any]]:
-        """Returns the entry, and the judgement."""
-        if close.id not in self._ledger:
+    def _append(self, asked: Asked, events: Sequence[Event]) -> None:
+        """In one transaction, so that no crash leaves a call ended with only some of its reply."""
+        events = [masked(event, self._masking_key, asked.credentials) for event in events]
+
+        def add() -> None:
+            if isinstance(answer := events[-1], Answer):
+                answer.round = followed.turns.next_round(followed.seat_of(asked.by))
+            followed.add(*events)
+
+        with self._following.alone_with(asked.id) as followed:
+            followed.transact(add)
+
+    def close(self, close: Close) -> int:
+        if self._log.chain(close.id) is None:
             raise InputError(f"no call came for {close.id!r}, so there is nothing to close. Check the agents' clients.")
-        entry = self._close(close)
-        if isinstance(self._log, LocalLog):
-            return entry, rules.judgement(self._log.records(close.id), self._log.repeated(close.id))
-        return entry, rules.judgement_of_bundle(Deliberation(self._log, close.id).bundle())
+        with self._following.alone_with(close.id):
+            self._following.forget(close.id)
+            return Deliberation(self._log, close.id)._close(masked(close, self._masking_key))
 
     def close_if_idle(self, id: str, seconds: float) -> bool:
         """False if it must be looked at again, since another program has added to it meanwhile."""
@@ -93,69 +146,19 @@ class Recorder:
             return True
         if time.time() - self._log.record(id, chain.number).entry.time / 1e6 < seconds:
             return False
-        self._close(Close(id=id, caveat=f"nobody closed it, so the proxy did after {seconds:g} s without a call"))
+        self.close(Close(id=id, caveat=f"nobody closed it, so the proxy did after {seconds:g} s without a call"))
         return True
-
-    def left_open(self) -> list[str]:
-        """A server does not list them."""
-        return self._log.unclosed() if isinstance(self._log, LocalLog) else []
 
     def require_the_ledger(self) -> None:
         """Raises if it cannot be read."""
         self._log.checkpoint()
 
-    def _close(self, close: Close) -> int:
-        with self._following.alone_with(close.id):
-            self._following.forget(close.id)
-            return Deliberation(self._log, close.id)._close(masked(close, self._masking_key))
 
-    def _masked(self, asked: Asked, events: Sequence[Event]) -> list[Event]:
-        return [masked(event, self._masking_key, asked.credentials) for event in events]
-
-    def _append(self, asked: Asked, events: Sequence[Event]) -> None:
-        with self._following.alone_with(asked.id) as followed:
-            followed.append(events)
-
-    def _seat(self, followed: Followed, asked: Asked, about: About) -> int:
-        """Records what must come before the prompt."""
-        chain = followed.catch_up()
-        while chain is None or (seat := self._ready_seat(chain, followed, asked, about)) is None:
-            known = followed.turns.taken
-            try:
-                followed.append(list(self._missing(chain, followed, asked, about)))
-            except InputError:
-                followed.catch_up()
-                if followed.turns.taken == known:  # or another proxy shares the ledger, and got there first
-                    raise
-            chain = followed.catch_up()
-        return seat
-
-    def _ready_seat(self, chain: Chain, followed: Followed, asked: Asked, about: About) -> int | None:
-        if chain.imported:
-            raise InputError(f"{chain.id!r} was imported, and takes no live calls. Choose another name.")
-        chain.require_kind("ask")
-        if about.subject is not None and not chain.opening.lacks("subject"):
-            self._require_the_subject(chain, asked, about)
-        return None if self._approved and not followed.turns.has_an_approval else chain.find(asked.by)
-
-    def _require_the_subject(self, chain: Chain, asked: Asked, about: About) -> None:
-        """Otherwise one fixed URL would merge several applicants into one verdict."""
-        opening = Open(id=asked.id, protocol="observed", question="", subject=about.subject)
-        if chain.opening.content.subject != masked(opening, self._masking_key, asked.credentials).subject:
-            had = "no subject" if chain.opening.content.subject is None else "another subject"
-            raise InputError(f"{chain.id!r} was opened with {had}. Give each decision a deliberation of its own.")
-
-    def _missing(self, chain: Chain | None, followed: Followed, asked: Asked, about: About) -> Iterator[Event]:
-        id, name = asked.id, asked.by
-        if chain is None:
-            opening = Open(id=id, protocol="observed", question=asked.shown.question, inferred_rounds=True)
-            opening.subject, opening.labels = about.subject, {**self._labels, **(about.labels or {})} or None
-            yield masked(opening, self._masking_key, asked.credentials)
-        # Also where a program has opened the deliberation itself, or another proxy has.
-        if self._approved and not followed.turns.has_an_approval:
-            yield self._approved.event(id)
-        if chain is None or chain.find(name) is None:
-            yield Join(id=id, name=name, role="moderator" if name.casefold() in self._moderators else None)
+def _require_the_subject(chain: Chain, subject: str | None) -> None:
+    """Otherwise one fixed URL would merge several applicants into one verdict."""
+    if chain.opening.content.subject != subject and not chain.opening.lacks("subject"):
+        had = "no subject" if chain.opening.content.subject is None else "another subject"
+        raise InputError(f"{chain.id!r} was opened with {had}. Give each decision a deliberation of its own.")
 
 
 def _is_a_proxys(chain: Chain) -> bool:

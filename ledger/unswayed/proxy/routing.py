@@ -7,6 +7,7 @@ A header may stand in for either name, or both, and `v1` may be left out. Azure'
 own version to a base URL that has one.
 """
 
+import functools
 import ipaddress
 import itertools
 import re
@@ -14,7 +15,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from urllib.parse import unquote
 
-import httpx
+import httpx2
 
 from unswayed.format.errors import InputError
 from unswayed.proxy.headers import NAME_HEADERS, decoded
@@ -113,16 +114,16 @@ class Upstream:
 
     def __init__(self, base: str) -> None:
         try:
-            self.base = url = httpx.URL(base.strip())
-        except httpx.InvalidURL:
-            url = httpx.URL()
+            self.base = url = httpx2.URL(base.strip())
+        except httpx2.InvalidURL:
+            url = httpx2.URL()
         if url.scheme not in ("http", "https") or not url.host:
             raise InputError("the upstream is not an http or https URL. Write it as https://api.openai.com/v1.")
         if url.userinfo:
             raise InputError("the upstream's URL holds a password. Let each caller send its own credentials.")
         self.name = url.netloc.decode()  # safe to show, which the path and the query may not be
 
-    def url(self, call: Call, query: bytes) -> httpx.URL:
+    def url(self, call: Call, query: bytes) -> httpx2.URL:
         raw_path, _, fixed = self.base.raw_path.partition(b"?")
         path = raw_path.decode().rstrip("/")
         if call.azure:
@@ -132,7 +133,12 @@ class Upstream:
         elif not path or (call.route.startswith("messages") and not path.endswith("/v1")):
             path += "/v1"
         query = b"&".join(filter(None, (fixed, query)))
-        return self.base.copy_with(raw_path=f"{path}/{call.route}".encode() + (b"?" + query if query else b""))
+        return _with_target(self.base, f"{path}/{call.route}".encode() + (b"?" + query if query else b""))
+
+
+@functools.lru_cache(maxsize=64)  # nearly every call has the same one, and it is slow to check
+def _with_target(base: httpx2.URL, target: bytes) -> httpx2.URL:
+    return base.copy_with(raw_path=target)
 
 
 def _gemini_path(base: str, version: str) -> str:

@@ -1,4 +1,8 @@
-"""What the proxy needs of the verifier's rules. The ledger never judges, so the command hands them in."""
+"""What the proxy needs of the verifier's rules. The ledger never judges, so the command hands them in.
+
+`records` are all of a deliberation's so far, and `earlier` those of the run that it repeats, if any. Judgements and
+findings are as in `verify --json`.
+"""
 
 from collections.abc import Mapping, Sequence
 from typing import Any, Protocol
@@ -6,9 +10,19 @@ from typing import Any, Protocol
 from unswayed.format.record import Record
 
 
-class Rules(Protocol):
-    def judgement(self, records: Sequence[Record], earlier: Sequence[Record]) -> Mapping[str, Any]:
-        """Of a whole deliberation, as in `verify --json`. `earlier` is the run that it repeats, if any."""
+class Guard(Protocol):
+    """Follows one deliberation. After an approval or an erasure it is out of date, and a new one must be made."""
 
-    def judgement_of_bundle(self, bundle: bytes) -> Mapping[str, Any]:
-        """The same for a server's ledger, where only the server can find the earlier run."""
+    def take(self, record: Record) -> None:
+        """The next entry."""
+
+    def objection(self, ask: Record) -> Mapping[str, Any] | None:
+        """The finding, if this prompt would be unread or contaminated as the next entry. Nothing of it is kept."""
+
+
+class Rules(Protocol):
+    def guard(self, records: Sequence[Record], earlier: Sequence[Record]) -> Guard: ...
+
+    def judgement(self, records: Sequence[Record], earlier: Sequence[Record]) -> Mapping[str, Any]: ...
+
+    def judgement_of_bundle(self, bundle: bytes) -> Mapping[str, Any]: ...

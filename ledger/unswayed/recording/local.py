@@ -109,9 +109,10 @@ class LocalLog:
         return Appended(entries)
 
     def _add(self, event: Event) -> int:
-        return self._added(event).index
+        return self.added(event).index
 
-    def _added(self, event: Event) -> Record:
+    def added(self, event: Event) -> Record:
+        """Inside a writing transaction."""
         writer = self.writer
         return writer.add(draft(event, writer.keys.ledger, writer.chain, self))
 
@@ -171,14 +172,6 @@ class LocalLog:
         """Append all of the events, or none."""
         with self.writer.transaction():
             return list(map(self._add, events))
-
-    def append_and_keep(self, events: Sequence[Event]) -> list[Record]:
-        """The same for a few events that are no lock, in a commit that other threads may share."""
-        return self.group.run(lambda: list(map(self._added, events)))
-
-    def unclosed(self) -> list[str]:
-        with self.writer.reading():
-            return self.writer.reader.unclosed()
 
     def prove(self, index: int, size: int | None = None) -> bytes:
         """A tlog-proof file for an entry, under the current checkpoint or the one of an earlier size."""

@@ -33,7 +33,9 @@ class Outcome:
 
 
 def is_unread(case: Case) -> bool:
-    return not has_leaked(case) and any(finding.code == "unread" for finding in case.findings)
+    """Or held up by a field that an approval may name."""
+    has_unread_text = any(finding.code == "unread" for finding in case.findings)
+    return not has_leaked(case) and (has_unread_text or any(reading.awaits_a_field for reading in case.readings))
 
 
 def has_leaked(case: Case) -> bool:

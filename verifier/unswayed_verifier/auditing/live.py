@@ -13,10 +13,9 @@ from unswayed_verifier.core.trust import Trust
 from unswayed_verifier.examining.batches import verify_one
 from unswayed_verifier.examining.judging import examine
 from unswayed_verifier.rules.evidence.earlier import Earlier
-from unswayed_verifier.rules.evidence.panels import Evidence
+from unswayed_verifier.rules.guard import Guard
 from unswayed_verifier.rules.judge import judge
-from unswayed_verifier.rules.permission import Permission
-from unswayed_verifier.rules.results import Judged, Told
+from unswayed_verifier.rules.results import Judged
 from unswayed_verifier.rules.view import View
 
 
@@ -24,8 +23,11 @@ class LiveRules:
     def __init__(self, judged: Judged | None = None) -> None:
         self._judged = judged
 
+    def guard(self, records: Sequence[Record], earlier: Sequence[Record]) -> "_LiveGuard":
+        return _LiveGuard(Guard(_view_of(records), self._judged, _earlier(records[0], earlier)))
+
     def judgement(self, records: Sequence[Record], earlier: Sequence[Record]) -> Mapping[str, Any]:
-        case = judge(_view_of(records), judged=self._judged, earlier=earlier_run(records[0], earlier))
+        case = judge(_view_of(records), judged=self._judged, earlier=_earlier(records[0], earlier))
         return dict(msgspec.to_builtins(case.judgement))
 
     def judgement_of_bundle(self, bundle: bytes) -> Mapping[str, Any]:
@@ -33,15 +35,20 @@ class LiveRules:
         return dict(msgspec.to_builtins(examine(log, verify_one(log, log.wanted()[0]), self._judged).judgement))
 
 
-def earlier_run(opening: Record, records: Sequence[Record]) -> Earlier | None:
-    """From `LocalLog.repeated`. Keep it while the deliberation lasts, since it prepares its texts only once."""
+class _LiveGuard:
+    def __init__(self, guard: Guard) -> None:
+        self._guard = guard
+
+    def take(self, record: Record) -> None:
+        self._guard.take(record)
+
+    def objection(self, ask: Record) -> Mapping[str, Any] | None:
+        finding = self._guard.objection(ask)
+        return None if finding is None else dict(msgspec.to_builtins(finding))
+
+
+def _earlier(opening: Record, records: Sequence[Record]) -> Earlier | None:
     return Earlier(opening, _view_of(records)) if records else None
-
-
-def recalled(view: View, earlier: Earlier | None) -> Told | None:
-    """Why the prompt that is the view's last entry holds a peer's output of the earlier run, if it does or may."""
-    found = Evidence(view, Permission(view), earlier).recollections if earlier else []
-    return next((one.told for one in found if one.turn is view.records[-1]), None)
 
 
 def _view_of(records: Sequence[Record]) -> View:

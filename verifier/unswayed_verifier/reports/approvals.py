@@ -119,6 +119,8 @@ def _covers(row: ApprovalRow) -> Iterator[str]:
         covered.append(count(len(templates.message), "later message"))
     if row.sources:
         covered.append(f"any result of {names(row.sources, 3)}")
+    if templates.fields:
+        covered.append(f"any value of {names(templates.fields, 50)} in a request")
     yield f"It covers {names(covered)}."
     if "outside" in _kinds_of_blanks(templates):
         yield "Some of its blanks take any text."

@@ -25,16 +25,22 @@ class Permission:
         self._parents: dict[int, set[int]] = defaultdict(set)
         self._answers_of: dict[int, list[int]] = defaultdict(list)
         self._windows: dict[int, list[_Window]] = defaultdict(list)
-        if not self.is_structure:
-            return
+        self._answers: list[int] = []  # the panellists'
+        self._revealed: dict[int, int] = {}  # by an answer's number, that of its first reveal
         for parent, child in chain.edges:
             self._parents[child].add(parent)
-        for answer in view.all("answer"):
-            self._answers_of[answer.seat].append(answer.number)
-        self._answers = [answer.number for answer in view.all("answer") if not chain.is_moderator(answer.seat)]
-        self._revealed = {chain.answered[reveal.seat]: reveal.number for reveal in reversed(view.all("reveal"))}
-        for record in filter(self.governs, view.records):
+        for record in view.records if self.is_structure else ():
+            self.take(record)
+
+    def take(self, record: Record) -> None:
+        chain = self._view.chain
+        if self.governs(record):
             self._windows[record.seat].append(_Window(self._window_start(record), record.number))
+        if record.kind == "answer":
+            self._answers_of[record.seat].append(record.number)
+            self._answers += [] if chain.is_moderator(record.seat) else [record.number]
+        elif record.kind == "reveal":
+            self._revealed.setdefault(chain.answered[record.seat], record.number)
 
     def governs(self, record: Record) -> bool:
         """Whether an entry is a panellist's turn in the structure. A blind round is no part of that."""
@@ -87,7 +93,8 @@ class Permission:
             return False
         # Both ends of the windows only move forwards, so the first that ends after the source starts earliest.
         windows = self._windows[turn.seat]
-        start = windows[bisect.bisect_right(windows, source.number, key=lambda window: window.turn)].start
+        place = bisect.bisect_right(windows, source.number, key=lambda window: window.turn)
+        start = windows[place].start if place < len(windows) else self._window_start(turn)  # it is only being tried
         # What the facilitator writes may draw on any answer, so it fits only where all are allowed.
         return start <= (source.number if source.seat >= 0 else min([source.number, *self._answers[:1]]))
 

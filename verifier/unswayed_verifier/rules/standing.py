@@ -83,6 +83,19 @@ class Standing:
         is_proved = summary is not None and not summary.sources and output.kind in READS
         return is_proved and not self._knew.get(output.number)
 
+    def is_contact(self, sighting: Sighting) -> bool:
+        return sighting.doubt is None and not self._is_for_the_proof(sighting.source.record)
+
+    def _is_for_the_proof(self, output: Record) -> bool:
+        """Whether it is a moderator's, with no evidence that the moderator had seen anyone."""
+        is_a_moderators = self._view.chain.is_moderator(output.seat) and output.kind in READS
+        return is_a_moderators and not self._knew.get(output.number)
+
+    def take(self, record: Record) -> None:
+        """One more entry of a panel that goes on, which the evidence and the proof have taken."""
+        self._minds += [_Mind() for _ in self._view.chain.seats[len(self._minds) :]]
+        self._take(record)
+
     def _take(self, record: Record) -> None:
         view, kind, seat = self._view, record.kind, record.seat
         if (kind in READS or kind in TALK) and seat >= 0:
@@ -126,8 +139,7 @@ class Standing:
 
     def _sight(self, viewer: int, sighting: Sighting) -> None:
         mind, source = self._minds[viewer], sighting.source.record
-        if self._view.chain.is_moderator(source.seat) and source.kind in READS and not self._knew.get(source.number):
-            # There is no evidence that the moderator had seen anyone, so the proof decides.
+        if self._is_for_the_proof(source):
             if self.is_brief(source) and sighting.doubt is None:
                 self._warn_of_brief(source, viewer)
         elif sighting.doubt is not None:

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from functools import cached_property
+from typing import cast
 
 from unswayed.common.printable import one_line
 from unswayed.format.chain import Chain
@@ -30,6 +31,13 @@ class View:
             self._kinds[record.kind].append(record)
         self._names = [*map(one_line, chain.names), "the facilitator"]
         self._texts: dict[str, Text] = {}
+
+    def take(self, record: Record) -> None:
+        """One more entry, which the chain has taken. Only for a view whose `records` are a list of its own."""
+        cast(list[Record], self.records).append(record)
+        self._kinds[record.kind].append(record)
+        self._names[-1:-1] = map(one_line, self.chain.names[len(self._names) - 1 :])
+        vars(self).pop("secrets", None)
 
     def all(self, kind: str) -> list[Record]:
         return self._kinds.get(kind, [])

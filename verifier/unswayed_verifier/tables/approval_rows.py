@@ -19,7 +19,8 @@ def approval_row(view: View, approval: Record) -> ApprovalRow:
 
 
 def as_json(templates: Templates) -> str:
-    return msgspec.json.encode({"opening": templates.opening, "message": templates.message}).decode()
+    fields = {"fields": templates.fields} if templates.fields else {}
+    return msgspec.json.encode({"opening": templates.opening, "message": templates.message, **fields}).decode()
 
 
 def has_sealed_templates(view: View, approval: Record) -> bool:

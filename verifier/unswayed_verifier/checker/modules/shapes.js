@@ -38,6 +38,7 @@ const ADDED_IN_FORMAT_2 = {
 const ADDED_IN_FORMAT_3 = {
   approval: [PLACED, "by templates"],
   streaming: [`${PLACED} seat`, "call?"],
+  blocked: [`${PLACED} seat`, "prompt reason"],
   step: ["", "tool?"],
   erasure: ["", "labels? override?"],
   open: ["keep_until?", "subject?"],

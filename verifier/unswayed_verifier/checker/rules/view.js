@@ -19,7 +19,8 @@ class Entry {
     this.isOutput = OUTPUTS.includes(kind);
     this.isTalk = TALK.includes(kind);
     this.isRead = this.isOutput || kind === "ask"; // its participant may have read something here
-    this.messages = messagesOf(kind === "notice" ? content.text : content.prompt);
+    // Nobody read a prompt that was blocked.
+    this.messages = kind === "blocked" ? [] : messagesOf(kind === "notice" ? content.text : content.prompt);
   }
 
   /** Whether it commits to a field, which need not be at hand. */
@@ -33,11 +34,11 @@ class Entry {
 
   /** Whether its participant read something at this entry, even if that is not at hand. */
   get hasPrompt() {
-    return this.has("opaque") || this.lacks("prompt") || (this.has("prompt") && this.messages.length > 0);
+    return this.has("opaque") || (this.has("prompt") && (this.lacksWhatWasRead || this.messages.length > 0));
   }
 
   get lacksWhatWasRead() {
-    return this.lacks(this.kind === "notice" ? "text" : "prompt");
+    return this.kind !== "blocked" && this.lacks(this.kind === "notice" ? "text" : "prompt");
   }
 
   /** Whether a recorder's note in `run` is there, and neither false, zero nor empty. */

@@ -3,7 +3,6 @@
 import bisect
 from collections import Counter
 from collections.abc import Iterator, Set
-from functools import cached_property
 from itertools import chain, islice
 
 from unswayed_verifier.rules.evidence import sightings
@@ -19,17 +18,21 @@ class Copied:
     def __init__(self, stock: Stock) -> None:
         self._stock = stock
         self._may_copy: dict[Text, bool] = {}
+        self._written: set[int] = set()  # enough of the grams of the first so many sources
+        self._sources = 0
 
-    @cached_property
-    def _written(self) -> set[int]:
-        return set(chain.from_iterable(source.text.every_gram(STRIDE) for source in self._stock.sources))
+    def _may_be_a_copy(self, text: Text) -> bool:
+        if added := self._stock.sources[self._sources :]:
+            self._written.update(chain.from_iterable(source.text.every_gram(STRIDE) for source in added))
+            self._sources, self._may_copy = self._sources + len(added), {}
+        if text not in self._may_copy:
+            self._may_copy[text] = bool(self._written) and not self._written.isdisjoint(text.every_gram())
+        return self._may_copy[text]
 
     def in_message(self, read: Read) -> Iterator[Sighting]:
         """Two outputs may share wording, and a passage counts only for the one that it fits best."""
         text, turn = read.text, read.turn
-        if text not in self._may_copy:
-            self._may_copy[text] = not self._written.isdisjoint(text.every_gram())
-        if not self._may_copy[text]:
+        if not self._may_be_a_copy(text):
             return
         unclaimed = set(self._stock.wrote[turn.seat].lacked(text.gram_set, turn.number - 1))
         for source in self._candidates(read, unclaimed):

@@ -26,9 +26,9 @@ class Losses:
         self._prompts: dict[int, int] = {}  # by seat, the first prompt that is lacking. Notices are the facilitator's
         for record in view.records:
             if len(record.openings) < len(record.statement.content) or record.seat in view.chain.nameless:
-                self._take(record)
+                self.take(record)
 
-    def _take(self, record: Record) -> None:
+    def take(self, record: Record) -> None:
         if lacks_what_was_read(record):
             self._prompts.setdefault(record.seat, record.number)
         if record.kind in OUTPUTS and (record.seat in self._view.chain.nameless or any(map(record.lacks, _LOOKED_FOR))):

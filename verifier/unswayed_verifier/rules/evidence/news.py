@@ -21,6 +21,12 @@ class News:
                 self._read.add(message)
                 yield message, self._new_part(message) if len(message.content) > _LONG else message.content
 
+    def peek(self, messages: list[Message]) -> Iterator[tuple[Message, str]]:
+        """The same, but they stay new."""
+        scratch = News()
+        scratch._latest = dict(self._latest)
+        return scratch.of([message for message in messages if message not in self._read])
+
     def _new_part(self, message: Message) -> str:
         text = message.content
         head, tail = alike_at_the_ends(text, self._latest.get(message.role, ""))

@@ -1,20 +1,20 @@
 """Looks through a panel's prompts and notices for the outputs of each reader's peers."""
 
+import contextlib
 from collections import defaultdict
+from collections.abc import Iterator
 
-from unswayed.common.printable import one_line
 from unswayed.format.record import Record
-from unswayed.format.vocabulary import Opaque
 from unswayed_verifier.rules.evidence import sightings
 from unswayed_verifier.rules.evidence.copied import Copied
-from unswayed_verifier.rules.evidence.copies import Source
 from unswayed_verifier.rules.evidence.earlier import Earlier
+from unswayed_verifier.rules.evidence.issued import Issued
 from unswayed_verifier.rules.evidence.losses import Losses
 from unswayed_verifier.rules.evidence.named import under_names
 from unswayed_verifier.rules.evidence.quotations import quotation_in
 from unswayed_verifier.rules.evidence.reruns import Recollection, Rerun, passed_on
 from unswayed_verifier.rules.evidence.sightings import Sighting
-from unswayed_verifier.rules.evidence.stock import Stock
+from unswayed_verifier.rules.evidence.stock import Read, Stock
 from unswayed_verifier.rules.permission import Permission
 from unswayed_verifier.rules.results import Told
 from unswayed_verifier.rules.view import View
@@ -30,9 +30,12 @@ class Evidence:
         self._view = view
         self.sightings: dict[int, list[Sighting]] = defaultdict(list)
         self.doubts: dict[int, Told] = {}
-        stock, losses = Stock(view, permission), Losses(view)
-        self._search_messages(stock, losses)
-        self._search_opaque_items()
+        self._stock, self._losses = stock, losses = Stock(view, permission), Losses(view)
+        self._copied, self._issued = Copied(stock), Issued(view)
+        self._search(stock.reads)
+        for record in view.records if self._issued else ():
+            self._search_opaque_items(record)
+            self._issued.take(record)
         for source in stock.sources:
             if source.record.kind == "answer" and (quotation := quotation_in(stock, source)):
                 self.sightings[source.record.number].append(quotation)
@@ -40,7 +43,8 @@ class Evidence:
             if lost := losses.hides(record, turn):
                 self.doubts.setdefault(turn.number, lost)
         self.recalled: dict[int, list[Recollection]] = defaultdict(list)
-        self.recollections = Rerun(stock, self.sightings, earlier).recollections() if earlier else []
+        self._rerun = Rerun(stock, self.sightings, earlier) if earlier else None
+        self.recollections = self._rerun.recollections() if self._rerun else []
         for one in (*self.recollections, *passed_on(stock, self.recollections)):
             if one.peer is None or view.chain.is_moderator(one.turn.seat):
                 self.doubts.setdefault(one.turn.number, one.told)
@@ -55,38 +59,41 @@ class Evidence:
                 first.setdefault(self._view.records[number].seat, number)
         return first
 
-    def _search_messages(self, stock: Stock, losses: Losses) -> None:
-        copied = Copied(stock)
-        for read in stock.reads:
-            found = list(under_names(stock, read))
+    def take(self, record: Record) -> None:
+        """One more entry of a panel that goes on. Only a moderator's is searched: a panellist's was tried before."""
+        reads = self._stock.take(record)
+        self._losses.take(record)
+        if self._view.chain.is_moderator(record.seat):
+            self._search(reads)
+            self._search_opaque_items(record)
+        self._issued.take(record)
+        if self._rerun:
+            self._rerun.take(record)
+
+    @contextlib.contextmanager
+    def trying(self, ask: Record) -> Iterator[None]:
+        """Meanwhile `sightings` and `recalled` have what a panellist's prompt would hold as the next entry."""
+        try:
+            reads = self._stock.trial(ask)
+            self._search(reads)
+            self._search_opaque_items(ask)
+            found = self._rerun.in_prompt(ask, reads) if self._rerun else ()
+            self.recalled[ask.number] = [one for one in found if one.peer is not None]
+            yield
+        finally:
+            self.sightings.pop(ask.number, None)
+            self.recalled.pop(ask.number, None)
+
+    def _search(self, reads: list[Read]) -> None:
+        for read in reads:
+            found = list(under_names(self._stock, read))
             named = {sighting.source for sighting in found if sighting.doubt is None}
-            found += [sighting for sighting in copied.in_message(read) if sighting.source not in named]
+            found += [sighting for sighting in self._copied.in_message(read) if sighting.source not in named]
             for sighting in found:
-                if sighting.doubt is None and losses.may_explain(sighting.source.record, read.turn):
+                if sighting.doubt is None and self._losses.may_explain(sighting.source.record, read.turn):
                     sighting.doubt = sightings.NOT_AT_HAND
                 self.sightings[read.turn.number].append(sighting)
 
-    def _search_opaque_items(self) -> None:
-        """What a reply gave out to a peer alone. Servers reuse ids, so the reader may have been given it too."""
-        issuers: dict[str, Record] = {}  # by hash, the first
-        for record in reversed(self._view.records):
-            issuers.update(dict.fromkeys(record.content.issued or (), record))
-        own: set[tuple[int, str]] = set()  # by seat, the ids that they were given so far
-        unsure: set[int] = set()  # the seats whose own ids are not all at hand
-        for record in self._view.records if issuers else ():
-            for item in record.content.opaque or ():
-                output = issuers.get(item.hash)
-                if output and output.seat != record.seat and (record.seat, item.hash) not in own:
-                    self._sight_opaque_item(record, item, output, is_sure=record.seat not in unsure)
-            own.update((record.seat, issued) for issued in record.content.issued or ())
-            if record.lacks("issued"):
-                unsure.add(record.seat)
-
-    def _sight_opaque_item(self, record: Record, item: Opaque, output: Record, *, is_sure: bool) -> None:
-        what = one_line(item.what, 120).replace("{}", "{ }") + ", which was issued with {}"
-        sighting = Sighting(record, Source(output, self._view.text("")), what)
-        if output.number > record.number:
-            sighting.doubt = sightings.LOGGED_FIRST
-        elif not is_sure:
-            sighting.doubt = sightings.NOT_AT_HAND
-        self.sightings[record.number].append(sighting)
+    def _search_opaque_items(self, record: Record) -> None:
+        for sighting in self._issued.in_prompt(record):
+            self.sightings[record.number].append(sighting)

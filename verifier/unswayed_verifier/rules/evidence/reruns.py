@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import cached_property
 from typing import NamedTuple
 
 from unswayed.common.printable import one_line
@@ -43,6 +44,7 @@ class Rerun:
     def __init__(self, stock: Stock, sightings: Mapping[int, Sequence[Sighting]], earlier: Earlier) -> None:
         self._stock, self._view, self._sightings, self._earlier = stock, stock.view, sightings, earlier
         self._run = f"the earlier run {one_line(earlier.view.chain.id)!r}"
+        self._next_seat: int | None = None  # while this run goes on
 
     def recollections(self) -> list[Recollection]:
         earlier = self._earlier
@@ -50,11 +52,21 @@ class Rerun:
             return list(self._as_listed())
         if earlier.same is None:
             return [self._unread(turn, earlier.view.records[0].index) for _, turn in self._stock.turns]
-        found = [*self._in_messages(), *self._in_opaque_items()]
+        found = [*self._in_messages(self._stock.reads), *self._in_opaque_items()]
         for read in self._stock.reads:
             if (lost := earlier.unsearchable(read, self._name(read.turn))) is not None:
                 found.append(self._unread(read.turn, lost))
         return found
+
+    def take(self, record: Record) -> None:
+        """The next entry of this run. What a reply here gives out again is no longer that run's."""
+        for issued in record.content.issued or ():
+            self._issuers.pop(issued, None)
+
+    def in_prompt(self, ask: Record, reads: list[Read]) -> list[Recollection]:
+        """Of a prompt that would be the next entry. That run's panellists are peers, though they have yet to join."""
+        self._next_seat = len(self._view.chain.seats)
+        return [*self._in_messages(reads), *self._in_opaque_items_of(ask)]
 
     def _name(self, turn: Record) -> str:
         return self._view.chain.names[turn.seat]
@@ -65,7 +77,7 @@ class Rerun:
         turns = {record.index: record for record in self._view.records if record.kind in READS and record.seat >= 0}
         outputs = {record.index: record for record in earlier.view.records}
         found: dict[tuple[int, int], Recollection] = {}  # by the turn's entry and the author's seat
-        for one in (*self._in_messages(), *self._in_opaque_items()) if listed else ():
+        for one in (*self._in_messages(self._stock.reads), *self._in_opaque_items()) if listed else ():
             key = (one.turn.index, outputs[one.of].seat)
             if key not in found or (found[key].peer is None and one.peer is not None):
                 found[key] = one
@@ -77,8 +89,8 @@ class Rerun:
             else:
                 yield self._unread(turns[copy.entry], copy.of)
 
-    def _in_messages(self) -> Iterator[Recollection]:
-        for read in self._stock.reads:
+    def _in_messages(self, reads: list[Read]) -> Iterator[Recollection]:
+        for read in reads:
             sure: set[Source] = set()
             for sighting in self._earlier.sightings(read, self._name(read.turn)):
                 if sighting.source not in sure and not self._is_of_this_run(read, sighting):
@@ -108,23 +120,27 @@ class Rerun:
             if source.record.number < read.record.number
         )
 
-    def _in_opaque_items(self) -> Iterator[Recollection]:
-        """What a reply of that run gave out to a peer alone, and no reply here gave out again."""
-        earlier = self._earlier.view
+    @cached_property
+    def _issuers(self) -> dict[str, list[Record]]:
         issuers: dict[str, list[Record]] = {}
-        for output in earlier.records:
+        for output in self._earlier.view.records:
             for issued in output.content.issued or ():
                 issuers.setdefault(issued, []).append(output)
-        for record in self._view.records if issuers else ():
-            for item in record.content.opaque or ():
-                outputs = [output for output in issuers.get(item.hash, ()) if output.index < record.index]
-                if outputs and record.seat >= 0 and self._name(record) not in map(earlier.participant, outputs):
-                    what = one_line(item.what, 120).replace("{}", "{ }") + ", which was issued with {}"
-                    yield self._recalled(
-                        record, Sighting(record, Source(outputs[0], earlier.text("")), what), ("issued",)
-                    )
-            for issued in record.content.issued or ():
-                issuers.pop(issued, None)
+        return issuers
+
+    def _in_opaque_items(self) -> Iterator[Recollection]:
+        for record in self._view.records if self._issuers else ():
+            yield from self._in_opaque_items_of(record)
+            self.take(record)
+
+    def _in_opaque_items_of(self, record: Record) -> Iterator[Recollection]:
+        """What a reply of that run gave out to a peer alone."""
+        earlier = self._earlier.view
+        for item in record.content.opaque or ():
+            outputs = [output for output in self._issuers.get(item.hash, ()) if output.index < record.index]
+            if outputs and record.seat >= 0 and self._name(record) not in map(earlier.participant, outputs):
+                what = one_line(item.what, 120).replace("{}", "{ }") + ", which was issued with {}"
+                yield self._recalled(record, Sighting(record, Source(outputs[0], earlier.text("")), what), ("issued",))
 
     def _recalled(self, turn: Record, sighting: Sighting, fields: tuple[str, ...]) -> Recollection:
         earlier, output, holder = self._earlier.view, sighting.source.record, sighting.record
@@ -139,17 +155,22 @@ class Rerun:
         what = sighting.what.replace("{}", f"{earlier.describe(output)} in {self._run}")
         told = f"{'a notice' if holder.kind == 'notice' else 'the prompt'} ({at_place(holder)}) holds {what}"
         told += (quote(excerpt) if sighting.text else "") + (f"; {doubt.why}" if doubt else "")
-        peer = None if doubt else self._view.chain.find(earlier.participant(output) or "")
+        peer = None if doubt else self._seat_here(output)
         remedy = doubt.remedy if doubt else _FORGET
         return Recollection(turn, output.index, Told(told, remedy, excerpt), peer, holder, output, fields)
+
+    def _seat_here(self, output: Record) -> int | None:
+        seat = self._view.chain.find(self._earlier.view.participant(output) or "")
+        return self._next_seat if seat is None else seat
 
     def _doubt(self, sighting: Sighting) -> Doubt | None:
         """Why evidence is not yet contact."""
         earlier, output, here = self._earlier, sighting.source.record, self._view.chain
-        seat = here.find(earlier.view.participant(output) or "")
+        seat = self._seat_here(output)
         if earlier.same != "subject":
             return _SAME_QUESTION
-        if seat is None or here.is_moderator(seat) or earlier.view.chain.is_moderator(output.seat):
+        is_a_moderator_here = seat is not None and seat != self._next_seat and here.is_moderator(seat)
+        if seat is None or is_a_moderator_here or earlier.view.chain.is_moderator(output.seat):
             return _NO_PEER
         if earlier.listed is not None:
             return None

@@ -3,9 +3,9 @@
 import bisect
 import math
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Set
-from functools import cached_property
-from typing import NamedTuple, TypeVar
+from collections.abc import Callable, Iterable, Set
+from operator import itemgetter
+from typing import Generic, NamedTuple, TypeVar
 
 from unswayed.common.stances import StanceKey
 from unswayed.format.record import Record
@@ -20,6 +20,7 @@ from unswayed_verifier.rules.text.text import Text
 from unswayed_verifier.rules.view import View
 
 K = TypeVar("K")
+_NUMBER = itemgetter(0)
 
 
 class Read(NamedTuple):
@@ -37,18 +38,26 @@ class Wording:
 
     def __init__(self) -> None:
         self.texts: list[tuple[int, Text]] = []
+        self._waiting: list[tuple[int, Text]] = []
+        self._since: dict[int, int] = {}  # by gram, the first entry's number
 
-    @cached_property
-    def _since(self) -> dict[int, int]:
-        since: dict[int, int] = {}
-        for number, text in reversed(self.texts):
-            since.update(dict.fromkeys(text.every_gram(), number))
-        return since
+    def add(self, number: int, text: Text) -> None:
+        bisect.insort(self.texts, (number, text), key=_NUMBER)
+        self._waiting.append((number, text))
 
     def lacked(self, grams: Set[int], number: int) -> Set[int]:
         """Those of the grams that it did not have by the entry with that number, that one included."""
-        since = self._since if grams else {}
-        return grams - {gram for gram in since.keys() & grams if since[gram] <= number}
+        if grams and self._waiting:
+            self._take_in()
+        return grams - {gram for gram in self._since.keys() & grams if self._since[gram] <= number}
+
+    def _take_in(self) -> None:
+        new: dict[int, int] = {}
+        for number, text in sorted(self._waiting, key=_NUMBER, reverse=True):
+            new.update(dict.fromkeys(text.every_gram(), number))
+        new.update((gram, min(new[gram], self._since[gram])) for gram in self._since.keys() & new.keys())
+        self._since.update(new)
+        self._waiting = []
 
     def until(self, number: int) -> list[Text]:
         return [text for since, text in self.texts if since <= number]
@@ -70,18 +79,40 @@ class Stock:
         self._news: dict[int, News] = {}
         self._notices_read: Counter[int] = Counter()
         self._latest_kind: dict[int, str] = {}  # by seat, of their latest turn
+        self._owners, self._authors, self._holders = _Index[int](), _Index[int](), _Index[tuple[int, StanceKey]]()
         for record in view.records:
-            if record.kind in READS and record.seat >= 0:
-                self._take_turn(record)
-            # Elsewhere talk is contact for all. A structure judges what prompts show, so there it is looked for.
-            if record.kind in OUTPUTS or (record.kind in TALK and permission.is_structure):
-                self._add_sources(record)
+            self._take(record)
+
+    def take(self, record: Record) -> list[Read]:
+        """One more entry of a panel that goes on. From then on, `turns` and `reads` are only that entry's."""
+        if record.kind == "join":
+            self.names = names_of(tuple(self.view.chain.names))
+        self.turns, self.reads = [], []
+        self._take(record)
+        return self.reads
+
+    def trial(self, ask: Record) -> list[Read]:
+        """What would be read if a prompt were the next entry."""
+        news, follows_a_step = self._news_of(ask.seat), self._latest_kind.get(ask.seat) == "step"
+        return [Read(ask, ask, one, self.view.text(raw), follows_a_step) for one, raw in news.peek(messages_of(ask))]
+
+    def _take(self, record: Record) -> None:
+        if record.kind in READS and record.seat >= 0:
+            self._take_turn(record)
+        # Elsewhere talk is contact for all. A structure judges what prompts show, so there it is looked for.
+        if record.kind in OUTPUTS or (record.kind in TALK and self.permission.is_structure):
+            self._add_sources(record)
+
+    def _news_of(self, seat: int) -> News:
+        """Everyone has been given the question."""
+        if seat not in self._news:
+            self._news[seat] = News()
+            self.given[seat].add(0, self.view.text(self.view.chain.opening.content.question or ""))
+        return self._news[seat]
 
     def _take_turn(self, turn: Record) -> None:
         seat, notices = turn.seat, self.view.all("notice")
-        if seat not in self._news:
-            self._news[seat] = News()
-            self.given[seat].texts.append((0, self.view.text(self.view.chain.opening.content.question or "")))
+        self._news_of(seat)
         if notices and turn.kind != "ask":
             posted = bisect.bisect_left(notices, turn.number, key=lambda notice: notice.number)
             for notice in notices[self._notices_read[seat] : posted]:
@@ -100,7 +131,7 @@ class Stock:
             self._got[turn.seat, message] = record.number
             # An assistant's turn may be its reader's own draft, which nobody gave them.
             wording = self.recalled if message.role == "assistant" else self.given
-            bisect.insort(wording[turn.seat].texts, (record.number, text), key=lambda pair: pair[0])
+            wording[turn.seat].add(record.number, text)
 
     def _add_sources(self, record: Record) -> None:
         reasoning = (record.content.details or {}).get("reasoning")
@@ -109,25 +140,25 @@ class Stock:
                 source = Source(record, self.view.text(raw), is_reasoning)
                 self.sources.append(source)
                 self.by_author[record.seat].append(source)
-                self.wrote[record.seat].texts.append((record.number, source.text))
+                self.wrote[record.seat].add(record.number, source.text)
 
-    @cached_property
+    @property
     def owners(self) -> dict[int, list[Source]]:
         """By gram, the outputs that have it."""
-        return _indexed((source, source.text.gram_set) for source in self.sources)
+        return self._owners.of(self.sources, lambda one: one.text.gram_set)
 
-    @cached_property
+    @property
     def authors(self) -> dict[int, list[Source]]:
         """The same without what their authors were given, which a whole panel may quote."""
-        return _indexed(
-            (source, self.given[source.record.seat].lacked(source.text.gram_set, source.record.number))
-            for source in self.sources
+        given = self.given
+        return self._authors.of(
+            self.sources, lambda one: given[one.record.seat].lacked(one.text.gram_set, one.record.number)
         )
 
-    @cached_property
+    @property
     def holders(self) -> dict[tuple[int, StanceKey], list[Source]]:
         """By seat and position."""
-        return _indexed((one, [(one.record.seat, key) for key in one.positions]) for one in self.sources)
+        return self._holders.of(self.sources, lambda one: [(one.record.seat, key) for key in one.positions])
 
     def may_be_in(self, read: Read, source: Source) -> bool:
         """Whether it is a peer's, may have existed by then, and its author did not get this very message too."""
@@ -137,12 +168,19 @@ class Stock:
         return output.seat != read.turn.seat and has_existed and not is_shared
 
 
-def _indexed(sources: Iterable[tuple[Source, Iterable[K]]]) -> dict[K, list[Source]]:
-    found: dict[K, list[Source]] = defaultdict(list)
-    for source, keys in sources:
-        for key in keys:
-            found[key].append(source)
-    return found
+class _Index(Generic[K]):
+    """Of a list of sources that may grow. Each is entered once somebody asks."""
+
+    def __init__(self) -> None:
+        self._found: dict[K, list[Source]] = defaultdict(list)
+        self._entered = 0
+
+    def of(self, sources: list[Source], keys_of: Callable[[Source], Iterable[K]]) -> dict[K, list[Source]]:
+        for source in sources[self._entered :]:
+            for key in keys_of(source):
+                self._found[key].append(source)
+        self._entered = len(sources)
+        return self._found
 
 
 class OldWording:

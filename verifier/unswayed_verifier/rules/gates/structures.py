@@ -30,18 +30,23 @@ class StructureGate:
 
     def findings(self) -> Iterator[Finding]:
         for record in self._view.records:
-            if self._view.chain.is_moderator(record.seat):
-                self._moderate(record)
-            elif self._permission.governs(record):
-                shown = [*self._prompted(record), *self._exposed(record)]
-                shown += [
-                    self._breach(record, one.told, True) for one in self._evidence.recalled.get(record.number, ())
-                ]
+            if self._permission.governs(record):
+                shown = self.breaches(record)
                 yield from shown
                 if all(finding.severity != "fail" for finding in shown):
                     yield from self._unexplained(record)
-            if record.kind == "answer":
-                self._latest[record.seat] = record
+            self.take(record)
+
+    def breaches(self, turn: Record) -> list[Finding]:
+        """At a turn that the structure governs, before it is taken."""
+        recalled = (self._breach(turn, one.told, True) for one in self._evidence.recalled.get(turn.number, ()))
+        return [*self._prompted(turn), *self._exposed(turn), *recalled]
+
+    def take(self, record: Record) -> None:
+        if self._view.chain.is_moderator(record.seat):
+            self._moderate(record)
+        if record.kind == "answer":
+            self._latest[record.seat] = record
 
     def _moderate(self, record: Record) -> None:
         """Moderators may see everything, but their sources count as seen by whoever sees what they write."""

@@ -26,6 +26,7 @@ class Opening(NamedTuple):
 class Compiled:
     def __init__(self, templates: Templates) -> None:
         self.sources = frozenset(templates.sources)
+        self.fields = frozenset(templates.fields)
         self.messages = list(map(pattern_of, templates.message))
         self.openings = [_opening(number, one) for number, one in enumerate(templates.opening)]
         self.lists_tools = any(pattern.role == "tools" for one in self.openings for pattern in one.patterns)

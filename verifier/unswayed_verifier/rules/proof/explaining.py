@@ -3,8 +3,10 @@
 One that was logged before its reader's horizon is. Any other must match (matching.py), and none may have a gap.
 """
 
+import copy
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from functools import cached_property
 
 from unswayed.drafting.turns import CALL
@@ -13,7 +15,8 @@ from unswayed_verifier.rules.entries import OUTPUTS, READS, TALK, has_prompt
 from unswayed_verifier.rules.permission import Permission
 from unswayed_verifier.rules.proof import gaps
 from unswayed_verifier.rules.proof.approval import Approval, fixes_prompts_in_advance
-from unswayed_verifier.rules.proof.horizon import Horizon
+from unswayed_verifier.rules.proof.frames import Prompt
+from unswayed_verifier.rules.proof.horizon import Horizon, is_output
 from unswayed_verifier.rules.proof.matching import Matching
 from unswayed_verifier.rules.proof.opaque import Opaques
 from unswayed_verifier.rules.proof.openings import Openings
@@ -45,8 +48,9 @@ class Proof:
         self._view, self._chain, self.approval, self._settled = view, view.chain, approval, settled or {}
         self.horizon = Horizon(view)
         self.openings = Openings(view, previous, self.horizon)
-        self.seeing, self.opaques = Seeing(view, permission, ticks), Opaques(view, self.horizon)
         templates = approval.templates if approval else None
+        self.seeing = Seeing(view, permission, ticks)
+        self.opaques = Opaques(view, self.horizon, templates.fields if templates else ())
         self._matching = Matching(view, templates, self.horizon, self.openings, self.seeing)
         self.used = self._matching.used
         self.readers: dict[int, Reader] = defaultdict(Reader)
@@ -63,10 +67,27 @@ class Proof:
     def is_fixed_in_advance(self) -> bool:
         return self.approval is not None and fixes_prompts_in_advance(self._view, self.approval, self.horizon)
 
+    def take(self, record: Record) -> None:
+        """One more entry of a panel that goes on. Earlier readings stay as they are."""
+        self.horizon.take(record)
+        self.openings.take(record)
+        self._take(record)
+
+    def trial(self, ask: Record) -> Reading:
+        """How a prompt would match if it were the next entry. What matching changes is changed in copies."""
+        matching, reader = copy.copy(self._matching), self.readers[ask.seat]
+        reading = self._matched(
+            ask, ask, self.openings.prompt_of(ask), replace(reader, frames=[*reader.frames]), matching
+        )
+        matching.require_every_opening([reading])
+        return reading
+
     def _take(self, record: Record) -> None:
         kind, seat = record.kind, record.seat
         if kind == "answer":
             self._latest[seat] = record
+        elif kind == "blocked":
+            self.readers[seat].calls.blocked = record
         elif kind == "expose":
             self._note_shown(
                 self.readers[seat], [self._latest[one] for one in record.statement.of or () if one in self._latest]
@@ -110,6 +131,8 @@ class Proof:
         is_prompted = (
             has_prompt(output) if chain.stream else calls.has_prompt(output) and not calls.unfollowed_step(output)
         )
+        if calls.blocked and is_output(output) and (gap := gaps.answered_though_blocked(calls, output)):
+            self._add(output, reader, Reading(output, seat, gap=gap))
         if output.kind == "answer" and not is_a_person:
             gap = gaps.missing_prompt(calls, output, follows_a_peer=not is_early)
             if gap and all(reading.gap is None for reading in self.readings[output.number]):
@@ -129,25 +152,28 @@ class Proof:
 
     def _read(self, record: Record, turn: Record, reader: Reader) -> Reading:
         """`record` is a prompt or a notice, and `turn` the reader's entry at which they take it in."""
-        seat, prompt, is_a_notice = turn.seat, self.openings.prompt_of(record), record.kind == "notice"
+        prompt = self.openings.prompt_of(record)
+        reading = self._matched(record, turn, prompt, reader, self._matching)
+        if not reading.is_early:
+            reading.is_untimed = self.horizon.is_untimed(record)
+            reading.gap = reading.gap or gaps.cut_prompt(self._view, record, prompt.messages, self._cuts)
+        if record.content.opaque or (reading.is_opening and not reading.is_early):
+            self.opaques.explain(reading, self.openings.first if self.openings.first_stands(turn.seat) else None)
+        # A stream's message is explained anew each time: a reply that was shown back for a retry must not stay.
+        if reading.is_opening or not self._chain.stream:
+            reader.known |= Counter(prompt.lines)
+        reader.offered |= offered_in(prompt.messages)
+        return reading
+
+    def _matched(self, record: Record, turn: Record, prompt: Prompt, reader: Reader, matching: Matching) -> Reading:
+        seat, is_a_notice = turn.seat, record.kind == "notice"
         is_opening = not is_a_notice and not reader.frames
         reading = Reading(record, seat, is_opening, self.horizon.precedes(record, seat), gaps.lost_prompt(record))
         if is_opening:
             reader.frames = [prompt.lines]
-            self._matching.opening(reading, prompt, turn, reader)
+            matching.opening(reading, prompt, turn, reader)
         elif not reading.is_early and not (is_a_notice and record.content.text == CALL):
             is_only_results = all(line.role == "tool" for line in prompt.lines)
             adds_on = is_a_notice or is_only_results or self.opaques.continues_own_reply(record)
-            self._matching.later_prompt(reading, prompt, turn, reader, adds_on=adds_on)
-        if not reading.is_early:
-            reading.is_untimed = self.horizon.is_untimed(record)
-            reading.gap = reading.gap or gaps.cut_prompt(self._view, record, prompt.messages, self._cuts)
-        if not is_a_notice and (record.content.opaque or (is_opening and not reading.is_early)):
-            first = self.openings.first if self.openings.first_stands(seat) else None
-            stray = self.opaques.unexplained(record, first, is_early=reading.is_early, is_opening=is_opening)
-            reading.gap = reading.gap or stray
-        # A stream's message is explained anew each time: a reply that was shown back for a retry must not stay.
-        if is_opening or not self._chain.stream:
-            reader.known |= Counter(prompt.lines)
-        reader.offered |= offered_in(prompt.messages)
+            matching.later_prompt(reading, prompt, turn, reader, adds_on=adds_on)
         return reading

@@ -33,9 +33,10 @@ class Calls:
     rounds: set[int] = field(default_factory=set)  # that an `ask` was for
     ids: set[str] = field(default_factory=set)  # of the calls that have a prompt
     is_runners: bool = False  # `unswayed run` logged their latest prompt. It offers no tools, so no step has a result
+    blocked: Record | None = None  # a prompt that is said never to have been shown, if none was logged after it
 
     def prompted(self, record: Record) -> None:
-        self.is_fresh, self.step = True, None
+        self.is_fresh, self.step, self.blocked = True, None, None
         self.is_runners = record.kind == "ask" and "step" in (record.content.run or {})
         if record.kind == "ask" and record.statement.round:
             self.rounds.add(record.statement.round)
@@ -66,6 +67,14 @@ def missing_prompt(calls: Calls, answer: Record, *, follows_a_peer: bool) -> Tol
     if follows_a_peer and (step := calls.unfollowed_step(answer)):
         return Told(f"no prompt was recorded after its step (entry {step.index})", _STEP_HINT)
     return None
+
+
+def answered_though_blocked(calls: Calls, output: Record) -> Told | None:
+    """Otherwise the prompt that was really answered could be logged as blocked, behind a harmless one."""
+    if calls.blocked is None or output.content.call in calls.ids:
+        return None
+    what = f"its {output.kind} (entry {output.index}) follows a blocked prompt (entry {calls.blocked.index})"
+    return Told(f"{what}, and no other was logged for it", CAPTURE_HINT)
 
 
 def lost_prompt(record: Record) -> Told | None:

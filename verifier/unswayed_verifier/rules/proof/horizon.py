@@ -1,7 +1,6 @@
 """A reader's horizon: the first moment at which something that they may not see could have left a model or a person."""
 
 import math
-from collections.abc import Iterator
 
 from unswayed.format.record import Record
 from unswayed_verifier.rules.entries import OUTPUTS, TALK
@@ -11,10 +10,7 @@ NOBODY = -2  # as a reader, one to whom everybody is a peer
 
 
 class Horizon:
-    def __init__(
-        self,
-        view: View,
-    ) -> None:
+    def __init__(self, view: View) -> None:
         self._view = view
         # A stream that continues another begins after that one's replies.
         self._has_passed = view.chain.opening.statement.continues is not None
@@ -23,15 +19,28 @@ class Horizon:
         has_an_order = imported is not None and (imported.format == "events" or imported.in_order)
         self._goes_by_times = view.chain.imported and not has_an_order
         self._first: dict[int, Record] = {}  # by speaker, in the order of the log
-        claimed: dict[int, float] = {}  # by speaker, the earliest time
-        for moment in _moments(view):
-            speaker = moment.number if view.chain.stream else moment.seat  # each call of a stream is another's
-            if len(self._first) < 2:
-                self._first.setdefault(speaker, moment)
-            untimed = -math.inf if self._goes_by_times else math.inf
-            time = untimed if moment.statement.at is None else moment.statement.at
-            claimed[speaker] = min(time, claimed.get(speaker, time))
-        self._earliest = sorted((time, speaker) for speaker, time in claimed.items())[:2]
+        self._earliest: list[tuple[float, int]] = []  # the two first claimed times that have different speakers
+        unended = _unended_calls(view)
+        for record in view.records:
+            if is_output(record) or record.number in unended:
+                self._add(record)
+
+    def take(self, record: Record) -> None:
+        """One more entry of a run that goes on, where a call may yet end."""
+        if is_output(record):
+            self._add(record)
+
+    def _add(self, moment: Record) -> None:
+        chain = self._view.chain
+        if not self._first and chain.is_moderator(moment.seat):
+            return  # until a panellist has spoken, there is nothing that a moderator could pass on
+        speaker = moment.number if chain.stream else moment.seat  # each call of a stream is another's
+        if len(self._first) < 2:
+            self._first.setdefault(speaker, moment)
+        if moment.statement.at is not None or self._goes_by_times:
+            time = -math.inf if moment.statement.at is None else moment.statement.at
+            first, *rest = sorted([*self._earliest, (time, speaker)])
+            self._earliest = [first, *(one for one in rest if one[1] != first[1])][:2]
 
     def number(self, reader: int) -> float:
         """Of the entry with a peer's first moment."""
@@ -65,17 +74,6 @@ class Horizon:
                 if following.seat == record.seat:
                     return following.statement.at
         return record.statement.at
-
-
-def _moments(view: View) -> Iterator[Record]:
-    """Until a panellist has spoken, there is nothing that a moderator could pass on."""
-    unended = _unended_calls(view)
-    has_begun = False
-    for record in view.records:
-        if is_output(record) or record.number in unended:
-            has_begun = has_begun or not view.chain.is_moderator(record.seat)
-            if has_begun:
-                yield record
 
 
 def is_output(record: Record) -> bool:

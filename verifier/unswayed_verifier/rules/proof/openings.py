@@ -29,6 +29,12 @@ class Openings:
         self._inherited_is_early = any(Horizon(previous or view).precedes(one, one.seat) for one in inherited)
         self.first = next(iter(inherited or self.of.values()), None)
 
+    def take(self, record: Record) -> None:
+        """One more entry of a panel."""
+        is_a_panellists = record.seat >= 0 and not self._view.chain.is_moderator(record.seat)
+        if record.kind in READS and is_a_panellists and record.seat not in self.of and has_prompt(record):
+            self.of[record.seat], self.first = record, self.first or record
+
     def prompt_of(self, record: Record) -> Prompt:
         """Of any prompt or notice."""
         messages = messages_of(record)

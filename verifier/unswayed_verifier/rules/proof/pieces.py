@@ -32,8 +32,13 @@ class Taken(NamedTuple):
 class _Prefixes:
     """Finds which of many texts stand at a place, in time that does not grow with their number."""
 
-    def __init__(self, texts: Iterable[str]) -> None:
-        self._sorted = sorted(texts)
+    def __init__(self) -> None:
+        self._sorted: list[str] = []
+
+    def add(self, texts: Iterable[str]) -> None:
+        """Each is new. Sorted, the first lot all go to the end."""
+        for text in sorted(texts):
+            bisect.insort(self._sorted, text)
 
     def _has_more_after(self, start: str, size: int) -> bool:
         """Whether a longer text begins so. Otherwise one huge text would make each look cost its length."""
@@ -60,14 +65,22 @@ class _Prefixes:
 class Shelf:
     """All of a deliberation's pieces, in the order of the log."""
 
-    def __init__(self, pieces: Iterable[Piece]) -> None:
+    def __init__(self) -> None:
         self._pieces: dict[str, list[Piece]] = defaultdict(list)
+        self._known_names = {""}
+        self._texts, self._names = _Prefixes(), _Prefixes()
+
+    def add(self, pieces: Iterable[Piece]) -> None:
+        texts: list[str] = []
         names: set[str] = set()
         for piece in pieces:
             names.update(piece.names)
             for spelling in _spellings(piece.text):
+                texts += [] if spelling in self._pieces else [spelling]
                 self._pieces[spelling].append(piece)
-        self._texts, self._names = _Prefixes(self._pieces), _Prefixes(names - {""})
+        self._texts.add(texts)
+        self._names.add(names - self._known_names)
+        self._known_names |= names
 
     def __bool__(self) -> bool:
         return bool(self._pieces)

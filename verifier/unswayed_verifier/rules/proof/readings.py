@@ -22,6 +22,7 @@ class Reading:
     is_opening: bool = False
     is_early: bool = False
     gap: Told | None = None
+    awaits_a_field: bool = False  # that gap is an unknown field, which an approval may name
     is_untimed: bool = False  # it is from a file that does not say when
     misfit: Misfit | None = None
     unread: list[Message] = field(default_factory=list)
@@ -31,7 +32,7 @@ class Reading:
     shown: list[Record] = field(default_factory=list)  # the allowed outputs that it holds
     approved: bool = False  # it rests on the approval
     on_opening: bool = False  # more exactly, on an approved opening
-    on_word: bool = False  # on a source, or on a moderator's approved prompt
+    on_word: bool = False  # on a source or a field, or on a moderator's approved prompt
     tools: set[str] = field(default_factory=set)  # that its reader may have called just before
     awaited: int = 0  # how many of those calls have no explained result in it
     fills: Fills | None = field(default=None, repr=False)

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 
 from unswayed.format.record import Record
 from unswayed.voices.completion import split_reasoning
@@ -29,9 +28,14 @@ class Seeing:
         self._view, self._permission, self._ticks = view, permission, ticks
         self.summaries: dict[int, Summary] = {}  # by the entry's number
         self.own: set[int] = set()  # the outputs that can have come only from their authors' recorded prompts
+        self._shelf, self._shelved = Shelf(), 0  # it is filled once somebody asks, up to that entry's number
 
     def at(self, turn: Record) -> Allowed:
         """What the one whose turn it is may see. A moderator's `turn` is any entry of theirs."""
+        records = self._view.records
+        if self._shelved < len(records):
+            self._shelf.add(self._winners() if self._view.chain.stream else self._outputs(records[self._shelved :]))
+            self._shelved = len(records)
         return Allowed(self._shelf, turn.index, lambda piece: self.allows(piece.record, turn))
 
     def allows(self, output: Record, turn: Record) -> bool:
@@ -51,20 +55,14 @@ class Seeing:
         through = (permission.allows_through(output.seat, source, turn) for source in passed_on)
         return permission.allows(output, turn) and all(through)
 
-    @cached_property
-    def _shelf(self) -> Shelf:
-        return Shelf(self._winners() if self._view.chain.stream else self._outputs())
-
     def _winners(self) -> Iterator[Piece]:
         for tick in self._ticks:
             if tick.completion and (voice := tick.completion.selected):
                 yield Piece(tick.record, tick.completion.candidates[voice], (core(voice), core(f"voice:{voice}")))
 
-    def _outputs(self) -> Iterator[Piece]:
+    def _outputs(self, records: Sequence[Record]) -> Iterator[Piece]:
         chain, is_structure = self._view.chain, self._permission.is_structure
-        if not is_structure and not any(seat.role for seat in chain.seats):
-            return
-        for record in self._view.records:
+        for record in records:
             is_written = record.kind in OUTPUTS or record.kind in TALK
             if is_written and (is_structure or chain.is_moderator(record.seat)):
                 content = record.content

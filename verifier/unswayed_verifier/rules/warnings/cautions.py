@@ -16,7 +16,7 @@ from unswayed_verifier.rules.view import View
 
 
 def procedure(view: View) -> Iterator[Finding]:
-    """Absences and discarded attempts."""
+    """Absences, discarded attempts and blocked prompts."""
     for record in absences(view):
         message = f"{view.name(record.seat)} was absent{reason(view, record)}"
         yield warning("absence", record.index, message, view.participant(record))
@@ -24,6 +24,9 @@ def procedure(view: View) -> Iterator[Finding]:
         whose = f" of {view.name(record.seat)}" if record.seat >= 0 else ""
         message = f"a reply{whose} was discarded{reason(view, record)}"
         yield warning("discarded-attempt", record.index, message, view.participant(record))
+    for record in view.all("blocked"):
+        message = f"a prompt for {view.name(record.seat)} was blocked, and never shown{reason(view, record)}"
+        yield warning("blocked", record.index, message, view.participant(record))
 
 
 def rerun(view: View, earlier: Earlier | None) -> Iterator[Finding]:

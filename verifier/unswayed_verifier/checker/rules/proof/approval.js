@@ -12,10 +12,11 @@ function openingOf({ of, messages }) {
 
 class Approval {
   constructor(entry) {
-    const { sources = [], opening = [], message = [] } = entry.content.templates;
+    const { sources = [], opening = [], message = [], fields = [] } = entry.content.templates;
     this.entry = entry;
     this.by = entry.content.by;
     this.sources = new Set(sources);
+    this.fields = fields;
     this.openings = opening.map(openingOf);
     this.messages = message.map(patternOf);
     this.listsTools = this.openings.some(({ patterns }) => patterns.some(({ role }) => role === "tools"));

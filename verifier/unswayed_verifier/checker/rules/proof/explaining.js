@@ -5,7 +5,7 @@
 import { FilledMap, addAll, mapOfLists } from "../collections.js";
 import { approvalInForce } from "./approval.js";
 import { cachedAnswers, cutPrompt, lostPrompt, missingPrompt } from "./gaps.js";
-import { Horizon } from "./horizon.js";
+import { Horizon, isSpoken } from "./horizon.js";
 import { linesOf } from "./lines.js";
 import { Matching } from "./matching.js";
 import { Opaques } from "./opaque.js";
@@ -37,12 +37,13 @@ export class Proof {
     this.#view = view;
     this.#horizon = new Horizon(view);
     this.#openings = new Openings(view, previous, this.#horizon);
-    this.#opaques = new Opaques(this.#horizon);
+    this.#opaques = new Opaques(this.#horizon, this.approval?.fields ?? []);
     const { approval, seeing } = this;
     this.#matching = new Matching(view, { approval, seeing, horizon: this.#horizon, openings: this.#openings });
 
     for (const entry of view.entries) {
       if (entry.kind === "answer") this.#latestAnswers.set(entry.seat, entry);
+      if (entry.kind === "blocked") this.#readers.get(entry.seat).calls.blocked = entry;
       if (entry.kind === "expose") this.#takeExposure(entry);
       if (isATurn(view, entry) && entry.number <= (settled.get(entry.seat) ?? entry).number) this.#takeTurn(entry);
     }
@@ -90,7 +91,8 @@ export class Proof {
     const isEarly = this.#horizon.isEarly(output, seat);
     const isAPerson = !view.stream && view.seats[seat].kind === "person";
     const isPrompted = view.stream ? output.hasPrompt : calls.hasPrompt(output) && !calls.unfollowedStep(output);
-    const gap = kind === "answer" && !isAPerson && missingPrompt(calls, output, isEarly);
+    const hidden = isSpoken(output) && calls.gapAfterBlocked(output);
+    const gap = hidden || (kind === "answer" && !isAPerson && missingPrompt(calls, output, isEarly));
     if (gap) this.#add(output, new Reading(output, seat, gap));
     // A person who moderates may have read anything, and nothing on record would show it.
     if (view.isModerator(seat) && (isEarly || (reader.isClean && isPrompted))) {
@@ -127,7 +129,7 @@ export class Proof {
       reading.gap ??= cutPrompt(entry);
     }
     const first = this.#openings.firstStands(turn.seat) ? this.#openings.first : undefined;
-    const opaqueGap = this.#opaques.gapIn(entry, first, { isEarly, isOpening });
+    const opaqueGap = this.#opaques.gapIn(reading, first, { isEarly, isOpening });
     reading.gap ??= opaqueGap;
     // A stream's message is explained anew each time: a reply that was shown back for a retry must not stay.
     if (isOpening || !this.#view.stream) reader.addKnown(lines);

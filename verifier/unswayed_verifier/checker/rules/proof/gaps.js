@@ -19,10 +19,12 @@ export class Calls {
   #rounds = new Set(); // that an `ask` was for
   #ids = new Set(); // of the calls that have a prompt
   #isRunners = false; // `unswayed run` logged their latest prompt. It offers no tools, so no step has a result
+  blocked; // a prompt that is said never to have been shown, if none was logged after it
 
   prompted({ kind, statement, content }) {
     this.#isFresh = true;
     this.#step = undefined;
+    this.blocked = undefined;
     this.#isRunners = kind === "ask" && "step" in (content.run ?? {});
     if (kind === "ask" && statement.round) this.#rounds.add(statement.round);
     if (content.call) this.#ids.add(content.call);
@@ -39,6 +41,12 @@ export class Calls {
 
   hasPrompt({ kind, round, content }) {
     return this.#isFresh || (kind === "answer" && this.#rounds.has(round)) || this.#ids.has(content.call);
+  }
+
+  /** Otherwise the prompt that was really answered could be logged as blocked, behind a harmless one. */
+  gapAfterBlocked({ kind, index, content }) {
+    if (!this.blocked || this.#ids.has(content.call)) return undefined;
+    return `the ${kind} (entry ${index}) follows a blocked prompt (entry ${this.blocked.index}), and no other was logged`;
   }
 
   /** A step of an earlier call than this output's, whose result no recorded prompt has. */

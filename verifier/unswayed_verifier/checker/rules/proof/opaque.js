@@ -12,12 +12,15 @@ const contentsOf = (items) => items.filter(({ unknown }) => !unknown).map(({ has
 /** Tell it of each prompt and each output, in the order of the log. */
 export class Opaques {
   #horizon;
+  #harmless; // the `what` of each approved field
   #issued = new FilledMap(() => new Set()); // by seat, the hashes that replies gave out
   #had = new FilledMap(() => new Set()); // by seat, those in explained prompts
   #firstSent = new Map(); // by hash
 
-  constructor(horizon) {
+  /** `fields` are those that are approved. */
+  constructor(horizon, fields) {
     this.#horizon = horizon;
+    this.#harmless = new Set(fields.map((name) => `the field \`${name}\``));
   }
 
   wrote(output) {
@@ -30,15 +33,18 @@ export class Opaques {
   }
 
   /** `first` is the panel's first opening, if others may repeat that. A choice among its items is no repeat. */
-  gapIn(prompt, first, { isEarly, isOpening }) {
+  gapIn(reading, first, { isEarly, isOpening }) {
+    const prompt = reading.entry;
     const items = itemsOf(prompt).filter(({ hash }) => !this.#issued.get(prompt.seat).has(hash));
     for (const { hash } of items) keepFirst(this.#firstSent, hash, prompt);
     if (!isEarly) {
-      const stray = items.find((item) => !this.#isGiven(item, prompt.seat, first));
+      const fresh = items.filter((item) => !this.#isGiven(item, prompt.seat, first));
+      const stray = fresh.find(({ what, unknown }) => !(unknown && this.#harmless.has(what)));
       if (stray) return `${prompt.place} holds ${stray.what}, which cannot be read and may have come from a peer`;
       if (isOpening && first && !areEqual(contentsOf(items), contentsOf(itemsOf(first)))) {
         return `${prompt.place} does not have the images or files of the first prompt, and they cannot be read`;
       }
+      reading.isApproved ||= fresh.length > 0;
     }
     for (const { hash } of items) this.#had.get(prompt.seat).add(hash);
     return undefined;
