@@ -40,7 +40,7 @@ pythons: $(BIN)/.dev
 
 # Writes docs/commands.md and tests/release/surface.txt again, after a command or a public name was added.
 docs: $(BIN)/.dev
-	UNSWAYED_CACHE=.venv/cache $(BIN)/python tests/surface.py
+	UNSWAYED_CACHE=.venv/cache $(BIN)/python tests/helpers/surface.py
 
 real-model: $(BIN)/.dev
 	$(TEST) -m slow -s tests/protocols/test_real_model.py
@@ -93,4 +93,4 @@ bench:
 
 accuracy: $(BIN)/.product .venv-summariser/.ready
 	.venv-summariser/bin/python benchmarks/accuracy/summarise.py
-	PYTHONPATH=tests $(BIN)/python benchmarks/accuracy/measure.py
+	PYTHONPATH=tests:tests/helpers $(BIN)/python benchmarks/accuracy/measure.py

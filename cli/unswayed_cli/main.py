@@ -111,13 +111,8 @@ def main(ctx: click.Context, ledger: str | None) -> None:
 
 
 def run() -> None:
-    """The installed command.
-
-    pyarrow and DuckDB load numpy wherever it is installed. That slows the start, and for want of memory its OpenBLAS
-    ends the process with status 1, which here means that a gate failed. Only the analysis needs it.
-    """
-    if {"analyze", "demo", "view"}.isdisjoint(sys.argv):
-        sys.modules["numpy"] = None  # type: ignore[assignment]  # importing it then raises ImportError
+    """The installed command."""
+    # pyarrow and DuckDB load numpy, whose OpenBLAS would set memory aside for a thread on every core.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # Records and rows form no cycles, so looking for some every 700 objects, and again at the exit, is lost time.
     gc.set_threshold(50_000)

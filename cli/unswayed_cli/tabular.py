@@ -19,8 +19,8 @@ _JSON = msgspec.json.Encoder(enc_hook=str, decimal_format="number")
 # Where a spreadsheet would start a formula: at the start of a cell, or of what one that splits at semicolons or tabs
 # takes for a cell.
 _FORMULA = re.compile(r'^(?=\s{0,99}[=+\-@＝＋－＠]|[\t\r])|(?<=[;\t])(?="?[=@]|"?[+-]\w{1,99}[(|])')
-WIDEST = 100  # characters in a cell of a table
-GAP = "  "  # between its columns
+_WIDEST = 100  # characters in a cell of a table
+_GAP = "  "  # between its columns
 _NUMBER = (int, float, decimal.Decimal)
 _AS_THEY_ARE = frozenset({str, int, bool, type(None)})
 
@@ -65,7 +65,7 @@ def as_json(columns: Sequence[str], batches: Batches) -> Iterator[str]:
     yield "[]\n" if opening == "[" else "]\n"
 
 
-def csv_cell(value: Any) -> str:
+def _csv_cell(value: Any) -> str:
     text = _text(value)
     harmless = text[:1].isalnum() and ";" not in text and "\t" not in text
     return printable(text if harmless or isinstance(value, _NUMBER) else _FORMULA.sub("'", text))
@@ -74,7 +74,7 @@ def csv_cell(value: Any) -> str:
 def as_csv(columns: Sequence[str], batches: Batches) -> Iterator[str]:
     for batch in itertools.chain([[columns]], batches):
         lines = io.StringIO()
-        csv.writer(lines, lineterminator="\n").writerows([map(csv_cell, row) for row in batch])
+        csv.writer(lines, lineterminator="\n").writerows([map(_csv_cell, row) for row in batch])
         yield lines.getvalue()
 
 
@@ -92,7 +92,7 @@ def _table_cells(values: Sequence[Any], widest: int) -> list[str]:
     return [one_line(_text(value), widest) for value in values]
 
 
-def as_table(columns: Sequence[str], batches: Batches, *, widest: int = WIDEST) -> Iterator[str]:
+def as_table(columns: Sequence[str], batches: Batches, *, widest: int = _WIDEST) -> Iterator[str]:
     """Columns are as wide as the first batch needs. Longer text is cut, and marked with an ellipsis."""
     layout = ""
     for batch in itertools.chain(batches, [[]]):
@@ -100,7 +100,7 @@ def as_table(columns: Sequence[str], batches: Batches, *, widest: int = WIDEST) 
         if not layout:
             header = [one_line(column, widest) for column in columns]
             widths = [max(map(len, [name, *below])) for name, below in zip(header, cells, strict=True)]
-            layout = GAP.join(f"%-{width}s" for width in widths)
+            layout = _GAP.join(f"%-{width}s" for width in widths)
             cells = [[name, "-" * width, *below] for name, width, below in zip(header, widths, cells, strict=True)]
         yield "".join([(layout % row).rstrip() + "\n" for row in zip(*cells, strict=True)])
 

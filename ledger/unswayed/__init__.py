@@ -24,9 +24,9 @@ if TYPE_CHECKING:
     from unswayed.drafting.events import Participant
     from unswayed.format.errors import InputError, IntegrityError, UnavailableError, UnswayedError
     from unswayed.format.vocabulary import Message
+    from unswayed.ledger import Ledger
     from unswayed.proxy.client import Decision, Proxy
     from unswayed.recording.deliberation import Answer, Deliberation
-    from unswayed.recording.ledger import Ledger
     from unswayed.recording.pack_signing import pack_signer
 else:
     _HOMES = {
@@ -36,7 +36,7 @@ else:
         "Deliberation": "recording.deliberation",
         "InputError": "format.errors",
         "IntegrityError": "format.errors",
-        "Ledger": "recording.ledger",
+        "Ledger": "ledger",
         "Message": "format.vocabulary",
         "Participant": "drafting.events",
         "Proxy": "proxy.client",

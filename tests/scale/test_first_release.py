@@ -1,18 +1,16 @@
-"""This release beside the first one, which really runs: its stores, its servers and its clients."""
+"""This release on the stores of the first one, which really runs."""
 
-import contextlib
 import os
 import subprocess
 
 import pytest
 
-from panels import event, honest, opening, with_id
+from panels import event, honest, opening
 from released import first_release
-from support import UNSWAYED, cli, lines
+from support import cli, lines
 from unswayed_verifier import verify
 
 pytestmark = pytest.mark.slow
-TOKEN = "a-token-for-these-tests-only"
 LONG = "".join(f"line {number}\n" for number in range(900))
 REPEATING = [opening("observed"), *(event("ask", to="ana", prompt=f"{LONG}{turn}") for turn in range(3))]
 
@@ -29,16 +27,6 @@ def run(program, *args, stdin="", status=0, **env):
     return done
 
 
-@contextlib.contextmanager
-def serving(program):
-    command, env = [*program, "serve", "--port", "0"], os.environ | {"UNSWAYED_TOKEN": TOKEN}
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, env=env) as server:
-        try:
-            yield server.stdout.readline().strip()
-        finally:
-            server.kill()
-
-
 @pytest.mark.parametrize("engine", ["sqlite", "postgres"])
 def test_its_store_is_read_continued_and_erased_and_then_tells_it_to_upgrade(old, engine, request):
     if engine == "postgres":
@@ -51,13 +39,3 @@ def test_its_store_is_read_continued_and_erased_and_then_tells_it_to_upgrade(old
     cli("erase", "--id", "d", "--participant", "ana", "--reason", "asked for", "--yes")
     assert verify(extends=checkpoint).size == 23
     assert "Upgrade" in run(old, "record", stdin=lines(honest("late")), status=2).stderr
-
-
-@pytest.mark.parametrize("older", ["server", "client"])
-def test_its_servers_and_clients_work_with_ours(old, older, home):
-    server, client = (old, [UNSWAYED]) if older == "server" else ([UNSWAYED], old)
-    run(server, "init")
-    with serving(server) as url:
-        events = lines(honest("a") + with_id("b", REPEATING))
-        run(client, "--ledger", url, "record", stdin=events, UNSWAYED_TOKEN=TOKEN, UNSWAYED_KEYS=str(home / "client"))
-    assert (verify().size, verify().deliberations[0].verdict) == (18, "pass")

@@ -100,13 +100,6 @@ def test_a_batch_whose_reply_was_lost_is_stored_once(server, monkeypatch):
     assert append(server.facilitator(), [notice, answer("ana"), notice, notice]) == ([1, 2, 3, 4], None)
 
 
-def test_a_server_without_the_route_gets_one_statement_at_a_time(server, monkeypatch, requests):
-    missing = httpx.Response(404, json={"error": "input", "message": "there is no such route."})
-    route(monkeypatch, lambda name, _, send: missing if name == "batch" else send())
-    assert append(server.facilitator(), honest()) == (list(range(14)), None)
-    assert (requests["statements"], verify().deliberations[0].verdict) == (14, "pass")
-
-
 @pytest.mark.parametrize("fault", ["other entry", "other path", "no consistency", "other order"])
 def test_false_receipts_are_no_acknowledgement(server, monkeypatch, fault):
     def falsify(name, request, send):

@@ -14,7 +14,7 @@ from unswayed.drafting.statements import sign
 from unswayed.format.encoding import canonical_struct
 from unswayed.remote import tokens, wire
 from unswayed.server import panels
-from unswayed_cli.judging import judge_stored
+from unswayed_verifier.auditing.for_server import judge_stored
 
 PEOPLE = [Participant(name, "person", status) for status, name in enumerate(["ana", "bo", "cy"])]
 SECRET = "we should keep the old billing system for one more year, whatever the auditors say about it"

@@ -127,19 +127,21 @@ def test_a_reveal_that_arrives_after_its_author_was_passed_over_is_not_recorded(
     panel.answer("bo", "DuckDB")
     panel.absent("cy", "ill")
     panel.lock()
-    panel.notice("Next reveal.", details={"turn": 0})
+    panel._record("notice", text="Next reveal.", run={"turn": 0})
     submit = ana._log.client.submit
 
     def overtaken(*statement):
         ana._log.client.submit = submit
-        panel.notice("Next reveal.", details={"turn": 1}) if goes_on == "with a call" else panel.reveal("bo")
+        panel._record("notice", text="Next reveal.", run={"turn": 1}) if goes_on == "with a call" else panel.reveal(
+            "bo"
+        )
         return submit(*statement)
 
     ana._log.client.submit = overtaken
     with pytest.raises(UnavailableError, match="join again later"):
         list(ana.follow(timeout=0.5))
     assert "is not recorded" in caplog.text and b"SQLite, I think" not in server.stored()
-    panel.notice("Next reveal.", details={"turn": 0})
+    panel._record("notice", text="Next reveal.", run={"turn": 0})
     assert any(answer.text == "SQLite, I think" for answer in ana.follow(timeout=60))
 
 

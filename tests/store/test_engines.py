@@ -13,7 +13,7 @@ from panels import TEXTS, event, honest, leaky, opening, record, sayings, stream
 from support import cli, lines
 from unswayed import InputError, IntegrityError, Ledger
 from unswayed.drafting.events import to_event
-from unswayed.store import database
+from unswayed.store import database, engines
 from unswayed.store.reading import read
 from unswayed_verifier import export, plan_erasure, prove, query, verify
 from unswayed_verifier.sources.opening import with_evidence
@@ -129,7 +129,7 @@ def test_a_refused_batch_leaves_nothing(where, ledger):
 
 
 def test_rows_that_were_sent_but_not_committed_are_gone(where, ledger):
-    with contextlib.closing(database.connect(where, "write")) as store:
+    with contextlib.closing(engines.connect(where, "write")) as store:
         store.begin(write=True)
         store.execute("INSERT INTO contents (idx, data) VALUES (?, ?)", (0, b"left over"))
     assert stored(where)[1:] == ([], [])
@@ -176,7 +176,7 @@ def test_a_rollback_is_refused_by_writers_and_readers_every_time(where, ledger):
     head, rows, _ = stored(where)
     record(ledger, honest("lost"))
     query("SELECT 1", where)
-    with contextlib.closing(database.connect(where, "write")) as store:
+    with contextlib.closing(engines.connect(where, "write")) as store:
         if database.is_postgres(where):
             store.execute("DROP TRIGGER append_only ON entries")
         for table in ("entries", "contents"):
@@ -192,7 +192,7 @@ def test_a_rollback_is_refused_by_writers_and_readers_every_time(where, ledger):
 def test_altered_content_is_damage(where, ledger):
     record(ledger, honest())
     index, data = next(row for row in stored(where)[2] if b"folklore" in row[1])
-    with contextlib.closing(database.connect(where, "write")) as store:
+    with contextlib.closing(engines.connect(where, "write")) as store:
         store.execute("UPDATE contents SET data = ? WHERE idx = ?", (data.replace(b"folklore", b"evidence"), index))
     assert f"entry {index}" in cli("--ledger", where, "verify", status=3).stderr
 
@@ -222,7 +222,7 @@ def test_a_closed_ledger_stays_closed(ledger):
 
 
 def test_a_newer_format_says_to_upgrade(where, ledger):
-    with contextlib.closing(database.connect(where, "write")) as store:
+    with contextlib.closing(engines.connect(where, "write")) as store:
         store.execute("UPDATE head SET format = 3" if database.is_postgres(where) else "PRAGMA user_version = 3")
     for command in ("verify", "record"):
         assert "Upgrade" in cli("--ledger", where, command, status=2).stderr

@@ -6,9 +6,9 @@ import pytest
 
 from support import cli
 from unswayed import InputError, IntegrityError, Ledger
+from unswayed import ledger as ledger_module
 from unswayed.drafting.erasure import PlannedField
 from unswayed.recording import erasing
-from unswayed.recording import ledger as ledger_module
 from unswayed_verifier import Filter, plan_erasure, plan_erasures, prove, query, report, verify
 
 PAST, FUTURE = "2020-01-01", "2200-01-01"

@@ -12,7 +12,7 @@ from panels import TEXTS, event, honest, opening, record
 from postgres_support import PASSWORD, free_port, sql
 from support import cli
 from unswayed import InputError, Ledger, UnavailableError, UnswayedError
-from unswayed.store import database
+from unswayed.store import engines
 from unswayed.store import postgres as engine
 from unswayed.store.reading import read
 from unswayed_verifier import plan_erasure, verify
@@ -89,7 +89,7 @@ def test_a_connection_that_is_lost_midway_acknowledges_nothing(where, ledger, mo
 
 
 def test_the_commit_of_a_failed_transaction_is_no_acknowledgement(where, ledger):
-    with contextlib.closing(database.connect(where, "write")) as store:
+    with contextlib.closing(engines.connect(where, "write")) as store:
         store.begin(write=True)
         with pytest.raises(UnavailableError):
             store.execute("DELETE FROM entries")
@@ -99,7 +99,7 @@ def test_the_commit_of_a_failed_transaction_is_no_acknowledgement(where, ledger)
 
 def test_a_stuck_writer_does_not_hang_the_others(where, ledger):
     ledger._log.writer.reader.database.execute("SET lock_timeout = 50")
-    with contextlib.closing(database.connect(where, "write")) as stuck:
+    with contextlib.closing(engines.connect(where, "write")) as stuck:
         stuck.begin(write=True)
         with pytest.raises(UnavailableError, match="stayed locked"):
             ledger.record(opening())

@@ -14,7 +14,7 @@ from unswayed import IntegrityError, Ledger
 from unswayed.drafting.erasure import ErasurePlan, PlannedField
 from unswayed.drafting.events import to_event
 from unswayed.format.content import SALT_BYTES, unpack
-from unswayed.store import database, deltas
+from unswayed.store import database, deltas, engines
 from unswayed.store.reading import read
 from unswayed.store.repeats import Source, pieces_of
 from unswayed_verifier import verify
@@ -206,7 +206,7 @@ def test_a_restored_ledger_stores_repeats_once_too(where, home):
 def test_the_end_of_a_stream_is_read_without_its_start(home):
     with Ledger.init() as ledger:
         record_all(ledger, [stream(), *(tick({"scout": "x"}, "scout", f"{history(4)} {n}") for n in range(300))])
-    with contextlib.closing(database.connect(home / "ledger", "write")) as store:
+    with contextlib.closing(engines.connect(home / "ledger", "write")) as store:
         store.execute("DELETE FROM contents WHERE idx < 256")
     with read(home / "ledger") as reader:
         assert prompts(reader.chain("d", 300)) == [f"{history(4)} 299"]
@@ -234,7 +234,7 @@ def forged(*pieces, size=10**6):
 def test_a_doctored_delta_is_damage_at_its_entry(home, index, row):
     with Ledger.init() as ledger:
         record_all(ledger, [opening("observed"), *(ask("ana", history(turn)) for turn in (8, 9, 10))])
-    with contextlib.closing(database.connect(home / "ledger", "write")) as store:
+    with contextlib.closing(engines.connect(home / "ledger", "write")) as store:
         store.execute("DELETE FROM contents WHERE idx = ?", (index,))
         store.execute_many("INSERT INTO contents VALUES (?, ?)", [(index, row)] if row else [])
     with pytest.raises(IntegrityError) as raised:

@@ -12,7 +12,7 @@ from panels import TEXTS, honest, record
 from support import apart, cli, lines
 from unswayed import Ledger, UnavailableError
 from unswayed.drafting.events import to_event
-from unswayed.store import presence, sqlite
+from unswayed.store import open_marker, sqlite
 from unswayed_verifier import verify
 
 
@@ -30,7 +30,7 @@ def test_the_engine_has_no_wal_reset_bug(ledger):
 def locks(request, monkeypatch):
     """Name it before `ledger`."""
     if request.param == "as on macOS":
-        monkeypatch.setattr(presence, "_LOCKS_BELONG_TO_DESCRIPTORS", False)
+        monkeypatch.setattr(open_marker, "_LOCKS_BELONG_TO_DESCRIPTORS", False)
     return request.param
 
 

@@ -6,11 +6,11 @@ import shutil
 
 import pytest
 
-from panels import event, honest, opening, record
+from panels import event, opening, record
 from postgres_support import PASSWORD, sql
 from support import ROOT, cli
 from unswayed import InputError, Ledger, UnavailableError
-from unswayed.store import database, deltas, writing
+from unswayed.store import database, deltas, engines, writing
 from unswayed_verifier import verify
 
 FROZEN = ROOT / "tests/release/format1"
@@ -20,7 +20,7 @@ REPEATING = [opening("observed"), event("ask", to="ana", prompt=LONG), event("as
 
 def state(where):
     """The format, and how many rows are deltas."""
-    with contextlib.closing(database.connect(where, "live")) as store:
+    with contextlib.closing(engines.connect(where, "live")) as store:
         ((version,),) = store.execute(
             "SELECT format FROM head" if database.is_postgres(where) else "PRAGMA user_version"
         )
@@ -64,7 +64,7 @@ def test_an_append_that_fails_upgrades_nothing(released, monkeypatch):
     assert state(released) == (2, 1)
 
 
-def test_a_role_with_the_grants_of_format_1_goes_on_in_it_until_it_may_upgrade(postgres, caplog):
+def test_a_role_with_the_grants_of_format_1_is_told_which_grant_it_lacks(postgres):
     Ledger.init().close()
     role = f"role_{secrets.token_hex(4)}"
     sql(
@@ -74,10 +74,10 @@ def test_a_role_with_the_grants_of_format_1_goes_on_in_it_until_it_may_upgrade(p
         f"GRANT UPDATE (checkpoint) ON head TO {role}; GRANT DELETE ON contents TO {role}",
     )
     with Ledger(postgres.replace("//postgres:", f"//{role}:")) as ledger:
-        record(ledger, [*REPEATING, *honest("other")])
-        assert state(postgres) == (1, 0)
-        assert caplog.text.count("GRANT UPDATE (format)") == 1
+        with pytest.raises(InputError, match=r"GRANT UPDATE \(format\) ON head"):
+            ledger.record(REPEATING[0])
+        assert (state(postgres), verify().size) == ((1, 0), 0)
         sql(postgres, f"GRANT UPDATE (format) ON head TO {role}")
-        ledger.record(REPEATING[-1])
+        record(ledger, REPEATING)
     assert state(postgres) == (2, 1)
-    assert verify().size == 18
+    assert verify().size == len(REPEATING)

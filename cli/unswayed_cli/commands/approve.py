@@ -75,7 +75,7 @@ def command(
     if signs and evidence:
         ids = [case.view.chain.id for case in outcome.explained]
         with Ledger(evidence.removesuffix(LEDGER_FILE) or ".") as opened, progress("Signing") as report:
-            sign_into(opened, ids, Approved(base.by, outcome.templates), report)
+            sign_into(opened._log, ids, Approved(base.by, outcome.templates), report)
     _sum_up(outcome, base, passed_over if yes else [], output, signs=signs)
     sys.exit(BAD_INPUT if reading.refused else 0)
 

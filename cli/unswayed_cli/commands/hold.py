@@ -48,7 +48,7 @@ def command(
         left_out(0, may_match)
         if not ids:
             raise InputError("no deliberation matches the filter, so nothing was recorded. See `unswayed list`.")
-        standing = {id: holds_on(ledger, id) for id in ids}
+        standing = {id: holds_on(ledger._log, id) for id in ids}
         events = _releases(standing, lifted, reason, by) if release else _holds(standing, reason, by)
         if dry_run or not events:
             remark("This was a dry run: nothing was recorded." if dry_run else "There is nothing to change.")
@@ -57,7 +57,7 @@ def command(
         if not yes and not confirm(f"{'Release' if release else 'Hold'} {deliberations}?"):
             raise InputError("nothing was recorded. Answer y, or pass --yes.")
         with progress("Recording") as advance:
-            record_all(ledger, events, advance)
+            record_all(ledger._log, events, advance)
     remark(f"{'Released' if release else 'Held'} {deliberations}.")
 
 

@@ -36,7 +36,7 @@ def command(where: str, /, approved: Approved | None, **options: Any) -> None:
                 )
                 added = import_transcript(ledger, transcript, progress=reading.within_file)
                 if approved:
-                    sign_into(ledger, transcript.ids, approved)
+                    sign_into(ledger._log, transcript.ids, approved)
                     used.update(*(case.proof.used for case in cases))
             except InputError as error:
                 reading.refuse(str(error))

@@ -96,16 +96,6 @@ def _show(form: str, output: Path | None, columns: list[str], batches: Any) -> N
         sys.stdout.writelines(FORMATS[form](columns, batches))
 
 
-def _lists_many_losers(connection: "Connection", sql_or_name: str, params: "Choice") -> bool:
-    """That query gives rows for every tick, so its length can be told before it is run."""
-    from unswayed_verifier.tables import named
-
-    if named.spelled(sql_or_name) != "losers":
-        return False
-    losers = f"FROM losers WHERE deliberation IN (SELECT id FROM ({named.chosen(params)}))"
-    return bool(connection.execute(f"SELECT 1 {losers} LIMIT 1 OFFSET {_BATCH}").fetchall())
-
-
 def _run(
     sql_or_name: str,
     where: str,
@@ -133,19 +123,9 @@ def _run(
         if not first and (reason := why_no_rows(connection, sql_or_name, params)):
             remark(reason)
 
-    def print_long_table(connection: "Connection", sql: str) -> None:
-        from unswayed_cli.long_tables import LONG_FORMATS
-
-        batches = connection.sql(sql).to_arrow_reader(_BATCH)
-        verifying.close()
-        sys.stdout.buffer.writelines(LONG_FORMATS[form](batches))
-
     def fetch(connection: "Connection", sql: str, values: Any) -> None:
         running.enter_context(stopping_at_once())  # only now: the verifier forks its workers if there is no thread
-        if stance is None and form != "xlsx" and not output and _lists_many_losers(connection, sql_or_name, params):
-            print_long_table(connection, sql)
-        else:
-            print_rows(connection, sql, values)
+        print_rows(connection, sql, values)
         warn_of_query(connection, sql_or_name, params, only)
 
     with contextlib.ExitStack() as running, contextlib.ExitStack() as verifying:

@@ -24,9 +24,9 @@ def command(where: str, host: str, port: int, show_token: bool) -> None:
     from unswayed.server.routes import Documents
     from unswayed.server.service import Service
     from unswayed.store.database import is_server
-    from unswayed_cli.judging import judge_stored
     from unswayed_cli.listening import listen
     from unswayed_verifier import prove, report
+    from unswayed_verifier.auditing.for_server import judge_stored
     from unswayed_verifier.checker import checker_modules, checker_page
 
     try:

@@ -17,9 +17,9 @@ def require_words(event: events.Event, chain: Chain | None) -> None:
             for choice in event.stances if isinstance(event.stances, list) else ():
                 _require(choice, "one of the `stances` is blank. Name it, or leave it out.")
         case events.Close() if event.cancelled is not None:
-            _require(event.cancelled or " ", "`cancelled` is blank. Give the reason for cancelling.")
+            _require(event.cancelled, "`cancelled` is blank. Give the reason for cancelling.")
         case events.Hold() | events.Release():
-            _require(event.reason or " ", "`reason` is blank. Say why, in a few words that name nobody.")
+            _require(event.reason, "`reason` is blank. Say why, in a few words that name nobody.")
         case _ if chain is None or chain.imported:
             pass
         case events.Absent() | events.Attempt() | events.Blocked() | events.Retirement() | events.Review():
@@ -30,6 +30,5 @@ def require_words(event: events.Event, chain: Chain | None) -> None:
 
 
 def _require(text: str, otherwise: str) -> None:
-    # The empty string stays allowed, since programs written against the first release may leave a field empty.
-    if text and all(unicodedata.category(letter) in _UNSEEN for letter in text):
+    if all(unicodedata.category(letter) in _UNSEEN for letter in text):
         raise InputError(otherwise)

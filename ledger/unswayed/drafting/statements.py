@@ -16,7 +16,7 @@ from unswayed.format.errors import InputError
 from unswayed.format.record import Signed
 from unswayed.format.rotation import consent_text
 from unswayed.format.signing import Signer
-from unswayed.format.statement import OPENED_UNDER, Statement, oldest_version, sign_statement
+from unswayed.format.statement import OPENED_UNDER, VERSION, Statement, sign_statement
 
 _CONTENT = (
     "text", "stance", "confidence", "prompt", "prompt_gap", "model", "reason", "question", "imported", "addresses",
@@ -44,8 +44,7 @@ def sign(signer: Signer, kind: str, chain: Chain | None, values: Mapping[str, An
     if chain is not None:
         fields.update(id=chain.id, open=chain.opening.hash, seen=chain.head, after=chain.number)
     commitments, openings = commit_content(fields.get("id"), signer.key, values)
-    statement = Statement(v=1, kind=kind, author=signer.key, content=commitments, **fields)
-    statement.v = oldest_version(statement)
+    statement = Statement(v=VERSION, kind=kind, author=signer.key, content=commitments, **fields)
     return Signed(statement, sign_statement(statement, signer), openings)
 
 

@@ -102,15 +102,6 @@ def ledger_id(first_vkey: str) -> str:
     return b64(sha256(b"unswayed ledger v1\n" + first_vkey.encode()).digest())
 
 
-def oldest_version(statement: Statement) -> int:
-    """The oldest version that has the statement's kind and fields, so that older readers can read it."""
-    for version in range(1, VERSION):
-        shape = _shape(statement, version)
-        if shape is not None and _fits(statement, shape):
-            return version
-    return VERSION
-
-
 def _shape(statement: Statement, version: int) -> Shape | None:
     return (ABOUT_THE_LEDGER if statement.id is None else IN_A_DELIBERATION).get((version, statement.kind))
 

@@ -13,7 +13,7 @@ from unswayed.importers.frameworks.claude_code import subagents_folder
 from unswayed.importers.rows.columns import FIELDS
 from unswayed.importers.source import DateOrder, Source, UnrecognisedError
 from unswayed.importers.transcript import FORMATS, Transcript, id_prefix, transcript_of
-from unswayed.recording.ledger import Ledger
+from unswayed.ledger import Ledger
 
 _FILE_BYTES = 512 * 2**20
 _SUFFIXES = (".json", ".jsonl", ".ndjson", ".csv", ".tsv", ".xlsx", ".xlsm", ".eval", ".pb", ".binpb", ".otlp")

@@ -9,12 +9,12 @@ from pathlib import Path
 from typing import Any
 
 from unswayed.format.errors import InputError
+from unswayed.ledger import Ledger
 from unswayed.models import Model
 from unswayed.models.client import Client
 from unswayed.protocols.specs import Panel, Stream
 from unswayed.protocols.state import run_of
 from unswayed.recording.deliberation import Deliberation
-from unswayed.recording.ledger import Ledger
 
 # These may change between the parts of a run: to mend a wrong URL, say, or to give a stream more to do.
 _FREE = ("id", "model", "retries", "concurrency", "observations", "ticks", "close")

@@ -9,21 +9,21 @@ from unswayed.common.progress import Progress
 from unswayed.drafting.events import Participant
 from unswayed.format.errors import InputError
 from unswayed.format.vocabulary import OpeningTemplate
+from unswayed.ledger import Ledger
 from unswayed.models import ModelError
 from unswayed.models.client import Client
 from unswayed.models.transport import UnreachableError
 from unswayed.protocols import prompts, structures, tally
 from unswayed.protocols.agents import Agent, Member
 from unswayed.protocols.approving import runners_approval, template_of
+from unswayed.protocols.asking import Failures, Turns, Usable
 from unswayed.protocols.opening import open_for, require_same, require_usable, seeded
 from unswayed.protocols.prompts import Turn
 from unswayed.protocols.replies import model_name
 from unswayed.protocols.specs import Panel
 from unswayed.protocols.state import State, run_of
 from unswayed.protocols.survey import Respondents
-from unswayed.protocols.turns import Failures, Turns, Usable
 from unswayed.recording.deliberation import Answer
-from unswayed.recording.ledger import Ledger
 
 _log = logging.getLogger(__name__)
 

@@ -9,13 +9,13 @@ from typing import Self
 from unswayed.drafting.approval_file import Approved
 from unswayed.format.errors import InputError
 from unswayed.format.vocabulary import Message
+from unswayed.ledger import Ledger
 from unswayed.models import ModelError, Request
 from unswayed.protocols.approving import blank, runners_approval, template_of
 from unswayed.protocols.opening import call_seed, open_for, require_same, require_usable, seeded
 from unswayed.protocols.replies import call
 from unswayed.protocols.specs import Stream
 from unswayed.protocols.tail import Tail, Winner
-from unswayed.recording.ledger import Ledger
 from unswayed.voices.completion import parse_completion
 
 _log = logging.getLogger(__name__)

@@ -4,11 +4,11 @@ from typing import overload
 
 from unswayed.common.progress import Progress
 from unswayed.format.errors import InputError
+from unswayed.ledger import Ledger
 from unswayed.protocols.panel import Result, run_panel
 from unswayed.protocols.proposer import Proposer
 from unswayed.protocols.specs import Panel, Stream
 from unswayed.protocols.tail import Winner
-from unswayed.recording.ledger import Ledger
 
 
 @overload

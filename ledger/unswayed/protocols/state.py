@@ -10,10 +10,10 @@ from unswayed.drafting.templates import RUNNER
 from unswayed.format.errors import InputError, UnavailableError
 from unswayed.format.record import Record
 from unswayed.format.vocabulary import OpeningTemplate
+from unswayed.ledger import Ledger
 from unswayed.models import Reply
 from unswayed.protocols.tally import Divergence
 from unswayed.recording.deliberation import Answer, Deliberation
-from unswayed.recording.ledger import Ledger
 from unswayed.voices.completion import split_reasoning
 
 Place: TypeAlias = tuple[str, int | str]  # a member's name, and the step of a turn

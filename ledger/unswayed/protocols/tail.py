@@ -7,8 +7,8 @@ from unswayed.format.chain import Chain
 from unswayed.format.errors import InputError
 from unswayed.format.record import Record
 from unswayed.format.vocabulary import Decision
+from unswayed.ledger import Ledger
 from unswayed.protocols.state import run_of
-from unswayed.recording.ledger import Ledger
 from unswayed.voices.completion import parse_completion
 from unswayed.voices.standing import Standing
 

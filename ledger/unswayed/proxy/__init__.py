@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING
 
 from unswayed.drafting.approval_file import Approved
 from unswayed.format.errors import missing_extra
+from unswayed.ledger import Ledger
 from unswayed.proxy.rules import Rules
-from unswayed.recording.ledger import Ledger
 
 if TYPE_CHECKING:
     from starlette.applications import Starlette

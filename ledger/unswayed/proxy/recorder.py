@@ -14,13 +14,13 @@ from unswayed.drafting.approval_file import Approved
 from unswayed.drafting.events import Answer, Ask, Blocked, Close, Event, Join, Open, Streaming
 from unswayed.format.chain import Chain
 from unswayed.format.errors import InputError
+from unswayed.ledger import Ledger
 from unswayed.proxy.following import Followed, Following
 from unswayed.proxy.headers import About
 from unswayed.proxy.known_credentials import KnownCredentials, masking_key
 from unswayed.proxy.logs import proxys_log
 from unswayed.proxy.rules import Rules
 from unswayed.recording.deliberation import Deliberation
-from unswayed.recording.ledger import Ledger
 
 _UNSAID = About()
 

@@ -7,22 +7,19 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from os import PathLike
-from typing import TYPE_CHECKING, Any, TypeAlias, cast
+from typing import Any, TypeAlias, cast
 
 from unswayed.drafting.approval_file import Approved, read_approved
 from unswayed.drafting.events import Close, Event, to_event
-from unswayed.drafting.turns import CALL, POLL_SECONDS, call_details
+from unswayed.drafting.reveal_calls import CALL, POLL_SECONDS
 from unswayed.format.chain import Chain
 from unswayed.format.errors import InputError
 from unswayed.format.record import Record
 from unswayed.format.sealing import reveal_rank
 from unswayed.format.vocabulary import Decision, Message, ParticipantKind, Role
 from unswayed.recording.closing import closing_entry, standing_answers
-from unswayed.recording.log import Log
-from unswayed.recording.room import is_for_want_of_room
-
-if TYPE_CHECKING:
-    from unswayed.remote.log import RemoteLog
+from unswayed.recording.log import Log, Served
+from unswayed.recording.size_limit import is_for_want_of_room
 
 Prompt: TypeAlias = str | Sequence[Message | Mapping[str, str]]
 At: TypeAlias = datetime | str | None
@@ -177,7 +174,7 @@ class Deliberation:
         return self._log.without_prompts(self.id, record.number)[0]
 
     def _call_on(self, seat: int, timeout: float) -> None:
-        self._record("notice", text=CALL, details=call_details(seat))
+        self._record("notice", text=CALL, run={"turn": seat})
         if not _wait(lambda: seat in self._chain().revealed, timeout):
             name = self._chain().names[seat]
             logging.getLogger("unswayed").warning("%r did not reveal in %g s, and was passed over.", name, timeout)
@@ -295,10 +292,8 @@ class Deliberation:
         """On a server: the deliberation as a bundle that verifies alone."""
         return self._server("send bundles").bundle(self.id)
 
-    def _server(self, purpose: str) -> "RemoteLog":
-        from unswayed.remote.log import RemoteLog
-
-        if not isinstance(self._log, RemoteLog):
+    def _server(self, purpose: str) -> Served:
+        if not isinstance(self._log, Served):
             raise InputError(f"only a server can {purpose}. Start `unswayed serve`, and use its address as the ledger.")
         return self._log
 

@@ -1,6 +1,5 @@
 """Removing content under a signed record."""
 
-import contextlib
 import itertools
 import time
 from collections.abc import Sequence
@@ -12,7 +11,6 @@ from unswayed.drafting.statements import sign
 from unswayed.format.chain import Chain
 from unswayed.format.content import NEVER_ERASED
 from unswayed.format.errors import InputError
-from unswayed.recording.keyring import Keyring
 from unswayed.recording.writer import Writer
 
 _FIELDS_EACH = 250_000  # in one record, whose content has a limit
@@ -101,20 +99,6 @@ def _require_erasable(writer: Writer, id: str, by_number: dict[int, set[str]]) -
             break
     for number, fields in lacking.items():
         raise InputError(f"{id!r} has no {min(fields)!r} to erase in its entry number {number}")
-
-
-def forget_held(writer: Writer, keyring: Keyring, ids: Sequence[str]) -> None:
-    """Clear what was erased out of this key folder, which keeps text if it was ever a client of the ledger's server."""
-    from unswayed.remote.custody import Custody, custody_file  # slow to load, and needed only here
-    from unswayed.remote.erased import Erased
-
-    with writer.transaction():
-        ledger = writer.keys.ledger
-        if not custody_file(keyring, ledger).exists():
-            return
-        erasures = {id: Erased(list(writer.bare(id))) for id in ids}
-    with contextlib.closing(Custody(keyring, ledger)) as custody:
-        custody.erase(erasures)
 
 
 def scrub(writer: Writer) -> str | None:

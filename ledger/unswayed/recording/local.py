@@ -21,7 +21,7 @@ from unswayed.recording.log import Appended, Heading
 from unswayed.recording.saved_anchors import load_anchors
 from unswayed.recording.tracking import require_understood
 from unswayed.recording.writer import Writer
-from unswayed.store import database, writing
+from unswayed.store import database, engines, writing
 from unswayed.store.reading import Head, kept_reruns
 
 
@@ -45,7 +45,7 @@ def create_log(where: str | Path, origin: str, keyring: Keyring) -> None:
         key = VerifierKey(origin, signer.key)
         writing.insert_head(store, Head(str(key), sign_checkpoint(0, merkle.EMPTY_ROOT, key, signer)))
 
-    database.create(where, fill)
+    engines.create(where, fill)
 
 
 class LocalLog:

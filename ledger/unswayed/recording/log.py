@@ -1,7 +1,7 @@
 """What the public classes need of a log, whether it is a store on this machine or a server."""
 
 from collections.abc import Sequence
-from typing import NamedTuple, Protocol
+from typing import NamedTuple, Protocol, runtime_checkable
 
 from unswayed.drafting.events import Event
 from unswayed.format.chain import Chain
@@ -64,3 +64,14 @@ class Log(Protocol):
     def checkpoint(self) -> bytes: ...
 
     def close(self) -> None: ...
+
+
+@runtime_checkable
+class Served(Protocol):
+    """What a log on a server gives besides."""
+
+    def invitations(self, id: str) -> dict[str, str]: ...
+
+    def receipts(self, id: str) -> list[dict[str, str]]: ...
+
+    def bundle(self, id: str) -> bytes: ...

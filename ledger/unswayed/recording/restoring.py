@@ -5,7 +5,7 @@ from pathlib import Path
 from unswayed.common.progress import Progress
 from unswayed.format.content import WITHHELD, unpack
 from unswayed.format.errors import InputError
-from unswayed.store import database, writing
+from unswayed.store import database, engines, writing
 from unswayed.store.packing import Packer
 from unswayed.store.reading import Reader
 
@@ -27,4 +27,4 @@ def restore(where: str | Path, source: Reader, size: int, progress: Progress) ->
             writing.insert_entries(store, list(source.rows(start, stop)), contents, packer)
             progress(stop, size)
 
-    database.create(where, fill)
+    engines.create(where, fill)

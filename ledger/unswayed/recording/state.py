@@ -19,7 +19,7 @@ from unswayed.format.rotation import KeyHistory
 from unswayed.format.signing import Signer
 from unswayed.recording.keyring import Keyring
 from unswayed.recording.tracking import Listing, Tracked
-from unswayed.store.database import connect
+from unswayed.store.engines import connect
 from unswayed.store.reading import Reader
 from unswayed.store.recall import Recall
 

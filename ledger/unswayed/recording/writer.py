@@ -1,7 +1,6 @@
 """Appending to a store, through one connection."""
 
 import contextlib
-import logging
 import time
 from collections.abc import Iterator, Mapping, Set
 from pathlib import Path
@@ -12,7 +11,7 @@ from unswayed.format.encoding import unb64
 from unswayed.format.errors import InputError
 from unswayed.format.record import Record, Signed
 from unswayed.recording.keyring import Keyring
-from unswayed.recording.room import require_room, worth_measuring
+from unswayed.recording.size_limit import require_room, worth_measuring
 from unswayed.recording.state import State
 from unswayed.recording.tracking import Tracked
 from unswayed.store import writing
@@ -35,8 +34,7 @@ class Writer(State):
         self._waiting_bytes = 0
         self._latest: dict[int, bytes] = {}  # the tree's hashes that came with the latest entries, by index
         self._unsigned = False  # whether the tree has grown since `checkpoint`
-        self._packer: Packer | None = None  # None until the store is known to have format 2
-        self._warned = False
+        self._packer: Packer | None = None  # None until the store is known to have this release's format
 
     @contextlib.contextmanager
     def transaction(self, *, write: bool = True) -> Iterator[None]:
@@ -70,17 +68,11 @@ class Writer(State):
             if len(self._latest) > _LATEST_KEPT:
                 self._latest.clear()
 
-    def _upgraded(self) -> Packer | None:
-        """The first write raises a store to format 2, in its own transaction. None where the role may not."""
-        if self._packer is None and self.reader.database.upgrade():
+    def _upgraded(self) -> Packer:
+        """The first write raises a store to this release's format, in the same transaction."""
+        if self._packer is None:
+            self.reader.database.upgrade()
             self._packer = Packer(self.reader)
-        if self._packer is None and not self._warned:
-            self._warned = True
-            logging.getLogger("unswayed").warning(
-                "%s stays in format 1, which stores repeated text again. To let this role upgrade it, have the owner "
-                "run: GRANT UPDATE (format) ON head TO the role.",
-                self.reader.database.name,
-            )
         return self._packer
 
     def node(self, level: int, position: int) -> bytes:
@@ -152,4 +144,5 @@ class Writer(State):
         """Take out what an erasure that was just added lists, by the entries' numbers."""
         self.changes += 1
         self.forget(id)
-        writing.remove_fields(self.reader.database, id, fields, Packer() if self._upgraded() else None)
+        self._upgraded()
+        writing.remove_fields(self.reader.database, id, fields)

@@ -7,7 +7,7 @@ import time
 from collections.abc import Iterator
 from pathlib import Path
 
-from unswayed.drafting import turns
+from unswayed.drafting import reveal_calls
 from unswayed.format.chain import Chain
 from unswayed.format.errors import InputError, UnavailableError
 from unswayed.format.vocabulary import Stances
@@ -123,7 +123,7 @@ class Invitation(contextlib.AbstractContextManager["Invitation"]):
                         shown.add(seat)
                         yield firsts[chain.names[seat]]
             # Only the latest call counts: to reveal after being passed over would break the order.
-            calls = [seat for seat in map(turns.called_seat, news) if seat is not None]
+            calls = [seat for seat in map(reveal_calls.called_seat, news) if seat is not None]
             waiting = {seat for seat in chain.answered if is_locked_in(chain, seat) and not chain.is_moderator(seat)}
             if calls[-1:] == [self._seat] and self._seat in waiting - chain.revealed and not chain.closed:
                 self._reveal()
@@ -134,7 +134,7 @@ class Invitation(contextlib.AbstractContextManager["Invitation"]):
                     f"{self.id!r} has not finished its reveals in {timeout:g} s. Your answer is kept: join again later."
                 )
             else:
-                time.sleep(turns.POLL_SECONDS)
+                time.sleep(reveal_calls.POLL_SECONDS)
 
     def _reveal(self) -> None:
         try:

@@ -1,4 +1,4 @@
-"""Signing events and sending them: many at once where the server allows it, else one by one."""
+"""Signing events and sending them: a facilitator's many at once, and a guest's one by one."""
 
 import contextlib
 from collections.abc import Iterator, Sequence
@@ -17,7 +17,6 @@ from unswayed.recording.keyring import Keyring, KeyringError
 from unswayed.remote import wire
 from unswayed.remote.batching import Batching
 from unswayed.remote.client import Client
-from unswayed.remote.connection import NotFoundError
 from unswayed.remote.custody import Acknowledged, Outgoing
 from unswayed.remote.following import Following
 from unswayed.remote.holding import Holding, Parted
@@ -41,7 +40,6 @@ class Sender:
     def __init__(self, client: Client, keyring: Keyring, following: Following, holding: Holding) -> None:
         self.signers = ClientSigners(client, keyring)
         self._client, self._following, self._holding = client, following, holding
-        self._batches = client.seat is None  # until the server shows that it has no route for them
 
     def send(self, events: Sequence[events.Event]) -> Iterator[list[int]]:
         """Yields the entries that each request made durable. Raises at the first event that is refused."""
@@ -49,7 +47,7 @@ class Sender:
         current: set[str] = set()  # the chains that a reply has shown to be up to date
         while done < len(events):
             waiting = events[done : done + wire.BATCH_STATEMENTS]
-            batch = self._gather(waiting, current) if self._batches and len(events) > 1 else []
+            batch = self._gather(waiting, current) if self._client.seat is None and len(events) > 1 else []
             entries = self._send_batch(batch, current) if batch else []
             if entries:
                 done += len(entries)
@@ -85,12 +83,8 @@ class Sender:
         self._prepare(batch)
         acknowledged: list[Acknowledged] = []
         lengths: dict[str, int] = {}
-        try:
+        with contextlib.suppress(InputError):  # sent alone, the first event then gets the reason
             acknowledged, lengths = self._client.submit_batch([(one.signed, one.parted.submission) for one in batch])
-        except NotFoundError:
-            self._batches = False
-        except InputError:
-            pass
         self._conclude(batch, acknowledged)
         for id, length in lengths.items():
             current.discard(id)

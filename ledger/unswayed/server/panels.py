@@ -6,6 +6,7 @@ from typing import Annotated, Literal
 from msgspec import Meta, Struct
 
 from unswayed.common.folding import fold
+from unswayed.common.verdicts import Verdicts
 from unswayed.format import limits
 from unswayed.format.chain import Chain
 from unswayed.format.errors import IntegrityError
@@ -15,7 +16,7 @@ from unswayed.format.vocabulary import Name
 from unswayed.server import access
 from unswayed.server.access import Guest, RefusedError
 from unswayed.server.routes import Route
-from unswayed.server.verdicts import Judge, Remembered, Verdicts
+from unswayed.server.verdicts import Judge, Remembered
 from unswayed.store.reading import Reader, read
 
 PAGE = 10

@@ -15,7 +15,7 @@ from unswayed.recording.local import LocalLog
 from unswayed.recording.state import State
 from unswayed.recording.tracking import Tracked, require_understood
 from unswayed.remote import wire
-from unswayed.server import access, admission, turn_taking
+from unswayed.server import access, admission, late_reveals
 from unswayed.server.access import Guest
 from unswayed.server.admission import Authentic, existing
 from unswayed.server.pool import QUEUE_SECONDS
@@ -59,7 +59,7 @@ class Sequencer:
                 tracked, statement = open_to(self._writer, guest, authentic.id), authentic.signed.statement
                 access.require_own(guest, tracked.chain, statement)
                 if statement.kind == "reveal":
-                    turn_taking.require_not_passed_over(self._writer, tracked, guest.seat)
+                    late_reveals.require_not_passed_over(self._writer, tracked, guest.seat)
             record = admission.admit(self._writer, authentic)
             return receipt_for(self._writer, record, record.index + 1, since), self._unanchored([record])
 

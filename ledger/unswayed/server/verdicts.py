@@ -1,46 +1,14 @@
-"""What the server says of a deliberation's verdict: fixed words and seats, never text.
-
-A finding's message may quote a prompt or a stance. Leaving every message out is what keeps sealed text in.
-"""
+"""Asking the verifier for a deliberation's verdict, once for each state of its bytes."""
 
 import hashlib
 import itertools
 import threading
 from typing import Protocol
 
-from msgspec import Struct
-
+from unswayed.common.verdicts import Verdicts
 from unswayed.store.reading import Reader, kept_reruns
 
 _KEPT = 2048
-
-
-class Ground(Struct, frozen=True):
-    """Why a gate fails or is unproven: a finding's code, and the seat that it is about."""
-
-    gate: str
-    severity: str
-    code: str
-    seat: int | None
-
-
-class Verdict(Struct, frozen=True):
-    """What `unswayed verify` concludes."""
-
-    verdict: str
-    gates: dict[str, str]
-    grounds: list[Ground]
-
-
-class Verdicts(Struct, frozen=True):
-    """The verdict on a deliberation's first `length` entries.
-
-    `if_concluded` is what a locked panel would get if it were closed now, with each divergence addressed.
-    """
-
-    length: int
-    now: Verdict
-    if_concluded: Verdict | None = None
 
 
 class Judge(Protocol):

@@ -5,7 +5,7 @@ A guest is shown only what the log says has reached them. Anything more would be
 
 from collections.abc import Sequence
 
-from unswayed.drafting.turns import called_seat
+from unswayed.drafting.reveal_calls import called_seat
 from unswayed.format.chain import Chain
 from unswayed.format.content import PERMANENT
 from unswayed.format.record import Record
@@ -55,7 +55,7 @@ class Visibility:
             case "ask" if own:
                 return _QUOTING
             case "notice":
-                return frozenset({"text"} if called_seat(record) is None else {"text", "details"})
+                return frozenset({"text"} if called_seat(record) is None else {"text", "run", "details"})
             case "remark" | "divergence" | "synthesis" if chain.lock is not None or not self._guarding:
                 return _SAID
         return _FOR_ALL

@@ -16,7 +16,7 @@ from typing import Any
 import apsw
 
 from unswayed.common.forks import ForkDelay
-from unswayed.store.presence import Presence
+from unswayed.store.open_marker import Presence
 
 # Around each call into SQLite, whose mutexes a child would find held, and around each writing transaction, which a
 # child could not close without undoing it in the index that it shares with its parent.

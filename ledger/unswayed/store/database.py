@@ -7,15 +7,11 @@ Both hold the same three tables, which docs/format.md describes:
     contents(idx, data)                                     replaced by an erasure, or when sealed text arrives
 """
 
-import importlib
 import os
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
-from types import ModuleType
 from typing import Any, Literal, NamedTuple, Protocol
-
-from unswayed.format.errors import InputError, missing_extra
 
 # "snapshot" leaves no trace where it reads, but may be overtaken by a writer; "live" is for when that happened.
 Mode = Literal["write", "snapshot", "live"]
@@ -55,8 +51,8 @@ class Database(Protocol):
     def rollback(self) -> None:
         """End the transaction, if there is one. Never raises."""
 
-    def upgrade(self) -> bool:
-        """In a writing transaction, raise the store to this release's format. False if the role may not."""
+    def upgrade(self) -> None:
+        """In a writing transaction, raise the store to this release's format. Raises InputError if the role may not."""
 
     def scrub(self) -> str | None:
         """Clear deleted content from the database's files. Returns what to tell the user of copies that remain."""
@@ -82,25 +78,3 @@ def is_postgres(where: str | Path) -> bool:
 def is_address(where: str | Path) -> bool:
     """Whether this was meant as a URL or a connection string. It may hold a password, so it must not be printed."""
     return re.search(r"^[\s\"']*[\w+.:-]{2,}:/|://|(^|\s)password\s*=", str(where)) is not None
-
-
-def _engine(where: str | Path) -> ModuleType:
-    if not is_postgres(where):
-        if is_address(where):
-            raise InputError("a ledger is a folder, or a URL that begins with postgresql://. Check --ledger.")
-        return importlib.import_module("unswayed.store.sqlite")
-    try:
-        return importlib.import_module("unswayed.store.postgres")
-    except ImportError:
-        raise missing_extra("postgres") from None
-
-
-def connect(where: str | Path, mode: Mode) -> Database:
-    """Raises InputError where there is no ledger."""
-    database: Database = _engine(where).connect(str(where), mode)
-    return database
-
-
-def create(where: str | Path, fill: Callable[[Database], None]) -> None:
-    """Make the tables and let `fill` write the first rows, all or nothing. Raises InputError if a ledger is there."""
-    _engine(where).create(str(where), fill)

@@ -168,14 +168,19 @@ class Postgres:
         except psycopg.Error:
             self._db.close()
 
-    def upgrade(self) -> bool:
+    def upgrade(self) -> None:
         sql = "SELECT format, has_column_privilege('head', 'format', 'UPDATE') FROM head"
         ((version, allowed),) = self.execute(sql)
         if version > VERSION:
             raise too_new(f"the ledger at {self.name}", version)
-        if version < VERSION and allowed:
-            self.execute("UPDATE head SET format = ?", (VERSION,))
-        return bool(version == VERSION or allowed)
+        if version == VERSION:
+            return
+        if not allowed:
+            raise InputError(
+                f"the ledger at {self.name} must be upgraded before it is written to, and this role may not do that. "
+                "Have the owner run: GRANT UPDATE (format) ON head TO the role."
+            )
+        self.execute("UPDATE head SET format = ?", (VERSION,))
 
     def scrub(self) -> str | None:
         try:

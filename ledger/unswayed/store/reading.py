@@ -6,7 +6,8 @@ from pathlib import Path
 
 from unswayed.format.merkle import Frontier, leaf_hash
 from unswayed.store import sqlite, writing
-from unswayed.store.database import Head, Row, connect, is_address, is_postgres, is_server, locate
+from unswayed.store.database import Head, Row, is_address, is_postgres, is_server, locate
+from unswayed.store.engines import connect
 from unswayed.store.reruns import Reruns, kept_reruns
 from unswayed.store.sqlite import FILE as LEDGER_FILE
 from unswayed.store.tables import Reader

@@ -132,10 +132,9 @@ class Sqlite:
             raise too_new(f"the ledger at {self.name}", version)
         return int(version)
 
-    def upgrade(self) -> bool:
+    def upgrade(self) -> None:
         if self.require_known_format() < VERSION:
             self.execute(_UPGRADE)
-        return True
 
     def scrub(self) -> str | None:
         def unfinished(cause: str, when: str) -> UnavailableError:

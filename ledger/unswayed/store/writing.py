@@ -45,12 +45,13 @@ def add_openings(database: Database, index: int, openings: Openings) -> None:
     database.execute(_INSERT_CONTENT, (index, row))
 
 
-def remove_fields(database: Database, id: str, fields: Mapping[int, Set[str]], packer: Packer | None) -> None:
+def remove_fields(database: Database, id: str, fields: Mapping[int, Set[str]]) -> None:
     """Take fields out of a deliberation's entries, by number.
 
     Each row is packed again from its own whole content. So it no longer copies from a field that is gone, and
     no row keeps a byte that is not its own. The scan still holds the old openings that it needs for rows to come.
     """
+    packer = Packer()
     for stored in Reader(database).scan(id):
         try:
             entry, openings = parse_entry(stored.data), unpack(stored.packed)
@@ -58,8 +59,7 @@ def remove_fields(database: Database, id: str, fields: Mapping[int, Set[str]], p
             raise damaged(stored.entry, str(error)) from None
         gone = fields.get(entry.number, frozenset())
         row = pack({field: opening for field, opening in openings.items() if field not in gone})
-        if packer is not None:
-            row = packer.row_for(Row(stored.entry, id, entry.number, entry.statement.kind, stored.data, b""), row)
+        row = packer.row_for(Row(stored.entry, id, entry.number, entry.statement.kind, stored.data, b""), row)
         # A row that comes out the same is left alone.
         database.execute("DELETE FROM contents WHERE idx = ? AND data <> ?", (stored.entry, row or b""))
         if row is not None:

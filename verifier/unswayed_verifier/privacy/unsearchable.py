@@ -9,7 +9,7 @@ What cannot be ruled out counts as a copy. Only these are ruled out:
 
 from collections.abc import Sequence
 
-from unswayed.drafting.turns import called_seat
+from unswayed.drafting.reveal_calls import called_seat
 from unswayed.format.chain import Chain
 from unswayed.format.record import Record
 from unswayed_verifier.privacy.copies import OWN_WORDS, Copies, messages_of, searchable

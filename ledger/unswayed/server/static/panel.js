@@ -13,8 +13,9 @@ const DONE = 3;
 
 // A call is a notice in fixed words. Only the latest counts, and one on NOBODY passes over the last in turn.
 export const NOBODY = -1;
-export const callOn = (turn) => ({ event: "notice", text: "Next reveal.", details: { turn } });
-const isCall = ({ content }) => content.text === callOn().text && Number.isInteger(content.details?.turn);
+export const callOn = (turn) => ({ event: "notice", text: "Next reveal.", run: { turn } });
+const turnOf = ({ statement, content }) => (statement.v >= 3 ? content.run : content.details)?.turn;
+const isCall = (record) => record.content.text === callOn().text && Number.isInteger(turnOf(record));
 
 export class Panel {
   /** Throws Damage unless the records link up, and a ledger would have taken each. */
@@ -34,7 +35,7 @@ export class Panel {
     for (const seat of this.seats) seat.shown = isolated(seat.name); // as it stands in a sentence
     for (const record of this.all("absent")) this.seats[record.seat].absent = record;
     this.revealed = [...new Set(this.all("reveal").map((record) => this.seats[record.seat]))]; // in that order
-    this.turns = this.all("notice").filter(isCall).map((record) => record.content.details.turn);
+    this.turns = this.all("notice").filter(isCall).map(turnOf);
     [this.lock, this.synthesis, this.closed] = ["lock", "synthesis", "close"].map((kind) => this.all(kind)[0]);
     this.cancelled = "cancelled" in (this.closed?.statement.content ?? {});
     /** Those whose answers the lock covers, in the order that `open` fixed. */

@@ -14,7 +14,7 @@ export const sign = async (signer, message) => b64(await crypto.subtle.sign("Ed2
 
 /** Salt each text, commit to it and sign. The openings are returned beside the statement, for the caller to keep. */
 export async function signStatement(signer, fields, texts = {}) {
-  const statement = { v: 1, author: signer.key, ...fields };
+  const statement = { v: 3, author: signer.key, ...fields };
   const openings = {};
   for (const [field, text] of Object.entries(texts)) {
     const opening = concat(crypto.getRandomValues(new Uint8Array(SALT_BYTES)), text);

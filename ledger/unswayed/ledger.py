@@ -16,7 +16,7 @@ from unswayed.format.errors import InputError, IntegrityError, UnavailableError
 from unswayed.format.vocabulary import Order, Protocol
 from unswayed.recording.anchoring import anchor
 from unswayed.recording.deliberation import Deliberation, append_event
-from unswayed.recording.erasing import erase, forget_held, scrub
+from unswayed.recording.erasing import erase, scrub
 from unswayed.recording.keyring import Keyring
 from unswayed.recording.local import LocalLog, create_log
 from unswayed.recording.log import Log
@@ -188,7 +188,7 @@ class Ledger:
         with contextlib.ExitStack() as afterwards:
             for clear_cache in {one.clear_cache for one in plans if one.clear_cache is not None}:
                 afterwards.callback(clear_cache, self._where)
-            afterwards.callback(forget_held, log.writer, log.keyring, [one.id for one in plans])
+            afterwards.callback(_forget_held, log, [one.id for one in plans])
             if caution := scrub(log.writer):
                 logging.getLogger("unswayed").warning("%s", caution)
         return entry
@@ -207,3 +207,17 @@ class Ledger:
         if not isinstance(self._log, LocalLog):
             raise InputError(f"a server does not let clients {purpose}. Run this on the server, against its ledger.")
         return self._log
+
+
+def _forget_held(log: LocalLog, ids: Sequence[str]) -> None:
+    """Clear what was erased out of this key folder, which keeps text if it was ever a client of the ledger's server."""
+    from unswayed.remote.custody import Custody, custody_file  # slow to load, and needed only here
+    from unswayed.remote.erased import Erased
+
+    with log.writer.transaction():
+        ledger = log.writer.keys.ledger
+        if not custody_file(log.keyring, ledger).exists():
+            return
+        erasures = {id: Erased(list(log.writer.bare(id))) for id in ids}
+    with contextlib.closing(Custody(log.keyring, ledger)) as custody:
+        custody.erase(erasures)

@@ -1,6 +1,6 @@
 """Refusing a reveal that arrives after its author's turn. To record it would fail the order, for no fault of theirs."""
 
-from unswayed.drafting.turns import called_seat
+from unswayed.drafting.reveal_calls import called_seat
 from unswayed.recording.state import State
 from unswayed.recording.tracking import Tracked
 from unswayed.server.access import RefusedError

@@ -2,10 +2,10 @@
 
 import copy
 
+from unswayed.common.verdicts import Ground, Verdict, Verdicts
 from unswayed.drafting.sequencing import place
 from unswayed.drafting.statements import sign
 from unswayed.format.signing import Signer
-from unswayed.server.verdicts import Ground, Verdict, Verdicts
 from unswayed.store.reading import Reader, kept_reruns
 from unswayed_verifier.core.steps import verify_head
 from unswayed_verifier.core.trust import Trust

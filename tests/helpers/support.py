@@ -15,7 +15,7 @@ from click.testing import CliRunner
 from forking import quick_unswayed
 from unswayed_cli.main import main
 
-ROOT = Path(__file__).resolve().parents[1]
+ROOT = Path(__file__).resolve().parents[2]
 SHARED = ROOT.parent / "shared"
 UNSWAYED = str(Path(sys.executable).with_name("unswayed"))
 
