@@ -93,4 +93,4 @@ bench:
 
 accuracy: $(BIN)/.product .venv-summariser/.ready
 	.venv-summariser/bin/python benchmarks/accuracy/summarise.py
-	PYTHONPATH=tests:tests/helpers $(BIN)/python benchmarks/accuracy/measure.py
+	PYTHONPATH=tests/helpers $(BIN)/python benchmarks/accuracy/measure.py

@@ -4,6 +4,7 @@ import importlib
 import inspect
 import json
 import os
+import re
 import tempfile
 from collections import Counter
 from unittest import mock
@@ -119,12 +120,23 @@ def _routes():
         yield from (f"route body {name}.{field}" for field in body.get("properties", ()))
 
 
+def _shown_in_the_docs(lines):
+    """Those lines whose names all stand as code in a page for users."""
+    pages = [ROOT / "README.md", *(page for page in (ROOT / "docs").glob("*.md") if page.name != "contributing.md")]
+    text = "\n".join(page.read_text(encoding="utf-8") for page in pages)
+    shown = set(re.findall(r"\w+", " ".join(re.findall(r"(?s)```.*?```|`[^`]+`", text))))
+    for line in lines:
+        path = next(word for word in line.split() if "." in word)
+        if shown.issuperset(re.findall(r"\w+", path)[1:]):
+            yield line
+
+
 def surface():
     fields = (
         f"event {kind}.{field.name}" for cls, kind in events.KINDS.items() for field in msgspec.structs.fields(cls)
     )
     columns = (f"table {table}.{column} {type}" for table, column, type in schema.columns())
-    return {*_python(), *_command_line(), *fields, *columns, *_outputs(), *_routes()}
+    return {*_shown_in_the_docs([*_python(), *_outputs()]), *_command_line(), *fields, *columns, *_routes()}
 
 
 def help_page():

@@ -6,8 +6,8 @@ from hashlib import sha256
 from importlib import resources
 from typing import NamedTuple
 
+from unswayed.common.javascript import link
 from unswayed.format.encoding import b64
-from unswayed.server.linking import link
 
 _INLINE_SCRIPT = re.compile(rb"<script>(.*?)</script>", re.DOTALL)
 _AFTER_A_LOST_MARK = re.compile(r"/(?:#|%23)(.*)", re.DOTALL)
@@ -41,7 +41,7 @@ def files(checker: Checker) -> list[File]:
     inline = "".join(f" 'sha256-{b64(sha256(code).digest())}'" for code in _INLINE_SCRIPT.findall(page))
     return [
         File("/", page, "text/html", POLICY + inline),
-        File("/static/main.js", link("main.js", own | shared).encode(), "text/javascript"),
+        File("/static/main.js", link("main.js", (own | shared).__getitem__).encode(), "text/javascript"),
         File("/static/style.css", own["style.css"].encode(), "text/css"),
         File("/static/icon.svg", own["icon.svg"].encode(), "image/svg+xml"),
         # The checker is the same bytes everywhere, and carries its own policy.
