@@ -18,8 +18,7 @@ from unswayed_cli.terminal import BAD_INPUT, DAMAGED, remark, unexpected
 
 _GROUPS = {
     "Try it": ("demo", "check"),
-    "Record": ("init", "record", "import", "proxy", "collect", "close", "run", "review", "retirement"),
-    "Record": ("init", "record", "import", "proxy", "close", "run", "review", "hindsight", "retirement"),
+    "Record": ("init", "record", "import", "proxy", "collect", "close", "run", "review", "hindsight", "retirement"),
     "Host a panel": ("serve", "invite", "join"),
     "Verify and prove": ("verify", "approve", "policy", "prove", "checker", "checkpoint", "anchor"),
     "Read": ("view", "list", "show", "report", "query", "analyze"),

@@ -8,7 +8,6 @@ from unswayed.common.printable import one_line
 from unswayed.drafting.approval_file import Approved, extended, read_approved
 from unswayed.format.vocabulary import Templates
 from unswayed_cli.files import write_file
-from unswayed_cli.proposals import subject_of
 from unswayed_verifier.approving.proposals import Proposal
 from unswayed_verifier.approving.proposing import Outcome, propose
 from unswayed_verifier.auditing.runs import Run
@@ -51,5 +50,5 @@ class SuiteApproval:
         if outcome.added != Templates():
             write_file(self.file, extended(self._base, outcome.added).encode())
             self.remarks.append(f"{self.file} is updated. Read what was added before you commit it.")
-        self.remarks += [one_line(f"not taken: {subject_of(one)}, since {one.why_not}.") for one in self._passed_over]
+        self.remarks += [one_line(f"not taken: {one.subject}, since {one.why_not}.") for one in self._passed_over]
         return not outcome.unread

@@ -4,13 +4,13 @@ import json
 from hashlib import sha256
 
 import pytest
+from unswayed_cli.judging import judge_stored
 
 from panels import QUESTION, TEXTS, codes, event, record, with_id
 from reruns import FRESH, MEMORY, run
 from support import cli
 from unswayed import IntegrityError
 from unswayed.store.reading import Reader, Reruns, read
-from unswayed_cli.judging import judge_stored
 from unswayed_verifier import plan_erasure, prove, verify
 from unswayed_verifier.auditing.live import LiveRules, earlier_run, recalled
 from unswayed_verifier.rules.view import View

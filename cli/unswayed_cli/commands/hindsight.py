@@ -44,11 +44,11 @@ def command(
     else:
         raise click.UsageError("give an ID with --truth, or with --tick and --right; or else only --sheet FILE.")
     with Ledger(where) as ledger:
-        new = new_among(ledger, placed)
+        new = new_among(ledger._log, placed)
         if id is not None and new and not dry_run:
             acknowledge(ledger.deliberation(id).hindsight(truth, tick=tick, right=new[0].right), "hindsight", id)
             return
         with progress("Recording") as advance:
-            record_all(ledger, [] if dry_run else new, advance)
+            record_all(ledger._log, [] if dry_run else new, advance)
     done = "Would record" if dry_run else "Recorded"
     remark(f"{done}: {len(new):,}. On record already: {len(placed) - len(new):,}. Rows left blank: {blank:,}.")

@@ -66,7 +66,7 @@ def command(
         if not yes and not confirm(f"Review {count(len(ids), 'deliberation')}?"):
             raise InputError("nothing was recorded. Answer y, or pass --yes.")
         with progress("Recording") as advance:
-            record_all(ledger, [Review(id=one, by=by, decision=decision, reason=reason) for one in ids], advance)
+            record_all(ledger._log, [Review(id=one, by=by, decision=decision, reason=reason) for one in ids], advance)
         remark(f"Reviewed {count(len(ids), 'deliberation')}.")
         _tell_of_comments(ledger, ids)
 

@@ -145,11 +145,11 @@ def _signer(where: str, name: str | None, source: "Source") -> "tuple[Signer | N
 
     def approve(ids: Sequence[str], approved: Approved) -> None:
         with Ledger(folder) as ledger:
-            sign_into(ledger, ids, approved)
+            sign_into(ledger._log, ids, approved)
 
     def review(ids: Sequence[str], decision: str, reason: str) -> None:
         with Ledger(folder) as ledger:
-            record_all(ledger, [Review(id=id, by=name, decision=decision, reason=reason) for id in ids])
+            record_all(ledger._log, [Review(id=id, by=name, decision=decision, reason=reason) for id in ids])
 
     try:
         with Ledger(folder) as ledger:

@@ -16,9 +16,9 @@ from unswayed.collect.traces import Trace
 from unswayed.drafting.approval_file import Approved
 from unswayed.drafting.events import Event, Gap, Open, to_event
 from unswayed.format.errors import InputError, UnavailableError, UnswayedError
+from unswayed.ledger import Ledger
 from unswayed.proxy.known_credentials import KnownCredentials, masking_key
 from unswayed.recording.approving import sign_into
-from unswayed.recording.ledger import Ledger
 
 TRACE_BYTES = 256 * 2**20
 SPOOL_BYTES = 4 * 2**30
@@ -191,6 +191,6 @@ class Collector:
         unapproved = [id for id in ids if all(heading.kind != "approval" for heading in self._log.outline(id))]
         try:
             if self._settings.approved:
-                sign_into(self._ledger, unapproved, self._settings.approved)
+                sign_into(self._log, unapproved, self._settings.approved)
         except InputError as error:
             _log.warning("%s", error)

@@ -8,7 +8,7 @@ from unswayed.drafting.events import Hindsight, to_event
 from unswayed.drafting.statements import hindsight_fields
 from unswayed.format.chain import Chain
 from unswayed.format.errors import InputError
-from unswayed.recording.ledger import Ledger
+from unswayed.recording.log import Log
 
 
 class Said(NamedTuple):
@@ -24,8 +24,7 @@ class _Known(NamedTuple):
     standing: dict[int | None, Said]  # by tick
 
 
-def _known(ledger: Ledger, id: str) -> _Known:
-    log = ledger._log
+def _known(log: Log, id: str) -> _Known:
     if (chain := log.chain(id)) is None:
         raise InputError(f"there is no deliberation {id!r}. See `unswayed list`.")
     outline = log.outline(id)
@@ -48,7 +47,7 @@ def _is_the_same(one: Said, other: Said | None) -> bool:
     return one.truth == other.truth or same_stance(one.truth or "", other.truth or "")
 
 
-def new_among(ledger: Ledger, placed: Iterable[tuple[str, Hindsight]]) -> list[Hindsight]:
+def new_among(log: Log, placed: Iterable[tuple[str, Hindsight]]) -> list[Hindsight]:
     """Those that say something new. Each comes with its place in a file, which an InputError starts with."""
     known: dict[str, _Known] = {}
     given: dict[tuple[str, int | None], Said] = {}
@@ -56,7 +55,7 @@ def new_among(ledger: Ledger, placed: Iterable[tuple[str, Hindsight]]) -> list[H
     for place, event in placed:
         try:
             if event.id not in known:
-                known[event.id] = _known(ledger, event.id)
+                known[event.id] = _known(log, event.id)
             said, about = _said(event, known[event.id]), (event.id, event.tick)
             if about in given and not _is_the_same(said, given[about]):
                 raise InputError(f"an earlier row says something else of {event.id!r}. Remove one of them.")

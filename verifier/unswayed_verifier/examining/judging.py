@@ -10,9 +10,9 @@ from unswayed_verifier.core.bundle import Bundle
 from unswayed_verifier.core.chains import without
 from unswayed_verifier.core.verified import VerifiedDeliberation, VerifiedLog, mark_verified
 from unswayed_verifier.examining.grants import grant
+from unswayed_verifier.examining.signers import signers_of
 from unswayed_verifier.privacy.sealed import Secrets
 from unswayed_verifier.rules.evidence.earlier import Earlier
-from unswayed_verifier.examining.signers import signers_of
 from unswayed_verifier.rules.judge import Case, judge
 from unswayed_verifier.rules.results import Finding, Judged
 from unswayed_verifier.rules.signers import ANYONE, Signers

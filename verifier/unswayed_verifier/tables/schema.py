@@ -272,8 +272,7 @@ ROW_TYPES: dict[str, type[Struct]] = {field.name: get_args(field.type)[0] for fi
 # from the signed entries alone. In these tables, even which rows there are is judged:
 JUDGED_TABLES = frozenset({"exposures", "gates", "findings"})
 JUDGED_COLUMNS = {
-    "deliberations": frozenset({"verdict", "rules", "approved_by", "repeats"}),
-    "deliberations": frozenset({"verdict", "rules", "approved_by", "signed_off"}),
+    "deliberations": frozenset({"verdict", "rules", "approved_by", "repeats", "signed_off"}),
     "reviews": frozenset({"counts", "why_not"}),
     "answers": frozenset({"status", "basis", "saw", "doubt", "accounted", "new_words", "judged", "unread"}),
 }

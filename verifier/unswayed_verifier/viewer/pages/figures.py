@@ -1,7 +1,6 @@
 """The analysis and the policy's results, for the current filter."""
 
-from unswayed_verifier.analysis import page
-from unswayed_verifier.analysis.analyzing import analyze
+from unswayed_verifier.analysis import analyzing, page
 from unswayed_verifier.policies.checking import check_policy
 from unswayed_verifier.policies.results import in_a_sentence, remark_on
 from unswayed_verifier.viewer.choices import Choice
@@ -16,8 +15,9 @@ _FOR_THE_ANALYSIS = "default-src 'none'; style-src 'unsafe-inline'; frame-ancest
 
 def analysis(site: Site, request: Request) -> Reply:
     chosen, stance = site.reader.state().chosen(Choice.of(request)), request.get("stance") or None
-    figures = analyze(chosen.index.where, only=chosen.as_filter(), trust=chosen.index.trust, stance=stance)
-    return Reply(page.render(figures).encode(), policy=_FOR_THE_ANALYSIS)
+    asked = analyzing.Request(stance=stance, only=chosen.as_filter(), trust=chosen.index.trust)
+    figures = analyzing.analyze_dated(chosen.index.where, asked, None)
+    return Reply(page.render(figures, asked, [site.name]).encode(), policy=_FOR_THE_ANALYSIS)
 
 
 def policy(site: Site, request: Request) -> Reply:
