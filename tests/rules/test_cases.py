@@ -33,8 +33,8 @@ def test_case_gets_its_verdict_through_the_command(name):
         assert found == wanted or (is_unread and what in SOFTENED and (wanted, found) in UNTIL_READ), what
 
 
-# Those under calls/ need a proxy, and are run with its tests.
-@pytest.mark.parametrize("name", [name for name in RUNS if not name.startswith("calls/")])
+# Those under calls/ and exports/ are no event files, and are run with the tests of the proxy and the importers.
+@pytest.mark.parametrize("name", [name for name in RUNS if name.startswith(("events/", "pipelines/"))])
 def test_run_gets_a_right_verdict(name):
     expected, lines = RUNS[name], (ROOT / "tests/runs" / name).read_text(encoding="utf-8").splitlines()
     judged = check(map(json.loads, lines)).deliberations[-1]

@@ -78,7 +78,8 @@ def first_run(file):
 
 
 def test_it_agrees_with_the_judge_on_every_prompt_of_the_runs():
-    runs = [first_run(file) for file in sorted((ROOT / "tests/runs").glob("*/*.jsonl"))]
+    files = [file for folder in ("events", "pipelines") for file in (ROOT / "tests/runs" / folder).glob("*.jsonl")]
+    runs = [first_run(file) for file in sorted(files)]
     pairs = [pair for run in runs if run[0]["protocol"] == "observed" for pair in compared(run)]
     assert [ours for ours, _ in pairs] == [theirs for _, theirs in pairs]
     assert {ours for ours, _ in pairs} == {None, "unread", "contaminated"}
