@@ -11,6 +11,7 @@ from checker.nearly import nearly_passing
 from checker.random_panels import random_panel
 from checker.random_streams import random_stream
 from checker.tampering import signed_nonsense, tampered
+from panels import QUESTION, answer, opening, record, with_id
 from reruns import remembering
 from simulator import simulate
 from support import ROOT, cli, lines, shared
@@ -62,6 +63,14 @@ def test_on_realistic_runs_with_and_without_approvals(ledger, stride):
     assert all(blank in approvals for blank in BLANKS)
     assert min(verdicts(judgements)[verdict] for verdict in ("pass", "fail", "unproven")) >= len(runs) / 5
     assert approved_passes(judgements) >= len(runs) / 5
+
+
+def test_on_a_model_that_is_asked_after_a_person_has_answered(ledger):
+    prompts = {"bare": QUESTION, "more": f"{QUESTION} Be brief."}
+    for id, prompt in prompts.items():
+        seats = opening("observed", [{"name": "ana", "kind": "person"}, "bo"])
+        record(ledger, closed(with_id(id, [seats, answer("ana", prompt=None), answer("bo", prompt=prompt)])))
+    assert verdicts(agreed({id: prove(id) for id in prompts})) == {"pass": 1, "unproven": 1}
 
 
 @SIZES

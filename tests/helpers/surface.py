@@ -11,6 +11,7 @@ from unittest import mock
 
 import click
 import msgspec
+from markdown_it import MarkdownIt
 
 from support import ROOT
 from unswayed.drafting import events
@@ -123,8 +124,11 @@ def _routes():
 def _shown_in_the_docs(lines):
     """Those lines whose names all stand as code in a page for users."""
     pages = [ROOT / "README.md", *(page for page in (ROOT / "docs").glob("*.md") if page.name != "contributing.md")]
-    text = "\n".join(page.read_text(encoding="utf-8") for page in pages)
-    shown = set(re.findall(r"\w+", " ".join(re.findall(r"(?s)```.*?```|`[^`]+`", text))))
+    blocks = [block for page in pages for block in MarkdownIt().parse(page.read_text(encoding="utf-8"))]
+    code = [
+        one.content for block in blocks for one in block.children or [block] if one.type in ("fence", "code_inline")
+    ]
+    shown = set(re.findall(r"\w+", " ".join(code)))
     for line in lines:
         path = next(word for word in line.split() if "." in word)
         if shown.issuperset(re.findall(r"\w+", path)[1:]):

@@ -114,12 +114,12 @@ def test_export_that_the_second_release_makes_of_approved_runs_is_stale_and_not_
     record(ledger, [*with_id("late", [opened, *rest, approval()]), *with_id("early", [opened, approval(), *rest])])
     record(ledger, with_id("v", [*observing(), approval_of_observations()]))
     record(ledger, with_id("next", observing(continues="v")))
-    record(ledger, honest("about", subject="a loan"))  # whose very first entry is of format 3
+    record(ledger, honest("about", subject="a loan"))
     with release(FORMAT_2) as program:
         run(program, "export", "out", "--with-sealed")
     assert "late is unproven there, and pass now" in cli("verify", "out", status=4).stdout
     assert query("SELECT id FROM deliberations WHERE approved_by = 'dee'", "out").num_rows == 3
-    answers = pq.read_table(file := "out/answers/000000.parquet")
-    invented = pa.array(["Invented."] * len(answers))
-    pq.write_table(answers.set_column(answers.schema.get_field_index("text"), "text", invented), file)
+    listed = pq.read_table(file := "out/deliberations/000000.parquet")
+    invented = pa.array(["Invented?"] * len(listed))
+    pq.write_table(listed.set_column(listed.schema.get_field_index("question"), "question", invented), file)
     cli("verify", "out", status=3)

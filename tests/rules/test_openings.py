@@ -103,6 +103,15 @@ def test_person_without_a_prompt_is_explained_by_order():
     assert [(one.basis, one.accounted) for one in judgement.answers] == [("order", True)] * 2
 
 
+def test_model_that_is_asked_the_bare_question_after_a_person_has_answered_is_explained():
+    names, ana = [PEOPLE[0], "bo", "cy"], answer("ana", prompt=None)
+    assert blind(ana, answer("bo"), answer("cy"), names=names) == "pass"
+    assert blind(ana, answer("bo", prompt=[PERSONA, ASKED]), answer("cy"), names=names) == "unread"
+    assert blind(ana, answer("bo"), answer("cy", prompt=f"{QUESTION} {HINT}"), names=names) == "unread"
+    # Otherwise the person's answer could choose between two prompts for cy.
+    assert blind(ask("bo", [PERSONA, ASKED]), ana, answer("bo", prompt=None), answer("cy"), names=names) == "unread"
+
+
 def test_persons_prompt_and_notices_count_like_a_models():
     ana, later, notice = answer("ana", prompt=None), answer("bo", prompt=None), event("notice", text=HINT)
     assert blind(answer("ana"), bo(said("user", HINT)), names=PEOPLE) == "unread"

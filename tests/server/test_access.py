@@ -207,7 +207,7 @@ def test_a_forged_or_replayed_statement_changes_nothing(server, refused, home):
         ("does not match", {"signature": base64.b64encode(bytes(64)).decode()}),
         ("does not match", {"statement": text.replace('"id":"db"', '"id":"other"')}),
         ("not canonical", {"statement": text.replace(",", ", ")}),
-        ("Upgrade", {"statement": text.replace('"v":1', '"v":3')}),
+        ("Upgrade", {"statement": text.replace('"v":3', '"v":4')}),
         ("not what was signed", {"content": {"text": bytes(32) + b"later"}}),
         ("is due", {"content": {}}),
         ("only a reveal", {"earlier": {0: {}}}),

@@ -86,15 +86,19 @@ class Turns:
             raise crash
         return failures
 
+    def is_on_record(self, turn: Turn) -> bool:
+        last = self.state.asks.get(turn.member.name)
+        return last is not None and (last.content.prompt, run_of(last)) == (turn.messages, self._notes_on(turn))
+
+    def _notes_on(self, turn: Turn) -> dict[str, Any]:
+        return {"step": turn.step, "requested_model": model_name(self.spec._model_of(turn.member))}
+
     def _ask(self, turn: Turn) -> None:
         """A prompt that is on the record is not logged again, which would put it after the first answers."""
-        name = turn.member.name
-        run = {"step": turn.step, "requested_model": model_name(self.spec._model_of(turn.member))}
-        last = self.state.asks.get(name)
-        if last is None or (last.content.prompt, run_of(last)) != (turn.messages, run):
+        if not self.is_on_record(turn):
             with self.state.recording() as deliberation:
-                round = turn.step if isinstance(turn.step, int) else None
-                deliberation._record("ask", to=name, prompt=turn.messages, round=round, run=run)
+                name, round = turn.member.name, turn.step if isinstance(turn.step, int) else None
+                deliberation._record("ask", to=name, prompt=turn.messages, round=round, run=self._notes_on(turn))
 
     def _obtain(self, turn: Turn) -> Usable:
         """The reply that counts; every other is recorded as discarded. Raises ModelError or MalformedError."""

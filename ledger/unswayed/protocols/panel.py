@@ -179,8 +179,10 @@ class _Run:
             if state.is_over((name, round)) or (state.locked and (name, 1) not in state.answered):
                 return None
             seen = structures.visible(spec, name, round, state.answers)
-            self._approve_turn(agents[name], round, sees=bool(seen))
-            return prompts.answer_turn(spec, agents[name], round, self._system(agents[name]), seen, state.divergences)
+            turn = prompts.answer_turn(spec, agents[name], round, self._system(agents[name]), seen, state.divergences)
+            if not self.turns.is_on_record(turn):
+                self._approve_turn(agents[name], round, sees=bool(seen))
+            return turn
 
         def commit(turn: Turn, usable: Usable) -> None:
             reading, reply = usable.reading, usable.reply

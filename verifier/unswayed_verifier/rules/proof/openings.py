@@ -6,7 +6,7 @@ from unswayed.format.record import Record
 from unswayed_verifier.rules.entries import READS, has_prompt, messages_of
 from unswayed_verifier.rules.proof.frames import Prompt
 from unswayed_verifier.rules.proof.horizon import Horizon, is_output
-from unswayed_verifier.rules.proof.lines import Line, Lines
+from unswayed_verifier.rules.proof.lines import Line, Lines, squeezed
 from unswayed_verifier.rules.view import View
 
 
@@ -52,7 +52,19 @@ class Openings:
         first, horizon = self.first, self._horizon
         if first is None or self.is_inherited:
             return self._inherited_is_early
-        return horizon.precedes(first, first.seat) and first.number <= horizon.number(reader)
+        is_early = horizon.precedes(first, first.seat) and first.number <= horizon.number(reader)
+        return is_early or self._is_what_people_read(first)
+
+    def _is_what_people_read(self, first: Record) -> bool:
+        """A person who answered before any prompt was logged had read the question alone, which `open` fixed."""
+        view, opened = self._view, self._view.chain.opening.content
+        if view.chain.imported and (opened.imported is None or opened.imported.format != "events"):
+            return False  # an importer may have taken the question from this very prompt
+        earliest = next(iter(view.all("answer")), first)
+        if earliest.number >= first.number or view.chain.seats[earliest.seat].kind != "person":
+            return False
+        question = Line("user", None, squeezed(opened.question or ""))
+        return self.lines_of(first) == [question] and "opaque" not in first.statement.content
 
     @cached_property
     def are_all_there(self) -> bool:
