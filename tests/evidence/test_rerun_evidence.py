@@ -4,7 +4,6 @@ import json
 from hashlib import sha256
 
 import pytest
-from unswayed_cli.judging import judge_stored
 
 from panels import QUESTION, TEXTS, codes, event, record, with_id
 from reruns import FRESH, MEMORY, run
@@ -12,8 +11,8 @@ from support import cli
 from unswayed import IntegrityError
 from unswayed.store.reading import Reader, Reruns, read
 from unswayed_verifier import plan_erasure, prove, verify
-from unswayed_verifier.auditing.live import LiveRules, earlier_run, recalled
-from unswayed_verifier.rules.view import View
+from unswayed_verifier.auditing.for_server import judge_stored
+from unswayed_verifier.auditing.live import LiveRules
 
 PERSONAS = {"ana": f"As the clerk of the night shift: {QUESTION}", "bo": f"As the auditor: {QUESTION}"}
 
@@ -138,12 +137,9 @@ def test_a_withheld_subject_parts_no_rerun_from_its_earlier_run():
     assert list(map(reruns.earlier, ["hidden", "b", "c"])) == ["a", "hidden", "b"]
 
 
-def test_a_recorder_can_hold_a_prompt_against_the_earlier_run(ledger):
+def test_a_recorder_judges_a_rerun_as_its_bundle_does(ledger):
     record(ledger, [*run("first", subject="7"), *run("d", {"ana": MEMORY, "bo": MEMORY}, FRESH, subject="7")])
     records, repeated = ledger._log.records("d"), ledger._log.repeated("d")
-    earlier, chain = earlier_run(records[0], repeated), ledger._log.chain("d")
-    assert recalled(View(chain, records[:2]), earlier) is None
-    assert "ana's answer" in recalled(View(chain, records[:3]), earlier).what
     assert LiveRules().judgement(records, repeated) == LiveRules().judgement_of_bundle(prove("d"))
     assert LiveRules().judgement(records, repeated)["verdict"] == "fail"
 

@@ -59,6 +59,7 @@ def every_kind(ledger, anchors=None):
         event("hold", reason="A dispute."),
         event("release", reason="Settled."),
         event("hindsight", truth="database"),
+        event("gap", reason="A span came late."),
     ]
     record(ledger, with_id("chain", chain) + with_id("observed", seen) + with_id("open", [opening(), answer("ana")]))
     record(ledger, leaky("erased"))

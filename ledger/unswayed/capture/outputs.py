@@ -15,7 +15,7 @@ from unswayed.voices.completion import split_reasoning
 
 BROKE_OFF = "the stream broke off"
 _HUNG_UP = "the caller hung up before the reply reached it"
-# Notes in an output's `run`, which `turns` reads.
+# Notes in an output's `run`, which standing_answers.py reads.
 STANDS = "stands"  # if no answer follows, this is part of what stands for it
 CONCLUDES = "concludes"  # the call is to a tool by which agents hand in their answers
 FORCED = "forced"  # the model was not allowed to reply in words

@@ -6,7 +6,7 @@ from collections import OrderedDict
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any, TypeVar
 
-from unswayed.capture.turns import Turns
+from unswayed.capture.standing_answers import Turns
 from unswayed.drafting.events import Ask, Event, to_event
 from unswayed.drafting.sequencing import unsigned_ask
 from unswayed.format.chain import Chain

@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 
-from unswayed.capture.turns import ENDS_A_TURN, OUTPUTS_OF_A_CALL, Pending
+from unswayed.capture.standing_answers import ENDS_A_TURN, OUTPUTS_OF_A_CALL, Pending
 from unswayed.drafting.events import Answer, Close
 from unswayed.format.chain import Chain
 from unswayed.format.content import Content

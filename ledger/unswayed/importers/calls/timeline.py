@@ -11,7 +11,7 @@ from typing import NamedTuple
 from unswayed.capture.outputs import Asked, outputs_of
 from unswayed.capture.replies import Choice, Reply
 from unswayed.capture.shown import NO_PROMPT, Shown
-from unswayed.capture.turns import Pending
+from unswayed.capture.standing_answers import Pending
 from unswayed.drafting.events import Output, Streaming
 from unswayed.importers.calls.call import Call, CallLog
 from unswayed.importers.calls.omissions import caveat_of, doubt_omitted
