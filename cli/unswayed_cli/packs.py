@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from unswayed.common.printable import one_line
 from unswayed.common.times import from_micros, iso
 from unswayed_verifier import Filter, PackResult
-from unswayed_verifier.core.manifest import Choice
 from unswayed_verifier.reports.recheck import filter_words
+from unswayed_verifier.sources.manifest import Choice
 
 _SAID = {"proved": "proved", "owners-word": "on the owner's word", "unproven": "UNPROVEN"}
 _NAMED = 20

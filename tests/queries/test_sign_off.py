@@ -76,5 +76,6 @@ def test_a_malformed_key_is_named():
 
 
 def test_a_list_that_toml_puts_under_a_heading_is_refused(ledger):
-    Path("trust.toml").write_text(f'[participants]\nana = "{key("ana")}"\napprovers = ["{key("dee")}"]\n')
+    ana, dee = (cli("keys", "generate", name).stdout.strip() for name in ("ana", "dee"))
+    Path("trust.toml").write_text(f'[participants]\nana = "{ana}"\napprovers = ["{dee}"]\n')
     assert "Move it above" in cli("verify", "--trust", "trust.toml", status=2).stderr

@@ -28,7 +28,8 @@ def test_a_reviewers_check(home, ledger):
     cli("prove", "ID", "-o", "bundle.json")
     shutil.copy(authority.root, "authority-root.pem")
     members = [cli("keys", "public", name).stdout.strip() for name in ("ana", "bo")]
-    keys = iter([ledger.verifier_key, witness.key, Witness("witness.example/two").key, *members])
+    approver = cli("keys", "generate", "dee").stdout.strip()
+    keys = iter([ledger.verifier_key, witness.key, Witness("witness.example/two").key, *members, approver])
     (trust,) = blocks(page, "toml")
     (home / "trust.toml").write_text(re.sub(r'"[^"]*…"', lambda _: f'"{next(keys)}"', trust))
     assert re.search("trust: ledger-key.*timestamped, witnessed", follow(page))

@@ -14,13 +14,13 @@ from unswayed.format.errors import InputError, IntegrityError
 from unswayed_verifier.auditing.filters import Filter
 from unswayed_verifier.core import checkpoints, steps
 from unswayed_verifier.core.bundle import Bundle
-from unswayed_verifier.core.manifest import Choice, Listed, Manifest, VerifiedManifest
 from unswayed_verifier.core.trust import Trust
 from unswayed_verifier.core.verified import VerifiedDeliberation, VerifiedLog
 from unswayed_verifier.examining.batches import verify_one
 from unswayed_verifier.examining.workers import in_order
 from unswayed_verifier.sources import pack
 from unswayed_verifier.sources.census import Census, verify_census
+from unswayed_verifier.sources.manifest import Choice, Listed, Manifest, VerifiedManifest
 from unswayed_verifier.tables.choosing import subject_gist
 
 T = TypeVar("T")

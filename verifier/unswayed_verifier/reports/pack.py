@@ -24,7 +24,6 @@ from unswayed_verifier.core import steps
 from unswayed_verifier.core.bundle import Bundle
 from unswayed_verifier.core.evidence import Evidence, Wanted
 from unswayed_verifier.core.log import Log
-from unswayed_verifier.core.manifest import VERSION, Listed, Manifest
 from unswayed_verifier.core.trust import Trust
 from unswayed_verifier.core.verified import VerifiedLog
 from unswayed_verifier.examining.batches import verify_each, verify_one
@@ -39,6 +38,7 @@ from unswayed_verifier.reports.recheck import recheck_packed
 from unswayed_verifier.reports.wording import short
 from unswayed_verifier.reports.writing import of_many, of_one
 from unswayed_verifier.rules.results import Judged, Verdict
+from unswayed_verifier.sources.manifest import VERSION, Listed, Manifest
 from unswayed_verifier.sources.opening import Where, with_evidence
 from unswayed_verifier.sources.pack import CENSUS, MANIFEST, SIGNATURE, bundles_in, digest_of
 from unswayed_verifier.tables.schema import Rows

@@ -8,9 +8,9 @@ from unswayed.format import limits, note
 from unswayed.format.errors import InputError, IntegrityError
 from unswayed.store.reading import LEDGER_FILE, is_address
 from unswayed_verifier.core import bundle
-from unswayed_verifier.core.manifest import VerifiedManifest, verify_manifest
 from unswayed_verifier.core.trust import Trust
 from unswayed_verifier.sources.files import is_bundle
+from unswayed_verifier.sources.manifest import VerifiedManifest, verify_manifest
 
 MANIFEST, SIGNATURE, CENSUS = "pack.json", "pack.sig", "census.jsonl"
 BUNDLE_ENDING = ".bundle.json"

@@ -1,4 +1,4 @@
-"""An audit pack's manifest: which deliberations a filter chose at one checkpoint. docs/format.md gives its layout."""
+"""A pack's manifest: which deliberations a filter chose at one checkpoint. docs/format.md gives its layout. Pure."""
 
 from typing import Annotated, NamedTuple
 
