@@ -18,6 +18,11 @@ OUTPUT = click.Path(dir_okay=False, path_type=Path)
 format_option = click.option(
     "--format", "form", type=click.Choice(["table", "json", "csv"], case_sensitive=False), default="table"
 )
+stance_option = click.option(
+    "--stance",
+    metavar="HOW",
+    help="Read a stance from answers that have none: letter, number (the last), json:KEY or regex:PATTERN.",
+)
 judge_option = click.option(
     "--judge",
     type=click.Choice(["first", "last"], case_sensitive=False),

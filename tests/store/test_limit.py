@@ -55,7 +55,7 @@ def test_closing_reads_no_prompt_that_it_does_not_need(ledger):
 
 
 def test_answers_and_a_restarted_proxy_hold_few_prompts_at_a_time(ledger, monkeypatch):
-    monkeypatch.setattr("unswayed.store.recall._MEMORY_BYTES", 2**19)
+    monkeypatch.setattr("unswayed.store.read_cache._MEMORY_BYTES", 2**19)
     prompts = [ASK | {"prompt": f"{number} " + "x" * 300_000} for number in range(100)]
     record(ledger, [opening("observed"), *prompts, event("answer", by="ana", text="A")])
     tracemalloc.start()

@@ -13,9 +13,8 @@ from unswayed.common.printable import one_line
 from unswayed.drafting.approval_file import Approved
 from unswayed.store.reading import is_postgres
 from unswayed_cli.files import is_evidence, write_file
-from unswayed_cli.options import FILE, OUTPUT, approved_option, filter_options
+from unswayed_cli.options import FILE, OUTPUT, approved_option, filter_options, stance_option
 from unswayed_cli.progress import progress
-from unswayed_cli.stances import stance_option
 from unswayed_cli.terminal import BAD_INPUT, remark, say
 from unswayed_cli.transcripts import Reading, reading_options
 from unswayed_cli.wrapping import say_wrapped

@@ -8,9 +8,8 @@ import click
 
 from unswayed_cli.files import write_file, write_workbook
 from unswayed_cli.interrupting import stopping_at_once
-from unswayed_cli.options import OUTPUT, filter_options, pairs, trust_options
+from unswayed_cli.options import OUTPUT, filter_options, pairs, stance_option, trust_options
 from unswayed_cli.progress import progress
-from unswayed_cli.stances import stance_option
 from unswayed_cli.terminal import remark, say
 
 if TYPE_CHECKING:

@@ -4,7 +4,7 @@ from typing import BinaryIO
 import click
 
 from unswayed import Ledger
-from unswayed.recording.streaming import record_stream
+from unswayed.recording.event_lines import record_stream
 from unswayed_cli.progress import progress
 
 

@@ -19,7 +19,7 @@ def command(where: str, id: str, voice: str, decision: Decision, reason: str) ->
     Only an eligible voice can be retired: one that was active for a whole window and won no tick. `unswayed query
     voices` shows which are. Prints a JSON line with the decision's `entry`.
     """
-    from unswayed.protocols.tail import Tail
+    from unswayed.protocols.stream_state import Tail
 
     with Ledger(where) as ledger:
         entry = Tail(ledger, id).decide(voice, decision, reason)

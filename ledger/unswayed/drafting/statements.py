@@ -7,7 +7,7 @@ import msgspec
 
 from unswayed.common.times import to_micros
 from unswayed.drafting import events
-from unswayed.drafting.blanks import require_words
+from unswayed.drafting.empty_text import require_words
 from unswayed.drafting.templates import first_fault, require_outsider
 from unswayed.format.chain import Chain
 from unswayed.format.content import Roster, Seat, commit_content

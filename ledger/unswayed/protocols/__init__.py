@@ -6,7 +6,7 @@ from unswayed.protocols.panel import Result
 from unswayed.protocols.proposer import Proposer
 from unswayed.protocols.running import run
 from unswayed.protocols.specs import Panel, Stream
+from unswayed.protocols.stream_state import Winner
 from unswayed.protocols.survey import Survey
-from unswayed.protocols.tail import Winner
 
 __all__ = ["Agent", "Moderator", "Panel", "Proposer", "Result", "Stream", "Survey", "Winner", "load_spec", "run"]

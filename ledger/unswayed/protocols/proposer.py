@@ -15,7 +15,7 @@ from unswayed.protocols.approving import blank, runners_approval, template_of
 from unswayed.protocols.opening import call_seed, open_for, require_same, require_usable, seeded
 from unswayed.protocols.replies import call
 from unswayed.protocols.specs import Stream
-from unswayed.protocols.tail import Tail, Winner
+from unswayed.protocols.stream_state import Tail, Winner
 from unswayed.voices.completion import parse_completion
 
 _log = logging.getLogger(__name__)

@@ -8,7 +8,7 @@ from unswayed.ledger import Ledger
 from unswayed.protocols.panel import Result, run_panel
 from unswayed.protocols.proposer import Proposer
 from unswayed.protocols.specs import Panel, Stream
-from unswayed.protocols.tail import Winner
+from unswayed.protocols.stream_state import Winner
 
 
 @overload

@@ -15,7 +15,7 @@ from unswayed.format.sealing import sealed
 from unswayed.format.signing import Signer
 from unswayed.recording import proving
 from unswayed.recording.anchoring import anchor_lock
-from unswayed.recording.grouping import Group
+from unswayed.recording.group_commit import Group
 from unswayed.recording.keyring import Keyring, KeyringError
 from unswayed.recording.log import Appended, Heading
 from unswayed.recording.saved_anchors import load_anchors

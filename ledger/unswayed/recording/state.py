@@ -20,8 +20,8 @@ from unswayed.format.signing import Signer
 from unswayed.recording.keyring import Keyring
 from unswayed.recording.tracking import Listing, Tracked
 from unswayed.store.engines import connect
+from unswayed.store.read_cache import ReadCache
 from unswayed.store.reading import Reader
-from unswayed.store.recall import Recall
 
 STREAM_TAIL = 1024  # of a stream only the end is read, so that a tick costs the same however long it has run
 _CHAINS_KEPT = 4096
@@ -38,8 +38,8 @@ class State:
 
     def __init__(self, where: str | Path, keyring: Keyring) -> None:
         self.where, self.keyring = where, keyring
-        self._recall = Recall()
-        self.reader = Reader(connect(where, "write"), self._recall)
+        self._cache = ReadCache()
+        self.reader = Reader(connect(where, "write"), self._cache)
         self.checkpoint = b""  # as the store has it. Empty while nothing is known
         self.lock = threading.RLock()
         self._is_inherited = False  # the connection is that of the process which forked this one
@@ -70,7 +70,7 @@ class State:
 
     def _begin(self, *, write: bool) -> None:
         if self._is_inherited:
-            self.reader, self._is_inherited = Reader(connect(self.where, "write"), self._recall), False
+            self.reader, self._is_inherited = Reader(connect(self.where, "write"), self._cache), False
             self._reset()
         self.reader.database.begin(write=write)
         try:
@@ -87,7 +87,7 @@ class State:
         self.checkpoint = b""
         self._tracked.clear()
         self._nodes.clear()
-        self._recall.clear()
+        self._cache.clear()
 
     def _flush(self) -> None:
         """Before the store is asked for entries. A writer sends it those that are waiting."""

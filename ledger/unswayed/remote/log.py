@@ -14,7 +14,7 @@ from unswayed.recording.log import Appended, Heading
 from unswayed.recording.tracking import require_understood
 from unswayed.remote.client import Client
 from unswayed.remote.following import Following
-from unswayed.remote.holding import Holding
+from unswayed.remote.holding_back import Holding
 from unswayed.remote.sending import Sender
 
 

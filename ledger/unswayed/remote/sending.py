@@ -19,7 +19,7 @@ from unswayed.remote.batching import Batching
 from unswayed.remote.client import Client
 from unswayed.remote.custody import Acknowledged, Outgoing
 from unswayed.remote.following import Following
-from unswayed.remote.holding import Holding, Parted
+from unswayed.remote.holding_back import Holding, Parted
 from unswayed.remote.signers import ClientSigners, ForLedgerKeyError
 
 # These have no salt, so only the entry that they follow tells one from another. And a reveal attests to the lock.

@@ -16,7 +16,7 @@ from starlette.routing import Route as Path
 from unswayed.drafting import events
 from unswayed.format.errors import InputError, IntegrityError, UnswayedError
 from unswayed.remote import wire
-from unswayed.server import access, openapi, pages, plain, rates
+from unswayed.server import access, openapi, pages, plain_refusals, rates
 from unswayed.server.access import Guest, RefusedError
 from unswayed.server.panels import Panels
 from unswayed.server.routes import Call, Documents, Route, routes
@@ -106,7 +106,11 @@ class _Gate:
 def _parse(route: Route, body: bytes) -> Any:
     if route.body is None:
         return None
-    return plain.parse_event(body) if route.body is events.AnyEvent else msgspec.json.decode(body, type=route.body)
+    return (
+        plain_refusals.parse_event(body)
+        if route.body is events.AnyEvent
+        else msgspec.json.decode(body, type=route.body)
+    )
 
 
 async def _read(request: Request) -> bytes:

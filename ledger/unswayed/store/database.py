@@ -13,6 +13,9 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any, Literal, NamedTuple, Protocol
 
+# The format of the tables. Format 2 may keep content as a delta (deltas.py), and is otherwise format 1.
+VERSION = 2
+
 # "snapshot" leaves no trace where it reads, but may be overtaken by a writer; "live" is for when that happened.
 Mode = Literal["write", "snapshot", "live"]
 

@@ -12,9 +12,8 @@ from psycopg import errors
 
 from unswayed.common.forks import in_each_child
 from unswayed.format.errors import InputError, IntegrityError, UnavailableError, UnswayedError, too_new
-from unswayed.store.database import Database, Mode
+from unswayed.store.database import VERSION, Database, Mode
 from unswayed.store.postgres_url import Address
-from unswayed.store.versions import VERSION
 
 _WAIT_SECONDS = 20
 _COPIES = (

@@ -17,8 +17,7 @@ import apsw
 from unswayed.common.syncing import sync_folder
 from unswayed.format.errors import InputError, IntegrityError, UnavailableError, UnswayedError, too_new
 from unswayed.store.connections import Connection, ForkedWhileWritingError, GivenUpError, delaying_forks
-from unswayed.store.database import Database, Mode
-from unswayed.store.versions import VERSION
+from unswayed.store.database import VERSION, Database, Mode
 
 FILE = "ledger.sqlite"
 _STAGING = ".init-"

@@ -9,7 +9,7 @@ from unswayed.format.record import Stored
 from unswayed.store import deltas
 from unswayed.store.database import Database, Head, Row
 from unswayed.store.deltas import Kept
-from unswayed.store.recall import Recall
+from unswayed.store.read_cache import ReadCache
 
 _PAGE = 4096
 _OPENS = 128  # in one page. Each has a question, which may be large
@@ -30,8 +30,8 @@ _SKELETON = f"""
 class Reader:
     """Where a method takes an `id`, it gives that deliberation's entries with numbers from `start` up to `stop`."""
 
-    def __init__(self, database: Database, recall: Recall | None = None) -> None:
-        self.database, self._recall = database, recall
+    def __init__(self, database: Database, cache: ReadCache | None = None) -> None:
+        self.database, self._cache = database, cache
 
     def head(self) -> Head:
         rows = self.database.execute("SELECT vkey, checkpoint FROM head")
@@ -84,10 +84,10 @@ class Reader:
         return self._whole(id, deltas.expand(self._paged(id, low, stop), uses, start, known))
 
     def _known(self, id: str, uses: deltas.LastUses) -> deltas.Sources:
-        return {} if self._recall is None else self._recall.sources(id, uses)
+        return {} if self._cache is None else self._cache.sources(id, uses)
 
     def _whole(self, id: str, numbered: Iterator[tuple[int, Stored]]) -> Iterator[Stored]:
-        return (stored for _, stored in numbered) if self._recall is None else self._recall.noting(id, numbered)
+        return (stored for _, stored in numbered) if self._cache is None else self._cache.noting(id, numbered)
 
     def contents(self, start: int, stop: int) -> list[tuple[int, bytes]]:
         """The packed content of the entries with indexes from `start` up to `stop`, by index."""

@@ -9,7 +9,7 @@ from unswayed.store.deltas import SMALLEST_SOURCE, LastUses, Sources
 _MEMORY_BYTES = 32 * 2**20
 
 
-class Recall:
+class ReadCache:
     """An entry's opening never changes, and no row copies from an erased one. So only a rollback calls for `clear`."""
 
     def __init__(self) -> None:
