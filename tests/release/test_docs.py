@@ -2,12 +2,14 @@ import importlib
 import re
 import subprocess
 import sys
+from typing import get_args
 
 import pytest
 
 from docs import blocks, follow
 from support import ROOT
 from surface import MODULES, commands
+from unswayed_verifier.rules.results import GateCode, WarningCode
 from unswayed_verifier.tables import named, schema
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -51,6 +53,11 @@ def test_links_lead_somewhere_and_the_readme_lists_every_page():
         for target in re.findall(r"\]\((?!https?:)([^)#]+)", TEXT[page.name]):
             assert (page.parent / target).exists(), (page.name, target)
     assert all(f"docs/{page.name}" in TEXT["README.md"] for page in PAGES[1:])
+
+
+def test_every_code_of_a_finding_is_explained():
+    explained = set(re.findall(r"\| `([a-z-]+)` \| ", TEXT["rules.md"].partition("## Findings")[2]))
+    assert explained == {*get_args(GateCode), *get_args(WarningCode)}
 
 
 def test_every_public_name_column_and_query_is_documented():

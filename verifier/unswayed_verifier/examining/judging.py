@@ -14,7 +14,7 @@ from unswayed_verifier.examining.signers import signers_of
 from unswayed_verifier.privacy.sealed import Secrets
 from unswayed_verifier.rules.evidence.earlier import Earlier
 from unswayed_verifier.rules.judge import Case, judge
-from unswayed_verifier.rules.results import Finding, Judged
+from unswayed_verifier.rules.results import Finding, GateCode, Judged
 from unswayed_verifier.rules.signers import ANYONE, Signers
 from unswayed_verifier.rules.view import View
 
@@ -78,7 +78,7 @@ def lacking(verified: VerifiedDeliberation, fields: Iterable[tuple[int, str]]) -
     return verified._replace(chain=chain, records=mark_verified(records))
 
 
-def _leave_unproven(case: Case, entry: int, message: str, code: str) -> None:
+def _leave_unproven(case: Case, entry: int, message: str, code: GateCode) -> None:
     """What we cannot read could change the meaning of all the rest, so nothing passes and nobody is accused."""
     judgement = case.judgement
     judgement.gates = dict.fromkeys(judgement.gates, "unproven")

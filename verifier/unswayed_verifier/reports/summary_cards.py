@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
+from typing import cast
 
 from unswayed_verifier.reports import times
 from unswayed_verifier.reports.contents import Contents
@@ -23,7 +24,7 @@ from unswayed_verifier.reports.document import (
 from unswayed_verifier.reports.findings import Point, points
 from unswayed_verifier.reports.recheck import Recheck
 from unswayed_verifier.reports.wording import OVERRIDE, approved_by, count, protocol_name, short
-from unswayed_verifier.rules.results import Finding, Severity
+from unswayed_verifier.rules.results import Finding, GateCode, Severity
 from unswayed_verifier.tables.schema import DeliberationRow, ErasureRow, FindingRow, ReviewRow, Rows
 
 _POINTS = 3
@@ -69,7 +70,7 @@ class SummaryCards:
 
     def _shortfall(self, row: DeliberationRow, severity: Severity) -> Card:
         found = points(
-            Finding(one.rule, severity, one.entry, one.message, one.code, one.participant)
+            Finding(one.rule, severity, one.entry, one.message, cast(GateCode, one.code), one.participant)
             for one in self._findings[row.id, severity]
         )
         body: list[Part] = [Note(_told(point)) for point in found[:_POINTS]]

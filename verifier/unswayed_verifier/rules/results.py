@@ -12,6 +12,18 @@ Severity = Literal["fail", "unproven", "warning"]
 Status = Literal["contaminated", "late", "unknown", "independent"]
 Basis = Literal["prompt-first", "prompt", "order", "approved"]
 Judged = Literal["first", "last"]  # which of a participant's answers G1 judges in an observed run
+# docs/rules.md says what each of these means.
+GateCode = Literal[
+    "contaminated", "unread", "unknown", "too-few", "stages", "cut-reply", "unnamed", "contact", "late", "twice",
+    "unaccounted", "unattested", "import", "out-of-order", "unranked", "unrevealed", "dropped-dissent", "no-stance",
+    "unaddressed", "breach", "no-selection", "discarded", "loser-returns", "no-prompt", "silent", "retired",
+    "ineligible", "missing-text", "incomplete", "cancelled", "gap", "no-close", "unknown-entry", "too-large",
+]  # fmt: skip
+WarningCode = Literal[
+    "absence", "alike-candidates", "blocked", "brief", "cascade-language", "caveat", "cross-talk", "discarded-attempt",
+    "dropped-voice", "empty-voice", "erased-early", "erased-under-hold", "erasure", "first-wins", "many-voices",
+    "own-approval", "own-round", "refers-to-peer", "rerun", "senior-first", "unknown-field", "unlisted-approver",
+]  # fmt: skip
 _WORST_FIRST: tuple[Verdict, ...] = ("fail", "unproven", "pending", "pass")
 
 
@@ -32,7 +44,7 @@ class Finding(Struct, frozen=True):
     severity: Severity
     entry: int
     message: str
-    code: str
+    code: GateCode | WarningCode
     participant: str | None = None
     excerpt: Excerpt | None = None
 
@@ -87,5 +99,5 @@ def worst(verdicts: Iterable[str]) -> Verdict:
     return next((verdict for verdict in _WORST_FIRST if verdict in present), "pass")
 
 
-def warning(code: str, entry: int, message: str, participant: str | None = None) -> Finding:
+def warning(code: WarningCode, entry: int, message: str, participant: str | None = None) -> Finding:
     return Finding(code, "warning", entry, message, code, participant)

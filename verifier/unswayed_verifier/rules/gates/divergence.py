@@ -7,7 +7,7 @@ from unswayed.common.printable import one_line
 from unswayed.common.stances import Quantity, StanceKey, stance_key
 from unswayed.format.record import Record
 from unswayed_verifier.rules.gates.scales import comparable
-from unswayed_verifier.rules.results import Finding, Severity
+from unswayed_verifier.rules.results import Finding, GateCode, Severity
 from unswayed_verifier.rules.standing import Assessed
 from unswayed_verifier.rules.view import View
 
@@ -126,6 +126,7 @@ def _dropped(
     for one in holders.values():
         answer, name = one.answer, view.name(one.answer.seat)
         severity: Severity = "unproven"
+        code: GateCode
         if answer.lacks("stance"):
             code, message = "missing-text", f"{name}'s stance (entry {answer.index}) is erased or withheld"
         elif not (may_differ and one.counts) or one.position in surfaced:

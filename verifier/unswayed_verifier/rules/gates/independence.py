@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from unswayed_verifier.rules.proof.unread import told_of
-from unswayed_verifier.rules.results import Finding, Judged, Told
+from unswayed_verifier.rules.results import Finding, GateCode, Judged, Told
 from unswayed_verifier.rules.standing import Assessed
 from unswayed_verifier.rules.view import View
 
@@ -37,7 +37,7 @@ def why_unread(view: View, one: Assessed) -> Told:
     return told_of(view, next((reading for reading in one.unread if reading.blamed is None), one.unread[0]))
 
 
-def _unproven(view: View, one: Assessed, code: str, lead: str, told: Told) -> Finding:
+def _unproven(view: View, one: Assessed, code: GateCode, lead: str, told: Told) -> Finding:
     message = f"{lead} {told.what}. {told.remedy}"
     return Finding("G1", "unproven", one.answer.index, message, code, view.participant(one.answer), told.excerpt)
 

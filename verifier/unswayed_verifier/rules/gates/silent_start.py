@@ -6,7 +6,7 @@ from typing import NamedTuple
 from unswayed.format.record import Record
 from unswayed.format.sealing import reveal_rank
 from unswayed_verifier.rules.entries import TALK
-from unswayed_verifier.rules.results import Finding, Severity
+from unswayed_verifier.rules.results import Finding, GateCode, Severity
 from unswayed_verifier.rules.standing import Assessed
 from unswayed_verifier.rules.view import View
 
@@ -22,7 +22,7 @@ class _Ranked(NamedTuple):
     reveal: Record
 
 
-def _finding(view: View, rule: str, severity: Severity, code: str, record: Record, message: str) -> Finding:
+def _finding(view: View, rule: str, severity: Severity, code: GateCode, record: Record, message: str) -> Finding:
     return Finding(rule, severity, record.index, message, code, view.participant(record))
 
 

@@ -10,7 +10,7 @@ from unswayed_verifier.rules.permission import Permission
 from unswayed_verifier.rules.proof.explaining import Proof
 from unswayed_verifier.rules.proof.gaps import CAPTURE_HINT
 from unswayed_verifier.rules.proof.unread import told_of
-from unswayed_verifier.rules.results import Finding, Severity, Told
+from unswayed_verifier.rules.results import Finding, GateCode, Severity, Told
 from unswayed_verifier.rules.standing import Standing
 from unswayed_verifier.rules.view import View, at_place
 
@@ -130,7 +130,8 @@ class StructureGate:
     def _breach(self, turn: Record, told: Told, is_certain: bool) -> Finding:
         view = self._view
         severity: Severity = "fail" if is_certain else "unproven"
-        was, code = ("was", "breach") if is_certain else ("may have been", "unknown")
+        code: GateCode = "breach" if is_certain else "unknown"
+        was = "was" if is_certain else "may have been"
         message = f"{view.name(turn.seat)} {was} shown more than the {view.chain.protocol} allows: {told.what}"
         return Finding(
             "S1", severity, turn.index, f"{message}. {told.remedy}", code, view.participant(turn), told.excerpt

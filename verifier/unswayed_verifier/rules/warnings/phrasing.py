@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from unswayed.format.record import Record
-from unswayed_verifier.rules.results import Finding, warning
+from unswayed_verifier.rules.results import Finding, WarningCode, warning
 from unswayed_verifier.rules.standing import Assessed
 from unswayed_verifier.rules.text.readable import Span
 from unswayed_verifier.rules.text.text import Text
@@ -117,7 +117,7 @@ def phrasing(view: View, first_answers: Sequence[Assessed], remarks: Sequence[Re
             yield _warning(view, record, "refers-to-peer", what, text, phrase)
 
 
-def _warning(view: View, record: Record, code: str, what: str, text: Text, phrase: Span) -> Finding:
+def _warning(view: View, record: Record, code: WarningCode, what: str, text: Text, phrase: Span) -> Finding:
     excerpt = view.excerpt(record, text, phrase, source=record)
     quoted = "" if excerpt is None else quote(excerpt)
     message = f"{view.name(record.seat)}'s {record.kind} {what}{quoted}"
