@@ -225,7 +225,7 @@ def test_a_whole_trust_file_grants_all_but_timestamps(checker):
 
 def test_only_a_listed_approvers_key_counts(checker, ledger):
     record(ledger, [*signed_off.unread("a"), signed_off.approval("a", "dee")])
-    dee, mal = signed_off.key("dee"), signed_off.key("mal")
+    dee, mal = signed_off.key("dee"), cli("keys", "generate", "mal").stdout.strip()
     verdicts = {
         f'[approvers]\ndee = "{dee}"': "pass",
         f'approvers = [\n  "{mal}",\n  "{dee}",\n]\n[participants]\nbo = "{signed_off.key("bo")}"': "pass",

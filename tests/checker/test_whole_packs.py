@@ -6,7 +6,7 @@ import json
 import subprocess
 from pathlib import Path
 
-from packed import QUARTER, decided, quarter, tampered
+from packed import QUARTER, decided, quarter, tampered, with_reruns
 from support import ROOT, cli, program
 from unswayed_verifier import plan_erasure, verify
 
@@ -49,6 +49,14 @@ def test_it_says_what_completeness_rests_on_and_reads_holds(ledger, in_chromium)
     verdict, text = shown(in_chromium, "erased")
     assert verdict == verify("erased").deliberations[1].verdict == "unproven"
     assert "erasures in 1 deliberation" in text and "later format" not in text
+
+
+def test_it_lists_the_reruns_that_verify_does(ledger, in_chromium):
+    expected = with_reruns(ledger)
+    cli("report", "--pack", "pack", *QUARTER)
+    _, text = shown(in_chromium, "pack")
+    assert f"It has {len(expected)} reruns" in text
+    assert all(f"{id} repeats {earlier}" in text for id, earlier in expected.items())
 
 
 def test_patterns_mean_what_they_do_in_a_filter():

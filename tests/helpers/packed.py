@@ -27,6 +27,34 @@ def quarter(ledger):
     decided(ledger, "april", at="2026-04-01", subject="Applicant 19")
 
 
+def with_reruns(ledger):
+    """Returns, by id, the run that one repeats. All but the first are in the quarter."""
+    for id, subject, question, outcome in [
+        ("last-year", "Jörg", "Lend?", "decline"),
+        ("undecided", " jörg", "Lend now?", None),
+        ("appeal", "Jörg", "Lend at last?", "approve"),
+        ("sum", "Ada", "How much?", 12000),
+        ("sum-unnamed", None, "how  much?", "12000.0"),
+        ("sum-again", "Ada", "And now?", 12000),
+        ("bare", None, "Is it fair?", "yes"),
+        ("other", None, "Is itfair?", "no"),
+        ("bare-again", None, "Is it fair?", "no"),
+        ("named", "Bea", "Is it fair?", "maybe"),
+    ]:
+        at = "2025-12-01" if id == "last-year" else "2026-02-01"
+        ledger.open(id, question, ["ana", "bo"], protocol="observed", at=at, subject=subject).close(outcome=outcome)
+    ledger.open(
+        "stream", "Lend?", protocol="parallel-voice", voices=["a", "b"], window=1, at="2026-02-01", subject="Jörg"
+    )
+    return {
+        "undecided": "last-year",
+        "appeal": "undecided",
+        "sum-unnamed": "sum",
+        "sum-again": "sum",
+        "bare-again": "bare",
+    }
+
+
 def rewritten(pack, change, key=None):
     """Change the manifest, and mend its hashes. With `key`, the ledger's owner does it, and signs again."""
     manifest = json.loads((pack / "pack.json").read_text())

@@ -35,6 +35,7 @@ def test_an_outvoted_panellist_who_was_right(ledger):
         ("number", "cy", "1000"),
     ]
     cli("hindsight", "vote", "--truth", "yes")
+    assert "[replaced] What turned out to be so" in cli("show", "vote").stdout
     assert ("vote",) not in proved_right("deliberation")
     assert query("SELECT count(truth) FROM deliberations")[0].to_pylist() == [0]
 
@@ -57,6 +58,7 @@ def test_a_losing_voice_that_was_right_and_later_retired(ledger):
     record(ledger, with_id("next", [stream | {"continues": "d"}, retired]))
     assert "has no tick 3" in cli("hindsight", "d", "--tick", 3, "--right", "wary", status=2).stderr
     cli("hindsight", "d", "--tick", 1, "--right", "wary", "--right", "bold")
+    assert "Right in the end: wary and bold." in cli("show", "d").stdout
     Path("ticks.csv").write_text('id,tick,right\nd,2,"dry, bold"\n')
     cli("hindsight", "--sheet", "ticks.csv")
     assert proved_right("tick", "who", "prevailed", "retired") == [(1, "wary", "bold", True), (2, "dry", "bold", False)]

@@ -54,6 +54,14 @@ def test_each_example_finds_its_violation(quarter):
     assert "4 rules on 1 deliberation: 4 passed" in cli("policy", "rules", "--id", "q1-*").stdout
 
 
+def test_an_erasure_that_was_due_breaks_no_rule_on_answers(ledger):
+    for id, until in ("due", "2020-01-01"), ("early", "2200-01-01"), ("unset", None):
+        record(ledger, honest(id, subject=id, keep_until=until))
+    cli("erase", "--id", "*", "--reason", "Asked.", "--override", "A court said so.", "--yes")
+    cli("policy", "rules", "--examples")
+    assert [row[0] for row in check_policy("rules").rules[-1].rows] == ["early", "unset"]
+
+
 def test_a_broken_rule_is_never_a_pass_and_the_others_still_run(quarter):
     broken = {
         "empty.sql": "-- Only a title",
@@ -81,16 +89,17 @@ def test_checking_nothing_or_only_some_is_no_pass(quarter):
     rules({"none.sql": "FROM answers WHERE false"})
     Path("empty").mkdir()
     cli("policy", "empty", status=2)
+    assert "no deliberation 'q1-z'" in cli("policy", "rules", "--id", "q1-a", "--id", "q1-z", status=2).stderr
     assert check_policy("rules", only=Filter(subjects="nobody")).result == "unproven"
     cli("erase", "--id", "q2-b", "--reason", "On request.", "--yes")
     assert "q2-b" in cli("policy", "rules", "--subject", "A-1", status=4).stderr
 
 
 def test_a_packs_manifest_covers_the_results(quarter):
-    rules({"approved.sql": "-- Nothing <b>was</b> approved\nSELECT id FROM deliberations WHERE outcome = 'approve'"})
-    cli("report", "--pack", "pack", "--policy", "rules", "--subject", "a-1")
+    rules({"approved.sql": "-- Nothing <b>was</b> approved\nSELECT id FROM deliberations WHERE outcome = $bad"})
+    cli("report", "--pack", "pack", "--policy", "rules", "--param", "bad=approve", "--subject", "a-1")
     results = Path("pack/policy-results.json")
     assert json.loads(results.read_text())["rules"][0]["rows"] == [{"id": "q2-a"}]
-    assert "Nothing &lt;b&gt;was" in Path("pack/index.html").read_text()
+    assert all(text in Path("pack/index.html").read_text() for text in ("Nothing &lt;b&gt;was", "id: q2-a"))
     results.write_text(results.read_text().replace("fail", "pass"))
     cli("verify", "pack", status=3)

@@ -47,6 +47,7 @@ def test_a_trust_files_lists_reach_every_reader_whatever_is_cached(ledger):
     record(ledger, [*unread("a"), approval("a", "dee"), *unread("b"), approval("b", "mal"), *leaky("bad")])
     review("bad", by="mal")
     Path("trust.toml").write_text(f'reviewers = ["{key("dee")}"]\n[approvers]\ndee = "{key("dee")}"\n')
+    assert "not one that your trust file lists" in review("bad", "--trust", "trust.toml", by="mal").stderr
     export("export")
     Path("b.json").write_bytes(prove("b"))
     trusting = ("--trust", "trust.toml")

@@ -26,6 +26,13 @@ def test_dates_and_numbers_are_real_and_text_is_never_a_formula(ledger, caplog):
     assert b"<f>" not in xml and rb"a\u0001_x005F_x003D_" in xml
 
 
+def test_a_numeric_stance_is_a_number_where_no_digit_is_lost(ledger):
+    stances = ["12000", "-0.25", "3.0", "007", "1.10", "1234567890123456", "yes"]
+    data = as_xlsx(query("SELECT unnest($all) AS stance, '17' AS subject", params={"all": stances}))
+    _, *rows = openpyxl.load_workbook(io.BytesIO(data)).active.values
+    assert rows == [(stance, "17") for stance in (12000, -0.25, 3, *stances[3:])]
+
+
 def test_query_and_report_write_workbooks(ledger):
     record(ledger, [*leaky("a", subject=HOSTILE), *leaky("b")])
     cli("query", "failed", "--id", "a", "-o", "failed.XLSX")

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Literal
 import click
 
 from unswayed_cli.files import write_file, write_workbook
-from unswayed_cli.options import OUTPUT, filter_options, judge_option, trust_options
+from unswayed_cli.options import OUTPUT, filter_options, judge_option, pairs, trust_options
 from unswayed_cli.progress import progress
 from unswayed_cli.terminal import remark
 from unswayed_cli.verdicts import left_out
@@ -43,6 +43,7 @@ _OMISSIONS = 10  # that are worth a line each
 @click.option(
     "--policy", type=click.Path(path_type=Path), metavar="FOLDER", help="Put the results of these rules in the pack."
 )
+@click.option("--param", "params", multiple=True, metavar="K=V", callback=pairs, help="A value for $K in those rules.")
 @filter_options
 @trust_options
 @judge_option
@@ -55,6 +56,7 @@ def command(
     pack: Path | None,
     census: bool,
     policy: Path | None,
+    params: dict[str, str],
     only: "Filter",
     trust: "Trust",
     judge: "Judged | None",
@@ -69,6 +71,8 @@ def command(
         raise click.UsageError("--pack writes a folder, and -o one file. Give one of them.")
     if (census or policy) and not pack:
         raise click.UsageError(f"{'--census' if census else '--policy'} goes into a pack. Add --pack DIR.")
+    if params and not policy:
+        raise click.UsageError("--param is for the rules of a policy. Add --policy FOLDER.")
     if form == "xlsx" or (form is None and output and output.suffix.lower() == ".xlsx"):
         if pack:
             raise click.UsageError("a pack's reports are html, md or json. Write the workbook with -o FILE.xlsx.")
@@ -79,7 +83,7 @@ def command(
         return
     if pack:
         only = only if id is None else dataclasses.replace(only, ids=(id, *only.ids))
-        _write_pack(pack, where, form or "html", only, trust, judge, census, policy)
+        _write_pack(pack, where, form or "html", only, trust, judge, census, policy, params)
         return
     if form is None and output and output.suffix.lower() in (".pdf", ".docx", ".xls", ".csv"):
         raise click.UsageError(
@@ -104,6 +108,7 @@ def _write_pack(
     judge: "Judged | None",
     census: bool,
     policy: Path | None,
+    params: dict[str, str],
 ) -> None:
     from unswayed import pack_signer
     from unswayed_verifier import audit_pack
@@ -121,6 +126,7 @@ def _write_pack(
             signer=pack_signer,
             census=census,
             policy=policy,
+            params=params,
             progress=advance,
         )
     remark(f"Wrote a pack of {count(packed.deliberations, 'deliberation')}. Start with {packed.summary}")

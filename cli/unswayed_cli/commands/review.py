@@ -15,6 +15,7 @@ from unswayed_cli.verdicts import left_out
 
 if TYPE_CHECKING:
     from unswayed_verifier import Filter, Trust
+    from unswayed_verifier.rules.signers import Listed
 
 
 @click.command("review")
@@ -55,9 +56,10 @@ def command(
     if id is None and not is_filtered:
         raise click.UsageError("say which deliberations, with an ID, --unreviewed, --subject or another filter.")
     with Ledger(where) as ledger:
+        reviewers = _listed_reviewers(where, trust)
         if id is not None and not (is_filtered or dry_run):
             acknowledge(ledger.deliberation(id).review(by, decision, reason), "review", id)
-            _tell_of_comments(ledger, [id])
+            _tell_of_comments(ledger, [id], reviewers)
             return
         ids = _chosen(where, only if id is None else dataclasses.replace(only, ids=(id, *only.ids)), unreviewed, trust)
         if dry_run or not ids:
@@ -68,7 +70,17 @@ def command(
         with progress("Recording") as advance:
             record_all(ledger._log, [Review(id=one, by=by, decision=decision, reason=reason) for one in ids], advance)
         remark(f"Reviewed {count(len(ids), 'deliberation')}.")
-        _tell_of_comments(ledger, ids)
+        _tell_of_comments(ledger, ids, reviewers)
+
+
+def _listed_reviewers(where: str, trust: "Trust") -> "Listed":
+    from unswayed_verifier.core.steps import verify_head
+    from unswayed_verifier.examining.signers import signers_of
+    from unswayed_verifier.sources.opening import with_evidence
+
+    if trust.reviewers is None:
+        return None
+    return signers_of(trust, with_evidence(where, lambda evidence: verify_head(evidence, trust).keys)).reviewers
 
 
 def _chosen(where: str, only: "Filter", unreviewed: bool, trust: "Trust") -> list[str]:
@@ -89,7 +101,7 @@ def _chosen(where: str, only: "Filter", unreviewed: bool, trust: "Trust") -> lis
     return [row.id for row in rows]
 
 
-def _tell_of_comments(ledger: Ledger, ids: list[str]) -> None:
+def _tell_of_comments(ledger: Ledger, ids: list[str], reviewers: "Listed") -> None:
     """Where the review that was just recorded signs nothing off."""
     from unswayed_verifier.reports.wording import names
     from unswayed_verifier.rules.sign_off import why_a_comment
@@ -97,7 +109,7 @@ def _tell_of_comments(ledger: Ledger, ids: list[str]) -> None:
     log, comments = ledger._log, defaultdict(list)
     for id in ids:
         number = max(heading.number for heading in log.outline(id) if heading.kind == "review")
-        if (chain := log.chain(id)) and (why := why_a_comment(chain, log.record(id, number))):
+        if (chain := log.chain(id)) and (why := why_a_comment(chain, log.record(id, number), reviewers)):
             comments[why].append(one_line(id))
     for why, some in comments.items():
         remark(f"warning: on {names(some, 5)} this is a comment and no sign-off, since {why}.")

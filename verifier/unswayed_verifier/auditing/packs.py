@@ -1,4 +1,4 @@
-"""Verifying an audit pack: the steps of "Packs" in docs/format.md, under the same numbers."""
+"""Verifying an audit pack: the steps of "A pack" in docs/format.md, under the same numbers."""
 
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
@@ -11,17 +11,19 @@ from unswayed.common.times import from_micros
 from unswayed.format.checkpoint import Checkpoint
 from unswayed.format.encoding import b64
 from unswayed.format.errors import InputError, IntegrityError
+from unswayed.format.record import Record
+from unswayed.store.reading import Reruns
 from unswayed_verifier.auditing.filters import Filter
 from unswayed_verifier.core import checkpoints, steps
 from unswayed_verifier.core.bundle import Bundle
 from unswayed_verifier.core.trust import Trust
 from unswayed_verifier.core.verified import VerifiedDeliberation, VerifiedLog
 from unswayed_verifier.examining.batches import verify_one
+from unswayed_verifier.examining.judging import earlier_of
 from unswayed_verifier.examining.workers import in_order
 from unswayed_verifier.sources import pack
 from unswayed_verifier.sources.census import Census, verify_census
 from unswayed_verifier.sources.manifest import Choice, Listed, Manifest, VerifiedManifest
-from unswayed_verifier.tables.choosing import subject_gist
 
 T = TypeVar("T")
 Keep = Callable[[VerifiedLog, VerifiedDeliberation], T]
@@ -68,8 +70,7 @@ class _Checked(NamedTuple, Generic[T]):
     size: int
     verifier_key: str
     is_erased: bool
-    entry: int
-    subject: str | None
+    repeats: str | None
 
 
 def verify_pack(
@@ -134,13 +135,7 @@ def _without_manifest(
 
 
 def _result(complete: Completeness, message: str, choice: Choice | None, checked: list[_Checked[T]]) -> PackResult:
-    reruns: dict[str, str] = {}
-    latest: dict[str, str] = {}  # by subject
-    for one in sorted(checked, key=lambda one: one.entry):
-        if one.subject in latest:
-            reruns[one.id] = latest[one.subject]
-        if one.subject:
-            latest[one.subject] = one.id
+    reruns = {one.id: one.repeats for one in checked if one.repeats is not None}
     return PackResult(complete, message, choice, reruns, [one.id for one in checked if one.is_erased])
 
 
@@ -225,7 +220,7 @@ def _check_each(
     keep: Keep[T],
     progress: Progress | None,
 ) -> list[_Checked[T]]:
-    def check(read: _Read) -> _Checked[T]:
+    def check(read: _Read) -> tuple[_Checked[T], Record]:
         try:
             log = steps.verify(Bundle(read.file, read.data), trust)
             (wanted,) = log.wanted()
@@ -236,24 +231,27 @@ def _check_each(
             verified = verify_one(log, wanted)
         except IntegrityError as error:
             raise IntegrityError(f"{read.file}: {error}", error.entry) from None
-        is_erased = any(record.kind == "erasure" for record in verified.records)
-        subject = verified.records[0].content.subject
-        return _Checked(
+        earlier = earlier_of(verified)
+        checked = _Checked(
             kept=keep(log, verified),
             id=wanted.id,
             size=log.checkpoint.size,
             verifier_key=str(log.keys.current),
-            is_erased=is_erased,
-            entry=wanted.entry,
-            subject=subject and subject_gist(subject),
+            is_erased=any(record.kind == "erasure" for record in verified.records),
+            repeats=earlier.view.chain.id if earlier and earlier.same else None,
         )
+        return checked, verified.records[0]
 
     checked: list[_Checked[T]] = []
+    within = Reruns()
     for some in in_order(lambda batch: list(map(check, batch)), _batches(bundles)):
-        checked += some
+        for one, opening in some:
+            checked.append(one)
+            within.take(one.id, opening.index, opening.data, opening.openings)
         if progress:
             progress(len(checked), total)
-    return checked
+    # A bundle names its earlier run, also one outside the pack, unless they share only the question.
+    return [one._replace(repeats=one.repeats or within.earlier(one.id)) for one in checked]
 
 
 def _batches(bundles: Iterable[_Read]) -> Iterator[list[_Read]]:

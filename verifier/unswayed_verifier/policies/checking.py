@@ -1,6 +1,6 @@
 """The public call: run each rule of a policy over the verified tables."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -18,7 +18,7 @@ from unswayed_verifier.policies.sheets import add_sheet
 from unswayed_verifier.rules.results import Judged
 from unswayed_verifier.sources.opening import Where
 from unswayed_verifier.tables import may_match, schema
-from unswayed_verifier.tables.choosing import Filter
+from unswayed_verifier.tables.choosing import Filter, kept
 from unswayed_verifier.tables.sql import (
     EVERY,
     Connection,
@@ -53,6 +53,14 @@ def check_policy(
     return retried(where, lambda evidence: policy.check(evidence, only or Filter(), trust or Trust(), progress))
 
 
+def _require_there(connection: Connection, ids: Sequence[str]) -> None:
+    """Or a mistyped id would go unchecked beside the others."""
+    if ids:
+        found = connection.execute(f"SELECT id FROM {EVERY} WHERE {kept(Filter(ids))}").fetchall()
+        for missing in sorted(set(ids) - {id for (id,) in found}):
+            raise InputError(f"there is no deliberation {missing!r}, so nothing was checked. See `unswayed list`.")
+
+
 class Policy:
     def __init__(self, folder: Path, params: Mapping[str, Any]) -> None:
         self._folder: Folder = read_folder(folder)
@@ -80,6 +88,7 @@ class Policy:
     ) -> PolicyResult:
         tables = {"deliberations", EVERY, *(table for statement in self._statements for table in statement.tables)}
         with connect(evidence, progress, tuple(tables), judged, trust, only) as connection, interruptible(connection):
+            _require_there(connection, only.ids)
             [(count,)] = connection.execute("SELECT count(*) FROM deliberations").fetchall()
             undecided = may_match.ids_of(connection, only, EVERY)
             faults = self._add_sheets(connection)

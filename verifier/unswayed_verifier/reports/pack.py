@@ -7,9 +7,9 @@ import contextlib
 import functools
 import os
 import tempfile
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
-from typing import Literal, NamedTuple, get_args
+from typing import Any, Literal, NamedTuple, get_args
 
 import msgspec
 from msgspec import structs
@@ -91,17 +91,18 @@ def audit_pack(
     signer: Callable[[str], Sign | None] | None = None,
     census: bool = False,
     policy: str | Path | None = None,
+    params: Mapping[str, Any] | None = None,
     progress: Progress | None = None,
 ) -> Packed:
     """Write an audit pack of the deliberations that `only` keeps into the folder `to`, whole or not at all.
 
     With `signer=unswayed.pack_signer` the ledger's key signs the manifest. `census` adds every entry of the log,
-    without content. `policy` is a folder of rules, whose results go in too. It replaces no file.
-    Raises IntegrityError on damage.
+    without content. `policy` is a folder of rules, whose results go in too, and `params` are for those rules.
+    It replaces no file. Raises IntegrityError on damage.
     """
     if format not in get_args(PackFormat):
         raise InputError(f"an audit pack has no format {format!r}. Choose one of {', '.join(get_args(PackFormat))}.")
-    folder = Path(to)
+    folder, chosen = Path(to), only or Filter()
     if os.path.lexists(folder) and not folder.is_dir():
         raise InputError(f"{folder} is not a folder. Name a new or an empty one.")
     _require_free(folder, own_names(format))
@@ -114,11 +115,11 @@ def audit_pack(
         log = steps.verify(evidence, trust or Trust())
         # A bundle does not show what else the filter chooses, so the owner's word is never given on one.
         sign = signer(str(log.keys.current)) if signer and isinstance(evidence, Log) else None
-        matches = _matches(log, only or Filter(), progress)
+        matches = _matches(log, chosen, progress)
         kept = [wanted for wanted, matched in matches if matched == "yes"]
         may_match = [wanted.id for wanted, matched in matches if matched == "maybe"]
         left_out = len(log.runs) - len(kept) - len(may_match)
-        checked = None if policy is None else _checked(Path(policy), log, only or Filter(), judge, progress)
+        checked = None if policy is None else _checked(Path(policy), params or {}, log, chosen, judge, progress)
         with _staging(folder) as stage:
             packer = _Packer(log, stage, format, judge)
             if checked:
@@ -126,10 +127,10 @@ def audit_pack(
                 (stage / POLICY).write_bytes(as_data(checked).encode() + b"\n")
             packer.add(kept, progress)
             packer.contents.completeness = pack_note.completeness(signed=sign is not None, census=census)
-            packer.summarise(only or Filter(), left_out, may_match)
+            packer.summarise(chosen, left_out, may_match)
             if census and isinstance(evidence, Log):
                 _write_census(stage / CENSUS, evidence, log.checkpoint.size)
-            packer.write_manifest(kept, only or Filter(), may_match, sign)
+            packer.write_manifest(kept, chosen, may_match, sign)
         contents = packer.contents
         return Packed(
             folder / summary_name(format), len(contents.files), left_out, contents.omissions, sign is not None, checked
@@ -139,11 +140,16 @@ def audit_pack(
 
 
 def _checked(
-    policy: Path, log: VerifiedLog, only: Filter, judge: Judged | None, progress: Progress | None
+    policy: Path,
+    params: Mapping[str, Any],
+    log: VerifiedLog,
+    only: Filter,
+    judge: Judged | None,
+    progress: Progress | None,
 ) -> PolicyResult:
     from unswayed_verifier.policies.checking import Policy  # it loads DuckDB
 
-    checked = Policy(policy, {}).check(log.evidence, only, log.trust, progress, judge)
+    checked = Policy(policy, params).check(log.evidence, only, log.trust, progress, judge)
     for rule in (rule for rule in checked.rules if rule.error):
         raise InputError(f"the rule {rule.file} is broken, so no pack was made: {rule.error}")
     return checked

@@ -7,8 +7,17 @@ from unswayed_verifier.reports.decisions import as_comment
 from unswayed_verifier.reports.document import Badge, Card, Cards, Note, Section
 from unswayed_verifier.reports.quoting import Quoter
 from unswayed_verifier.reports.times import stamp
-from unswayed_verifier.reports.wording import OVERRIDE, count, short
-from unswayed_verifier.tables.schema import AbsenceRow, AttemptRow, ErasureRow, HoldRow, RemarkRow, ReviewRow, StepRow
+from unswayed_verifier.reports.wording import OVERRIDE, count, names, short
+from unswayed_verifier.tables.schema import (
+    AbsenceRow,
+    AttemptRow,
+    ErasureRow,
+    HindsightRow,
+    HoldRow,
+    RemarkRow,
+    ReviewRow,
+    StepRow,
+)
 
 T = TypeVar("T")
 _STEPS = "A step is a tool call, reasoning or a draft. Like an answer, it must not reach a peer who should be blind."
@@ -26,6 +35,7 @@ class Records:
         yield from self._listed("STEPS", tables.steps, self._step, _STEPS)
         yield from self._listed("DISCARDED ATTEMPTS", tables.attempts, self._attempt)
         yield from self._listed("REVIEWS", tables.reviews, self._review, "A review never changes a verdict.")
+        yield from self._listed("HINDSIGHT", tables.hindsights, self._hindsight, "It changes no verdict.")
         yield from self._listed("HOLDS", tables.holds, self._hold, "Nothing may be erased while a hold stands.")
         yield from self._listed("ERASURES", tables.erasures, self._erasure)
 
@@ -64,6 +74,15 @@ class Records:
         details = [f"decision: {word(row.entry, 'decision', row.decision)}", *stamp(row)]
         body = self._quoter.quote(row.entry, "reason", row.reason)
         return Card(word(row.entry, "by", row.reviewer), None, details, [*body, *as_comment(row)])
+
+    def _hindsight(self, row: HindsightRow) -> Card:
+        badge = None if row.stands else Badge("replaced")
+        if row.tick is None:
+            return Card(
+                "What turned out to be so", badge, stamp(row), self._quoter.quote(row.entry, "truth", row.truth)
+            )
+        right = names([short(voice) for voice in row.right_voices or ()]) or "no voice"
+        return Card(f"Tick {row.tick:,}", badge, stamp(row), [Note(f"Right in the end: {right}.")])
 
     def _hold(self, row: HoldRow) -> Card:
         badge = Badge("release" if row.kind == "release" else "hold, standing" if row.stands else "hold, lifted")

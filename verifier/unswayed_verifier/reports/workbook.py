@@ -19,12 +19,15 @@ if TYPE_CHECKING:
 # Excel's own limits.
 MOST_ROWS = 2**20 - 1
 _CELL_UNITS = 32_767  # of UTF-16
-_EXACT = 10**15
+_DIGITS = 15
+_EXACT = 10**_DIGITS
 _FIRST_DAY = datetime.date(1900, 3, 1)
 
 _CUT = " … [cut to fit a cell]"
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 _LIKE_AN_ESCAPE = re.compile("_(?=x[0-9A-Fa-f]{4}_)")  # Excel reads `_x003D_` as `=`
+_STANCES = ("stance", "outcome", "truth", "prevailed")  # text in the tables, even where a number was recorded
+_PLAIN_NUMBER = re.compile(r"-?(0|[1-9][0-9]*)(\.0|\.[0-9]*[1-9])?")
 _WIDTHS = (10, 60)
 
 
@@ -73,8 +76,11 @@ class _Writer:
         for cell in header:
             cell.font = Font(bold=True)
         page.append(header)
+        stances = [column in _STANCES for column in sheet.columns]
         for row in sheet.rows:
-            values = map(_native, row)
+            values = [
+                _native(_as_number(one) if is_stance else one) for one, is_stance in zip(row, stances, strict=True)
+            ]
             page.append([self._text_cell(value) if isinstance(value, str) else value for value in values])
         return self._cut
 
@@ -90,6 +96,13 @@ class _Writer:
         if text.lstrip().startswith(("=", "+", "-", "@")):
             cell.quotePrefix = True  # it stays text when someone edits the cell
         return cell
+
+
+def _as_number(stance: Any) -> Any:
+    """Only where no digit is lost: `007` and `1.10` stay text."""
+    if isinstance(stance, str) and len(stance) <= _DIGITS and _PLAIN_NUMBER.fullmatch(stance):
+        return float(stance)
+    return stance
 
 
 def _native(value: Any) -> Any:

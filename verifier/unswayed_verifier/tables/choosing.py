@@ -14,12 +14,6 @@ from unswayed.common.times import from_micros
 from unswayed.format.errors import InputError
 
 _WILDCARDS = {"*": ".*", "?": "."}
-# `subject_gist` of the column `subject`, in SQL. Most subjects are plain ASCII, for which there is a far quicker way.
-SUBJECT_GIST = (
-    "CASE WHEN regexp_full_match(subject, '[!-~]+( [!-~]+)*') THEN lower(subject) "
-    rf"ELSE trim(regexp_replace(translate(subject, '{string.ascii_uppercase}', '{string.ascii_lowercase}'), "
-    r"'[\s\v]+', ' ', 'g'), ' ') END"
-)
 
 
 @dataclass(frozen=True)
@@ -86,6 +80,15 @@ def subject_gist(subject: str) -> str:
     return b" ".join(subject.encode().lower().split()).decode()
 
 
+def folded(column: str) -> str:
+    """`subject_gist` in SQL. Most texts are plain ASCII, for which there is a far quicker way."""
+    return (
+        f"CASE WHEN regexp_full_match({column}, '[!-~]+( [!-~]+)*') THEN lower({column}) "
+        f"ELSE trim(regexp_replace(translate({column}, '{string.ascii_uppercase}', '{string.ascii_lowercase}'), "
+        r"'[\s\v]+', ' ', 'g'), ' ') END"
+    )
+
+
 def literal(text: str) -> str:
     """A string as DuckDB reads it, in which a doubled quote is the only escape."""
     return "'" + text.replace("'", "''").replace("\0", "' || chr(0) || '") + "'"
@@ -107,7 +110,7 @@ def kept(only: Filter, id: str = "id") -> str:
     if by_id:
         conditions.append(f"({' OR '.join(by_id)})")
     if only.subjects:
-        conditions.append(f"{SUBJECT_GIST} {_among(map(subject_gist, only.subjects))}")
+        conditions.append(f"{folded('subject')} {_among(map(subject_gist, only.subjects))}")
     for comparison, given, micros in zip((">=", "<="), (only.start, only.end), only._period, strict=True):
         if given is not None:
             conditions.append(f"opened {comparison} TIMESTAMP '{from_micros(micros).replace(tzinfo=None)}'")

@@ -5,12 +5,13 @@ answers from `stanced`, and each panel's truth and outcome from `settled`.
 """
 
 import functools
+import re
 from collections.abc import Mapping
 from importlib import resources
 from typing import Any, TypeAlias
 
 from unswayed.format.errors import InputError
-from unswayed_verifier.tables.choosing import SUBJECT_GIST, Filter, as_typed, kept
+from unswayed_verifier.tables.choosing import Filter, as_typed, folded, kept
 from unswayed_verifier.tables.choosing import literal as literal
 
 PARAMETERS = ("from", "to", "label", "id", "subject")
@@ -95,7 +96,8 @@ def sql(name: str, params: Choice, answers: str | None = None) -> str:
     """
     if name not in names():
         raise InputError(f"there is no named query {name!r}. There are: {', '.join(names())}.")
-    comment, _, body = names()[name].replace("SUBJECT_GIST", SUBJECT_GIST).partition("\n")
+    comment, _, body = names()[name].partition("\n")
+    body = re.sub(r"folded\((\w+)\)", lambda call: folded(call[1]), body)  # plain DuckDB lacks our macro
     shared = f"chosen AS ({chosen(params)})"
     if answers:
         shared += f", answers AS (\n{answers}\n)"

@@ -20,7 +20,7 @@ from unswayed_verifier.rules.signers import ANYONE
 from unswayed_verifier.sources.ledger import StoredLog
 from unswayed_verifier.sources.opening import Where, with_evidence
 from unswayed_verifier.tables import named
-from unswayed_verifier.tables.choosing import SUBJECT_GIST, Filter, kept
+from unswayed_verifier.tables.choosing import Filter, folded, kept
 from unswayed_verifier.tables.read_only import more_than_reading, names_in
 from unswayed_verifier.tables.refreshing import TICK_TABLES, Need, refreshed
 from unswayed_verifier.tables.schema import TABLES
@@ -94,7 +94,7 @@ def connect(
         # Written out, since binding any parameter makes DuckDB import pandas where that is installed.
         connection.execute(
             "".join(_views(sources, tables, only))
-            + f"CREATE MACRO folded(subject) AS {SUBJECT_GIST};"
+            + f"CREATE MACRO folded(given) AS {folded('given')};"
             + f"SET allowed_paths = {_list([path for paths in files.values() for path in paths])};"
             + "SET TimeZone = 'UTC'; SET enable_progress_bar = false;"
             + "SET allowed_configs = ['preserve_insertion_order'];"  # for the analysis: a query can set nothing

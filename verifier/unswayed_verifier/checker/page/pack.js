@@ -1,6 +1,7 @@
 // From the files of an audit pack to a result. Nothing here touches the page.
 
 import { turnsOnContent, verifyPack } from "../modules/packs.js";
+import { gistOf } from "../rules/evidence/reruns.js";
 import { ledgerGrant } from "./grants.js";
 
 const WORST_FIRST = ["fail", "unproven", "pass"];
@@ -15,7 +16,8 @@ export async function checkPack(files, trust, judged, progress) {
       reason: findings.find(({ severity }) => severity === verdict)?.message,
       approver: verdict === "pass" ? approval?.by : undefined,
       entry: chain.opening.index,
-      subject: chain.opening.content.subject,
+      gists: gistsOf(chain),
+      repeats: repeated(evidence),
       isErased: chain.all("erasure").length > 0,
     };
   };
@@ -58,19 +60,25 @@ export function absentFrom({ deliberations, may_match: mayMatch }) {
   return [...mayMatch, ...deliberations.filter(({ bundle }) => bundle === undefined).map(({ id }) => id)];
 }
 
-/** Spacing and the case of the letters A to Z do not count. */
-function gist(subject) {
-  const words = subject.replace(/[A-Z]/g, (letter) => letter.toLowerCase()).split(/[ \t\n\v\f\r]+/);
-  return words.filter(Boolean).join(" ");
+/** A panel's subject and question, as they are compared. A stream repeats nothing. */
+function gistsOf({ opening: { content }, stream }) {
+  const given = stream ? [] : ["subject", "question"].filter((field) => gistOf(content[field]));
+  return given.map((field) => `${field} ${gistOf(content[field])}`);
 }
 
-/** Pairs of an id, and that of the latest earlier deliberation with its subject. */
+/** The id of the earlier run that a bundle names. It may lie outside the pack. */
+function repeated({ chain, earlier }) {
+  return earlier && gistsOf(earlier.chain).includes(gistsOf(chain)[0]) ? earlier.id : undefined;
+}
+
+/** Pairs of an id and the one that it repeats: the latest earlier panel with its subject or, without one, its question. */
 function reruns(kept) {
   const latest = new Map();
   const found = [];
-  for (const { id, subject = "" } of kept.toSorted((one, other) => one.entry - other.entry)) {
-    if (latest.has(gist(subject))) found.push([id, latest.get(gist(subject))]);
-    if (gist(subject)) latest.set(gist(subject), id);
+  for (const { id, gists, repeats } of kept.toSorted((one, other) => one.entry - other.entry)) {
+    const earlier = repeats ?? latest.get(gists[0]);
+    if (earlier !== undefined) found.push([id, earlier]);
+    for (const gist of gists) latest.set(gist, id);
   }
   return found;
 }

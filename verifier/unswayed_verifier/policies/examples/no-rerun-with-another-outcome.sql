@@ -1,12 +1,18 @@
 -- No rerun came to another outcome
--- Each decision is compared with the last one before it on that subject, even if a filter leaves that one out.
-WITH decisions AS (
-    SELECT id, subject, outcome, lag(id) OVER same AS earlier, lag(outcome) OVER same AS earlier_outcome
+-- A rerun has the subject of an earlier panel or, if it has no subject, its question. Each is compared with the last
+-- such panel that has an outcome, even if a filter leaves that one out. Numbers are compared by their value.
+WITH runs AS (
+    SELECT id, entry, subject, question, outcome, {'id': id, 'outcome': outcome} AS decision
     FROM all_deliberations
-    WHERE subject IS NOT NULL AND outcome IS NOT NULL
-    WINDOW same AS (PARTITION BY folded(subject) ORDER BY entry)
+    WHERE outcome IS NOT NULL AND (repeats IS NOT NULL OR id IN (SELECT repeats FROM all_deliberations))
+), pairs AS (
+    SELECT *, CASE WHEN folded(subject) <> '' THEN lag(decision) OVER (PARTITION BY folded(subject) ORDER BY entry)
+                   ELSE lag(decision) OVER (PARTITION BY folded(question) ORDER BY entry) END AS previous
+    FROM runs
 )
-SELECT id AS deliberation, subject, outcome, earlier, earlier_outcome
-FROM decisions
-WHERE outcome <> earlier_outcome AND folded(outcome) <> folded(earlier_outcome) AND id IN (SELECT id FROM deliberations)
+SELECT id AS deliberation, subject, outcome, previous.id AS earlier, previous.outcome AS earlier_outcome
+FROM pairs
+WHERE id IN (SELECT id FROM deliberations WHERE repeats IS NOT NULL)
+  AND folded(outcome) <> folded(previous.outcome)
+  AND coalesce(try_cast(outcome AS DOUBLE) <> try_cast(previous.outcome AS DOUBLE), true)
 ORDER BY id

@@ -15,7 +15,7 @@ const NEWCOMER = -2; // the seat there of a reader who was not in it
 const SPACES = /[ \t\n\r\v\f]+/;
 
 /** Without the case of ASCII's letters or the width of spaces. */
-function gistOf(text = "") {
+export function gistOf(text = "") {
   const lowered = text.replace(/[A-Z]/g, (letter) => letter.toLowerCase());
   return lowered.split(SPACES).filter(Boolean).join(" ");
 }
