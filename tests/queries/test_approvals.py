@@ -25,6 +25,16 @@ def test_an_approval_is_a_row_whose_templates_sql_can_read(ledger):
     assert rows("FROM entries WHERE kind = 'approval'", "entry") == [(row["entry"],)]
 
 
+def test_unread_text_that_differs_only_in_times_and_ids_is_said_once(ledger):
+    hints = ["Request a3f9-77, at 07:00:01.", "Request 5c-bd, at 09:12:44.", "Lean to tables."]
+    for number, hint in enumerate(hints):
+        seats = opening("observed", ["ana", "bo"])
+        record(ledger, with_id(f"d{number}", [seats, answer("ana"), answer("bo", prompt=f"{QUESTION} {hint}")]))
+    assert rows("unread", "passage", "deliberations") == [(hints[0], 2), (hints[2], 1)]
+    summary = cli("report", "--format", "md").stdout
+    assert "In 2 deliberations" in summary and "07:00:01" in summary and "09:12:44" not in summary
+
+
 def test_a_steps_tool_is_sealed_with_it(ledger):
     events = honest()
     events.insert(4, event("step", by="ana", text="queues?", tool="lookup"))

@@ -1,5 +1,6 @@
 """Unread text over many deliberations: said once, with a count, and each passage once."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator
 
@@ -25,6 +26,7 @@ from unswayed_verifier.tables.schema import FindingRow, Rows
 
 _PASSAGES = 10
 _PASSAGE, _AROUND = 600, 100  # characters
+_WITH_A_DIGIT = re.compile(r"(?<![A-Za-z-])[A-Za-z-]*+[0-9][0-9A-Za-z-]*")  # a time or an id makes no new passage
 _WHY = (
     "No leak was found in this text, but it came after a peer had spoken. "
     "Only a prompt's first unread passage is shown here. A deliberation's own report has all of them."
@@ -45,7 +47,7 @@ def deliberations_of(findings: list[FindingRow]) -> list[str]:
 def sections(tables: Rows, again: Recheck, contents: Contents | None) -> Iterator[Section]:
     by_passage: dict[str | None, list[FindingRow]] = defaultdict(list)
     for finding in unread_in(tables):
-        by_passage[finding.passage].append(finding)
+        by_passage[finding.passage and _WITH_A_DIGIT.sub("0", finding.passage)].append(finding)
     if not by_passage:
         return
     commonest = sorted(by_passage.values(), key=lambda alike: -len(deliberations_of(alike)))
@@ -72,6 +74,8 @@ def _card(alike: list[FindingRow], again: Recheck, contents: Contents | None) ->
     first, ids = alike[0], deliberations_of(alike)
     readers = list(dict.fromkeys(finding.participant for finding in alike if finding.participant))
     body: list[Part] = [_quoted(first)]
+    if any(finding.passage != first.passage for finding in alike):
+        body.append(Note("The others differ from this only in numbers, times or ids."))
     if contents:
         body.append(Links([Link(f"The report on {short(ids[0], 60)}", contents.files[ids[0]].report)]))
     else:

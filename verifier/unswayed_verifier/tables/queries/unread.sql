@@ -1,5 +1,6 @@
 -- Unread text, commonest first: each passage with a count, and where it first stands. `unswayed approve` settles it.
-SELECT f.passage, count(DISTINCT f.deliberation) AS deliberations,
+-- Passages that differ only in words with a digit, such as times and ids, count as one.
+SELECT arg_min(f.passage, f.entry) AS passage, count(DISTINCT f.deliberation) AS deliberations,
        coalesce(list(DISTINCT f.participant ORDER BY f.participant) FILTER (f.participant IS NOT NULL), [])
            AS participants,
        arg_min(f.deliberation, f.entry) AS deliberation, min(f.entry) AS entry,
@@ -7,5 +8,5 @@ SELECT f.passage, count(DISTINCT f.deliberation) AS deliberations,
 FROM findings f
 JOIN chosen d ON d.id = f.deliberation
 WHERE f.code = 'unread'
-GROUP BY f.passage
-ORDER BY deliberations DESC, min(f.entry), f.passage
+GROUP BY regexp_replace(f.passage, '[A-Za-z-]*[0-9][0-9A-Za-z-]*', '0', 'g')
+ORDER BY deliberations DESC, min(f.entry), 1
