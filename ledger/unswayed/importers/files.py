@@ -9,7 +9,7 @@ from pathlib import Path
 from unswayed.common.progress import Progress
 from unswayed.drafting.events import Event, Open
 from unswayed.format.errors import InputError
-from unswayed.importers.frameworks.claude_code import subagents_folder
+from unswayed.importers.frameworks.claude_code import logs_beside, parts_of_sessions, subagents_folder
 from unswayed.importers.rows.columns import FIELDS
 from unswayed.importers.source import DateOrder, Source, UnrecognisedError
 from unswayed.importers.transcript import FORMATS, Transcript, id_prefix, transcript_of
@@ -74,8 +74,10 @@ def read_transcript(
 
 def _with_subagents(path: Path) -> bytes:
     """Claude Code keeps one session in several files."""
-    parts, size = [], 0
-    for file in [path, *sorted(subagents_folder(path).rglob("agent-*.jsonl") if _is_a_session(path) else ())]:
+    parts = [_contents(path)]
+    size = len(parts[0])
+    in_folder = sorted(subagents_folder(path).rglob("agent-*.jsonl")) if _is_a_session(path) else []
+    for file in [*in_folder, *filter(os.path.isfile, logs_beside(path, parts[0]))]:
         parts.append(_contents(file))
         if (size := size + len(parts[-1])) > _FILE_BYTES:
             raise InputError(f"with its subagents' logs, it is over the limit of {_FILE_BYTES >> 20} MiB. Split it.")
@@ -145,6 +147,7 @@ def _walk(folder: Path) -> list[tuple[Path, bool] | Unread]:
         return [Unread(folder, f"{folder}: {error.strerror}. Check the permissions.")]
     found: list[tuple[Path, bool] | Unread] = []
     of_sessions = {subagents_folder(path).parent for path in paths if _is_a_session(path)}
+    of_sessions.update(parts_of_sessions(paths))
     for path in (path for path in paths if path not in of_sessions):
         if path.is_dir() and not path.is_symlink():
             found += _walk(path)

@@ -20,7 +20,11 @@ def shaped(value: Any, shape: type[T], path: str = "$") -> T:
 
 
 def nanoseconds(time: str | float, path: str) -> int:
+    """A number's unit shows in its size, since no log is older than 1973."""
     try:
-        return to_micros(time) * 1000
+        if isinstance(time, str) and not time.isdecimal():
+            return to_micros(time) * 1000
+        number = int(time) if isinstance(time, str) else time
+        return int(number * next((10**n for n in (0, 3, 6) if number >= 10 ** (17 - n)), 10**9))
     except ValueError as error:
         raise InputError(f"at {path}: {error}.") from None

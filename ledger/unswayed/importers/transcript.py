@@ -62,6 +62,7 @@ FORMATS: dict[str, Importer] = {
 }
 _IN_ARCHIVES = ("inspect", "xlsx")
 _PART_CHARS = 100
+_FROM_PARQUET = 'pandas.read_parquet(FILE).to_json("spans.jsonl", orient="records", lines=True)'
 
 
 @dataclass(frozen=True)
@@ -99,6 +100,8 @@ def recognise(source: Source) -> str:
         raise UnrecognisedError("it is a pickle, and loading one can run any code. Save the data as JSON.")
     if source.data.startswith((b"\x1f\x8b", b"\xd0\xcf")):
         raise UnrecognisedError("it is compressed, locked or an old workbook. Unpack it, or save it as .xlsx or CSV.")
+    if source.data.startswith(b"PAR1") and source.data.endswith(b"PAR1"):
+        raise UnrecognisedError(f"it is a Parquet file. Save it as JSON, with {_FROM_PARQUET}.")
     if otel_protobuf.recognises(source):  # it is no text
         return "otel-protobuf"
     if not source.is_archive and not source.text.strip():
@@ -146,7 +149,10 @@ def convert(source: Source, format: str) -> Transcript:
     _require_the_attribute(source.agent_from, [one for one in found if isinstance(one, CallLog)])
     events = [event for one in found for event in _events_of(one, source)]
     if all(isinstance(event, Open | Close) for event in events) and (format != "events" or not events):
-        raise InputError(f"read as {format}, it holds no deliberation. Check that it is the export of a finished run.")
+        raise InputError(
+            f"read as {format}, it holds no deliberation. Check that it is the export of a finished run, "
+            "and that the calls to models were logged."
+        )
     for event in events:
         if format != "events":
             event.id = id_prefix(format, digest) + _short(event.id)

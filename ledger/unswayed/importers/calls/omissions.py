@@ -7,9 +7,10 @@ from collections.abc import Collection
 
 from unswayed.capture.values import load_object
 from unswayed.importers.calls.call import Call, Omission
-from unswayed.importers.calls.token_room import doubt_by_tokens
+from unswayed.importers.calls.token_room import doubt_by_tokens, doubt_surplus
 
-_CURE = "Start the panellists together, use a tracer that logs whole requests, or use `unswayed proxy`"
+_CURE = "Use a tracer that logs whole requests, such as OpenInference, or use `unswayed proxy`"
+_OR_START_TOGETHER = ", or start the panellists together"
 
 
 def caveat_of(calls: list[Call]) -> str | None:
@@ -23,14 +24,17 @@ def caveat_of(calls: list[Call]) -> str | None:
 def doubt_omitted(calls: list[Call], moderators: Collection[str]) -> None:
     late = _after_a_peer_spoke(calls, moderators)
     drops_tools = any(Omission.TOOLS in call.omits and call.choice.calls_tools for call in calls)
+    # The call that brings a tool's result back comes after a peer has spoken, however early its agent started.
+    cure = _CURE if any(call.choice.calls_tools for call in calls) else _CURE + _OR_START_TOGETHER
     for call in late:
         if Omission.SYSTEM in call.omits:
-            call.doubt("the log lacks the system prompt", _CURE)
+            call.doubt("the log lacks the system prompt", "Start the panellists together, or update Claude Code")
         if Omission.TOOLS in call.omits and drops_tools:
-            call.doubt("a reply calls a tool, but the log lacks the tools on offer", _CURE)
+            call.doubt("a reply calls a tool, but the log lacks the tools on offer", cure)
         if Omission.SCHEMA in call.omits and load_object(call.choice.text) is not None:
-            call.doubt("the reply is JSON, but the log would lack a schema for it", _CURE)
-    doubt_by_tokens(calls, set(late), _CURE)
+            call.doubt("the reply is JSON, but the log would lack a schema for it", cure)
+    doubt_by_tokens(calls, set(late), cure)
+    doubt_surplus(calls, set(late), cure)
 
 
 def _after_a_peer_spoke(calls: list[Call], moderators: Collection[str]) -> list[Call]:

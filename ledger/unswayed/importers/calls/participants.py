@@ -65,16 +65,25 @@ def name_everyone(calls: list[Call], moderators: Collection[str]) -> set[str]:
 
 
 def _name_single_calls(calls: list[Call]) -> None:
-    """Calls that put one question under one system prompt are a panel, if each has a title or a model of its own."""
-    questions = [call.shown.question if call.shown else "" for call in calls]
-    is_one_question = len(calls) > 1 and bool(questions[0]) and all(questions[0] in one for one in questions)
-    if not is_one_question or len({call.system_prompt for call in calls}) > 1:
+    """Calls that put one question under one system prompt are a panel, if each has a title or a model of its own.
+
+    One that takes up the first's conversation with a new request may be the same agent, on another model.
+    """
+    first, *others = calls
+    if not others or any(call.system_prompt != first.system_prompt for call in others):
+        return
+    if any(not _is_put_the_question(call, first) or _carries_on(call, first) for call in others):
         return
     for names in [call.title or "" for call in calls], [call.model or "" for call in calls]:
         if all(names) and len(set(names)) == len(calls):
             for call, name in zip(calls, names, strict=True):
                 call.by = name
             return
+
+
+def _is_put_the_question(call: Call, first: Call) -> bool:
+    question = first.shown.question.strip() if first.shown else ""
+    return bool(question) and any(question in message.content for message in call.turns)
 
 
 def _number_instances(calls: list[Call]) -> None:
@@ -98,7 +107,7 @@ def _ask_about_unnamed(panel: list[Call], calls: list[Call]) -> None:
 
 
 def _join_stages(panel: list[Call], calls: list[Call]) -> None:
-    """A node that takes up another's conversation, with its model and system prompt, may be the same agent."""
+    """A graph's node may be an agent, or one stage of an agent. Where that is in doubt, nobody is accused."""
     first_calls = [own[0] for own in _by_name(panel).values() if own[0].named_by == "node"]
     agents: list[Call] = []
     for call in first_calls:
@@ -113,8 +122,13 @@ def _join_stages(panel: list[Call], calls: list[Call]) -> None:
 
 
 def _may_be_a_stage(call: Call, earlier: Call) -> bool:
-    is_alike = call.model == earlier.model and call.system_prompt == earlier.system_prompt
-    return is_alike and _goes_on_from(call, earlier) and (bool(call.system_prompt) or _says_more(call, earlier))
+    """It follows the other under the same system prompt, and turns to another task or takes up the conversation."""
+    if not (call.shown and earlier.shown and earlier.precedes(call) and call.system_prompt == earlier.system_prompt):
+        return False
+    if not _is_put_the_question(call, earlier):
+        return True
+    goes_on = _goes_on_from if call.system_prompt else _carries_on
+    return call.model == earlier.model and goes_on(call, earlier)
 
 
 def _ask_about_shared_names(panel: list[Call], calls: list[Call]) -> None:
@@ -141,7 +155,7 @@ def _is_the_same_agents(call: Call, first: Call, *, has_rounds: bool) -> bool:
     if not first.precedes(call) or (call.model, call.system_prompt) != (first.model, first.system_prompt):
         return False
     is_a_retry = call.shown == first.shown
-    return is_a_retry or has_rounds or (_goes_on_from(call, first) and _says_more(call, first))
+    return is_a_retry or has_rounds or _carries_on(call, first)
 
 
 def _goes_on_from(call: Call, earlier: Call) -> bool:
@@ -153,8 +167,10 @@ def _goes_on_from(call: Call, earlier: Call) -> bool:
     return kept == earlier.turns and any(message.role == "assistant" for message in added[:1])
 
 
-def _says_more(call: Call, earlier: Call) -> bool:
-    return any(message.role != "assistant" and message not in earlier.turns for message in call.turns)
+def _carries_on(call: Call, earlier: Call) -> bool:
+    """It goes on from the other, with something new to respond to."""
+    says_more = any(message.role != "assistant" and message not in earlier.turns for message in call.turns)
+    return says_more and _goes_on_from(call, earlier)
 
 
 def _by_name(calls: list[Call]) -> dict[str, list[Call]]:

@@ -1,17 +1,18 @@
-"""Calls whose log would not show that they continue an earlier reply by its id, as with `previous_response_id`.
+"""Counts of tokens, as the only sign of some parts that a log omits. Calls come in the order of their starts.
 
-The only sign of that is how many tokens the model read. A call is cleared if the count leaves no room for a peer's
-exchange beside its own prompt. Both are counted low, so that an error gives doubt. Calls come in the order of their
-starts.
+A call may continue an earlier reply by its id, as with `previous_response_id`. It is cleared if the count leaves no
+room for a peer's exchange beside its own prompt. Both are counted low, so that an error gives doubt.
 """
 
 import re
 from collections import Counter
 
+from unswayed.capture.opaque import quoted
 from unswayed.importers.calls.call import Call, Omission
 
 _UNLOGGED = "the log would not show that the call continues a peer's reply by its id"
 _FRAME = 3  # the fewest tokens that mark out a message
+_MOST_FOR_A_FRAME = 500  # a provider wraps tools, their calls and their results in text of its own
 _SHORTEST_ANSWER = 12  # tokens. Fewer may lie between any two prompts
 _BYTES_OF_A_FURTHER_TOKEN = 4  # far fewer than prose has, within a word
 _IDEOGRAPHS = r"\u3040-\u9fff\uac00-\ud7af"
@@ -25,7 +26,9 @@ _PIECE = re.compile(
 def doubt_by_tokens(calls: list[Call], late: set[Call], cure: str) -> None:
     """Only a `late` call can have come after a peer's reply. The others show what a prompt takes with none."""
     exposed = [call for call in calls if Omission.EARLIER_REPLY in call.omits and not call.failed]
-    exchanges = sorted(((_exchange(call), place, call) for place, call in enumerate(exposed) if call.is_final))
+    if not exposed:
+        return
+    exchanges = sorted(((_exchange(call), place, call) for place, call in enumerate(calls) if call.is_final))
     yardsticks = {call.model: call for call in reversed(exposed) if call not in late}
     previous: dict[str, Call] = {}
     for call in exposed:
@@ -41,6 +44,31 @@ def doubt_by_tokens(calls: list[Call], late: set[Call], cure: str) -> None:
             call.doubt(f"{_UNLOGGED}, and no count of tokens rules that out", f"Record token usage. {cure}")
         elif call.tokens_read >= own + smallest:
             call.doubt(f"{_UNLOGGED}, and the {call.tokens_read:,} tokens read leave room for one", cure)
+
+
+def doubt_surplus(calls: list[Call], late: set[Call], cure: str) -> None:
+    """A tool that is offered and never called shows only in the count, which then grows while the prompt does not."""
+    counted = [call for call in calls if call.omits and call.tokens_read and call.shown and not call.shown.opaque]
+    yardsticks = {call.model: call for call in reversed(counted) if call not in late}
+    for call in counted:
+        yardstick = yardsticks.get(call.model)
+        if call in late and yardstick and call.tokens_read > _most_tokens(call, yardstick):
+            more = f"{call.tokens_read - yardstick.tokens_read:,} more than {quoted(yardstick.by)}"
+            call.doubt(f"the model read more than is logged: {call.tokens_read:,} tokens, {more}", cure)
+
+
+def _most_tokens(call: Call, yardstick: Call) -> int:
+    """What the yardstick took, with the words that it lacked counted high, and those that only it had counted low."""
+    had = set(yardstick.shown.messages if yardstick.shown else ())
+    added = [message for message in (call.shown.messages if call.shown else ()) if message not in had]
+    frames = sum(_FRAME if message.role in ("system", "user") else _MOST_FOR_A_FRAME for message in added)
+    own, its = _all_pieces(call), _all_pieces(yardstick)
+    new = sum(1 + len(piece.encode()) // 2 for piece in (own - its).elements())
+    return yardstick.tokens_read + frames + new - (its - own).total() // 2
+
+
+def _all_pieces(call: Call) -> Counter[str]:
+    return _pieces(call) + _pieces(call, of_schemas=True)
 
 
 def _only_returns_results(call: Call) -> bool:

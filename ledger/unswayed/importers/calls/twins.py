@@ -10,6 +10,7 @@ _TELLING_CHARS = 50
 
 def once_each(calls: list[Call]) -> list[Call]:
     """The fuller record of a call is kept, under the name that either has."""
+    calls = _with_streams_joined(calls)
     kept: set[Call] = set()
     alike: dict[Hashable, list[Call]] = defaultdict(list)  # by the reply's words, and by each of its ids
     for call in sorted(calls, key=lambda call: -len(call.shown.messages) if call.shown else 0):
@@ -22,6 +23,20 @@ def once_each(calls: list[Call]) -> list[Call]:
         elif not twin.by:
             twin.by, twin.instance, twin.named_by = call.by, call.instance, call.named_by
     return [call for call in calls if call in kept]
+
+
+def _with_streams_joined(calls: list[Call]) -> list[Call]:
+    """Logfire ends a stream's span without its reply, and logs the whole call again at the instant when that is in."""
+    unanswered: dict[Hashable, Call] = {}
+    beginnings = set()
+    for call in calls:
+        key = (call.by, call.instance, tuple(call.messages))
+        if call.reply is None and call.shown and not call.failed:
+            unanswered[key] = call
+        elif call.start == call.end and (beginning := unanswered.pop(key, None)):
+            call.start, call.streamed = beginning.start, True
+            beginnings.add(beginning)
+    return sorted((call for call in calls if call not in beginnings), key=lambda call: call.start)
 
 
 def _said(call: Call) -> tuple[str, ...]:

@@ -4,6 +4,7 @@ A line is a user's turn, one block of a reply, or an attachment that was put int
 each request, with its system prompt and its tools.
 """
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
@@ -14,6 +15,7 @@ from msgspec import Struct
 from unswayed.capture.replies import read_reply
 from unswayed.capture.requests import read_request
 from unswayed.capture.values import as_count, as_text, fields, items
+from unswayed.format.errors import InputError
 from unswayed.importers.calls.call import Call, CallLog, Omission
 from unswayed.importers.shapes import nanoseconds, shaped
 from unswayed.importers.source import Source
@@ -21,6 +23,10 @@ from unswayed.importers.source import Source
 _HINT = "Keep the session's log beside its folder of subagents, as Claude Code wrote them"
 _MAIN = "main"
 _TURNS = ("user", "assistant", "attachment")
+_SESSION_FILE = re.compile(r"[0-9a-f-]{36}\.jsonl")
+_SUBAGENT_FILE = re.compile(r"agent-[0-9a-f]+\.jsonl")
+_SUBAGENT_ID = re.compile(rb'"agentId": ?"([0-9a-f]{1,40})"')
+_CHORE = re.compile(r"a(compact|prompt_suggestion)-")  # the ids of the main agent's own errands
 _LINES_LOOKED_AT = 100  # notes on the session come before its first turn
 
 
@@ -59,14 +65,37 @@ def subagents_folder(session: Path) -> Path:
     return session.parent / session.stem / "subagents"
 
 
+def logs_beside(session: Path, contents: bytes) -> list[Path]:
+    """Version 2.0 has no such folder. The logs of all sessions' subagents lie beside those of the sessions."""
+    ids = _SUBAGENT_ID.findall(contents) if _SESSION_FILE.fullmatch(session.name) else ()
+    return [session.with_name(f"agent-{id.decode()}.jsonl") for id in dict.fromkeys(ids)]
+
+
+def parts_of_sessions(paths: list[Path]) -> list[Path]:
+    """Of a folder's files, the logs that lie beside their sessions."""
+    has_sessions = any(_SESSION_FILE.fullmatch(path.name) for path in paths)
+    return [path for path in paths if has_sessions and _SUBAGENT_FILE.fullmatch(path.name)]
+
+
 def recognises(source: Source) -> bool:
+    if _is_printed_output(source):
+        return True
     if fields(source.first).keys().isdisjoint(("sessionId", "leafUuid", "messageId")):
         return False
     lines = map(fields, source.documents[:_LINES_LOOKED_AT])
     return any(line.get("type") in _TURNS and {"sessionId", "uuid"} <= line.keys() for line in lines)
 
 
+def _is_printed_output(source: Source) -> bool:
+    return {"session_id", "claude_code_version"} <= fields(source.first).keys()
+
+
 def read(source: Source) -> Iterator[CallLog]:
+    if _is_printed_output(source):
+        raise InputError(
+            "it is what Claude Code printed, which lacks the subagents' prompts. Check the session's own log, "
+            "which is ~/.claude/projects/PROJECT/SESSION_ID.jsonl."
+        )
     documents = [(root, fields(document)) for root, document in source.roots]
     every = [line for _, line in documents]
     requests, roots = _requests(every), _roots(every)
@@ -79,7 +108,10 @@ def read(source: Source) -> Iterator[CallLog]:
         tasks, conversations = _tasks(lines.values()), _conversations(lines.values(), roots)
         calls: list[Call] = []
         for agent, own in conversations.items():
-            calls += _named(list(_calls(own, requests, is_main=agent == _MAIN)), agent, own, tasks.get(agent))
+            task = tasks.get(agent)
+            if task or not (_CHORE.match(agent) or (agent != _MAIN and own[0].message.get("content") == "Warmup")):
+                logged = _calls(_with_its_prompt(own, task), requests, is_main=agent == _MAIN)
+                calls += _named(list(logged), agent, own, task)
         for agent, task in tasks.items():
             if agent not in conversations:  # its log is missing, and it must not go unjudged
                 unlogged = Call("", None, None, f"agentId {agent}", task.end, task.end)
@@ -129,6 +161,13 @@ def _tasks(lines: Iterable[_Line]) -> dict[str, _Task]:
     return tasks
 
 
+def _with_its_prompt(lines: list[_Line], task: _Task | None) -> list[_Line]:
+    """Version 2.0 logs a subagent's prompt only where the main agent wrote it."""
+    if task and lines[0].type == "assistant" and "prompt" in task.input:
+        return [_Line("user", lines[0].timestamp, message={"content": task.input["prompt"]}), *lines]
+    return lines
+
+
 def _named(calls: list[Call], agent: str, lines: list[_Line], task: _Task | None) -> list[Call]:
     given = task.input if task else {}
     type_ = next((line.attribution_agent for line in lines if line.attribution_agent), given.get("subagent_type"))
@@ -146,7 +185,7 @@ def _calls(lines: list[_Line], requests: Mapping[str, _Request], *, is_main: boo
             replies[_reply_id(line)].append(line)
     has_requests = any(line.request_ref in requests for line in lines)
     history: list[Any] = []
-    before, is_first = lines[0], True
+    before, is_first, unlogged_tokens = lines[0], True, 0
     for line in lines:
         if blocks := replies.pop(_reply_id(line), None):
             request = None if is_main else requests.get(line.request_ref or "")
@@ -156,7 +195,9 @@ def _calls(lines: list[_Line], requests: Mapping[str, _Request], *, is_main: boo
                     "it has messages that the subagent's log lacks", "Do not fork panellists from the main agent"
                 )
             if not request and is_first and not is_main:  # both are fixed when a subagent starts
-                call.omits = frozenset({Omission.SYSTEM, Omission.TOOLS})
+                call.omits, unlogged_tokens = frozenset({Omission.SYSTEM, Omission.TOOLS}), call.tokens_read
+            if call.reply:  # the first count is mostly of what is known to be omitted, so only its growth tells
+                call.reply.tokens_read = max(call.tokens_read - unlogged_tokens, 0)
             yield call
             history, is_first = [] if is_main else history, False
         if not (line.is_api_error_message or (is_main and line.type == "assistant")):

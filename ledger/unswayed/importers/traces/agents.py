@@ -14,6 +14,7 @@ from unswayed.importers.traces.spans import Span
 _NAMES = ("gen_ai.agent.name", "agent.name", "agent_name", "ai.telemetry.functionId")
 _NAMES_ON_AN_AGENT = ("graph.node.id", "traceloop.entity.name")  # CrewAI's, and OpenLLMetry's
 _NAME_IN_TITLE = re.compile(r"invoke_agent (.+)|(.+)\._execute_core")
+_OF_A_LIBRARY = re.compile(r"\.|^(agent|Agent|Runnable\w*|Agent workflow|AgentExecutor)$")
 _DEFAULT_NAMES = words("agent LangGraph")  # what an agent that was given no name is called
 
 
@@ -38,10 +39,12 @@ def agents_of(lineages: Mapping[Span, Sequence[Span]]) -> dict[Span, Agent]:
     agents = {}
     for span, agent in named.items():
         node = nodes[span]
-        if node.name and (is_the_graphs or not agent.name):
+        if not agent.name and agent.instance:
+            agents[span] = Agent(agent.instance, agent.instance)
+        elif node.name and (is_the_graphs or not agent.name):
             agents[span] = node
         elif not agent.name:
-            agents[span] = Agent(agent.instance or "", agent.instance)
+            agents[span] = Agent(next(filter(None, map(_title_of, lineages[span])), ""))
         elif names_in[node.name] == {agent.name}:  # the node's tasks are copies of this one agent
             agents[span] = Agent(agent.name, agent.instance or node.instance)
         else:
@@ -56,7 +59,7 @@ def named_by(lineage: Sequence[Span], agent: Agent) -> NamedBy:
         return "user"
     if agent.instance is not None and agent.instance in map(_id_on, lineage):
         return "id"
-    return "agent" if agent.name in map(_name_on, lineage, metadata) else "node"
+    return "agent" if agent.name in (*map(_name_on, lineage, metadata), *map(_title_of, lineage)) else "node"
 
 
 def bears_a_name(span: Span) -> bool:
@@ -90,6 +93,12 @@ def _name_on(span: Span, metadata: Mapping[str, Any]) -> str:
         title = _NAME_IN_TITLE.fullmatch(span.name)
         names += [text_of(span, *_NAMES_ON_AN_AGENT), title and (title[1] or title[2])]
     return next((name.strip() for name in names if isinstance(name, str) and name not in _DEFAULT_NAMES), "")
+
+
+def _title_of(span: Span) -> str:
+    """OpenInference names an agent by its span. Where a library named that after a class or a method, it is no name."""
+    is_an_agent = text_of(span, "openinference.span.kind") == "AGENT" and "langgraph_node" not in metadata_of(span)
+    return span.name.strip() if is_an_agent and not _OF_A_LIBRARY.search(span.name) else ""
 
 
 def _id_on(span: Span) -> str | None:

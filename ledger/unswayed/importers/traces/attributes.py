@@ -36,6 +36,8 @@ def operation(span: Span) -> Literal["call", "agent", "tool", ""]:
     """`call` is of a model, and the empty word is for a span that is nothing of ours."""
     name = text_of(span, "gen_ai.operation.name", "llm.request.type")
     kind = (text_of(span, "openinference.span.kind", "traceloop.span.kind") or "").lower()
+    if span.attributes.get("logfire.span_type") == "pending_span":  # only announces the span that is its parent
+        return ""
     if vercel := text_of(span, "ai.operationId"):
         return "tool" if vercel == "ai.toolCall" else "" if "embed" in vercel or "rerank" in vercel else "call"
     if name == "invoke_agent" or kind == "agent":

@@ -13,15 +13,17 @@ from unswayed.capture.values import as_count, fields, load_value, snake_case, wo
 from unswayed.importers.calls.call import CallLog
 from unswayed.importers.shapes import nanoseconds, shaped
 from unswayed.importers.source import Source
+from unswayed.importers.traces.attributes import text_of
+from unswayed.importers.traces.frames import is_frame, roots_of
 from unswayed.importers.traces.payloads import add_content
 from unswayed.importers.traces.span_tree import runs_of
 from unswayed.importers.traces.spans import Span
 
-_HINT = (
-    "Export the observations with their whole input and output. Langfuse does not log all of a call to OpenAI's "
-    "Responses API, so use `unswayed proxy` for that"
-)
+_HINT = "Export the observations with their whole input and output, or use `unswayed proxy`"
+_COLUMNS = ("trace_id", "type", "start_time", "input")
+_OF_THE_SDK = "langfuse.observation."
 _TYPES = words("GENERATION SPAN EVENT AGENT TOOL CHAIN RETRIEVER EVALUATOR EMBEDDING GUARDRAIL")
+_READ = ("input", "prompt", "cache")  # in the names of counts of tokens
 _HOLDERS = ("observations", "data", "traces", "trace")
 _LANGCHAINS = ("langgraph_node", "ls_integration", "tags")  # it calls any chain an agent that has the word in its name
 
@@ -29,9 +31,9 @@ _LANGCHAINS = ("langgraph_node", "ls_integration", "tags")  # it calls any chain
 class _Observation(Struct):
     id: str
     type: str
-    start_time: str
-    end_time: str | None = None
-    completion_start_time: str | None = None
+    start_time: str | float
+    end_time: str | float | None = None
+    completion_start_time: str | float | None = None
     trace_id: str | None = None
     parent_observation_id: str | None = None
     name: str | None = None
@@ -47,7 +49,7 @@ class _Observation(Struct):
 
 
 def recognises(source: Source) -> bool:
-    return any(_observations(source.first, "$"))
+    return is_frame(source, _COLUMNS) or any(_observations(source.first, "$"))
 
 
 def _observations(value: Any, path: str) -> Iterator[tuple[str, Mapping[str, Any]]]:
@@ -71,7 +73,7 @@ def _is_observation(value: Mapping[str, Any], path: str) -> bool:
 
 
 def read(source: Source) -> Iterator[CallLog]:
-    found = (one for root, document in source.roots for one in _observations(document, root))
+    found = (one for root, document in roots_of(source, _COLUMNS) for one in _observations(document, root))
     spelt_alike = ((path, {snake_case(key): value for key, value in written.items()}) for path, written in found)
     return runs_of((_span(shaped(written, _Observation, path), path) for path, written in spelt_alike), _HINT)
 
@@ -96,11 +98,36 @@ def _span(observation: _Observation, path: str) -> Span:
     return span
 
 
+def translated(span: Span) -> Span:
+    """The same for a span that Langfuse's SDK made, and that was caught on its way to the server."""
+    own = _under(_OF_THE_SDK, span.attributes)
+    if "type" not in own:
+        return span
+    observation = _Observation(
+        id=span.id,
+        type=str(own["type"]),
+        start_time=span.start,
+        name=span.name,
+        model=text_of(span, f"{_OF_THE_SDK}model.name"),
+        model_parameters=own.get("model.parameters"),
+        usage_details=own.get("usage_details"),
+        metadata=_under("metadata.", own),
+    )
+    span.attributes = _attributes(observation) | span.attributes
+    if isinstance(first_token := _unquoted(own.get("completion_start_time")), str):
+        span.first_token = nanoseconds(first_token, span.path)
+    add_content(span, own.get("input"), own.get("output"))
+    return span
+
+
+def _under(prefix: str, values: Mapping[str, Any]) -> dict[str, Any]:
+    return {key.removeprefix(prefix): value for key, value in values.items() if key.startswith(prefix)}
+
+
 def _attributes(observation: _Observation) -> dict[str, Any]:
     metadata = {key: _unquoted(value) for key, value in fields(load_value(observation.metadata)).items()}
-    original = dict(fields(load_value(metadata.pop("attributes", None))))
-    for key in [key for key in metadata if key.startswith("attributes.")]:
-        original[key.removeprefix("attributes.")] = metadata.pop(key)
+    original = {**fields(load_value(metadata.pop("attributes", None))), **_under("attributes.", metadata)}
+    metadata = {key: value for key, value in metadata.items() if not key.startswith("attributes.")}
     if isinstance(metadata.get("agent"), str):
         metadata.setdefault("agent_name", metadata["agent"])
     added: dict[str, Any] = {"metadata": metadata}
@@ -124,7 +151,7 @@ def _attributes(observation: _Observation) -> dict[str, Any]:
 def _tokens_read(observation: _Observation) -> int:
     """Langfuse counts each token under one key only, so cached ones are not among the `input`."""
     details = fields(load_value(observation.usage_details))
-    read = sum(as_count(count) for key, count in details.items() if "input" in key or "cache" in key)
+    read = sum(as_count(count) for key, count in details.items() if any(word in key for word in _READ))
     return read or as_count(fields(observation.usage).get("input"))
 
 

@@ -1,14 +1,15 @@
-"""LangSmith's runs: those of `list_runs()` or its API, or a tree of `child_runs`. A run is a span."""
+"""LangSmith's runs: those of `list_runs()`, its API or its command line, or a tree of `child_runs`. A run is a span."""
 
 from collections.abc import Iterator, Mapping
 from typing import Any
 
 from msgspec import Struct
 
-from unswayed.capture.values import fields, items, load_value
+from unswayed.capture.values import as_count, fields, items, load_value
 from unswayed.importers.calls.call import CallLog
 from unswayed.importers.shapes import nanoseconds, shaped
 from unswayed.importers.source import Source
+from unswayed.importers.traces.frames import is_frame, roots_of
 from unswayed.importers.traces.payloads import add_content
 from unswayed.importers.traces.span_tree import runs_of
 from unswayed.importers.traces.spans import Span
@@ -16,6 +17,7 @@ from unswayed.importers.traces.spans import Span
 _HINT = "Export the runs with their inputs, outputs and extra, and hide none of them. Or use `unswayed proxy`"
 _OPERATIONS = {"llm": "chat", "tool": "execute_tool"}
 _HOLDERS = ("runs", "child_runs")
+_COLUMNS = ("run_type", "start_time")
 
 
 class _Run(Struct):
@@ -28,7 +30,9 @@ class _Run(Struct):
     parent_run_id: str | None = None
     name: str | None = None
     error: str | None = None
-    prompt_tokens: int | None = None
+    prompt_tokens: Any = None
+    token_usage: Any = None
+    custom_metadata: Any = None
     events: Any = None
     extra: Any = None
     inputs: Any = None
@@ -36,21 +40,21 @@ class _Run(Struct):
 
 
 def recognises(source: Source) -> bool:
-    return any(_runs(source.first, "$", None))
+    return is_frame(source, _COLUMNS) or any(_runs(source.first, "$", None))
 
 
 def _runs(value: Any, path: str, parent: Any) -> Iterator[tuple[str, Mapping[str, Any]]]:
     for place, item in enumerate(items(value)):
         yield from _runs(item, f"{path}[{place}]", parent)
     own = fields(value)
-    if {"run_type", "start_time"} <= own.keys():
-        yield path, {"parent_run_id": parent, **own}
+    if own.keys() >= set(_COLUMNS):
+        yield path, {"id": own.get("run_id"), "parent_run_id": parent, **own}
     for key in own.keys() & _HOLDERS:
         yield from _runs(own[key], f"{path}.{key}", own.get("id") if key == "child_runs" else None)
 
 
 def read(source: Source) -> Iterator[CallLog]:
-    found = (run for root, document in source.roots for run in _runs(document, root, None))
+    found = (run for root, document in roots_of(source, _COLUMNS) for run in _runs(document, root, None))
     spans = {span.id: span for span in (_span(shaped(run, _Run, path), path) for path, run in found)}
     for span in spans.values():  # a tree lists each run after its parent, and early exports have no `trace_id`
         if not span.trace:
@@ -60,17 +64,22 @@ def read(source: Source) -> Iterator[CallLog]:
 
 def _span(run: _Run, path: str) -> Span:
     extra = fields(load_value(run.extra))
-    metadata, parameters = fields(extra.get("metadata")), fields(extra.get("invocation_params"))
+    metadata, parameters = fields(extra.get("metadata") or run.custom_metadata), fields(extra.get("invocation_params"))
     inputs, outputs = load_value(run.inputs) or run.inputs, load_value(run.outputs) or run.outputs
     usage = fields(metadata.get("usage_metadata") or fields(outputs).get("usage_metadata"))
+    counted = as_count(run.prompt_tokens or fields(run.token_usage).get("prompt_tokens"))
     tokens = (event.get("time") for event in map(fields, items(run.events)) if event.get("name") == "new_token")
     first_token = run.first_token_time or next(tokens, None)
+    is_an_agent = "handoffs" in parameters  # of the OpenAI Agents SDK
     attributes = {
         "metadata": metadata,
-        "gen_ai.operation.name": _OPERATIONS.get(run.run_type, "other"),
+        "gen_ai.operation.name": "invoke_agent" if is_an_agent else _OPERATIONS.get(run.run_type, "other"),
+        "agent.name": run.name if is_an_agent else None,
+        "gen_ai.request.previous_response_id": metadata.get("previous_response_id"),
+        "gen_ai.conversation.id": fields(metadata.get("conversation")).get("id"),
         "gen_ai.request.model": metadata.get("ls_model_name") or fields(inputs).get("model"),
         "gen_ai.request.stream": fields(inputs).get("stream"),
-        "gen_ai.usage.input_tokens": run.prompt_tokens or usage.get("input_tokens"),
+        "gen_ai.usage.input_tokens": counted or usage.get("input_tokens"),
         "llm.invocation_parameters": parameters,
     }
     span = Span(
@@ -85,7 +94,7 @@ def _span(run: _Run, path: str) -> Span:
         path=path,
         name=run.name or "",
         first_token=nanoseconds(first_token, path) if first_token else None,
-        keeps_the_request=bool(parameters) or "ls_invocation_params" in metadata,
+        keeps_the_request=(bool(parameters) and "model_config" not in parameters) or "ls_invocation_params" in metadata,
     )
     # What a function returns is put under `output`, unless it is an object.
     add_content(span, inputs, outputs["output"] if fields(outputs).keys() == {"output"} else outputs)

@@ -3,9 +3,10 @@
 import re
 from collections.abc import Iterator
 
-from unswayed.capture.values import fields, load_value
+from unswayed.capture.values import fields, load_value, words
 from unswayed.importers.calls.call import CallLog
 from unswayed.importers.source import Source
+from unswayed.importers.traces.frames import is_frame, roots_of
 from unswayed.importers.traces.payloads import add_content
 from unswayed.importers.traces.span_tree import runs_of
 from unswayed.importers.traces.spans import Span, is_trace, read_spans
@@ -13,15 +14,18 @@ from unswayed.importers.traces.spans import Span, is_trace, read_spans
 _HINT = "Trace the calls with MLflow's autolog for their library, or use `unswayed proxy`"
 _TYPE = "mlflow.spanType"
 _OPERATIONS = {"CHAT_MODEL": "chat", "LLM": "chat", "AGENT": "invoke_agent", "TOOL": "execute_tool"}
+_COLUMNS = ("trace_id", "spans")
+# The autolog of these libraries keeps all the arguments of a call. That of an agent framework keeps a choice of them.
+_WHOLE_FORMATS = words("openai anthropic langchain gemini bedrock groq mistral litellm")
 _COUNTER = re.compile(r"_[0-9]+\Z")
 
 
 def recognises(source: Source) -> bool:
-    return is_trace(source.first) and f'"{_TYPE}"' in source.text
+    return (is_trace(source.first) or is_frame(source, _COLUMNS)) and _TYPE in source.text
 
 
 def read(source: Source) -> Iterator[CallLog]:
-    return runs_of(map(translated, read_spans(source.roots)), _HINT)
+    return runs_of(map(translated, read_spans(roots_of(source, _COLUMNS))), _HINT)
 
 
 def translated(span: Span) -> Span:
@@ -30,7 +34,7 @@ def translated(span: Span) -> Span:
         return span
     own = {key: value if (inner := load_value(value)) is None else inner for key, value in span.attributes.items()}
     operation = _OPERATIONS.get(str(own[_TYPE]), "other")
-    is_autologged = "mlflow.message.format" in own
+    library = own.get("mlflow.message.format")
     usage = fields(own.get("mlflow.chat.tokenUsage"))
     added = {
         "gen_ai.operation.name": operation,
@@ -40,12 +44,13 @@ def translated(span: Span) -> Span:
         "gen_ai.usage.cache_creation.input_tokens": usage.get("cache_creation_input_tokens"),
         "gen_ai.request.stream": own.get("stream"),
         "llm.invocation_parameters": own.get("invocation_params"),
+        "gen_ai.system_instructions": own.get("instructions") if library == "openai-agent" else None,
     }
     span.attributes = own | {key: value for key, value in added.items() if value}
     if operation == "invoke_agent":
         # Early versions numbered the spans that shared a name. Those that have a log level do not.
         name = span.name if "mlflow.spanLogLevel" in own else _COUNTER.sub("", span.name)
         span.attributes.setdefault("agent.name", name)
-    span.keeps_the_request, span.is_named_by_hand = is_autologged, not is_autologged
+    span.keeps_the_request, span.is_named_by_hand = str(library) in _WHOLE_FORMATS, library is None
     add_content(span, own.get("mlflow.spanInputs"), own.get("mlflow.spanOutputs"))
     return span

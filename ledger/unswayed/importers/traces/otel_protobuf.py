@@ -7,7 +7,8 @@ from unswayed.capture.otlp import Signal, from_protobuf, records_in
 from unswayed.format.errors import InputError
 from unswayed.importers.calls.call import CallLog
 from unswayed.importers.source import Source
-from unswayed.importers.traces.otel import runs_in
+from unswayed.importers.traces.otel import HINT, spans_in
+from unswayed.importers.traces.span_tree import runs_of
 
 _FIRST_FIELD = b"\x0a"  # the tag with which each message begins. Text may begin with that byte too
 _LENGTH_BYTES = 4
@@ -27,7 +28,7 @@ def read(source: Source) -> Iterator[CallLog]:
         if (document := _document(message)) is None:
             raise InputError(f"{place}it is not OTLP traces or logs in protobuf, or is cut short. Export it again.")
         documents.append((f"{place}$", document))
-    return runs_in(documents)
+    return runs_of(spans_in(documents), HINT)
 
 
 def _messages(data: bytes) -> Iterator[tuple[str, bytes | None]]:

@@ -54,7 +54,7 @@ def _add_prompt(span: Span, sent: Any) -> None:
     else:
         attributes["gen_ai.input.messages"] = as_text(sent)
         # Any other object is the arguments of the function that built the prompt, or JSON that was cut short.
-        span.dropped |= as_text(sent).startswith(('{"', '"[', '"{'))
+        span.dropped |= as_text(sent).startswith(('{"', "{'", "[{", '"[', '"{'))
 
 
 def _is_definition(message: dict[str, Any]) -> bool:
@@ -95,7 +95,7 @@ def _add_reply(span: Span, output: Any) -> None:
         span.attributes["gcp.vertex.agent.llm_response"] = value
     elif listed and all("type" in item and str(item.get("id")).startswith(_RESPONSES_IDS) for item in listed):
         span.attributes["output.value"] = {"output": listed}
-        span.dropped = True  # Langfuse's OpenAI client logs neither `previous_response_id` nor `conversation`
+        span.attributes["openai.api.type"] = "responses"
     elif listed and all("toolName" in item for item in listed):
         span.attributes["ai.response.toolCalls"] = value
     elif listed and all("role" in (fields(item.get("message")) or item) for item in listed):

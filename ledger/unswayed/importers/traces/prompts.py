@@ -1,5 +1,6 @@
 """What one span says that a model was shown. Where it holds the prompt twice, the fuller copy is read."""
 
+import re
 from collections.abc import Callable, Mapping
 from typing import Any
 
@@ -30,6 +31,8 @@ _READ_ELSEWHERE_OR_HARMLESS = (
     "previous_response", "structured_output_schema", "reasoning", "thinking", "encoding_formats", "type", "tool_choice",
     "stream",
 )  # fmt: skip
+# An argument that was not given, as a tracer prints it. Taken for an id, it would be one that all the calls share.
+_NOT_GIVEN = re.compile(r"<[\w.]+\.(Omit|NotGiven) object at \w+>|NOT_GIVEN|None")
 _OWN_ID_CHARS = 20  # an id such as thread_1 is not a provider's
 ADK_REQUEST = "gcp.vertex.agent.llm_request"
 
@@ -71,7 +74,7 @@ def _from_conventions(span: Span) -> Shown | None:
 def _from_input(span: Span) -> Shown | None:
     """OpenInference's numbered messages leave files and documents out without a word, so its raw input goes first."""
     sent = load_value(span.attributes.get("input.value"))
-    request = fields(sent)
+    request = _given(fields(sent))
     batch = items(request.get("messages"))
     if batch and all(isinstance(messages, list) for messages in batch):
         return _with_parameters(span, [langchain.plain_message(message) for group in batch for message in group])
@@ -104,8 +107,12 @@ def _numbered_messages(span: Span) -> Numbered:
     return numbered(span, "llm.input_messages.", "gen_ai.prompt.")
 
 
+def _given(arguments: Mapping[str, Any]) -> dict[str, Any]:
+    return {key: one for key, one in arguments.items() if not (isinstance(one, str) and _NOT_GIVEN.fullmatch(one))}
+
+
 def parameters_of(span: Span) -> dict[str, Any]:
-    parameters = object_of(span, "llm.invocation_parameters")
+    parameters = _given(object_of(span, "llm.invocation_parameters"))
     is_scripted = str(parameters.get("_type")).startswith("fake")  # LangChain's models for tests list their replies
     left_out = _NO_PARAMETERS | ({"responses"} if is_scripted else set())
     return {key: value for key, value in parameters.items() if key not in left_out}
@@ -168,7 +175,7 @@ def _from_any_input(span: Span) -> Shown | None:
     sent = span.attributes.get("input.value")
     if not sent or operation(span) != "call":
         return None
-    request = fields(load_value(sent))
+    request = _given(fields(load_value(sent)))
     if not request.keys().isdisjoint(_OF_A_REQUEST):
         return read_request({**parameters_of(span), **request})
     shown = Shown()

@@ -6,13 +6,13 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from unswayed.capture.values import as_count, fields, items, snake_case
-from unswayed.common.times import to_micros
 from unswayed.format.errors import InputError
-from unswayed.importers.shapes import shaped
+from unswayed.importers.shapes import nanoseconds, shaped
 
 _OF_SPANS = ("resourceSpans", "resource_spans", "batches", "spans")
 _ENVELOPES = (
     *_OF_SPANS, "scopeSpans", "scope_spans", "instrumentationLibrarySpans", "resourceLogs", "scopeLogs", "logRecords",
+    "traces",
 )  # fmt: skip
 _OF_A_LOG = ("body", "severity_number", "severity_text", "observed_time_unix_nano", "level", "levelname", "msg")
 _RECORDS_LOOKED_AT = 100  # log records may come before the first span
@@ -82,7 +82,8 @@ class _Row:
 
 
 def is_trace(document: Any) -> bool:
-    records = items(document) or items(fields(document).get("data")) or [document]
+    top = fields(document)
+    records = items(document) or items(top.get("data")) or items(top.get("traces")) or [document]
     return any(map(_holds_spans, map(fields, records[:_RECORDS_LOOKED_AT])))
 
 
@@ -175,20 +176,15 @@ def _parent(row: _Row) -> str | None:
 
 
 def _time(row: _Row, *keys: str) -> int | None:
-    """In nanoseconds. A number's unit shows in its size, since no trace is older than 1973."""
     key = next((key for key in keys if row.get(key) is not None), None)
     if key is None:
         return None
     value = row.get(key)
     try:
         if isinstance(value, list):
-            seconds, nanoseconds = map(int, value)
-            return seconds * 10**9 + nanoseconds
-        if isinstance(value, str) and not value.isdecimal():
-            return to_micros(value) * 1000
-        number = int(value) if isinstance(value, str) else value
-        unit = 1 if key.endswith("nano") else next((10**n for n in (0, 3, 6) if number >= 10 ** (17 - n)), 10**9)
-        return int(number * unit)
+            seconds, fraction = map(int, value)
+            return seconds * 10**9 + fraction
+        return int(value) if key.endswith("nano") and str(value).isdecimal() else nanoseconds(value, row.path)
     except (ValueError, TypeError):
         raise InputError(f"at {row.path}: its {key} is not a time. Export the file again.") from None
 
