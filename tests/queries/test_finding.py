@@ -10,6 +10,7 @@ from support import cli
 from unswayed import InputError
 from unswayed_verifier import Filter, export, query, verify
 from unswayed_verifier.auditing.accounts import overview
+from unswayed_verifier.tables.choosing import subject_gist
 
 SUBJECTS = {"loan-1": "Applicant 17", "loan-2": " applicant\t 17", "loan-10": "applicant 170", "t[a].é": "Zoë"}
 
@@ -25,7 +26,7 @@ def runs(ledger):
 def test_the_tables_and_verify_choose_alike(runs):
     for only, kept, may_match in [
         (Filter(subjects="APPLICANT 17"), ["loan-1", "loan-2"], ["gone"]),
-        (Filter(subjects=["zoë", "applicant 170"]), ["loan-10", "t[a].é"], ["gone"]),
+        (Filter(subjects=["ZOE\u0308", "applicant\xa0170"]), ["loan-10", "t[a].é"], ["gone"]),
         (Filter(subjects="applicant 17", id_patterns="loan-*"), ["loan-1", "loan-2"], []),
         (Filter(subjects="applicant 17", labels={"a": "b"}), [], []),
         (Filter(id_patterns="loan-?", ids="plain"), ["loan-1", "loan-2", "plain"], []),
@@ -35,6 +36,12 @@ def test_the_tables_and_verify_choose_alike(runs):
         assert ([row.id for row in tabled.tables.deliberations], tabled.may_match) == (kept, may_match)
         assert ([one.id for one in verified.deliberations], verified.may_match) == (kept, may_match)
         assert tabled.left_out == verified.left_out
+
+
+def test_sql_folds_a_subject_as_python_does(ledger):
+    subjects = ["İSTANBUL ΟΔΟΣ Straße ẞ", "\u3000Å\u212b\x85\x1fǅ\u2028", "한 \u1112\u1161\u11ab", "A\0\u200bb"]
+    folded = query("SELECT folded(unnest($all))", params={"all": subjects})[0].to_pylist()
+    assert folded == list(map(subject_gist, subjects)) and folded[2] == "한 한"
 
 
 def test_an_erased_subject_is_named_and_keeps_verify_from_exit_0(runs):

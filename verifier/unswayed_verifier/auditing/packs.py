@@ -158,7 +158,9 @@ def _completeness(manifest: Manifest, census: Census | None) -> tuple[Completene
             "its manifest is not signed, so anyone could have removed a bundle. Ask the ledger's owner to make the "
             "pack from the ledger, where its key is"
         )
-    if manifest.may_match or any(listed.bundle is None for listed in manifest.deliberations):
+    if manifest.may_match:
+        return "unproven", "its filter could not read some labels or subjects. Ask for a pack by dates or ids"
+    if any(listed.bundle is None for listed in manifest.deliberations):
         return "unproven", "the manifest names deliberations that the pack does not hold. Ask for an export"
     if census is None:
         proof = "" if _turns_on_content(manifest.filter) else ". A pack that is made with --census would prove it"

@@ -2,7 +2,7 @@
 
 import fnmatch
 import re
-import string
+import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date
@@ -14,6 +14,7 @@ from unswayed.common.times import from_micros
 from unswayed.format.errors import InputError
 
 _WILDCARDS = {"*": ".*", "?": "."}
+_SPACES = r"[\s\v\x1c-\x1f\x85\pZ]+"  # all at which Python splits
 
 
 @dataclass(frozen=True)
@@ -21,9 +22,9 @@ class Filter:
     """Deliberations with any of the `ids` or `id_patterns`, any of the `subjects` and all of the `labels`, opened from
     `start` to `end` inclusive, in UTC.
 
-    In a pattern, `*` stands for any text and `?` for one character. A subject is compared whole, apart from spacing and
-    the case of the letters A to Z. A deliberation whose labels or subject were erased or withheld may match. It is
-    neither kept nor left out, but named.
+    In a pattern, `*` stands for any text and `?` for one character. A subject is compared whole, apart from spacing,
+    letter case and how its accents are encoded. A deliberation whose labels or subject were erased or withheld may
+    match. It is neither kept nor left out, but named.
     """
 
     ids: Sequence[str] = ()
@@ -77,15 +78,17 @@ def as_typed(
 
 
 def subject_gist(subject: str) -> str:
-    return b" ".join(subject.encode().lower().split()).decode()
+    """As DuckDB can do it too: it lowers each letter alone and to one letter, and would cut the text at a NUL."""
+    composed = unicodedata.normalize("NFC", subject.replace("\0", " "))
+    return " ".join("".join(letter.lower()[0] for letter in composed).split())
 
 
 def folded(column: str) -> str:
     """`subject_gist` in SQL. Most texts are plain ASCII, for which there is a far quicker way."""
+    composed = f"nfc_normalize(replace({column}, chr(0), ' '))"
     return (
         f"CASE WHEN regexp_full_match({column}, '[!-~]+( [!-~]+)*') THEN lower({column}) "
-        f"ELSE trim(regexp_replace(translate({column}, '{string.ascii_uppercase}', '{string.ascii_lowercase}'), "
-        r"'[\s\v]+', ' ', 'g'), ' ') END"
+        f"ELSE trim(regexp_replace(lower({composed}), '{_SPACES}', ' ', 'g'), ' ') END"
     )
 
 

@@ -41,6 +41,9 @@ function completeness({ manifest, unaccounted }) {
   if (!manifest.signed) {
     return ["unproven", "Its manifest is not signed, so anyone could have removed a bundle. Ask for a signed pack."];
   }
+  if (manifest.may_match.length) {
+    return ["unproven", "Its filter could not read some labels or subjects. Ask for a pack by dates or ids."];
+  }
   if (absentFrom(manifest).length) {
     return ["unproven", "The manifest names deliberations that the pack does not hold. Ask for an export."];
   }
