@@ -3,10 +3,9 @@
 from collections.abc import Iterator, Sequence
 
 from unswayed.common.printable import one_line
-from unswayed.common.times import from_micros, iso
-from unswayed_verifier import Filter, PackResult
+from unswayed_verifier import PackResult
+from unswayed_verifier.auditing.packs import filter_of
 from unswayed_verifier.reports.recheck import filter_words
-from unswayed_verifier.sources.manifest import Choice
 
 _SAID = {"proved": "proved", "owners-word": "on the owner's word", "unproven": "UNPROVEN"}
 _NAMED = 20
@@ -14,7 +13,7 @@ _NAMED = 20
 
 def pack_lines(pack: PackResult) -> Iterator[str]:
     if pack.filter is not None:
-        yield f"The pack's filter: {filter_words(_as_filter(pack.filter)) or 'none, so it is of the whole ledger'}"
+        yield f"The pack's filter: {filter_words(filter_of(pack.filter)) or 'none, so it is of the whole ledger'}"
     yield f"Completeness: {_SAID[pack.complete]}: {pack.message}."
     if pack.too_large:
         yield f"Left out, as too large for a bundle: {_listed(pack.too_large)}."
@@ -22,11 +21,6 @@ def pack_lines(pack: PackResult) -> Iterator[str]:
     yield f"Erasures: {_listed(pack.erasures)}."
     if pack.not_covered:
         yield f"In the folder, but no part of the pack, and not checked: {_listed(pack.not_covered)}."
-
-
-def _as_filter(choice: Choice) -> Filter:
-    start, end = (None if bound is None else iso(from_micros(bound)) for bound in (choice.start, choice.end))
-    return Filter(choice.ids, choice.labels, start, end, choice.subjects, choice.id_patterns)
 
 
 def _listed(items: Sequence[str]) -> str:

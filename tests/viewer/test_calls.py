@@ -5,6 +5,7 @@ import re
 from approved_runs import approval, personas
 from panels import QUESTION, TEXTS, answer, event, honest, leaky, opening, record, sayings, with_id
 from unswayed_verifier.viewer.differences import differing
+from unswayed_verifier.viewer.passages import pieces
 from viewer.viewing import long_agent, long_stream, quarter, viewing, words
 
 
@@ -38,6 +39,37 @@ def test_a_leak_is_highlighted_and_links_to_its_source(ledger):
     assert marked(page)[0] in TEXTS["ana"]
     assert f'entry={entries[1]}#entry-{entries[1]}">from ana&#39;s answer' in page.text
     assert f'id="entry-{entries[1]}"' in page.text
+
+
+def test_an_answer_that_a_chain_lets_see_others_is_not_called_contaminated(ledger):
+    bo = answer("bo", prompt=f"{QUESTION} ana: {TEXTS['ana']}")
+    record(ledger, [opening("chain", ("ana", "bo")), answer("ana"), bo, event("close")])
+    with viewing() as viewer:
+        calls = words(viewer.get("deliberation", id="d")).partition("CALLS")[2].partition("GATES")[0]
+    assert "answer saw others" in calls and "contaminated" not in calls
+
+
+def test_a_blocked_prompt_is_shown_as_one_that_nobody_read(ledger):
+    blocked = event("blocked", to="bo", prompt=f"Agree? {TEXTS['ana']}", reason="contaminated")
+    record(ledger, [opening("observed", ("ana", "bo")), answer("ana"), blocked, answer("bo"), event("close")])
+    with viewing() as viewer:
+        assert viewer.marks("d") == ["early", "blocked", "same"]
+        assert "It was refused, and never shown: contaminated" in words(viewer.get("deliberation", id="d"))
+        assert "Agree?" not in viewer.get("sql", sql="FROM prompts").text
+
+
+def test_an_exposure_stands_among_the_calls(ledger):
+    record(ledger, [opening("observed", ("ana", "bo")), answer("ana"), event("expose", to="bo", of=["ana"])])
+    with viewing() as viewer:
+        assert "They were shown what ana had answered" in words(viewer.get("deliberation", id="d"))
+
+
+def test_folding_loses_no_text_and_hides_no_mark():
+    for text in ("word " * 900, "x" * 5000, "a\n" * 300, "東京" * 900):
+        cut = list(pieces(text, [(100, 110), (105, 120), (590, 599)], room=300))
+        assert "".join(piece.text for piece in cut) == text
+        assert "".join(piece.text for piece in cut if piece.kind == "marked") == text[100:120] + text[590:599]
+        assert sum(len(piece.text) for piece in cut if piece.kind != "folded") < 600
 
 
 def test_an_agent_of_200_turns_shows_each_message_once(ledger):

@@ -16,6 +16,8 @@ _TABS_TO = """(selector, text) => {
     const element = document.activeElement;
     return stops.includes(element) && element.matches(selector) && element.textContent.includes(text);
 }"""
+_IN_THE_ANALYSIS = """(selector) =>
+    getComputedStyle(document.querySelector("#analysis").shadowRoot.querySelector(selector)).borderLeftWidth"""
 
 
 @pytest.fixture
@@ -73,7 +75,7 @@ def test_from_the_list_to_a_leak_and_its_review(viewer, name):
         arrives(page, "h1", "leaky")
         page.click(".is-leak a", "from ana's answer")
         arrives(page, ":target", "invoices must commit")
-        page.click("a", "In the queue")
+        page.click("a", "awaiting review")
         arrives(page, "h1", "Queue")
         page.fill("[name=decision]", "rerun")
         page.fill("[name=reason]", "bo saw ana")
@@ -131,8 +133,11 @@ def test_sql_the_analysis_and_the_policy_by_keyboard(viewer):
         assert "leaky" in page.text("table")
         tab_to(page, "a", "Analysis")
         page.press(ENTER)
-        arrives(page, "body", "5 deliberations")
-        assert page.run("() => getComputedStyle(document.body).maxWidth") != "none"
+        arrives(page, "button", "Analyze")
+        tab_to(page, "[name=assume_blind]")
+        page.press(f" {TAB}{ENTER}")
+        arrives(page, "[name=assume_blind][checked]", "")
+        assert page.run(_IN_THE_ANALYSIS, ".assumed") == "4px"  # so it has its own style
 
 
 def test_cancel_stops_a_statement_that_the_page_waits_for(viewer):
@@ -164,7 +169,10 @@ def test_no_screen_scrolls_sideways_or_obeys_users_text(ledger, viewer):
     with visiting(viewer) as page:
         page.resize(PHONE)
         links = [viewer.get(one, id=id).url for one in ("deliberation", "compare")]
-        for link in (*links, *(viewer.address + one for one in ("", "queue", "approve", "sql?name=failed", "policy"))):
+        for link in (
+            *links,
+            *(viewer.address + one for one in ("", "queue", "approve", "sql?name=failed", "policy", "analysis")),
+        ):
             page.go(str(link))
             assert page.run("() => document.querySelectorAll('script, img, b, i').length") == 0
             assert page.run("() => document.documentElement.scrollWidth <= innerWidth"), link

@@ -1,8 +1,11 @@
 """The list: filters, order, search, and what a reload brings."""
 
+import html
+import re
+
 import pytest
 
-from panels import TEXTS, answer, event, honest, opening, record, with_id
+from panels import TEXTS, answer, event, honest, leaky, opening, record, with_id
 from support import cli
 from viewer.viewing import quarter, viewing, words
 
@@ -45,8 +48,30 @@ def test_search_ignores_case_accents_and_spacing(ledger, viewer):
     assert viewer.ids(q="Die.STRASSE") == viewer.ids(q="' OR true --") == []
 
 
+def test_a_find_is_highlighted_where_it_would_be_folded(ledger, viewer):
+    prompt = "Filler. " * 500 + "Señor Müller" + " Filler." * 500
+    entries = record(ledger, with_id("long", [opening("observed"), answer("ana", prompt=prompt)]))
+    link = f"deliberation?id=long&entry={entries[1]}&q=senor+muller"
+    assert link in html.unescape(viewer.get(q="senor muller").text)
+    assert re.search('</details>[^<]*<mark class="found">Señor Müller</mark>[^<]*<details>', viewer.get(link).text)
+
+
+def test_a_link_to_one_deliberation_takes_no_star_as_a_wildcard(ledger, viewer):
+    record(ledger, leaky("l*", subject="star"))
+    assert "./queue?deliberation=l%2A" in viewer.get().text
+    assert (viewer.ids(deliberation="l*"), viewer.ids(id="l*")) == (["l*"], ["l*", "leaky"])
+
+
+def test_holds_hindsight_and_reruns_stand_above_the_verdict(ledger, viewer):
+    cli("hold", "--id", "first", "--reason", "a complaint", "--by", "legal", "--yes")
+    cli("hindsight", "first", "--truth", "broker")
+    assert words(viewer.get()).count("on hold") == 1
+    top = words(viewer.get("deliberation", id="first")).partition("PASS")[0]
+    assert "on hold true in hindsight: broker repeated by again, with the outcome database" in top
+
+
 def test_a_filter_names_what_it_cannot_read(viewer):
-    cli("erase", "first", "--reason", "asked", "--yes")
+    cli("erase", "--id", "first", "--reason", "asked", "--yes")
     assert "may match the filter too: first" in words(viewer.get(label="team=billing"))
 
 

@@ -7,6 +7,8 @@ from reports.recorded import hostile
 from support import cli
 from viewer.viewing import quarter, viewing
 
+_WITH_TEXT = ("answers", "steps", "prompts", "findings", "exposures")
+
 
 def test_nothing_shows_without_the_token_or_to_another_site(ledger):
     quarter(ledger)
@@ -25,10 +27,12 @@ def test_nothing_shows_without_the_token_or_to_another_site(ledger):
 def test_sealed_text_shows_nowhere_until_its_reveal(ledger):
     step = event("step", by="ana", kind="reasoning", text="Privately I lean towards zeppelins.", prompt=QUESTION)
     copy, tally = answer("bo", prompt=f"ana: {TEXTS['ana']}"), answer("cy", prompt="Two votes for walruses so far.")
-    record(ledger, [opening(), step, answer("ana", stance="quokka"), copy, tally])
+    blocked = event("blocked", to="bo", prompt=f"Agree? {TEXTS['ana']}", reason="contaminated")
+    record(ledger, [opening(), step, answer("ana", stance="quokka"), blocked, copy, tally])
     with viewing("--as", "dee") as viewer:
         shown = "".join(viewer.everything().values()) + viewer.get("compare", id="d", left="bo", right="cy").text
         assert "sealed until the reveal" in shown
+        shown += "".join(viewer.get("sql", sql=f"FROM {table}", format="csv").text for table in _WITH_TEXT)
         for secret in ("zeppelins", "quokka", "invoices must commit", "hosted broker", "walruses"):
             assert secret not in shown
             assert viewer.ids(q=secret) == [], secret
@@ -42,9 +46,10 @@ def test_erased_text_goes_from_a_viewer_that_has_shown_it(ledger):
     with viewing() as viewer:
         assert viewer.ids(q="invoices") == ["d"]
         assert "invoices" in viewer.get("deliberation", id="d").text
-        cli("erase", "d", "--participant", "ana", "--reason", "asked", "--yes")
+        cli("erase", "--id", "d", "--participant", "ana", "--reason", "asked", "--yes")
         assert viewer.ids(q="invoices") == []
         shown = "".join(viewer.everything().values())
+        shown += "".join(viewer.get("sql", sql=f"FROM {table}", format="csv").text for table in _WITH_TEXT)
     assert "invoices" not in shown and "erased under a signed record" in shown
 
 

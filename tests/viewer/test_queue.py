@@ -28,7 +28,7 @@ def test_each_unread_passage_stands_once_with_its_count(viewer):
 
 
 @pytest.mark.parametrize(
-    ("only", "approved"), [({}, ["personas-1", "personas-2"]), ({"id": "personas-2"}, ["personas-2"])]
+    ("only", "approved"), [({}, ["personas-1", "personas-2"]), ({"deliberation": "personas-2"}, ["personas-2"])]
 )
 def test_an_approval_is_signed_only_once_it_is_confirmed(viewer, only, approved):
     size, ticked = verify().size, values(viewer.get("approve", **only), "ticked")

@@ -8,6 +8,7 @@ import pytest
 from panels import honest, leaky, record
 from support import cli, lines
 from unswayed import Ledger
+from unswayed.store.reading import LEDGER_FILE
 from viewer.viewing import installed_viewer, viewing, words
 
 COPIES = {
@@ -25,7 +26,7 @@ def recorded():
 
 
 def replace_in_the_ledger(home, old, new):
-    with contextlib.closing(sqlite3.connect(home / "ledger/ledger.db")) as database, database:
+    with contextlib.closing(sqlite3.connect(home / "ledger" / LEDGER_FILE)) as database, database:
         index, data = database.execute("SELECT idx, data FROM contents WHERE instr(data, ?)", [old]).fetchone()
         database.execute("UPDATE contents SET data = ? WHERE idx = ?", [data.replace(old, new), index])
 

@@ -17,8 +17,8 @@ ENDLESS = "SELECT sum(hash(range)) FROM range(1000000000000000)"
 def viewer(ledger, home):
     quarter(ledger)
     (home / "rules").mkdir()
-    (home / "rules/passes.sql").write_text("-- Nothing fails\nSELECT id FROM deliberations WHERE verdict = 'fail'")
-    with viewing("--policy", "rules") as opened:
+    (home / "rules/passes.sql").write_text("-- Nothing fails\nSELECT id FROM deliberations WHERE verdict = $bad")
+    with viewing("--policy", "rules", "--param", "bad=fail") as opened:
         yield opened
 
 
@@ -27,6 +27,7 @@ def test_rows_link_to_their_deliberations_under_the_filter(viewer):
     filtered = viewer.get("sql", name="failed", q="zoe").text
     assert "deliberation?id=again" in filtered and "deliberation?id=leaky" not in filtered
     assert "deliberation?id=first&amp;entry=4#entry-4" in viewer.get("sql", sql="FROM answers").text
+    assert "deliberation?id=first" in viewer.get("sql", sql="SELECT id AS renamed FROM deliberations").text
     assert "THE FIRST 500 ROWS" in viewer.get("sql", sql="FROM range(1000000000000)").text
 
 
@@ -63,8 +64,9 @@ def test_a_statement_stops_when_its_browser_leaves(viewer):
 
 
 def test_the_analysis_and_the_policy_follow_the_filter(viewer):
-    assert "5 deliberations" in words(viewer.get("analysis"))
-    assert "2 deliberations" in words(viewer.get("analysis", verdict="unproven"))
+    assert "5 questions" in words(viewer.get("analysis"))
+    assert "2 questions" in words(viewer.get("analysis", verdict="unproven"))
+    assert "no deliberation has the label 'tema'" in words(viewer.get("analysis", status=400, by="tema"))
     assert "deliberation?id=leaky" in viewer.get("policy").text
     filtered = viewer.get("policy", label="team=billing")
     assert "Nothing fails" in words(filtered) and "deliberation?id=leaky" not in filtered.text

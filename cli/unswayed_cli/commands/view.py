@@ -15,7 +15,7 @@ from unswayed.drafting.templates import RUNNER
 from unswayed.format.note import VerifierKey
 from unswayed.store.reading import LEDGER_FILE, is_address, is_postgres
 from unswayed_cli.files import is_evidence
-from unswayed_cli.options import approved_option, judge_option, trust_options
+from unswayed_cli.options import approved_option, judge_option, pairs, trust_options
 from unswayed_cli.progress import progress
 from unswayed_cli.terminal import remark, say, unexpected
 from unswayed_cli.transcripts import Reading, reading_options
@@ -37,6 +37,7 @@ _FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
 @click.option("--no-browser", is_flag=True, help="Only print the address.")
 @click.option("--as", "name", metavar="NAME", help="On a ledger, approve and review under this name.")
 @click.option("--policy", type=_FOLDER, help="The rules whose results it shows, as for `unswayed policy`.")
+@click.option("--param", "params", multiple=True, metavar="K=V", callback=pairs, help="A value for $K in those rules.")
 @trust_options
 @judge_option
 @approved_option("judge transcript files under")
@@ -50,6 +51,7 @@ def command(
     no_browser: bool,
     name: str | None,
     policy: Path | None,
+    params: dict[str, str],
     trust: "Trust",
     judge: "Judged | None",
     approved: Approved | None,
@@ -70,7 +72,7 @@ def command(
     places = files or (ledger,)
     reader = _reader(places, trust, judge, approved, options, is_named=bool(files))
     with contextlib.closing(reader), Server(lambda request: answer(site, request, unexpected), port) as server:
-        site = Site(reader, _title(places), as_csv, policy=policy)
+        site = Site(reader, _title(places), as_csv, policy=policy, policy_params=params)
         try:
             with progress("Verifying") as report:
                 site.signer, site.read_only = _signer(places[0], name, reader.state(report).source)

@@ -7,7 +7,7 @@ from typing import Generic, Literal, NamedTuple, TypeVar
 from msgspec import Struct
 
 from unswayed.common.progress import Progress
-from unswayed.common.times import from_micros
+from unswayed.common.times import from_micros, iso
 from unswayed.format.checkpoint import Checkpoint
 from unswayed.format.encoding import b64
 from unswayed.format.errors import InputError, IntegrityError
@@ -149,6 +149,11 @@ def choice_of(only: Filter) -> Choice:
         start=None if only.start is None else start,
         end=None if only.end is None else end,
     )
+
+
+def filter_of(choice: Choice) -> Filter:
+    start, end = (None if bound is None else iso(from_micros(bound)) for bound in (choice.start, choice.end))
+    return Filter(choice.ids, choice.labels, start, end, choice.subjects, choice.id_patterns)
 
 
 def _completeness(manifest: Manifest, census: Census | None) -> tuple[Completeness, str]:

@@ -39,6 +39,10 @@ class Secrets:
             return True
         return self._matcher.likeness(text, len(self._records)) is not Likeness.NONE
 
+    def precede(self, record: Record) -> bool:
+        """Then its prompt may give one away without repeating it, as a tally does."""
+        return record.number > next(iter(self.sealed), record.number)
+
     @property
     def awaits_content(self) -> bool:
         """Whether an author still holds something back, which a server may be handed without a new entry."""

@@ -90,9 +90,9 @@ class PanelSections:
         elif answer.sealed and self._account.unknown_entry is None:
             details.append("not revealed")
         body = self._quoter.quote(answer.entry, "text", answer.text)
-        return Card(short(answer.participant), self._badge(answer), details, [*body, *map(Note, self._why(answer))])
+        return Card(short(answer.participant), self.badge(answer), details, [*body, *map(Note, self._why(answer))])
 
-    def _badge(self, answer: AnswerRow) -> Badge:
+    def badge(self, answer: AnswerRow) -> Badge:
         if answer.entry in self._breaches:
             return Badge("saw too much", "fail")
         if answer.entry in self._held_back:

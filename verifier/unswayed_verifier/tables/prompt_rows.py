@@ -20,10 +20,10 @@ def prompt_rows(view: View, shown: Iterable[Record]) -> list[PromptRow]:
     # By reader, message, and which copy of it within one prompt this is.
     known: dict[tuple[int, Message, int], PromptRow] = {}
     for record in shown:
-        if "prompt" not in record.statement.content:
+        if "prompt" not in record.statement.content or record.kind == "blocked":  # nobody was shown that
             continue
         when, reader, prompt = timed(record), view.participant(record), record.content.prompt
-        if prompt is None:
+        if prompt is None or view.secrets.precede(record):
             rows.append(PromptRow(*when, reader, None, None, None, None, record.index))
             continue
         seat = record.seat

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from unswayed.format.record import Record
 from unswayed.format.vocabulary import Message
 from unswayed_verifier.auditing.accounts import Account
-from unswayed_verifier.reports.wording import MISSING
+from unswayed_verifier.reports.wording import MISSING, names
 from unswayed_verifier.rules.entries import READS, TALK, has_prompt, messages_of
 from unswayed_verifier.rules.judge import Case
 from unswayed_verifier.rules.proof.lines import Line
@@ -15,6 +15,7 @@ from unswayed_verifier.rules.proof.readings import Reading
 from unswayed_verifier.rules.proof.unread import told_of
 from unswayed_verifier.rules.text.comparing import alike_from
 from unswayed_verifier.rules.text.quoting import word_edge
+from unswayed_verifier.rules.warnings.cautions import reason
 from unswayed_verifier.viewer.marks import ALARMING, Mark, Marker
 from unswayed_verifier.viewer.sightings import Sightings
 
@@ -32,7 +33,10 @@ class Marked(NamedTuple):
 
 @dataclass
 class Call:
-    """`read` is a prompt or a notice, or None where outputs came without one. `number` counts the reader's prompts."""
+    """`read` is the entry of a prompt, a notice or an exposure, or None where outputs came without one.
+
+    `number` counts the reader's prompts.
+    """
 
     seat: int
     number: int
@@ -48,7 +52,7 @@ class Call:
 
     @property
     def is_prompted(self) -> bool:
-        return self.read is not None and self.read.kind != "notice"
+        return self.read is not None and self.read.kind not in ("notice", "expose", "blocked")
 
 
 @dataclass
@@ -72,6 +76,10 @@ class Calls:
         for record in case.view.records:
             if self._is_a_turn(record):
                 self._take(record)
+            elif record.kind == "blocked":
+                self.of[record.seat].append(self._blocked(record))
+            elif record.kind == "expose":
+                self.of[record.seat].append(self._exposed(record))
 
     def in_order(self) -> list[Call]:
         return [call for seat in sorted(self.of) for call in self.of[seat]]
@@ -87,19 +95,40 @@ class Calls:
         for reading in (one for one in readings if one.record.kind == "notice"):
             calls.append(self._call(reading.record, turn, [reading]))
         own = [one for one in readings if one.record.kind != "notice"]
+        call = next((one for one in reversed(calls) if one.turn.kind != "blocked"), None)
         if has_prompt(turn):
             history.prompts += 1
-            calls.append(self._call(turn, turn, own))
-        elif not calls or self._view.chain.stream or any(one.kind == "answer" for one in calls[-1].outputs):
-            calls.append(Call(turn.seat, history.prompts, None, turn))
+            call = self._call(turn, turn, own)
+            calls.append(call)
+        elif call is None or self._view.chain.stream or any(one.kind == "answer" for one in call.outputs):
+            call = Call(turn.seat, history.prompts, None, turn)
+            calls.append(call)
         if self._sightings.is_judged(turn):
-            calls[-1].notes += [one.gap.what for one in readings if one.gap and one.gap.what not in calls[-1].notes]
+            call.notes += [one.gap.what for one in readings if one.gap and one.gap.what not in call.notes]
         if turn.kind != "ask":
-            calls[-1].outputs.append(turn.without(set(self._account.missing.get(turn.index, ()))))
+            call.outputs.append(turn.without(set(self._account.missing.get(turn.index, ()))))
+
+    def _blocked(self, record: Record) -> Call:
+        history = self._histories[record.seat]
+        call = Call(record.seat, history.prompts, record, record)
+        call.notes.append(f"it was refused, and never shown{reason(self._view, record)}")
+        if why := self._why_hidden(record):
+            call.notes.append(f"its text is {MISSING[why]}")
+            return call
+        prompt = record.content.prompt or []
+        for message in [Message("user", prompt)] if isinstance(prompt, str) else prompt:
+            earlier = history.marks.get(self._marker.line_of(message))
+            call.messages.append(Marked(message, earlier or Mark("blocked"), is_old=earlier is not None))
+        return call
+
+    def _exposed(self, record: Record) -> Call:
+        sources = names([self._view.name(seat) for seat in record.statement.of or ()])
+        note = f"they were shown what {sources} had answered"
+        return Call(record.seat, self._histories[record.seat].prompts, record, record, notes=[note])
 
     def _call(self, read: Record, turn: Record, readings: list[Reading]) -> Call:
         call = Call(turn.seat, self._histories[turn.seat].prompts, read, turn)
-        if why := self._why_hidden(read, turn.seat):
+        if why := self._why_hidden(read):
             call.notes.append(f"its text is {MISSING[why]}")
             return call
         reading = readings[0] if readings else None
@@ -111,12 +140,11 @@ class Calls:
         call.notes += [f"it also held {item.what}, which is not text" for item in read.content.opaque or ()]
         return call
 
-    def _why_hidden(self, read: Record, seat: int) -> str | None:
-        """A tally or a summary gives away a sealed answer without repeating it, so only early prompts show then."""
+    def _why_hidden(self, read: Record) -> str | None:
         missing = self._account.missing.get(read.index, {})
         if why := missing.get("text" if read.kind == "notice" else "prompt"):
             return why
-        return "sealed" if self._view.sealed and not self._case.proof.horizon.precedes(read, seat) else None
+        return "sealed" if self._view.secrets.precede(read) else None
 
     def _marked(self, read: Record, seat: int, reading: Reading | None) -> list[Marked]:
         history, borrowed = self._histories[seat], self._sightings.within(read, seat)
@@ -125,8 +153,8 @@ class Calls:
             line = self._marker.line_of(message)
             copies[line] += 1
             is_old = copies[line] <= history.copies[line]
-            # A stream's prompts are explained anew each time, so an old message may have become a leak.
-            if is_old and not self._view.chain.stream:
+            # An old message may have become a leak, and a stream's prompts are explained anew each time.
+            if is_old and not (borrowed or self._view.chain.stream):
                 marked.append(Marked(message, history.marks[line], is_old=True))
                 continue
             mark = self._marker.mark(message, reading, borrowed, seat)

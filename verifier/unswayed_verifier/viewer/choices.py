@@ -1,7 +1,7 @@
 """The filter and the order that an address spells."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from unswayed.format.errors import InputError
 from unswayed_verifier.reports.rates import VERDICTS
@@ -20,7 +20,7 @@ ORDERS = {
     "review": "review",
 }
 NEWEST_FIRST = "-opened"
-_FILTERS = ("q", "verdict", "review", "outcome", "id", "subject", "label", "from", "to")
+_FILTERS = ("q", "verdict", "review", "outcome", "id", "deliberation", "subject", "label", "from", "to")
 _AMONG = {"verdict": VERDICTS, "review": REVIEW_STATES}
 
 
@@ -38,6 +38,7 @@ class Choice:
                 raise InputError(f"there is no {name} {request.get(name)!r}. Choose one of {', '.join(known)}.")
         start, end = request.get("from") or None, request.get("to") or None
         only = as_typed(request.all("id"), _labels(request.all("label")), start, end, request.all("subject"))
+        only = replace(only, ids=(*only.ids, *request.all("deliberation")))  # in which `*` is no wildcard
         return cls(tuple((name, value) for name in _FILTERS for value in request.all(name)), only)
 
     def all(self, name: str) -> list[str]:

@@ -63,14 +63,3 @@ def differing(left: str, right: str) -> tuple[list[Span], list[Span]]:
                 [(theirs[start].start(), theirs[stop - 1].end()) for _, _, _, start, stop in changes if start < stop],
             )
     return middles[:1], middles[1:]
-
-
-def pieces(text: str, spans: list[Span], start: int = 0) -> list[tuple[str, bool]]:
-    """The text from `start` on, in pieces, each with whether it is in a span. Spans may overlap."""
-    found = []
-    for begin, end in sorted(spans):
-        if end > start:
-            begin = max(begin, start)
-            found += [(text[start:begin], False), (text[begin:end], True)]
-            start = end
-    return [piece for piece in (*found, (text[start:], False)) if piece[0]]

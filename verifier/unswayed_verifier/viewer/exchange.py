@@ -8,7 +8,9 @@ from unswayed.format.errors import InputError
 
 Fields = Iterable[tuple[str, object]]
 # The pages load nothing but their style, and run nothing.
-POLICY = "default-src 'none'; style-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
+POLICY = (
+    "default-src 'none'; style-src 'self'; img-src data:; form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
+)
 
 
 @dataclass(frozen=True)
@@ -52,9 +54,9 @@ def address(page: str, fields: Fields = (), /, **more: object) -> str:
     return f"./{page}?{query}" if query else f"./{page}"
 
 
-def place_of(id: str, entry: int | None = None) -> str:
-    """The address of a deliberation, or of the page of it that has an entry."""
-    return address("deliberation", id=id, entry=entry) + ("" if entry is None else f"#entry-{entry}")
+def place_of(id: str, entry: int | None = None, phrase: str = "") -> str:
+    """The address of a deliberation, or of the page of it that has an entry. There a `phrase` is highlighted."""
+    return address("deliberation", id=id, entry=entry, q=phrase) + ("" if entry is None else f"#entry-{entry}")
 
 
 @dataclass(frozen=True)

@@ -17,10 +17,11 @@ from unswayed_verifier.tables.sql import Connection, InMemory, with_tables
 from unswayed_verifier.viewer import searching
 from unswayed_verifier.viewer.choices import Choice, among
 
-TABLES = ("deliberations",)
+TABLES = ("deliberations", "holds")
 _ROWS = """
 SELECT id, entry, head, verdict, subject, subject_missing, left(question, 200) AS question, outcome, labels,
        labels_missing, opened, erased, approved_by, repeats, signed_off,
+       id IN (SELECT deliberation FROM holds WHERE stands) AS held,
        CASE WHEN signed_off IS NOT NULL THEN 'reviewed'
             WHEN verdict IN ('fail', 'unproven') THEN 'awaiting' END AS review
 FROM deliberations
@@ -47,6 +48,12 @@ class Index:
 
     def with_ids(self, ids: Iterable[str]) -> list[Row]:
         return self.select(f"FROM listed WHERE {among(ids)} ORDER BY entry")
+
+    def around(self, id: str, earlier: list[str]) -> dict[str, Row]:
+        """By id: its own row, those of its reruns, and those of the `earlier` ones that this evidence holds."""
+        named = ", ".join(map(literal, [id, *earlier]))
+        rows = self.select(f"FROM listed WHERE id IN ({named}) OR repeats = {literal(id)} ORDER BY entry")
+        return {row["id"]: row for row in rows}
 
     def wanted(self, id: str) -> Wanted:
         """Where the signed tree has it begin and end."""

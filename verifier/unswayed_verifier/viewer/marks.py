@@ -24,6 +24,7 @@ MARKS = {
     "doubt": ("perhaps a peer's", "It holds a peer's words, but they may have come another way."),
     "leak": ("a peer's: leak", "It holds a peer's words, and a gate fails for that."),
     "harmless": ("a peer's, not judged", "It holds a peer's words, where no gate forbids that."),
+    "blocked": ("blocked", "Its prompt was refused, so nobody read it."),
     "unjudged": ("not judged", "It is in a moderator's prompt, or came after the judged answer or a leak."),
 }
 ALARMING = ("leak", "doubt", "unread")
@@ -56,17 +57,15 @@ class Marker:
         # The words around an answer that may be seen still have to be read.
         if found and not (found.name == "allowed" and is_unread):
             return found
-        if reading is None:
-            return Mark("own" if self._is_own(message, seat, len(self._view.records)) else "unjudged")
-        if reading.is_early:
-            return Mark("early")
-        if is_unread:
+        if reading is not None and is_unread:
             start, stop = difference(message, reading)
             is_all = stop - start == len(message.content.strip())
             return Mark("unread", [] if is_all else [(start, stop)])
-        if self._is_own(message, seat, reading.record.number):
+        if self._is_own(message, seat, reading.record.number if reading else len(self._view.records)):
             return Mark("own")
-        return self._as_explained(message, reading)
+        if reading is None:
+            return Mark("unjudged")
+        return Mark("early") if reading.is_early else self._as_explained(message, reading)
 
     def _is_own(self, message: Message, seat: int, before: int) -> bool:
         own = self._case.proof.readers[seat].own

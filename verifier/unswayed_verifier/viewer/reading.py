@@ -34,6 +34,7 @@ class Examined(NamedTuple):
     account: Account
     case: Case
     where: str
+    listed: Index
 
 
 class Reader(abc.ABC):

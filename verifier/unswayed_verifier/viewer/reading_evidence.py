@@ -61,7 +61,8 @@ class EvidenceReader(Reader):
                 verified = self._verified(log, kept, id)
                 case = examine(log, verified, self.judge)
                 kept.examined.clear()
-                kept.examined[id] = Examined(account_of_case(case, log, verified, self.judge), case, self._where)
+                account = account_of_case(case, log, verified, self.judge)
+                kept.examined[id] = Examined(account, case, self._where, kept.listed)
             return kept.examined[id]
 
         return self._look(use)

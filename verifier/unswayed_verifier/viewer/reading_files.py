@@ -12,7 +12,7 @@ from unswayed.drafting.events import to_event
 from unswayed.drafting.scratch import Scratch
 from unswayed.format.errors import InputError, IntegrityError
 from unswayed_verifier.auditing.accounts import Source, account_of_case, bare_account
-from unswayed_verifier.auditing.packs import verify_pack
+from unswayed_verifier.auditing.packs import filter_of, verify_pack
 from unswayed_verifier.auditing.runs import Run, runs_in_scratch, runs_of
 from unswayed_verifier.core import steps
 from unswayed_verifier.core.trust import Trust
@@ -20,6 +20,7 @@ from unswayed_verifier.core.verified import VerifiedDeliberation, VerifiedLog
 from unswayed_verifier.examining.batches import verify_one
 from unswayed_verifier.examining.judging import examine
 from unswayed_verifier.reports.document import Badge, Fact
+from unswayed_verifier.reports.recheck import filter_words
 from unswayed_verifier.reports.wording import names
 from unswayed_verifier.rules.results import Judged
 from unswayed_verifier.sources.files import load_bundle
@@ -81,7 +82,11 @@ class PackReader(_FilesReader):
         complete = Fact("Complete", f"{result.message[0].upper()}{result.message[1:]}.", _COMPLETE[result.complete])
         lacking = [*pack.may_match, *result.too_large]
         caveats = [f"The pack's manifest names these, but it does not hold them: {names(lacking, 50)}."]
-        return State(source, _index(rows for _, rows in pack.kept.values()), [complete], caveats if lacking else [])
+        facts = [complete]
+        if result.filter is not None:
+            chosen = filter_words(filter_of(result.filter))
+            facts.append(Fact("Scope", chosen or "The whole ledger.", Badge("filtered" if chosen else "all")))
+        return State(source, _index(rows for _, rows in pack.kept.values()), facts, caveats if lacking else [])
 
     def _verified(self, listed: Index, id: str) -> tuple[VerifiedLog, VerifiedDeliberation]:
         wanted, file = listed.wanted(id), self._bundles[id]
@@ -92,9 +97,10 @@ class PackReader(_FilesReader):
 
     def examined(self, id: str) -> Examined:
         with self._lock:
-            log, verified = self._verified(self.state().listed, id)
+            listed = self.state().listed
+            log, verified = self._verified(listed, id)
         case = examine(log, verified, self.judge)
-        return Examined(account_of_case(case, log, verified, self.judge), case, log.evidence.name)
+        return Examined(account_of_case(case, log, verified, self.judge), case, log.evidence.name, listed)
 
     def runs(self, ids: list[str]) -> list[Run]:
         with self._lock:
@@ -149,7 +155,7 @@ class TranscriptReader(_FilesReader):
             state = self.state()
             run = self._runs[state.listed.wanted(id).id]
         case = run.judged(self.judge, self._approved)
-        return Examined(bare_account(case, state.source, self.judge), case, "")
+        return Examined(bare_account(case, state.source, self.judge), case, "", state.listed)
 
     def runs(self, ids: list[str]) -> list[Run]:
         with self._lock:

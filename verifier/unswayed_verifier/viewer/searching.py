@@ -10,9 +10,12 @@ from unswayed_verifier.tables.choosing import literal
 
 # The column of ids, what to call a find, the table, and the column of text.
 _PLACES = [
+    ("id", "the id", "deliberations", "id"),
     ("id", "the subject", "deliberations", "subject"),
     ("id", "the question", "deliberations", "question"),
     ("deliberation", "an answer", "answers", "text"),
+    ("deliberation", "a step", "steps", "text"),
+    ("deliberation", "the synthesis", "syntheses", "text"),
     ("deliberation", "a remark", "remarks", "text"),
     ("deliberation", "a candidate", "candidates", "text"),
     ("deliberation", "a prompt", "prompts", "text"),
@@ -62,10 +65,4 @@ def sql(phrase: str) -> str:
         f"SELECT {id} AS id, entry, '{what}' AS what FROM {table} WHERE regexp_matches({column}, {found})"
         for id, what, table, column in _PLACES
     )
-    # As on its page, a prompt that followed an answer which is still sealed is left out.
-    return f"""
-        WITH sealing AS (SELECT deliberation AS id, min(entry) AS sealed_at FROM answers WHERE sealed GROUP BY ALL)
-        SELECT id, min(entry) AS found_at, arg_min(what, (entry, what)) AS found_in
-        FROM ({every}) LEFT JOIN sealing USING (id)
-        WHERE what <> 'a prompt' OR sealed_at IS NULL OR entry <= sealed_at
-        GROUP BY id"""
+    return f"SELECT id, min(entry) AS found_at, arg_min(what, (entry, what)) AS found_in FROM ({every}) GROUP BY id"

@@ -8,13 +8,14 @@ from importlib import resources
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import msgspec
 from jinja2 import ChoiceLoader, Environment, PackageLoader, pass_context
 
 from unswayed.common.printable import printable
 from unswayed.drafting.approval_file import Approved
 from unswayed_verifier.reports import html, wording
 from unswayed_verifier.reports.document import Badge
-from unswayed_verifier.viewer import differences, marks
+from unswayed_verifier.viewer import marks, passages
 from unswayed_verifier.viewer.exchange import Reply, address, place_of
 from unswayed_verifier.viewer.reading import Reader
 
@@ -48,26 +49,34 @@ class Site:
     signer: Signer | None = None
     read_only: str = ""
     policy: Path | None = None
+    policy_params: dict[str, str] = field(default_factory=dict)
     plans: dict[str, Plan] = field(default_factory=dict)  # that await a confirmation
     outcomes: dict[str, str] = field(default_factory=dict)  # of those that were carried out
     statements: set[threading.Event] = field(default_factory=set)  # one for each that runs: setting it cancels that
 
     def page(self, template: str, status: int = 200, **context: Any) -> Reply:
-        text = _environment().get_template(template).render({"site": self, "filter": (), "names": ()} | context)
+        usual = {"site": self, "filter": (), "names": (), "sought": None}
+        text = _environment().get_template(template).render(usual | context)
         return Reply(printable(text.replace("\r\n", "\n")).encode(errors="replace"), status)
+
+
+def _cell(value: object) -> str:
+    """A value of a query's result."""
+    return msgspec.json.encode(value, enc_hook=str).decode() if isinstance(value, bool | list | dict) else str(value)
 
 
 @functools.cache
 def _environment() -> Environment:
     environment = html.environment_for(ChoiceLoader([PackageLoader(package) for package in _PACKAGES]))
     environment.filters["sentence"] = pass_context(lambda page, text, *ends: html.sentence(text, page["names"], *ends))
+    environment.filters["cell"] = _cell
     environment.globals.update(
-        address=address, place_of=place_of, wording=wording, Badge=Badge, marks=marks, pieces=differences.pieces
+        address=address, place_of=place_of, wording=wording, Badge=Badge, marks=marks, pieces=passages.pieces
     )
     return environment
 
 
 @functools.cache
 def style() -> bytes:
-    files = (resources.files(package) / "templates" for package in _PACKAGES)
-    return b"".join(file.read_bytes() for folder in files for file in folder.iterdir() if file.name.endswith(".css"))
+    reports, viewer = (resources.files(package) / "templates" for package in _PACKAGES)
+    return b"".join(file.read_bytes() for file in (reports / "page.css", viewer / "viewer.css", viewer / "dark.css"))

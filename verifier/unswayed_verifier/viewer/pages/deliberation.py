@@ -1,5 +1,6 @@
 """One deliberation: its report, with the calls or the ticks, a page at a time, after the drawings."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
@@ -11,9 +12,12 @@ from unswayed_verifier.reports.citing import Ticks
 from unswayed_verifier.reports.deliberation import document
 from unswayed_verifier.reports.document import PAGE, Block, Cards, Link, Links, Section
 from unswayed_verifier.reports.findings import tick_anchor
+from unswayed_verifier.reports.panel import PanelSections
+from unswayed_verifier.reports.parts import parts_of
 from unswayed_verifier.reports.quoting import Quoter
 from unswayed_verifier.reports.recheck import Recheck, recheck_one
 from unswayed_verifier.tables.schema import CandidateRow
+from unswayed_verifier.viewer import searching
 from unswayed_verifier.viewer.calls import Call, Calls
 from unswayed_verifier.viewer.exchange import Paging, Reply, Request, place_of
 from unswayed_verifier.viewer.marks import ALARMING
@@ -38,32 +42,41 @@ class Member(NamedTuple):
 
 def page(site: Site, request: Request) -> Reply:
     examined = site.reader.examined(request.get("id"))
-    account, ticks = examined.account, Ticks(examined.account)
+    account, view, ticks = examined.account, examined.case.view, Ticks(examined.account)
+    id, row, phrase = view.chain.id, account.tables.deliberations[0], request.get("q")
+    if request.get("tick") and ticks.entries:
+        number = min(max(request.number("tick", 1), 1), len(ticks.entries))
+        return Reply(b"", 303, location=place_of(id, ticks.entries[number - 1]))
     calls = Calls(account, examined.case)
     every = calls.in_order()
-    paging = Paging(len(every), _CALLS, _page_asked_for(request, every, ticks))
+    paging = Paging(len(every), _CALLS, _page_asked_for(request, every))
     report = document(account, _recheck(examined), PAGE)
     left_out = _AMONG_THE_CALLS + (_OF_SIGNED_EVIDENCE if account.source.kind == TRANSCRIPTS else ())
-    relink = _Relinker(account.judgement.id, ticks)
+    relink = _Relinker(id, ticks)
     sections = [Section(one.title, relink.blocks(one.blocks)) for one in report.sections if one.title not in left_out]
     quoter, shown = Quoter(account, replace(PAGE, characters=2**31)), every[paging.start : paging.stop]
+    panel = PanelSections(quoter, parts_of(account))
     return site.page(
         "deliberation.html",
-        id=account.judgement.id,
+        id=id,
         document=replace(report, lead=relink.blocks(report.lead)),
         names=report.names,
-        row=account.tables.deliberations[0],
+        row=row,
+        around=examined.listed.around(id, [one for one in (row.repeats, row.continues) if one]),
+        hindsights={one.tick: one for one in account.tables.hindsights if one.stands},
         drawings=[section for section in sections if section.title in _DRAWINGS],
         sections=[section for section in sections if section.title not in _DRAWINGS],
-        view=examined.case.view,
+        view=view,
         quoter=quoter,
-        members=[_member(examined.case.view.name(seat), own) for seat, own in sorted(calls.of.items())],
+        members=[_member(view.name(seat), own) for seat, own in sorted(calls.of.items())],
         calls=shown,
         paging=paging,
-        statuses={answer.entry: answer.status for answer in account.judgement.answers if answer.judged},
+        badges={answer.entry: panel.badge(answer) for answer in account.tables.answers},
         ticks=ticks,
         candidates=_candidates(quoter, shown),
         marks_used={one.mark.name for call in shown for one in call.messages},
+        phrase=phrase,
+        sought=re.compile(searching.pattern(phrase)) if phrase else None,
     )
 
 
@@ -83,10 +96,8 @@ def _recheck(examined: Examined) -> Recheck:
     return replace(again, approve="unswayed approve FILE... -o approved.toml", approver="approve it once")
 
 
-def _page_asked_for(request: Request, calls: list[Call], ticks: Ticks) -> int:
+def _page_asked_for(request: Request, calls: list[Call]) -> int:
     entry = request.number("entry", -1)
-    if request.get("tick") and ticks.entries:
-        entry = ticks.entries[min(max(request.number("tick", 1), 1), len(ticks.entries)) - 1]
     place = next((place for place, call in enumerate(calls) if entry in call.entries), None)
     return request.number("page", 1) if place is None else place // _CALLS + 1
 
@@ -98,7 +109,7 @@ def _member(name: str, calls: list[Call]) -> Member:
         for mark in (one.mark.name for one in call.messages if not one.is_old):
             first.setdefault(mark, call)
             counts[mark] += 1
-    alarms = {mark: (first[mark], counts[mark]) for mark in ALARMING if mark in first}
+    alarms = {mark: (first[mark], counts[mark]) for mark in (*ALARMING, "blocked") if mark in first}
     return Member(name, calls[0], sum(call.read is None or call.is_prompted for call in calls), alarms)
 
 

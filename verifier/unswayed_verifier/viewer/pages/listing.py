@@ -2,18 +2,20 @@
 
 from collections import Counter
 
+from unswayed_verifier.auditing.accounts import Source
 from unswayed_verifier.reports.document import Badge, Fact, Facts
 from unswayed_verifier.reports.figures import rates_over_time
 from unswayed_verifier.reports.grounds import trust_fact
 from unswayed_verifier.reports.rates import VERDICTS, by_period
 from unswayed_verifier.reports.wording import count
+from unswayed_verifier.rules.results import Judged
 from unswayed_verifier.viewer.choices import NEWEST_FIRST, REVIEW_STATES, Choice, order_of
 from unswayed_verifier.viewer.exchange import Paging, Reply, Request
 from unswayed_verifier.viewer.reading import TRANSCRIPTS, State
 from unswayed_verifier.viewer.site import Site
 
 _ROWS = 50
-_PERIODS = 8
+_PERIODS = 14
 _UNSIGNED = "Transcripts are not signed, so nothing shows that they are as they were written."
 
 
@@ -36,17 +38,29 @@ def page(site: Site, request: Request) -> Reply:
         totals={verdict: totals[verdict] for verdict in VERDICTS},
         unit=unit,
         rates=rates_over_time(periods),
-        grounds=_grounds(state),
+        grounds=_grounds(state, site.reader.judge),
         caveats=state.caveats,
         review_states=REVIEW_STATES,
     )
 
 
-def _grounds(state: State) -> Facts:
+def _grounds(state: State, judge: Judged | None) -> Facts:
     source = state.source
-    if source.kind == TRANSCRIPTS:
-        return Facts([Fact("Integrity", _UNSIGNED, Badge("not checked"))])
-    entries = count(source.size, "entry", "entries")
-    intact = f"The {source.kind}'s signed checkpoint covers {entries}. All that is listed was checked against it."
-    facts = [Fact("Integrity", intact, Badge("intact", "pass")), trust_fact("ledger-key", source.trusted)]
+    facts = [Fact("Integrity", _UNSIGNED, Badge("not checked"))] if source.kind == TRANSCRIPTS else _of_signed(source)
+    if judge:
+        facts.append(Fact("Judged", f"In an observed run, each participant's {judge} answer.", Badge(judge)))
     return Facts([*facts, *state.facts])
+
+
+def _of_signed(source: Source) -> list[Fact]:
+    intact = (
+        f"The {source.kind}'s signed checkpoint covers {count(source.size, 'entry', 'entries')}. What is listed was "
+        "verified when it was first read, and is again when you open it."
+    )
+    key = trust_fact("ledger-key", source.trusted)
+    if not source.trusted:
+        key = Fact(key.name, f"{key.text} Start the viewer with --key.", key.badge)
+    signers = Fact("Signers", "Whoever can write to the ledger may approve and review.", Badge("not checked"))
+    if source.lists_signers:
+        signers = Fact("Signers", "Your trust file limits who may approve or review.", Badge("listed", "pass"))
+    return [Fact("Integrity", intact, Badge("intact", "pass")), key, signers]

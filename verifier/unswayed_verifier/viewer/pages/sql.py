@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import duckdb
 
 from unswayed.format.errors import InputError, UnavailableError
+from unswayed.format.limits import NAME_CHARS
 from unswayed_verifier.reports.workbook import Sheet, workbook
 from unswayed_verifier.tables import named, schema
 from unswayed_verifier.tables.sql import Connection, run_query
@@ -21,7 +22,7 @@ _SHOWN = 500
 _DOWNLOADED = 1_000_000  # rows, which a sheet has room for
 _XLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
 _LOOK_SECONDS = 0.1
-_ID_COLUMNS = ("deliberation", "id", "repeats", "continues", "earlier")
+_ID_COLUMNS = ("deliberation", "id", "repeats", "continues")
 
 
 class Result(NamedTuple):
@@ -29,11 +30,16 @@ class Result(NamedTuple):
     rows: list[tuple[Any, ...]]
 
 
-def linked_ids(chosen: Chosen, result: Result) -> set[str]:
-    """The values of a result's columns of ids that are ids of deliberations."""
-    places = [place for place, column in enumerate(result.columns) if column.lower() in _ID_COLUMNS]
-    values = {row[place] for row in result.rows for place in places if isinstance(row[place], str)}
-    return {row["id"] for row in chosen.index.with_ids(values)}
+def linked_ids(chosen: Chosen, result: Result) -> dict[int, set[str]]:
+    """By the place of each column that holds ids of deliberations, those ids. Its name or all its values tell."""
+    texts = [{value for value in column if isinstance(value, str)} for column in zip(*result.rows, strict=True)]
+    short = {text for column in texts for text in column if len(text) <= NAME_CHARS}
+    ids = {row["id"] for row in chosen.index.with_ids(short)}
+    return {
+        place: column & ids
+        for place, column in enumerate(texts)
+        if column and (column <= ids or result.columns[place].lower() in _ID_COLUMNS)
+    }
 
 
 def page(site: Site, request: Request) -> Reply:
@@ -59,7 +65,7 @@ def page(site: Site, request: Request) -> Reply:
         sql=named.sql(name, {}) if name in named.names() else sql,
         result=result and Result(result.columns, result.rows[:_SHOWN]),
         is_cut=result is not None and len(result.rows) > _SHOWN,
-        ids=linked_ids(chosen, result) if result else set(),
+        ids=linked_ids(chosen, result) if result else {},
         may_match=chosen.may_match(),
         error=error,
         queries={one: named.purpose(one) for one in named.names()},
