@@ -5,7 +5,8 @@ from hashlib import sha256
 
 import pytest
 
-from panels import QUESTION, TEXTS, codes, event, record, with_id
+from outcomes import MODERATED
+from panels import QUESTION, TEXTS, answer, codes, event, opening, record, with_id
 from reruns import FRESH, MEMORY, run
 from support import cli
 from unswayed import IntegrityError
@@ -129,19 +130,42 @@ def test_the_tables_follow_an_earlier_run_that_goes_on(ledger, home):
     assert verdicts("out")["d"] == "fail"
 
 
-def test_a_withheld_subject_parts_no_rerun_from_its_earlier_run():
+def test_a_withheld_subject_parts_no_rerun_from_its_earlier_run(ledger):
+    record(ledger, run("first"))
     reruns, salt = Reruns(), bytes(32)
     subjects = {"a": salt + b"7", "hidden": b"", "b": salt + b"7", "c": salt + b"7"}
     for index, (id, subject) in enumerate(subjects.items()):
-        reruns.take(id, index, b"{}", {"subject": subject})
-    assert list(map(reruns.earlier, ["hidden", "b", "c"])) == ["a", "hidden", "b"]
+        reruns.take(id, 100 + index, b"{}", {"subject": subject})
+    answered = ledger._log.records("first")
+    assert [reruns.earlier(id, lambda id: answered) for id in ("hidden", "b", "c")] == ["a", "hidden", "b"]
 
 
 def test_a_recorder_judges_a_rerun_as_its_bundle_does(ledger):
     record(ledger, [*run("first", subject="7"), *run("d", {"ana": MEMORY, "bo": MEMORY}, FRESH, subject="7")])
-    records, repeated = ledger._log.records("d"), ledger._log.repeated("d")
+    records, repeated = ledger._log.records("d"), ledger._log.records("first")
     assert LiveRules().judgement(records, repeated) == LiveRules().judgement_of_bundle(prove("d"))
     assert LiveRules().judgement(records, repeated)["verdict"] == "fail"
+
+
+def test_a_run_that_was_stopped_does_not_hide_the_answers_before_it(ledger, home):
+    planned = [opening("observed", MODERATED, subject="7"), answer("mo", "Look at the invoices first.")]
+    stopped = [*with_id("b", planned), *with_id("c", [opening("observed", subject="7"), event("close")])]
+    record(ledger, [*run("first", subject="7"), *stopped])
+    tabled()
+    record(ledger, run("d", {"ana": MEMORY, "bo": MEMORY}, FRESH, subject="7"))
+    (home / "d.json").write_bytes(prove("d"))
+    assert (verdicts()["d"], verdicts(home / "d.json")["d"], served("d", home)) == ("fail",) * 3
+    assert tabled()["d"] == ("fail", "first")
+    ledger.erase(plan_erasure("first"), "On request.")
+    assert verdicts()["d"] == tabled()["d"][0] == "unproven"
+
+
+def test_each_run_without_an_answer_is_passed_over_once():
+    reruns, looked_at, ids = Reruns(), [], list(map(str, range(200)))
+    for index, id in enumerate(ids):
+        reruns.take(id, index, b"{}", {"subject": bytes(32) + b"7"})
+    assert [reruns.earlier(id, lambda id: looked_at.append(id) or []) for id in ids] == [None, *ids[:-1]]
+    assert looked_at == ids[:-1]
 
 
 def test_a_server_and_the_cache_read_each_open_once(ledger, home, monkeypatch):

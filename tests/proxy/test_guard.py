@@ -1,5 +1,6 @@
 """`proxy --guard`: what the caller is told, what is recorded, and that an honest service is never refused."""
 
+import functools
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
@@ -90,6 +91,27 @@ def test_memory_of_an_earlier_run_of_the_subject_is_refused(serve, model):
         ask(proxy, name, Q, id="first", headers={"Unswayed-Subject": "file 7"})
     refused = ask(proxy, "bo", memory, Q, id="second", headers={"Unswayed-Subject": "file 7"})
     assert refused.status_code == 403 and "earlier run 'first'" in refused.json()["error"]["message"]
+
+
+def test_trying_a_decision_again_does_not_get_its_leak_through(serve, model):
+    proxy, about = serve(guard=True), {"Unswayed-Subject": "file 7"}
+    ask_ana = functools.partial(ask, proxy, "ana", Q, headers=about)
+    model.says(ANA)
+    ask_ana(id="first")
+    for id in map(str, range(12)):
+        if id in ("10", "11"):  # these get further
+            model.says("No.")
+            ask_ana(id=id)
+        refused = ask(proxy, "bo", Q, f"You remember: {ANA}", id=id, headers=about)
+        assert "earlier run 'first'" in refused.json()["error"]["message"]
+
+
+def test_an_earlier_run_that_is_still_going_on_is_followed(serve, model):
+    proxy, about = serve(guard=True), {"Unswayed-Subject": "file 7"}
+    for id, name, answer in ("first", "bo", "No."), ("second", "ana", "No."), ("first", "ana", ANA):
+        model.says(answer)
+        ask(proxy, name, Q, id=id, headers=about)
+    assert "earlier run 'first'" in ask(proxy, "bo", Q, ANA, id="second", headers=about).json()["error"]["message"]
 
 
 def test_an_approval_that_names_a_field_is_signed_into_the_runs_that_it_explains(proxy, model, home):

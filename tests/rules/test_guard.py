@@ -25,7 +25,7 @@ class Guarded:
         self._log = Scratch()
         for one in (*earlier, *events):
             self._log.append(to_event(one))
-        self._guard = LiveRules(judged).guard(self._log.records["d"], self._log.records["earlier"])
+        self._guard = LiveRules(judged).guard(self._log.records["d"], [self._log.records["earlier"]] if earlier else [])
 
     def takes(self, *events):
         for one in events:

@@ -61,13 +61,12 @@ class _Proxy:
         except InputError as error:
             return error_response(400, str(error))
         except (UnswayedError, OSError) as error:
-            return error_response(503, unrecorded(error))
+            return error_response(503, unrecorded(error), may_pass=True)
         except httpx2.InvalidURL:
             return error_response(400, "the query is not valid in a URL. Percent-encode it.")
         except httpx2.HTTPError as error:  # its text may quote a header
             message = f"the call to {self._upstream.name} failed ({type(error).__name__}). Check --upstream."
-            status = 504 if isinstance(error, httpx2.TimeoutException) else 502
-            return error_response(status, message, may_pass=isinstance(error, httpx2.TransportError))
+            return error_response(504 if isinstance(error, httpx2.TimeoutException) else 502, message, may_pass=True)
         except ClientDisconnect:
             return Response(status_code=400)
 

@@ -5,14 +5,17 @@ import logging
 import uuid
 from collections.abc import Mapping
 from contextvars import ContextVar, Token
-from typing import Any, Literal, Self
+from typing import Any, Literal, Self, TypeVar
 
+import httpx
 import httpx2
 
 from unswayed.format.errors import InputError, UnavailableError, UnswayedError
-from unswayed.proxy.headers import About, encoded, headers_for
+from unswayed.proxy.headers import DELIBERATION, About, encoded, headers_for
 from unswayed.proxy.threads import carry_into_threads
 
+Client = TypeVar("Client", bound=httpx2.Client | httpx2.AsyncClient | httpx.Client | httpx.AsyncClient)
+_TIMEOUT = httpx2.Timeout(600, connect=5)  # as the SDKs' own
 _LIMITS = httpx2.Limits(max_connections=None, max_keepalive_connections=100)
 _CLOSING_SECONDS = 120
 _current: ContextVar["Decision | None"] = ContextVar("unswayed_decision", default=None)
@@ -34,15 +37,21 @@ class Proxy:
 
     def http_client(self) -> httpx2.Client:
         """It tells the proxy which decision each call is made in."""
-        return httpx2.Client(limits=_LIMITS, trust_env=False, event_hooks={"request": [self._name]})
+        return self.attach(httpx2.Client(limits=_LIMITS, timeout=_TIMEOUT, trust_env=False))
 
     def async_http_client(self) -> httpx2.AsyncClient:
         """The same for asyncio."""
+        return self.attach(httpx2.AsyncClient(limits=_LIMITS, timeout=_TIMEOUT, trust_env=False))
+
+    def attach(self, client: Client) -> Client:
+        """Make a client of your own do the same, and return it. It may be of `httpx2` or `httpx`, and may be async."""
 
         async def name(request: httpx2.Request) -> None:
             self._name(request)
 
-        return httpx2.AsyncClient(limits=_LIMITS, trust_env=False, event_hooks={"request": [name]})
+        is_async = isinstance(client, httpx2.AsyncClient | httpx.AsyncClient)
+        client.event_hooks["request"].append(name if is_async else self._name)
+        return client
 
     def decision(
         self, id: str | None = None, *, subject: str | None = None, labels: Mapping[str, str] | None = None
@@ -56,8 +65,9 @@ class Proxy:
         return Decision(self, id or str(uuid.uuid4()), About(subject, labels))
 
     def _name(self, request: httpx2.Request) -> None:
+        """A subject is for no other host. A call that names its decision knows better than the thread that makes it."""
         decision = _current.get()
-        if decision is not None and request.url.netloc == self._address:  # a subject is for no other host
+        if decision is not None and request.url.netloc == self._address and DELIBERATION not in request.headers:
             request.headers.update(decision.headers)
 
     def _close(self, id: str, body: Mapping[str, Any]) -> dict[str, Any]:

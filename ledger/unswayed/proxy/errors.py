@@ -12,6 +12,8 @@ _log = logging.getLogger(__name__)
 
 
 class Refusal(Exception):
+    """Trying again would not help, or would pay the provider for another answer."""
+
     def __init__(self, status: int, message: str) -> None:
         super().__init__(message)
         self.status = status

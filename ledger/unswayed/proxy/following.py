@@ -26,7 +26,8 @@ class Followed:
     def __init__(self, log: InAStore | OnAServer, id: str) -> None:
         self._log, self._id = log, id
         self.chain: Chain | None = None  # until it is opened
-        self.earlier: list[Record] | None = None  # the run with the same subject, once that has been looked for
+        self.earlier: list[str] | None = None  # the latest runs with the same subject, once they have been looked for
+        self._earlier_heads: list[str] = []  # as the guard knows them
         self._start_afresh()
 
     def _start_afresh(self) -> None:
@@ -64,9 +65,12 @@ class Followed:
         self._catch_up()
 
     def objection(self, rules: Rules, ask: Ask, seat: int) -> Mapping[str, Any] | None:
-        if self._guard is None:
+        earlier = self.earlier or []
+        heads = [chain.head for id in earlier if (chain := self._log.chain(id))]  # such a run may still be going on
+        if self._guard is None or heads != self._earlier_heads:
             records = list(self._log.records(self._id, 0))[: self.turns.taken]
-            self._guard = rules.guard(records, self.earlier or [])
+            self._guard = rules.guard(records, [list(self._log.records(id, 0)) for id in earlier])
+            self._earlier_heads = heads
         return self._guard.objection(unsigned_ask(ask, seat, self._log.next_index(), self.turns.taken))
 
     def _catch_up(self) -> None:

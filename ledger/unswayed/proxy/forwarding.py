@@ -20,7 +20,7 @@ from unswayed.capture.outputs import Asked
 from unswayed.capture.replies import Reply
 from unswayed.capture.streams import whole_reply
 from unswayed.capture.values import fields, load_value
-from unswayed.format.errors import UnswayedError
+from unswayed.format.errors import InputError, UnswayedError
 from unswayed.proxy.bodies import BODY_BYTES, whole
 from unswayed.proxy.errors import Refusal, error_event, unrecorded
 from unswayed.proxy.hanging_up import unless_hung_up
@@ -124,8 +124,11 @@ class Forwarder:
         closing.push_async_callback(reply.aclose)
         if reply.has_redirect_location:  # the caller would follow it, past the proxy
             raise Refusal(502, f"{self._upstream.name} redirects the call. Give --upstream the final address.")
-        is_a_stream, chunks = await _peeked(reply)
-        return reply, chunks if may_flow and reply.is_success and is_a_stream else await whole(chunks, 502)
+        try:
+            is_a_stream, chunks = await _peeked(reply)
+            return reply, chunks if may_flow and reply.is_success and is_a_stream else await whole(chunks, 502)
+        except httpx2.HTTPError as error:
+            raise Refusal(502, f"the reply from {self._upstream.name} broke off ({type(error).__name__}).") from None
 
     async def _read(self, caller: Request, reply: httpx2.Response, content: bytes, asked: Asked | None) -> bytes:
         if asked is None:
@@ -134,7 +137,12 @@ class Forwarder:
         if said := _unless_too_deep(lambda: whole_reply(body)):
             said.is_cached = _is_from_a_cache(reply.headers)
             record = self._recorder.abandon if await caller.is_disconnected() else self._recorder.reply
-            await asyncio.to_thread(record, asked, said)
+            try:
+                await asyncio.to_thread(record, asked, said)
+            except InputError:
+                raise
+            except (UnswayedError, OSError) as error:
+                raise Refusal(503, unrecorded(error)) from None
         elif fields(body).get("error"):
             await run_sync(self._recorder.fail, asked)
         else:

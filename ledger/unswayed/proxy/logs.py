@@ -11,6 +11,7 @@ from unswayed.proxy.rules import Rules
 from unswayed.recording.local import LocalLog
 from unswayed.recording.log import Log
 from unswayed.remote.log import RemoteLog
+from unswayed.store.reading import kept_reruns
 
 T = TypeVar("T")
 _TRIES = 3  # another proxy may be first with the `open`, and then with the `join`
@@ -31,11 +32,21 @@ class InAStore:
         with self._writer.reading():
             records = self._writer.stored(id)
             self._writer.forget(id)
-        return rules.judgement(records, self.earlier(id))
+            earlier = self._repeated_by(id)
+            repeated = self._writer.stored(earlier) if earlier else []
+        return rules.judgement(records, repeated)
 
-    def earlier(self, id: str) -> list[Record]:
-        """The run that it repeats."""
-        return self._log.repeated(id)
+    def earlier(self, id: str, most: int) -> list[str]:
+        """The run that it repeats, the one which that repeats, and so on."""
+        ids = [id]
+        with self._writer.reading():
+            while len(ids) <= most and (earlier := self._repeated_by(ids[-1])):
+                ids.append(earlier)
+        return ids[1:]
+
+    def _repeated_by(self, id: str) -> str | None:
+        reader = self._writer.reader
+        return kept_reruns(reader).earlier(id, reader.bare)
 
     def transact(self, work: Callable[[], T]) -> T:
         """Nothing comes between what it reads and what it adds, and all or none of that is stored. It may run twice."""
@@ -66,7 +77,7 @@ class OnAServer:
     def judgement(self, id: str, rules: Rules) -> Mapping[str, Any]:
         return rules.judgement_of_bundle(self._log.bundle(id))
 
-    def earlier(self, id: str) -> list[Record]:
+    def earlier(self, id: str, most: int) -> list[str]:
         return []
 
     def transact(self, work: Callable[[], T]) -> T:

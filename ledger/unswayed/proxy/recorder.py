@@ -23,6 +23,7 @@ from unswayed.proxy.rules import Rules
 from unswayed.recording.deliberation import Deliberation
 
 _UNSAID = About()
+_EARLIER_RUNS = 8  # that the guard searches. The latest may have been stopped before the leak was reached
 
 
 class BlockedError(Exception):
@@ -69,7 +70,7 @@ class Recorder:
             if self._guard and followed.earlier is None:
                 # Which run it repeats can be looked up only once its `open` is committed.
                 chain = followed.transact(lambda: self._opened(followed, asked, about))
-                followed.earlier = self.log.earlier(id) if chain.opening.content.subject else []
+                followed.earlier = self.log.earlier(id, _EARLIER_RUNS) if chain.opening.content.subject else []
             objection = followed.transact(lambda: self._ask(followed, asked, ask, about))
         if objection:
             raise BlockedError(id, objection)

@@ -1,7 +1,7 @@
 """What the proxy needs of the verifier's rules. The ledger never judges, so the command hands them in.
 
-`records` are all of a deliberation's so far, and `earlier` those of the run that it repeats, if any. Judgements and
-findings are as in `verify --json`.
+`records` are all of a deliberation's so far, and `earlier` those of the run that it repeats, if any. The guard gets
+several such runs. Judgements and findings are as in `verify --json`.
 """
 
 from collections.abc import Mapping, Sequence
@@ -21,7 +21,7 @@ class Guard(Protocol):
 
 
 class Rules(Protocol):
-    def guard(self, records: Sequence[Record], earlier: Sequence[Record]) -> Guard: ...
+    def guard(self, records: Sequence[Record], earlier: Sequence[Sequence[Record]]) -> Guard: ...
 
     def judgement(self, records: Sequence[Record], earlier: Sequence[Record]) -> Mapping[str, Any]: ...
 

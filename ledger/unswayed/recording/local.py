@@ -22,7 +22,7 @@ from unswayed.recording.saved_anchors import load_anchors
 from unswayed.recording.tracking import require_understood
 from unswayed.recording.writer import Writer
 from unswayed.store import database, engines, writing
-from unswayed.store.reading import Head, kept_reruns
+from unswayed.store.reading import Head
 
 
 def require_keys_outside(where: str | Path, keyring: Keyring) -> None:
@@ -129,12 +129,6 @@ class LocalLog:
         with self.writer.reading():
             chain = self._existing(id)
             return [record.without(sealed(chain, record) | {"prompt"}) for record in self.writer.scan(id, start)]
-
-    def repeated(self, id: str) -> list[Record]:
-        """The records of the earlier run that a deliberation repeats, if any, for the rules. Some may be sealed."""
-        with self.writer.reading():
-            earlier = kept_reruns(self.writer.reader).earlier(id)
-            return [] if earlier is None else list(self.writer.stored(earlier))
 
     def outline(self, id: str) -> list[Heading]:
         with self.writer.reading():

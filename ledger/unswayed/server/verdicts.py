@@ -27,7 +27,7 @@ class Remembered:
 
     def verdicts(self, reader: Reader, id: str, *, read_sealed: bool = True) -> Verdicts:
         digest = hashlib.sha256()
-        earlier = kept_reruns(reader).earlier(id)
+        earlier = kept_reruns(reader).earlier(id, reader.bare)
         for stored in itertools.chain(reader.chain(id), reader.scan(earlier) if earlier else ()):
             digest.update(stored.data + hashlib.sha256(stored.packed or b"").digest())
         key = (digest.digest(), read_sealed)

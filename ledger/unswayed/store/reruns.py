@@ -2,20 +2,25 @@
 
 A panel repeats the latest earlier one with the same subject or, if it has no subject, the same question. The ledger
 stores nothing for this, so ledgers of any age have it. Each reader builds the index, and keeps it up as the log grows.
+
+A run with the same subject in which no panellist had answered is passed over. Otherwise a run that the guard stopped
+would hide the answers before it, and the same leak would pass at the next try.
 """
 
 import contextlib
 import functools
+import itertools
 import threading
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from hashlib import sha256
 
 import apsw
 
 from unswayed.common.gists import MATCHED, gist
 from unswayed.format.content import WITHHELD, Openings, unpack
-from unswayed.format.errors import UnavailableError
-from unswayed.format.record import Stored
+from unswayed.format.errors import IntegrityError, UnavailableError
+from unswayed.format.record import Record, Stored
+from unswayed.format.statement import UNKNOWN
 from unswayed.format.vocabulary import OF_A_STREAM
 from unswayed.store.tables import Reader
 
@@ -41,12 +46,13 @@ _EARLIER = """
     )) FROM opens o WHERE id = ?
 """
 _NEXT = """
-    SELECT later.id FROM opens o, opens later WHERE o.id = ? AND later.entry IN (
-        (SELECT min(entry) FROM opens WHERE subject = o.subject AND entry > o.entry),
-        (SELECT min(entry) FROM opens WHERE question = o.question AND entry > o.entry)
-    )
+    SELECT later.id FROM opens o JOIN opens later USING ({}) WHERE o.id = ? AND later.entry > o.entry
+    ORDER BY later.entry LIMIT 1
 """
+_ENTRY_IF_ONE_SUBJECT = "SELECT o.entry FROM opens o JOIN opens other USING (subject) WHERE o.id = ? AND other.id = ?"
 _WAIT_MILLISECONDS = 600_000  # for another reader who is adding to the same file
+
+Records = Callable[[str], Iterable[Record]]  # of a deliberation, by its id. They need no content but the rosters
 
 
 class Reruns:
@@ -55,6 +61,7 @@ class Reruns:
     def __init__(self, file: str = ":memory:") -> None:
         self._lock = threading.Lock()
         self._file = file
+        self._beyond: dict[str, str | None] = {}  # what `_answered_before` gave for those that passed over a run
         with self._using():
             self._index = apsw.Connection(file)
             self._index.set_busy_timeout(_WAIT_MILLISECONDS)
@@ -83,6 +90,8 @@ class Reruns:
             if size <= taken:
                 return
             erased = reader.erased_since(taken) if taken else []
+            if erased:
+                self._beyond.clear()
             self._take_stored((id, stored) for id in erased for stored in reader.chain(id, 0, 1))
             self._take_stored(reader.opens(taken))
             self._index.execute("DELETE FROM taken; INSERT INTO taken VALUES (?)", (size,))
@@ -92,16 +101,59 @@ class Reruns:
             with contextlib.suppress(ValueError, TypeError):  # damage is for the verifier to report
                 self.take(id, stored.entry, stored.data, unpack(stored.packed))
 
-    def earlier(self, id: str) -> str | None:
+    def earlier(self, id: str, records: Records) -> str | None:
         with self._using():
-            earlier: str | None = self._index.execute(_EARLIER, (id,)).get
-            return earlier
+            return self._answered_before(id, records) or self._latest_before(id)
 
-    def repeating(self, id: str) -> list[str]:
-        """The panels that repeat this one, in a ledger: the next with its subject, and the next with its question."""
-        with self._using():
-            following = [str(later) for (later,) in self._index.execute(_NEXT, (id,))]
-        return [later for later in following if self.earlier(later) == id]
+    def _latest_before(self, id: str) -> str | None:
+        latest: str | None = self._index.execute(_EARLIER, (id,)).get
+        return latest
+
+    def _answered_before(self, id: str, records: Records) -> str | None:
+        """Each run is passed over only once, however many tries follow it."""
+        passing = []
+        while id not in self._beyond:
+            found = self._latest_before(id)
+            opened = self._index.execute(_ENTRY_IF_ONE_SUBJECT, (id, found)).get
+            if found is None or opened is None or _has_an_answer(records(found), before=opened):
+                break
+            passing.append(id)
+            id = found
+        else:
+            found = self._beyond[id]
+        self._beyond |= dict.fromkeys(passing, found)
+        return found
+
+    def repeating(self, id: str, records: Records) -> list[str]:
+        """The panels that repeat this one, in a ledger. Of those with its question, only the next one can."""
+
+        def repeats_it(one: str) -> bool:
+            return self.earlier(one, records) == id
+
+        by_subject = itertools.takewhile(repeats_it, self._later(id, "subject"))
+        by_question = filter(repeats_it, itertools.islice(self._later(id, "question"), 1))
+        return list(dict.fromkeys([*by_subject, *by_question]))
+
+    def _later(self, id: str, alike_in: str) -> Iterator[str]:
+        while True:
+            with self._using():
+                id = self._index.execute(_NEXT.format(alike_in), (id,)).get
+            if id is None:
+                return
+            yield id
+
+
+def _has_an_answer(records: Iterable[Record], before: int) -> bool:
+    """A panellist's. What cannot be read may be one, so that the verifier gets to look at it."""
+    roles: list[str | None] = []
+    try:
+        for record in itertools.takewhile(lambda record: record.index < before, records):
+            roles += [seat.role for seat in record.content.roster.seats] if record.content.roster else []
+            if record.kind == UNKNOWN or (record.kind == "answer" and roles[record.seat] != "moderator"):
+                return True
+    except (IntegrityError, IndexError):
+        return True
+    return False
 
 
 def kept_reruns(reader: Reader) -> Reruns:

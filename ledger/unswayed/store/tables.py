@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from unswayed.format import limits
 from unswayed.format.content import PERMANENT, pack
 from unswayed.format.errors import IntegrityError, damaged
-from unswayed.format.record import Stored
+from unswayed.format.record import Record, Stored
 from unswayed.store import deltas
 from unswayed.store.database import Database, Head, Row
 from unswayed.store.deltas import Kept
@@ -162,6 +162,10 @@ class Reader:
             if len(page) < _PAGE:
                 return
             start = page[-1].number + 1
+
+    def bare(self, id: str) -> Iterator[Record]:
+        """The `skeleton` as records."""
+        return map(Record.unverified, self.skeleton(id))
 
     def fields(self, index: int) -> dict[str, int]:
         """The length of each opening that is stored for the entry with this index."""

@@ -23,11 +23,13 @@ class LiveRules:
     def __init__(self, judged: Judged | None = None) -> None:
         self._judged = judged
 
-    def guard(self, records: Sequence[Record], earlier: Sequence[Record]) -> "_LiveGuard":
-        return _LiveGuard(Guard(_view_of(records), self._judged, _earlier(records[0], earlier)))
+    def guard(self, records: Sequence[Record], earlier: Sequence[Sequence[Record]]) -> "_LiveGuard":
+        runs = [Earlier(records[0], _view_of(run)) for run in earlier]
+        return _LiveGuard(Guard(_view_of(records), self._judged, runs))
 
     def judgement(self, records: Sequence[Record], earlier: Sequence[Record]) -> Mapping[str, Any]:
-        case = judge(_view_of(records), judged=self._judged, earlier=_earlier(records[0], earlier))
+        repeated = Earlier(records[0], _view_of(earlier)) if earlier else None
+        case = judge(_view_of(records), judged=self._judged, earlier=repeated)
         return dict(msgspec.to_builtins(case.judgement))
 
     def judgement_of_bundle(self, bundle: bytes) -> Mapping[str, Any]:
@@ -45,10 +47,6 @@ class _LiveGuard:
     def objection(self, ask: Record) -> Mapping[str, Any] | None:
         finding = self._guard.objection(ask)
         return None if finding is None else dict(msgspec.to_builtins(finding))
-
-
-def _earlier(opening: Record, records: Sequence[Record]) -> Earlier | None:
-    return Earlier(opening, _view_of(records)) if records else None
 
 
 def _view_of(records: Sequence[Record]) -> View:

@@ -258,7 +258,7 @@ def _check_each(
         if progress:
             progress(len(checked), total)
     # A bundle names its earlier run, also one outside the pack, unless they share only the question.
-    return [one._replace(repeats=one.repeats or within.earlier(one.id)) for one in checked]
+    return [one._replace(repeats=one.repeats or within.earlier(one.id, lambda id: ())) for one in checked]
 
 
 def _batches(bundles: Iterable[_Read]) -> Iterator[list[_Read]]:

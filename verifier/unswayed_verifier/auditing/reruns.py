@@ -78,7 +78,7 @@ def with_reruns(log: VerifiedLog, evidence: StoredLog, plans: Sequence[ErasurePl
         return is_here and bool(_recollections(verify_one(log, evidence.as_filed(id))))
 
     def reruns(plan: ErasurePlan) -> tuple[str, ...]:
-        ids = evidence.reruns.repeating(plan.id) if plan.fields else []
+        ids = evidence.reruns.repeating(plan.id, evidence.store.bare) if plan.fields else []
         # A participant's prompt may take the question along, and without that it would no longer repeat anything.
         if plan.participant is not None and any((one.number, one.field) == (0, "question") for one in plan.fields):
             ids.append(plan.id)

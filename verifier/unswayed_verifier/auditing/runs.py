@@ -56,7 +56,7 @@ def runs_in_scratch(scratch: Scratch) -> list[Run]:
     runs, reruns = [], Reruns()
     for id, chain in scratch.chains.items():
         reruns.take(id, chain.opening.index, chain.opening.data, chain.opening.openings)
-        repeats = reruns.earlier(id)
+        repeats = reruns.earlier(id, scratch.records.__getitem__)
         repeated = Earlier(chain.opening, View(scratch.chains[repeats], scratch.records[repeats])) if repeats else None
         previous = None
         if continues := chain.opening.statement.continues:

@@ -151,7 +151,7 @@ def _unchanged(earlier: Manifest, evidence: StoredLog, log: VerifiedLog, with_se
     changed = {id for id, run in log.runs.items() if run.last >= size}
     if any(log.runs[id].erases for id in changed):  # it may change the verdict of a stream in another part
         return set()
-    changed.update([id for id in log.runs if evidence.reruns.earlier(id) in changed])
+    changed.update([id for id in log.runs if evidence.reruns.earlier(id, evidence.store.bare) in changed])
     stale = {*(part_of(log.runs[id].first) for id in changed), *earlier.awaiting}
     return {part_of(run.first) for run in log.runs.values()} - stale
 

@@ -5,6 +5,8 @@ a call that has not ended moves no horizon, and no answer follows the prompt. A 
 run is, since each part keeps what it has worked out.
 """
 
+from collections.abc import Sequence
+
 from msgspec import structs
 
 from unswayed.format.chain import Chain
@@ -24,12 +26,13 @@ from unswayed_verifier.rules.view import View
 class Guard:
     """For a panel, from its records so far. After a further approval or an erasure, make a new one."""
 
-    def __init__(self, so_far: View, judged: Judged | None = None, earlier: Earlier | None = None) -> None:
+    def __init__(self, so_far: View, judged: Judged | None = None, earlier: Sequence[Earlier] = ()) -> None:
         opening, *records = so_far.records
         self._view = view = View(Chain(opening, opening.statement.author), [opening])
         self._judges_the_last = judged == "last" and view.chain.protocol == "observed"
         self._permission = Permission(view)
-        self._evidence = Evidence(view, self._permission, earlier)
+        self._evidence = Evidence(view, self._permission)
+        self._reruns = list(map(self._evidence.rerun_of, earlier))
         self._proof = Proof(view, self._permission, approval_in_force(so_far))
         self._standing = Standing(view, self._evidence, self._proof)
         self._structure = StructureGate(view, self._permission, self._evidence, self._proof, self._standing)
@@ -41,6 +44,8 @@ class Guard:
         self._view.chain.apply(record)
         for part in (self._view, self._permission, self._evidence, self._proof, self._standing, self._structure):
             part.take(record)
+        for rerun in self._reruns:
+            rerun.take(record)
         self._let_go_of(record)
 
     def objection(self, ask: Record) -> Finding | None:
@@ -49,7 +54,7 @@ class Guard:
         is_governed = self._permission.governs(ask)
         if chain.is_moderator(seat) or (seat in chain.answered and not is_governed and not self._judges_the_last):
             return None
-        with self._evidence.trying(ask):
+        with self._evidence.trying(ask, self._reruns):
             contact = self._breach(ask) if is_governed else self._contamination(ask)
         return contact or self._unread(ask, "S1" if is_governed else "G1")
 

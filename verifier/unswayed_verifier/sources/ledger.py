@@ -36,7 +36,7 @@ class StoredLog(Log):
         return reruns
 
     def earlier(self, id: str) -> Wanted | None:
-        earlier = self.reruns.earlier(id)
+        earlier = self.reruns.earlier(id, self.store.bare)
         return None if earlier is None else self.as_filed(earlier)
 
     def as_filed(self, id: str) -> Wanted:

@@ -43,13 +43,15 @@ class Evidence:
             if lost := losses.hides(record, turn):
                 self.doubts.setdefault(turn.number, lost)
         self.recalled: dict[int, list[Recollection]] = defaultdict(list)
-        self._rerun = Rerun(stock, self.sightings, earlier) if earlier else None
-        self.recollections = self._rerun.recollections() if self._rerun else []
+        self.recollections = self.rerun_of(earlier).recollections() if earlier else []
         for one in (*self.recollections, *passed_on(stock, self.recollections)):
             if one.peer is None or view.chain.is_moderator(one.turn.seat):
                 self.doubts.setdefault(one.turn.number, one.told)
             else:
                 self.recalled[one.turn.number].append(one)
+
+    def rerun_of(self, earlier: Earlier) -> Rerun:
+        return Rerun(self._stock, self.sightings, earlier)
 
     def first_contacts(self) -> dict[int, int]:
         """By seat, the number of the first entry at which they certainly read a panellist's output."""
@@ -67,17 +69,15 @@ class Evidence:
             self._search(reads)
             self._search_opaque_items(record)
         self._issued.take(record)
-        if self._rerun:
-            self._rerun.take(record)
 
     @contextlib.contextmanager
-    def trying(self, ask: Record) -> Iterator[None]:
+    def trying(self, ask: Record, reruns: list[Rerun]) -> Iterator[None]:
         """Meanwhile `sightings` and `recalled` have what a panellist's prompt would hold as the next entry."""
         try:
             reads = self._stock.trial(ask)
             self._search(reads)
             self._search_opaque_items(ask)
-            found = self._rerun.in_prompt(ask, reads) if self._rerun else ()
+            found = (one for rerun in reruns for one in rerun.in_prompt(ask, reads))
             self.recalled[ask.number] = [one for one in found if one.peer is not None]
             yield
         finally:
