@@ -1,4 +1,4 @@
-"""Serving an ASGI application, for `serve` and `proxy`."""
+"""Serving an ASGI application, for `serve`, `proxy` and `collect`."""
 
 import socket
 from collections.abc import Callable
@@ -6,6 +6,8 @@ from typing import Any
 
 from unswayed import InputError, UnavailableError
 from unswayed.format.errors import missing_extra
+
+_KEPT_ALIVE = 75  # seconds. Clients reuse a connection for 5, and a call that met its closing would be lost
 
 
 def listen(app: Any, host: str, port: int, flags: str, announce: Callable[[str], None], *, in_c: bool = False) -> None:
@@ -30,6 +32,7 @@ def listen(app: Any, host: str, port: int, flags: str, announce: Callable[[str],
     announce(f"http://{f'[{host}]' if ipv6 else host}:{listener.getsockname()[1]}")
     # No access log, which could hold a token; and no headers of our own on what a proxy passes through.
     config = uvicorn.Config(app, log_level="error", access_log=False, server_header=False, date_header=False)
+    config.timeout_keep_alive = _KEPT_ALIVE
     if not in_c:
         config.loop, config.http = "asyncio", "h11"
     uvicorn.Server(config).run([listener])

@@ -40,7 +40,7 @@ class SuiteApproval:
                 self._passed_over.append(proposal)
             return proposal.is_safe
 
-        return propose(self._runs, self._base, decide, sources=self._sources, judged=self._judged)
+        return propose(self._runs, self._base, decide, sources=self._sources, judged=self._judged, for_later_runs=True)
 
     def finish(self) -> bool:
         """Writes an update. False if a run that should pass is still unread."""

@@ -133,6 +133,22 @@ def test_anthropics_and_geminis_sdks_take_the_client_too(proxy, model):
     assert decision.verdict == "pass"
 
 
+def test_a_client_of_ones_own_is_attached_and_a_call_may_name_its_decision(proxy, model, ledger):
+    service = Proxy(proxy)
+    client, url = service.attach(httpx.Client(trust_env=False)), f"{service.base_url('ana')}/chat/completions"
+    answers(model, 3)
+
+    async def post():
+        async with service.attach(httpx.AsyncClient(trust_env=False)) as client:
+            await client.post(url, json=BODY)
+
+    with service.decision("outer") as outer, service.decision("inner"):
+        client.post(url, json=BODY)
+        asyncio.run(post())
+        client.post(url, json=BODY, headers=outer.headers)
+    assert [len(content(ledger, id, "answer")) for id in ("inner", "outer")] == [2, 1]
+
+
 def test_the_subject_goes_to_no_other_host_and_a_decision_without_calls_has_no_verdict(proxy, model):
     service = Proxy(proxy)
     model.says(ANA)

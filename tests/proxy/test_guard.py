@@ -73,6 +73,26 @@ def test_personas_that_start_at_once_through_two_proxies_are_not_refused(serve, 
     assert close(proxies[0]) == ("pass", [])
 
 
+def test_personas_that_were_approved_from_runs_at_once_may_begin_late(serve, model, home):
+    def opine(proxy, name, file):
+        return ask(proxy, name, f"You are the {name} analyst.", f"Review loan file {file}.", id=file).status_code
+
+    proxy, together = serve(), threading.Barrier(2)
+    for file in "1041", "2210":
+        for answer in "Yes.", "No.":
+            model.reply(lambda: together.wait(30), {"choices": [{"message": {"content": answer}}]})
+        with ThreadPoolExecutor(2) as pool:
+            list(pool.map(opine, [proxy] * 2, ["credit", "fraud"], [file] * 2))
+        assert close(proxy, file) == ("pass", [])
+    assert "Added 2 openings" in cli("approve", "--yes", "-o", "approved.toml").stdout
+    assert "None of the 2 runs awaits" in cli("approve", "--yes", "-o", "approved.toml").stdout
+    guarded = serve(guard=True, approved=parse_approved((home / "approved.toml").read_text(), "approved.toml"))
+    for name in "credit", "fraud":
+        model.says(f"No, says {name}.")
+        assert opine(guarded, name, "3977") == 200
+    assert close(guarded, "3977") == ("pass", [])
+
+
 def test_it_follows_a_restart_and_an_approval_that_others_sign(serve, model, ledger):
     model.says(ANA)
     ask(serve(), "ana", Q)

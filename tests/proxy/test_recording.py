@@ -62,7 +62,8 @@ def test_words_flow_at_once_and_the_end_only_after_the_signature(proxy, model, l
 
 def test_nothing_is_forwarded_if_the_prompt_cannot_be_logged(proxy, model, home):
     break_ledger(home)
-    assert call(proxy).status_code == 503
+    response = call(proxy)
+    assert response.status_code == 503 and "x-should-retry" not in response.headers
     assert model.requests == []
 
 
@@ -70,6 +71,7 @@ def test_an_answer_that_cannot_be_signed_is_withheld(proxy, model, home):
     model.reply(lambda: break_ledger(home), {"choices": [{"message": {"content": ANA}}]})
     response = call(proxy)
     assert response.status_code == 503 and ANA not in response.text
+    assert response.headers["x-should-retry"] == "false"
 
 
 def test_a_stream_that_cannot_be_signed_ends_in_an_error(proxy, model, home):
@@ -165,7 +167,8 @@ def test_nothing_that_generates_passes_unrecorded(proxy, model):
     assert httpx.get(f"{proxy}/db/ana/v1/models").json() == {"data": []}
     model.reply(status=307, headers={"location": f"{model.url}/v2/chat/completions"})
     model.reply({"unheard": ANA})
-    for response in call(proxy), call(proxy):
+    model.reply(b'{"choices": [{"message"', headers={"content-length": "9999"})
+    for response in call(proxy), call(proxy), call(proxy):
         assert (response.status_code, response.headers["x-should-retry"]) == (502, "false")
 
 

@@ -69,7 +69,9 @@ def command(
     base = _base(runs, output, by, approved)
     passed_over: list[Proposal] = []
     decide = _deciding(passed_over, yes=yes, keeps=signs or bool(output)) if output or not approved or yes else None
-    outcome = propose(runs, base, decide, sources=sources, judged=judge, bar=lambda: progress("Judging"))
+    outcome = propose(
+        runs, base, decide, sources=sources, judged=judge, for_later_runs=bool(output), bar=lambda: progress("Judging")
+    )
     if output and (outcome.added != Templates() or by or not output.exists()) and outcome.templates != Templates():
         write_file(output, extended(base, outcome.added).encode())
     if signs and evidence:
@@ -168,7 +170,7 @@ def _sum_up(
     ):
         remark(f"warning: {unused}")
     explained, unread, added = len(outcome.explained), len(outcome.unread), outcome.added
-    if not explained and not unread:
+    if not explained and not unread and not (output and added != Templates()):
         tell(f"None of the {len(outcome.cases):,} runs awaits an approval.")
         return
     if not signs and not output:
@@ -180,7 +182,8 @@ def _sum_up(
     listed = ", ".join(f"{count} {noun}{'s' * (count != 1)}" for noun, count in counts.items() if count)
     tell(f"\nAdded {listed or 'nothing'}{f' to {output}' if output else ''}, as {one_line(base.by)}.")
     signed = ", and is signed into those" if signs and explained else ""
-    tell(f"The approval explains {explained:,} of the {explained + unread:,} unread runs{signed}.")
+    if explained or unread:
+        tell(f"The approval explains {explained:,} of the {explained + unread:,} unread runs{signed}.")
     if unread:
         ids = ", ".join(one_line(case.view.chain.id, 80) for case in outcome.unread[:5]) + (" and more" * (unread > 5))
         tell(f"Still unread: {ids}." + (" Run it without --yes to read what they have." if passed_over else ""))

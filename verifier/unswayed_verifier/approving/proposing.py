@@ -56,18 +56,20 @@ def propose(
     *,
     sources: Iterable[str] = (),
     judged: Judged | None = None,
+    for_later_runs: bool = False,
     bar: Bar = lambda: nullcontext(lambda done, total: None),
 ) -> Outcome:
     """Extends `base` by the `sources`, and by each proposal that `decide` takes. Without that, nothing is proposed.
 
-    `bar` gives a way to show progress, each time that the runs are judged.
+    An approval `for_later_runs` also gets the openings of a proxy's runs that passed only since their agents began at
+    once. Next time one of them may begin late. `bar` gives a way to show progress, each time that the runs are judged.
     """
     proposing = _Proposing(runs, base, judged, bar)
     proposing.add([Templates(sources=(tool,)) for tool in dict.fromkeys(sources) if tool not in base.templates.sources])
     proposing.judge_all()
     if decide is not None:
-        for due in (_of_moderators, _of_panellists):
-            proposing.ask(due, decide)
+        proposing.ask(_of_moderators, decide)
+        proposing.ask(_of_panellists, decide, with_the_proxys=for_later_runs)
     return proposing.outcome()
 
 
@@ -107,13 +109,15 @@ class _Proposing:
                     self._cases[place] = self._runs[place].judged(self._judged, approved)
                 progress(done, len(self._waiting))
 
-    def ask(self, readings_of: Due, decide: Callable[[Proposal], bool]) -> None:
+    def ask(self, readings_of: Due, decide: Callable[[Proposal], bool], *, with_the_proxys: bool = False) -> None:
         def unread() -> list[Case]:
             return [self._cases[place] for place in self._waiting if is_unread(self._cases[place])]
 
         waiting = {id(self._cases[place]) for place in self._waiting}
         if readings_of is _of_moderators:
             waiting = {id(case) for case in unread() if readings_of(case)}
+        if with_the_proxys:
+            waiting |= {id(case) for case in self._cases if _is_a_proxys(case)}
         if not waiting:
             return
         honest = [case for case in self._cases if not has_leaked(case)]
@@ -131,6 +135,11 @@ class _Proposing:
         waiting = [self._cases[place] for place in self._waiting]
         explained, unread = [case for case in waiting if not is_unread(case)], list(filter(is_unread, waiting))
         return Outcome(self._added, self._templates, explained, unread, self._cases)
+
+
+def _is_a_proxys(case: Case) -> bool:
+    chain = case.view.chain
+    return bool(chain.opening.statement.inferred_rounds) and not chain.imported
 
 
 def _of_panellists(case: Case) -> list[Reading]:
