@@ -94,7 +94,9 @@ def test_no_prompt_shows_what_is_sealed_or_erased(ledger):
     events = leaky()
     record(ledger, events[:4])
     export("export")
-    assert quoting() == quoting("export") == 0 and len(query("FROM prompts WHERE text IS NULL")) == 1
+    assert quoting() == quoting("export") == 0
+    # Both followed ana's sealed answer, so either could give it away.
+    assert query("SELECT participant FROM prompts WHERE text IS NULL")[0].to_pylist() == ["bo", "cy"]
     record(ledger, events[4:])
     assert quoting() == 1
     cli("erase", "--id", "d", "--participant", "ana", "--reason", "On request.", "--yes")

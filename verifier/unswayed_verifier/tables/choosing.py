@@ -1,6 +1,7 @@
 """A filter, and the same in SQL. auditing/filters.py applies it to a deliberation that is in no table."""
 
 import fnmatch
+import json
 import re
 import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
@@ -13,6 +14,7 @@ from unswayed.common.printable import encodable
 from unswayed.common.times import from_micros
 from unswayed.format.errors import InputError
 
+_FEW = 100
 _WILDCARDS = {"*": ".*", "?": "."}
 _SPACES = r"[\s\v\x1c-\x1f\x85\pZ]+"  # all at which Python splits
 
@@ -97,8 +99,12 @@ def literal(text: str) -> str:
     return "'" + text.replace("'", "''").replace("\0", "' || chr(0) || '") + "'"
 
 
-def _among(texts: Iterable[str]) -> str:
-    return f"IN ({', '.join(map(literal, texts))})"
+def among(texts: Iterable[str]) -> str:
+    """An IN. DuckDB takes seconds to plan a long list of literals, so that goes in as one text."""
+    listed = list(texts)
+    if 0 < len(listed) <= _FEW:
+        return f"IN ({', '.join(map(literal, listed))})"
+    return f"IN (SELECT unnest({literal(json.dumps(listed))}::JSON::VARCHAR[]))"
 
 
 def _regex(pattern: str) -> str:
@@ -108,12 +114,12 @@ def _regex(pattern: str) -> str:
 def kept(only: Filter, id: str = "id") -> str:
     """The condition on a row of `deliberations`. It is NULL where it turns on a label or a subject that is NULL."""
     conditions = [f"labels[{literal(key)}] = {literal(value)}" for key, value in only.labels.items()]
-    by_id = [f"{id} {_among(only.ids)}"] if only.ids else []
+    by_id = [f"{id} {among(only.ids)}"] if only.ids else []
     by_id += [f"regexp_full_match({id}, {literal(_regex(pattern))})" for pattern in only.id_patterns]
     if by_id:
         conditions.append(f"({' OR '.join(by_id)})")
     if only.subjects:
-        conditions.append(f"{folded('subject')} {_among(map(subject_gist, only.subjects))}")
+        conditions.append(f"{folded('subject')} {among(map(subject_gist, only.subjects))}")
     for comparison, given, micros in zip((">=", "<="), (only.start, only.end), only._period, strict=True):
         if given is not None:
             conditions.append(f"opened {comparison} TIMESTAMP '{from_micros(micros).replace(tzinfo=None)}'")

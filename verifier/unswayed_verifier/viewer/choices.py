@@ -1,6 +1,5 @@
 """The filter and the order that an address spells."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 from unswayed.format.errors import InputError
@@ -62,11 +61,6 @@ def order_of(sort: str) -> str:
     if column not in ORDERS:
         raise InputError(f"the list cannot be sorted by {column!r}. Choose one of {', '.join(ORDERS)}.")
     return f"{ORDERS[column]} {direction} NULLS LAST, entry {direction}"
-
-
-def among(ids: Iterable[str]) -> str:
-    """The condition that a row has one of these ids."""
-    return f"id IN (SELECT unnest([{', '.join(map(literal, ids))}]::VARCHAR[]))"
 
 
 def _labels(pairs: list[str]) -> dict[str, str]:

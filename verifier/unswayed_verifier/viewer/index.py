@@ -12,19 +12,19 @@ from unswayed.format.errors import InputError
 from unswayed_verifier.core.evidence import Wanted
 from unswayed_verifier.core.trust import Trust
 from unswayed_verifier.sources.opening import Where
-from unswayed_verifier.tables.choosing import Filter, kept, literal, undecided
+from unswayed_verifier.tables.choosing import Filter, among, kept, literal, undecided
 from unswayed_verifier.tables.sql import Connection, InMemory, with_tables
 from unswayed_verifier.viewer import searching
-from unswayed_verifier.viewer.choices import Choice, among
+from unswayed_verifier.viewer.choices import Choice
 
 TABLES = ("deliberations", "holds")
 _ROWS = """
 SELECT id, entry, head, verdict, subject, subject_missing, left(question, 200) AS question, outcome, labels,
-       labels_missing, opened, erased, approved_by, repeats, signed_off,
+       labels_missing, opened, opened::DATE AS day, erased, approved_by, repeats, signed_off,
        id IN (SELECT deliberation FROM holds WHERE stands) AS held,
        CASE WHEN signed_off IS NOT NULL THEN 'reviewed'
             WHEN verdict IN ('fail', 'unproven') THEN 'awaiting' END AS review
-FROM deliberations
+FROM deliberations ORDER BY entry DESC
 """
 Row = dict[str, Any]
 
@@ -36,6 +36,7 @@ class Index:
         self.where, self.trust = where, trust
         self._database = duckdb.connect(config={"temp_directory": ""})
         self._database.from_arrow(connection.sql(_ROWS).to_arrow_table()).create("listed")
+        self._database.execute("CREATE TABLE unreadable AS FROM listed WHERE labels_missing OR subject_missing")
         self._searches: dict[str, Any] = {}
 
     def select(self, sql: str, found: Any = None) -> list[Row]:
@@ -47,12 +48,12 @@ class Index:
             return [dict(zip(names, row, strict=True)) for row in cursor.fetchall()]
 
     def with_ids(self, ids: Iterable[str]) -> list[Row]:
-        return self.select(f"FROM listed WHERE {among(ids)} ORDER BY entry")
+        return self.select(f"FROM listed WHERE id {among(ids)} ORDER BY entry")
 
     def around(self, id: str, earlier: list[str]) -> dict[str, Row]:
         """By id: its own row, those of its reruns, and those of the `earlier` ones that this evidence holds."""
-        named = ", ".join(map(literal, [id, *earlier]))
-        rows = self.select(f"FROM listed WHERE id IN ({named}) OR repeats = {literal(id)} ORDER BY entry")
+        conditions = [f"repeats = {literal(id)}", *(f"id = {literal(one)}" for one in (id, *earlier))]
+        rows = self.select(" UNION ALL ".join(f"FROM listed WHERE {one}" for one in conditions) + " ORDER BY entry")
         return {row["id"]: row for row in rows}
 
     def wanted(self, id: str) -> Wanted:
@@ -85,31 +86,36 @@ class Chosen:
     def __init__(self, index: Index, choice: Choice) -> None:
         self.choice, self.index = choice, index
         self._found = index.found(choice.get("q")) if choice.get("q") else None
-        self._table = "listed" if self._found is None else "listed JOIN found USING (id)"
+        self._join = "" if self._found is None else "JOIN found USING (id)"
+        self._kept = " AND ".join([*choice.by_state, kept(choice.only)])
 
-    def _select(self, columns: str, *conditions: str, rest: str = "") -> list[Row]:
-        where = " AND ".join([*self.choice.by_state, *conditions])
-        return self.index.select(f"SELECT {columns} FROM {self._table} WHERE {where} {rest}", self._found)
+    def _select(self, columns: str, condition: str = "true", rest: str = "") -> list[Row]:
+        sql = f"SELECT {columns} FROM listed {self._join} WHERE {self._kept} AND {condition} {rest}"
+        return self.index.select(sql, self._found)
 
     def rows(self, order: str, start: int, most: int | None, condition: str = "true") -> list[Row]:
-        rest = f"ORDER BY {order} LIMIT {most or 'ALL'} OFFSET {start}"
-        return self._select("*", kept(self.choice.only), condition, rest=rest)
+        """Their entries are sorted first, which is far quicker than sorting whole rows."""
+        wanted = self._select("entry", condition, f"ORDER BY {order} LIMIT {most or 'ALL'} OFFSET {start}")
+        entries = [row["entry"] for row in wanted]
+        listed = f"entry IN (SELECT unnest('{entries}'::BIGINT[]))"
+        rows = {row["entry"]: row for row in self.index.select(f"FROM listed {self._join} WHERE {listed}", self._found)}
+        return [rows[entry] for entry in entries]
 
     def ids(self, condition: str = "true") -> list[str]:
-        return [row["id"] for row in self._select("id", kept(self.choice.only), condition, rest="ORDER BY entry")]
+        return [row["id"] for row in self._select("id", condition, "ORDER BY entry")]
 
     def count(self, condition: str) -> int:
-        return int(self._select("count(*) AS number", kept(self.choice.only), condition)[0]["number"])
+        return int(self._select("count(*) AS number", condition)[0]["number"])
 
     def by_day(self) -> Counter[tuple[date, str]]:
         """How many have each verdict."""
-        rows = self._select("opened::DATE AS day, verdict, count(*) AS n", kept(self.choice.only), rest="GROUP BY ALL")
-        return Counter({(row["day"], row["verdict"]): row["n"] for row in rows})
+        rows = self._select("day, verdict, count(*) AS number", rest="GROUP BY ALL")
+        return Counter({(row["day"], row["verdict"]): row["number"] for row in rows})
 
     def may_match(self) -> list[str]:
         """Those whose labels or subject the filter cannot read."""
-        only = self.choice.only
-        rows = self._select("id", undecided(only), rest="ORDER BY entry") if only.labels or only.subjects else []
+        where = " AND ".join([*self.choice.by_state, undecided(self.choice.only)])
+        rows = self.index.select(f"SELECT id FROM unreadable {self._join} WHERE {where} ORDER BY entry", self._found)
         return [row["id"] for row in rows]
 
     def as_filter(self) -> Filter:

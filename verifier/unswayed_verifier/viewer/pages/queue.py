@@ -6,7 +6,8 @@ from unswayed.format.errors import InputError
 from unswayed_verifier.privacy.words import words_of
 from unswayed_verifier.reports.wording import count
 from unswayed_verifier.rules.sign_off import DECISIONS
-from unswayed_verifier.viewer.choices import Choice, among, order_of
+from unswayed_verifier.tables.choosing import among
+from unswayed_verifier.viewer.choices import Choice, order_of
 from unswayed_verifier.viewer.exchange import Paging, Reply, Request, address
 from unswayed_verifier.viewer.index import Chosen, Row
 from unswayed_verifier.viewer.pages.signing import ask, signer_of
@@ -67,7 +68,7 @@ def confirmation(site: Site, request: Request) -> Reply:
     if decision not in DECISIONS or not reason:
         raise InputError(f"a review needs a decision ({', '.join(DECISIONS)}) and a reason. Go back, and give both.")
     chosen = site.reader.state().chosen(choice)
-    rows = chosen.rows("entry", 0, None, _AWAITING if request.get("all") else among(request.all("ticked")))
+    rows = chosen.rows("entry", 0, None, _AWAITING if request.get("all") else f"id {among(request.all('ticked'))}")
     if not rows:
         raise InputError("no deliberation is ticked. Go back, and tick those that the review is of.")
     ids = [row["id"] for row in rows]
