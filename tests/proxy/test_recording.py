@@ -10,6 +10,7 @@ import httpx
 import pytest
 
 from support import cli, shared
+from unswayed import UnavailableError
 from unswayed.proxy.bodies import BODY_BYTES, zstd
 from unswayed.proxy.relay import Stream
 from unswayed.proxy.routing import Call, Upstream, parse_call
@@ -62,9 +63,17 @@ def test_words_flow_at_once_and_the_end_only_after_the_signature(proxy, model, l
 
 def test_nothing_is_forwarded_if_the_prompt_cannot_be_logged(proxy, model, home):
     break_ledger(home)
+    assert call(proxy).status_code == 503
+    assert model.requests == []
+
+
+def test_a_call_may_be_tried_again_while_the_ledger_is_out_of_reach(proxy, monkeypatch):
+    def busy(*_):
+        raise UnavailableError("the ledger is busy.")
+
+    monkeypatch.setattr("unswayed.proxy.logs.InAStore.transact", busy)
     response = call(proxy)
     assert response.status_code == 503 and "x-should-retry" not in response.headers
-    assert model.requests == []
 
 
 def test_an_answer_that_cannot_be_signed_is_withheld(proxy, model, home):

@@ -17,7 +17,7 @@ from unswayed.capture.credentials import credentials_in
 from unswayed.capture.outputs import Asked
 from unswayed.capture.requests import read_request
 from unswayed.drafting.events import Close
-from unswayed.format.errors import InputError, UnswayedError
+from unswayed.format.errors import InputError, UnavailableError, UnswayedError
 from unswayed.proxy.bodies import unpacked, whole
 from unswayed.proxy.errors import Refusal, blocked_response, error_response, unrecorded
 from unswayed.proxy.forwarding import Forwarder
@@ -61,7 +61,7 @@ class _Proxy:
         except InputError as error:
             return error_response(400, str(error))
         except (UnswayedError, OSError) as error:
-            return error_response(503, unrecorded(error), may_pass=True)
+            return error_response(503, unrecorded(error))
         except httpx2.InvalidURL:
             return error_response(400, "the query is not valid in a URL. Percent-encode it.")
         except httpx2.HTTPError as error:  # its text may quote a header
@@ -88,7 +88,10 @@ class _Proxy:
         forwarded = self._forwarder.request_for(request, call, body)
         if self._idle and call.deliberation:
             until_sent.enter_context(self._idle.busy(call.deliberation))
-        asked = await asyncio.to_thread(self._ask, call, request, forwarded) if call.generates else None
+        try:
+            asked = await asyncio.to_thread(self._ask, call, request, forwarded) if call.generates else None
+        except UnavailableError as error:  # nothing has been paid for yet
+            return error_response(503, unrecorded(error), may_pass=True)
         return await self._forwarder.forward(request, forwarded, asked)
 
     async def _health(self) -> Response:

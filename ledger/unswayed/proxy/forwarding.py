@@ -20,7 +20,7 @@ from unswayed.capture.outputs import Asked
 from unswayed.capture.replies import Reply
 from unswayed.capture.streams import whole_reply
 from unswayed.capture.values import fields, load_value
-from unswayed.format.errors import InputError, UnswayedError
+from unswayed.format.errors import UnswayedError
 from unswayed.proxy.bodies import BODY_BYTES, whole
 from unswayed.proxy.errors import Refusal, error_event, unrecorded
 from unswayed.proxy.hanging_up import unless_hung_up
@@ -137,12 +137,7 @@ class Forwarder:
         if said := _unless_too_deep(lambda: whole_reply(body)):
             said.is_cached = _is_from_a_cache(reply.headers)
             record = self._recorder.abandon if await caller.is_disconnected() else self._recorder.reply
-            try:
-                await asyncio.to_thread(record, asked, said)
-            except InputError:
-                raise
-            except (UnswayedError, OSError) as error:
-                raise Refusal(503, unrecorded(error)) from None
+            await asyncio.to_thread(record, asked, said)
         elif fields(body).get("error"):
             await run_sync(self._recorder.fail, asked)
         else:
