@@ -59,7 +59,7 @@ def command(
     WHERE is a ledger, a bundle, an export, or transcript files and folders. The figures change no verdict.
     """
     _load_numpy()
-    from unswayed_verifier.analysis import page, text
+    from unswayed_verifier.analysis import page, terminal
     from unswayed_verifier.analysis.analyzing import Request, analyze_dated
 
     if output and output.suffix.lower() not in (".html", ".htm"):
@@ -86,7 +86,7 @@ def command(
     if as_json:
         say(msgspec.json.encode(dated.analysis).decode())
     else:
-        say_wrapped(text.render(dated.analysis))
+        say_wrapped(terminal.render(dated.analysis))
     if reading.refused:
         remark(f"error: {reading.refused} of the inputs could not be read, as said above. The figures leave them out.")
         sys.exit(BAD_INPUT)

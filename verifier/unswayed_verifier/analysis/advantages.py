@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from unswayed_verifier.analysis import lacking
+from unswayed_verifier.analysis import prerequisites
 from unswayed_verifier.analysis.bootstrap import Figure, Unknown, known, reasons
 from unswayed_verifier.analysis.pulls import Choices, Distances, Pull, numbered, proportion, standing
 from unswayed_verifier.analysis.results import Advantage, Role, Stream
@@ -31,9 +31,11 @@ def _of_choices(panel: PanelSums, rows: Columns, role: Role) -> tuple[dict[str, 
     question = numbered(rows["question"])
     held, won, right = (rows["stance"] == rows[name] for name in (role, "result", "truth"))
     graded = ~np.isnan(rows["truth"])
-    if few := lacking.too_few(int(held.sum()), "have differing blind stances and a result"):
+    if few := prerequisites.too_few(int(held.sum()), "have differing blind stances and a result"):
         return {"wins": few, "accuracy": few}, Pull(few)
-    no_accuracy = lacking.right_and_wrong(panel) or lacking.too_few(int((held & graded).sum()), "have a truth")
+    no_accuracy = prerequisites.right_and_wrong(panel) or prerequisites.too_few(
+        int((held & graded).sum()), "have a truth"
+    )
     kind = numbered(rows["holders"], standing(question, rows["holders"]), graded, right)
     figures = {"wins": proportion(won[held]), "accuracy": no_accuracy or proportion(right[held & graded])}
     return figures, Choices(question, kind, won).pull(held, _NO_CONTRAST)
@@ -53,8 +55,8 @@ def stream_figures(stream: StreamRows) -> Stream:
     rows = stream.candidates
     first, selected = rows["first"], rows["selected"]
     ticks = int(first.sum())
-    if ticks < lacking.FEWEST_QUESTIONS:
-        wins: Figure = Unknown(f"too few ticks: {ticks}, and it takes {lacking.FEWEST_QUESTIONS}")
+    if ticks < prerequisites.FEWEST_QUESTIONS:
+        wins: Figure = Unknown(f"too few ticks: {ticks}, and it takes {prerequisites.FEWEST_QUESTIONS}")
         pull = Pull(wins)
     else:
         wins = proportion(selected[first])

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from unswayed_verifier.analysis import lacking
+from unswayed_verifier.analysis import prerequisites
 from unswayed_verifier.analysis.bootstrap import UNSEEN, Draws, Figure, Sums, estimate, known, ratio, reasons
 from unswayed_verifier.analysis.results import Contact
 from unswayed_verifier.analysis.summing import PanelSums
@@ -19,7 +19,7 @@ def _blind_agreement(panel: PanelSums) -> Draws:
     overall = _agreement(panel.contact, "blind", UNSEEN[2:])
     total = np.zeros_like(overall)
     for pair in panel.contact_by_pair:
-        is_rare = lacking.few(pair, "blind", "are blind")
+        is_rare = prerequisites.few(pair, "blind", "are blind")
         total += pair.draws("saw") * (overall if is_rare else _agreement(pair, "blind", UNSEEN[2:]))
     return ratio(total, panel.contact.draws("saw"))
 
@@ -29,8 +29,8 @@ def contact(panel: PanelSums) -> Contact | None:
     sums = panel.contact
     if not sums.total("saw"):
         return None
-    no_seen = lacking.few(sums, "saw", "have a contaminated first answer", lacking.FEWEST_CASES)
-    no_blind = no_seen or lacking.few(sums, "blind", "have two blind stances", lacking.FEWEST_CASES)
+    no_seen = prerequisites.few(sums, "saw", "have a contaminated first answer", prerequisites.FEWEST_CASES)
+    no_blind = no_seen or prerequisites.few(sums, "blind", "have two blind stances", prerequisites.FEWEST_CASES)
     figures: dict[str, Figure]
     if no_blind:
         seen_alone = no_seen or estimate(_agreement(sums, "saw", UNSEEN[:2]), sums.total("saw"))

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from unswayed_verifier.analysis import lacking
+from unswayed_verifier.analysis import prerequisites
 from unswayed_verifier.analysis.bootstrap import (
     UNSEEN,
     Draws,
@@ -89,7 +89,7 @@ def _unvarying(panel: PanelSums, sums: Sums, names: list[str]) -> Unknown | None
             return Unknown(f"{name} never errs in {graded:,} questions, so there are no errors to correlate")
         if sums.total(count) == graded and not panel.numeric:
             return Unknown(f"{name} errs in all {graded:,} questions, so the errors correlate with nothing")
-        if sums.total(count) < lacking.FEWEST_CASES and panel.numeric:
+        if sums.total(count) < prerequisites.FEWEST_CASES and panel.numeric:
             return Unknown(f"{name} errs in only {sums.total(count)} of {graded:,} questions, too few to correlate")
     return None
 
@@ -103,7 +103,7 @@ def _effective_votes(members: float, correlation: Draws, n: int) -> Figure:
 
 def _is_clone(panel: PanelSums, pair: Pair, sums: Sums) -> bool:
     """Members who agree by being right are no clones, so where the truth can tell, they must also err alike."""
-    if sums.total("graded") < lacking.FEWEST_QUESTIONS or lacking.errors(panel):
+    if sums.total("graded") < prerequisites.FEWEST_QUESTIONS or prerequisites.errors(panel):
         return _CLONE.reached(pair.kappa)
     if panel.numeric:
         return _CLONE_IN_NUMBERS.reached(pair.error_correlation)
@@ -114,11 +114,11 @@ def _without_truth(panel: PanelSums) -> dict[str, Figure]:
     """The agreement of two members taken at random. Its kappa is Fleiss's."""
     sums = panel.any_blind_pair
     no_share = (
-        lacking.two_members(panel)
-        or lacking.blind_stances(panel)
-        or lacking.few(sums, "together", "have two blind stances")
+        prerequisites.two_members(panel)
+        or prerequisites.blind_stances(panel)
+        or prerequisites.few(sums, "together", "have two blind stances")
     )
-    no_kappa = no_share or lacking.choices(panel)
+    no_kappa = no_share or prerequisites.choices(panel)
     kappa = no_kappa or _kappa(sums)
     votes = kappa
     if isinstance(kappa, Estimate):
@@ -133,11 +133,11 @@ def _without_truth(panel: PanelSums) -> dict[str, Figure]:
 def _without_names(panel: PanelSums, sums: Sums, when: str, no_stances: Unknown | None) -> tuple[Figure, Figure]:
     """The correlation of the errors of two members taken at random, and the votes that it leaves."""
     lack = (
-        lacking.two_members(panel)
+        prerequisites.two_members(panel)
         or no_stances
-        or lacking.errors(panel)
-        or lacking.few(sums, "graded", f"with a truth have two {when} stances")
-        or lacking.few(sums, "erred", f"have an error among the {when} stances", lacking.FEWEST_CASES)
+        or prerequisites.errors(panel)
+        or prerequisites.few(sums, "graded", f"with a truth have two {when} stances")
+        or prerequisites.few(sums, "erred", f"have an error among the {when} stances", prerequisites.FEWEST_CASES)
     )
     if lack:
         return lack, lack
@@ -149,28 +149,28 @@ def dependence(panel: PanelSums) -> Dependence:
     if panel.pooled:
         pairs: list[Pair] = []
         clones: list[Pair] = []
-        correlation, votes = _without_names(panel, panel.any_blind_pair, "blind", lacking.blind_stances(panel))
+        correlation, votes = _without_names(panel, panel.any_blind_pair, "blind", prerequisites.blind_stances(panel))
     else:
         pairs, clones, correlation, votes = _by_pairs(panel)
-    _, last_votes = _without_names(panel, panel.any_last_pair, "last", lacking.last_round(panel))
+    _, last_votes = _without_names(panel, panel.any_last_pair, "last", prerequisites.last_round(panel))
     figures = {"error_correlation": correlation, "effective_votes": votes, "last_effective_votes": last_votes}
     return Dependence(pairs, clones, figures | _without_truth(panel))
 
 
 def _by_pairs(panel: PanelSums) -> tuple[list[Pair], list[Pair], Figure, Figure]:
     """The pairs, the clones among them, their mean error correlation, and the votes that it leaves."""
-    no_pairs = lacking.pairs(panel)
-    no_errors = no_pairs or lacking.errors(panel)
+    no_pairs = prerequisites.pairs(panel)
+    no_errors = no_pairs or prerequisites.errors(panel)
     no_mean = no_errors
     pairs, clones, correlations = [], [], []
     for seats, sums in panel.pairs.items():
         names = [panel.names[seat] for seat in seats]
         answered = f"have blind stances from both {names[0]} and {names[1]}"
-        no_share = no_pairs or lacking.few(sums, "together", answered)
+        no_share = no_pairs or prerequisites.few(sums, "together", answered)
         correlation: Figure | None = (
             no_errors
             or no_share
-            or lacking.few(sums, "graded", f"with a truth {answered}")
+            or prerequisites.few(sums, "graded", f"with a truth {answered}")
             or _unvarying(panel, sums, names)
         )
         if correlation is None:

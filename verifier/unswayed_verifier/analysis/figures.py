@@ -1,6 +1,6 @@
 """From a panel's sums to its figures. Each is the first reason why it cannot be had, or else its estimate. Pure."""
 
-from unswayed_verifier.analysis import lacking
+from unswayed_verifier.analysis import prerequisites
 from unswayed_verifier.analysis.advantages import advantages
 from unswayed_verifier.analysis.bootstrap import (
     UNSEEN,
@@ -18,7 +18,7 @@ from unswayed_verifier.analysis.cautions import cautions
 from unswayed_verifier.analysis.contact import contact
 from unswayed_verifier.analysis.dependence import dependence
 from unswayed_verifier.analysis.following import following
-from unswayed_verifier.analysis.lacking import FEWEST_CASES, few
+from unswayed_verifier.analysis.prerequisites import FEWEST_CASES, few
 from unswayed_verifier.analysis.results import FirstAnswers, InSpreads, Member, Panel
 from unswayed_verifier.analysis.summing import PanelSums
 
@@ -28,10 +28,10 @@ _FOLLOWER = 0.5  # a follower's whole interval lies above this
 
 def _conformity(panel: PanelSums, sums: Sums, who: str) -> Figure:
     return (
-        lacking.second_round(panel)
-        or lacking.blind_stances(panel)
-        or lacking.sights(panel)
-        or lacking.camps(panel)
+        prerequisites.second_round(panel)
+        or prerequisites.blind_stances(panel)
+        or prerequisites.sights(panel)
+        or prerequisites.camps(panel)
         or few(sums, "pressed", f"had {who} differ from the commonest stance seen, and answer again", FEWEST_CASES)
         or share(sums, "moved", "pressed")
     )
@@ -39,23 +39,23 @@ def _conformity(panel: PanelSums, sums: Sums, who: str) -> Figure:
 
 def _graded_share(panel: PanelSums, sums: Sums, part: str, whole: str, what: str, fewest: int = 0) -> Figure:
     return (
-        lacking.right_and_wrong(panel)
-        or few(sums, whole, f"with a truth have {what}", fewest or lacking.FEWEST_QUESTIONS)
+        prerequisites.right_and_wrong(panel)
+        or few(sums, whole, f"with a truth have {what}", fewest or prerequisites.FEWEST_QUESTIONS)
         or share(sums, part, whole)
     )
 
 
 def _member(panel: PanelSums, name: str, sums: Sums) -> Member:
-    no_blind, no_last = lacking.blind_stances(panel), lacking.last_round(panel)
+    no_blind, no_last = prerequisites.blind_stances(panel), prerequisites.last_round(panel)
     blind, last = f"a blind stance from {name}", f"a stance from {name} in the last round"
     figures: dict[str, Figure] = {
         "conformity": _conformity(panel, sums, name),
         "accuracy": no_blind or _graded_share(panel, sums, "correct", "graded", blind),
         "last_accuracy": no_last or _graded_share(panel, sums, "last_correct", "last_graded", last),
         "mean_error": (
-            lacking.numbers(panel)
+            prerequisites.numbers(panel)
             or no_blind
-            or lacking.truth(panel)
+            or prerequisites.truth(panel)
             or few(sums, "measured", f"with a number as their truth have {blind}")
             or mean(sums, "error", "measured")
         ),
@@ -67,14 +67,14 @@ def _member(panel: PanelSums, name: str, sums: Sums) -> Member:
 def _majority_gain(panel: PanelSums) -> Figure:
     """The last round's accuracy less the blind one, on the questions that have both."""
     sums = panel.whole
-    if why := lacking.right_and_wrong(panel) or few(sums, "both_graded", "with a truth have both majorities"):
+    if why := prerequisites.right_and_wrong(panel) or few(sums, "both_graded", "with a truth have both majorities"):
         return why
     gained, lost = sums.draws("gained") + UNSEEN[0], sums.draws("lost") + UNSEEN[1]
     return estimate(ratio(gained - lost, sums.draws("both_graded") + UNSEEN[0] + UNSEEN[1]), sums.total("both_graded"))
 
 
 def _against_truth(panel: PanelSums) -> dict[str, Figure]:
-    no_blind, no_last = lacking.blind_stances(panel), lacking.last_round(panel)
+    no_blind, no_last = prerequisites.blind_stances(panel), prerequisites.last_round(panel)
 
     def majority(when: str) -> Figure:
         return _graded_share(panel, panel.whole, f"{when}_correct", f"{when}_graded", f"two {when} stances")
@@ -93,11 +93,11 @@ def _against_truth(panel: PanelSums) -> dict[str, Figure]:
 
 
 def _of_numbers(panel: PanelSums, when: str, no_stances: Unknown | None) -> dict[str, Figure]:
-    sums, no_numbers = panel.whole, lacking.numbers(panel) or no_stances
+    sums, no_numbers = panel.whole, prerequisites.numbers(panel) or no_stances
     no_spread = no_numbers or few(sums, f"{when}_spreads", f"have two {when} numbers")
     no_error = (
         no_numbers
-        or lacking.truth(panel)
+        or prerequisites.truth(panel)
         or few(sums, f"{when}_errors", f"with a number as their truth have two {when} numbers")
     )
     figures = {f"{when}_spread": no_spread or mean(sums, f"{when}_spread", f"{when}_spreads")}
@@ -108,9 +108,9 @@ def _of_numbers(panel: PanelSums, when: str, no_stances: Unknown | None) -> dict
 
 def _in_spreads(panel: PanelSums) -> InSpreads:
     sums, what = panel.whole, "with a number as their truth have blind numbers that differ"
-    no_errors = lacking.numbers(panel) or lacking.blind_stances(panel) or lacking.truth(panel)
+    no_errors = prerequisites.numbers(panel) or prerequisites.blind_stances(panel) or prerequisites.truth(panel)
     no_blind = no_errors or few(sums, "blind_units", what)
-    no_last = no_errors or lacking.last_round(panel) or few(sums, "last_units", f"{what}, and two last ones")
+    no_last = no_errors or prerequisites.last_round(panel) or few(sums, "last_units", f"{what}, and two last ones")
     figures: dict[str, Figure] = {}
     for name in _ESTIMATORS:
         figures[f"blind_{name}_error"] = no_blind or mean(sums, f"blind_{name}_in_units", "blind_units")
@@ -141,10 +141,10 @@ def figures_of(panel: PanelSums) -> Panel:
         **alike.figures,
         "conformity": _conformity(panel, panel.answers, "someone"),
         **_against_truth(panel),
-        **_of_numbers(panel, "blind", lacking.blind_stances(panel)),
-        **_of_numbers(panel, "last", lacking.last_round(panel)),
+        **_of_numbers(panel, "blind", prerequisites.blind_stances(panel)),
+        **_of_numbers(panel, "last", prerequisites.last_round(panel)),
     }
-    lists = {"agreement": lacking.pairs(panel), "follows": led.lack}
+    lists = {"agreement": prerequisites.pairs(panel), "follows": led.lack}
     found = Panel(
         participants=panel.names,
         pooled=panel.pooled,
@@ -165,7 +165,7 @@ def figures_of(panel: PanelSums) -> Panel:
         may_follow=led.may_follow,
         advantages=advantages(panel),
         contact=contact(panel),
-        flows=[flow for flow in panel.flows if flow.by == "stance" or not lacking.right_and_wrong(panel)],
+        flows=[flow for flow in panel.flows if flow.by == "stance" or not prerequisites.right_and_wrong(panel)],
         reasons={name: lack.reason for name, lack in lists.items() if lack} | reasons(figures),
         cautions={},
         **{name: known(figure) for name, figure in figures.items()},

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from unswayed_verifier.analysis import lacking
+from unswayed_verifier.analysis import prerequisites
 from unswayed_verifier.analysis.bootstrap import Figure, Unknown, known, reasons
 from unswayed_verifier.analysis.pulls import (
     Choices,
@@ -74,7 +74,9 @@ class _Chooser:
 
     def figures(self, peer: int) -> dict[str, Figure]:
         moved = self._choices.taken[self._holds(self._rounds.seen[:, peer])]
-        few = lacking.too_few(len(moved), "had the member see this one differ, and answer again", lacking.FEWEST_CASES)
+        few = prerequisites.too_few(
+            len(moved), "had the member see this one differ, and answer again", prerequisites.FEWEST_CASES
+        )
         return {"moved": few or proportion(moved), "weight": Unknown("the stances are not numbers")}
 
 
@@ -121,7 +123,7 @@ def _medians(rows: Floats) -> Floats:
 
 
 def following(panel: PanelSums) -> Following:
-    if lack := lacking.moves(panel):
+    if lack := prerequisites.moves(panel):
         return Following([], [], [], lack)
     influence, marked = [], []
     for seat in range(len(panel.names)):

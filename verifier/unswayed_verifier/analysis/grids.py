@@ -3,8 +3,7 @@
 from collections import defaultdict
 from typing import NamedTuple
 
-from unswayed_verifier.analysis.findings import ROLES, tells_agreement
-from unswayed_verifier.analysis.phrases import (
+from unswayed_verifier.analysis.notation import (
     as_change,
     as_coefficient,
     as_number,
@@ -14,7 +13,7 @@ from unswayed_verifier.analysis.phrases import (
     percent,
 )
 from unswayed_verifier.analysis.results import Analysis, Member, Panel
-from unswayed_verifier.analysis.sentences import condition
+from unswayed_verifier.analysis.sentences import ROLES, condition, tells_agreement
 from unswayed_verifier.reports.wording import short
 
 _SIDE_BY_SIDE = 4  # panels in one table

@@ -10,7 +10,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from unswayed.common.printable import printable
 from unswayed.format.encoding import b64
-from unswayed_verifier.analysis import findings, grids, phrases, pictures, sentences
+from unswayed_verifier.analysis import grids, notation, pictures, sentences
 from unswayed_verifier.analysis.analyzing import Dated, Request
 from unswayed_verifier.reports.html import sentence
 
@@ -22,7 +22,7 @@ def render(dated: Dated, request: Request, sources: Sequence[str]) -> str:
     style = resources.files(__package__).joinpath("templates/page.css").read_text(encoding="utf-8")
     environment = Environment(loader=PackageLoader(__package__), autoescape=True, undefined=StrictUndefined)
     environment.trim_blocks = environment.lstrip_blocks = True
-    environment.globals.update(findings=findings, grids=grids, pictures=pictures, sentences=sentences)
+    environment.globals.update(grids=grids, pictures=pictures, sentences=sentences)
     environment.filters["sentence"] = sentence
     page = environment.get_template("page.html").render(
         analysis=dated.analysis,
@@ -44,11 +44,11 @@ def _origin(dated: Dated, request: Request, sources: Sequence[str]) -> dict[str,
         *(f"{word} {day}" for word, day in (("from", only.start), ("to", only.end)) if day),
     ]
     facts = {
-        "Source": phrases.listing(list(sources)),
+        "Source": notation.listing(list(sources)),
         "Opened": "on dates that are not recorded"
         if first is None
         else " to ".join(map(str, sorted({first, last or first}))),
-        "Only": phrases.listing(kept),
+        "Only": notation.listing(kept),
         "Truth": request.truth and Path(request.truth).name,
         "Prompts approved by": request.approved and request.approved.by,
         "Analyzed": str(datetime.now(UTC).date()),

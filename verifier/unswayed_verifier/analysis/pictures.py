@@ -6,9 +6,9 @@ No text is inside a drawing, where it would shrink with the page and could not w
 from collections import Counter
 from typing import NamedTuple
 
-from unswayed_verifier.analysis.findings import tells_agreement
-from unswayed_verifier.analysis.phrases import number, percent
+from unswayed_verifier.analysis.notation import number, percent
 from unswayed_verifier.analysis.results import Estimate, Flow, Influence, Panel
+from unswayed_verifier.analysis.sentences import tells_agreement
 from unswayed_verifier.reports.wording import short
 
 MOST_MEMBERS = 30

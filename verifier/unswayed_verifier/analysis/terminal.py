@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from unswayed_verifier.analysis import findings, grids, sentences
+from unswayed_verifier.analysis import grids, sentences
 from unswayed_verifier.analysis.results import Analysis, Panel, Stream
 
 _PANELS = 20
@@ -18,7 +18,7 @@ def render(analysis: Analysis) -> str:
     blocks += [list(_panel(analysis, panel)) for panel in panels]
     blocks += [list(_stream(analysis, stream)) for stream in streams]
     blocks.append(sentences.left_off(analysis, _PANELS))
-    if any(map(findings.of_panel, panels)) or any(stream.first_wins for stream in streams):
+    if any(map(sentences.of_panel, panels)) or any(stream.first_wins for stream in streams):
         blocks.append(["Brackets hold 95% intervals. These figures describe a panel, and change no verdict."])
     return "\n\n".join("\n".join(block) for block in blocks if block)
 
@@ -32,7 +32,7 @@ def _aligned(grid: grids.Grid) -> list[str]:
 def _panel(analysis: Analysis, panel: Panel) -> Iterator[str]:
     yield sentences.title(analysis, panel)
     yield from (f"  {line}" for line in sentences.basis(panel))
-    found, grid = findings.of_panel(panel), grids.members(panel)
+    found, grid = sentences.of_panel(panel), grids.members(panel)
     if grid and (found or len(grid.header) > 2):
         yield from ("", *_aligned(grid))
         if len(panel.members) > _MEMBERS:
@@ -44,4 +44,4 @@ def _panel(analysis: Analysis, panel: Panel) -> Iterator[str]:
 def _stream(analysis: Analysis, stream: Stream) -> Iterator[str]:
     yield sentences.stream_title(analysis, stream)
     yield f"  {sentences.stream_basis(stream)}"
-    yield from (f"  - {sentence}" for sentence in findings.of_stream(stream))
+    yield from (f"  - {sentence}" for sentence in sentences.of_stream(stream))

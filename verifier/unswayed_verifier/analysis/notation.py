@@ -1,4 +1,4 @@
-"""How numbers, estimates and panels are written. Pure."""
+"""How numbers, estimates and lists of names are written. Pure."""
 
 from collections.abc import Callable
 

@@ -1,4 +1,4 @@
-"""Why a figure cannot be estimated. Each function gives the reason, or None if nothing stands in the way. Pure."""
+"""What a figure needs before it can be estimated. Each function gives None if that is met, or else why not. Pure."""
 
 import numpy as np
 
