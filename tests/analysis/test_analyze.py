@@ -70,6 +70,19 @@ def test_every_kind_of_source_gives_the_same_figures(ledger, home):
     assert msgspec.to_builtins(from_python) == found
 
 
+def test_the_latest_hindsight_is_the_truth_unless_a_sheet_gives_one(ledger, home):
+    happened = list(events([Run("C" if n % 2 else None, [{"ana": "A", "bo": "B"}]) for n in range(10)]))
+    happened += [{"event": "hindsight", "id": f"q{n}", "truth": truth} for truth in "BA" for n in range(10)]
+    record(ledger, happened)
+    (home / "run.jsonl").write_text(lines(happened))
+    (home / "key.csv").write_text("id,truth\nq0,B\n")
+
+    def accuracies(*arguments):
+        return [member["accuracy"]["value"] for member in figures(*arguments)["panels"][0]["members"]]
+
+    assert accuracies() == accuracies("run.jsonl") == [1, 0] and accuracies("--truth", "key.csv") == [0.9, 0.1]
+
+
 def test_only_independent_first_answers_that_may_be_shown_are_blind(ledger):
     record(ledger, [*honest("a"), *leaky("b"), opening(), answer("ana", "The secret is (B).", stance=None)])
     done = cli("analyze", "--stance", "letter", "--json")

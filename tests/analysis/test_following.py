@@ -82,9 +82,46 @@ def test_another_cause_is_told_instead_of_a_leader():
     assert not right.follows and "finding the right answer" in right.may_follow[0].doubt
 
 
-def test_two_members_get_their_moves_but_no_leader():
-    [panel] = analyzed(chosen(1, 40, {"boss": 0.5, "ana": 0.5}, jumping("leader", 1)))
-    assert [one.moved.value for one in panel.influence] == [1, 0] and "two members" in panel.reasons["follows"]
+def test_of_two_members_one_leads_only_if_the_other_gives_way_more():
+    two = {"boss": 0.5, "ana": 0.5}
+
+    def restless(chance, name, blind, truth):
+        return chance.choice("AB") if name == "ana" else blind[name]
+
+    led, leaned, mutual, at_random = each_analyzed([
+        chosen(1, 40, two, jumping("leader", 1)),
+        estimated(1, 40, two, leaning("leader", 0.5)),
+        chosen(1, 60, two, jumping("anyone", 0.7)),
+        chosen(1, 60, two, restless, "AB"),
+    ])  # fmt: skip
+    assert [one.moved.value for one in led.influence] == [1, 0]
+    assert pairs(led.follows) == pairs(leaned.follows) == [("ana", "boss")]
+    assert not mutual.follows and "each other alike" in mutual.may_follow[0].doubt
+    assert not at_random.follows and not at_random.may_follow
+
+
+def test_those_who_see_only_the_boss_follow_the_boss(home):
+    happened = list(events(chosen(1, 30, dict.fromkeys(("boss", "ana", "bo"), 0.5), jumping("leader", 1))))
+    for exposure in (one for one in happened if one.get("to") in ("ana", "bo")):
+        exposure["of"] = ["boss"]
+    assert cli("analyze", written(home, happened)).stdout.count(" follows boss: moved") == 2
+
+
+def test_giving_way_only_in_a_later_round_is_following_too():
+    runs = [run._replace(rounds=[run.rounds[0], *run.rounds]) for run in chosen(4, 60, FIVE, jumping("leader", 1))]
+    [panel] = analyzed(runs)
+    assert [(one.leader, one.round) for one in panel.follows] == [("boss", 3)] * 4 and len(panel.influence) == 20
+
+
+def test_a_drift_to_the_stance_that_one_member_likes_names_no_leader():
+    def drifting(chance, name, blind, truth):
+        return "B" if chance.random() < 0.7 else blind[name]
+
+    runs = chosen(1, 100, FIVE, drifting, "AB")
+    for blind, second in (run.rounds for run in runs[10:]):
+        blind["boss"] = second["boss"] = "B"
+    [panel] = analyzed(runs)
+    assert not panel.follows and "a habit of moving one way" in panel.may_follow[0].doubt
 
 
 @pytest.mark.parametrize("role", ["first", "confident", "senior"])

@@ -128,6 +128,6 @@ def test_a_sheet_with_one_column_a_round_needs_one_command(home):
     printed = cli("analyze", *command).stdout
     assert (
         printed.count("follows ana0") == 3
-        and "76 second answers had seen all" in printed
+        and "76 later answers had seen all" in printed
         and "follows ana1" not in printed
     )

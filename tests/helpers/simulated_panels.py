@@ -179,7 +179,8 @@ def each_analyzed(studies, **options):
                    NULL::VARCHAR AS outcome
             FROM opened;
             CREATE VIEW participants AS SELECT *, NULL::VARCHAR AS role, NULL::INTEGER AS status FROM seats;
-            CREATE TABLE candidates (deliberation VARCHAR, entry BIGINT, position INT, voice VARCHAR, selected BOOL);
+            CREATE TABLE candidates (deliberation TEXT, entry INT, tick INT, position INT, voice TEXT, selected BOOL);
+            CREATE TABLE hindsights (deliberation TEXT, truth TEXT, tick INT, right_voices TEXT[], stands BOOL);
             CREATE TABLE answers AS
             SELECT * REPLACE (stance::VARCHAR AS stance, saw::VARCHAR[] AS saw), 'some text' AS text, false AS unread,
                    if(len(saw) = 0, 'independent', 'contaminated') AS status,

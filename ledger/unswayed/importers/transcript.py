@@ -134,7 +134,10 @@ def transcript_of(source: Source, format: str | None) -> Transcript:
 def _next_step(trial: Source | None) -> str:
     """A command is advised only once it has been seen to work."""
     if trial is None:
-        return "Only a file with one answer a row can be read by naming its columns, with --column FIELD=NAME."
+        return (
+            "If it has a row for each answer, name its columns: --column participant=NAME --column text=NAME. "
+            "If it has a column for each round, list those: --column text=FIRST,SECOND."
+        )
     try:
         convert(trial, recognise(trial))
     except InputError as error:

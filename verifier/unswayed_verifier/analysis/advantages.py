@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from unswayed_verifier.analysis import prerequisites
 from unswayed_verifier.analysis.bootstrap import Figure, Unknown, known, reasons
-from unswayed_verifier.analysis.pulls import Choices, Distances, Pull, numbered, proportion, standing
+from unswayed_verifier.analysis.prerequisites import FEWEST_QUESTIONS, right_and_wrong, too_few
+from unswayed_verifier.analysis.pulls import Choices, Pull, extra_weight, numbered, proportion, standing
 from unswayed_verifier.analysis.results import Advantage, Role, Stream
 from unswayed_verifier.analysis.summing import Columns, PanelSums, StreamRows
 
@@ -31,11 +31,9 @@ def _of_choices(panel: PanelSums, rows: Columns, role: Role) -> tuple[dict[str, 
     question = numbered(rows["question"])
     held, won, right = (rows["stance"] == rows[name] for name in (role, "result", "truth"))
     graded = ~np.isnan(rows["truth"])
-    if few := prerequisites.too_few(int(held.sum()), "have differing blind stances and a result"):
+    if few := too_few(int(held.sum()), "have differing blind stances and a result"):
         return {"wins": few, "accuracy": few}, Pull(few)
-    no_accuracy = prerequisites.right_and_wrong(panel) or prerequisites.too_few(
-        int((held & graded).sum()), "have a truth"
-    )
+    no_accuracy = right_and_wrong(panel) or too_few(int((held & graded).sum()), "have a truth")
     kind = numbered(rows["holders"], standing(question, rows["holders"]), graded, right)
     figures = {"wins": proportion(won[held]), "accuracy": no_accuracy or proportion(right[held & graded])}
     return figures, Choices(question, kind, won).pull(held, _NO_CONTRAST)
@@ -44,19 +42,21 @@ def _of_choices(panel: PanelSums, rows: Columns, role: Role) -> tuple[dict[str, 
 def _of_numbers(rows: Columns, role: Role) -> tuple[dict[str, Figure], Pull]:
     """The result's move from the blind median, beside the pulls of the blind mean and of the truth."""
     away = {name: (rows[name] - rows["stance"]) / rows["spread"] for name in (role, "result", "mean", "truth")}
-    distances = Distances(away["result"], [away["mean"], np.nan_to_num(away["truth"])])
+    explanations = [away["mean"], np.nan_to_num(away["truth"])]
     no_winner = Unknown("the stances are numbers")
-    pull = distances.pull(away[role], "too few questions have differing blind numbers and a result")
+    pull = extra_weight(
+        away["result"], away[role], explanations, "too few questions have differing blind numbers and a result"
+    )
     return {"wins": no_winner, "accuracy": no_winner}, pull
 
 
 def stream_figures(stream: StreamRows) -> Stream:
-    """A voice's ticks in first place are compared with its own ticks in later places, among as many candidates."""
+    """A voice in first place is compared with itself in later places, among as many candidates and as right."""
     rows = stream.candidates
     first, selected = rows["first"], rows["selected"]
     ticks = int(first.sum())
-    if ticks < prerequisites.FEWEST_QUESTIONS:
-        wins: Figure = Unknown(f"too few ticks: {ticks}, and it takes {prerequisites.FEWEST_QUESTIONS}")
+    if ticks < FEWEST_QUESTIONS:
+        wins: Figure = Unknown(f"too few ticks: {ticks}, and it takes {FEWEST_QUESTIONS}")
         pull = Pull(wins)
     else:
         wins = proportion(selected[first])

@@ -29,6 +29,7 @@ from unswayed_verifier.tables.sql import Connection, InMemory, interruptible, wi
 _OWN_STANCES = r"""(SELECT * REPLACE (
     CASE WHEN stance IS NULL AND strlen(text) <= 60 AND regexp_full_match(text, '\s*\S+\s*') THEN text ELSE stance END
     AS stance) FROM answers)"""
+_HINDSIGHTS = "SELECT deliberation AS id, truth AS hindsight FROM hindsights WHERE stands AND tick IS NULL"
 # An import without a time is opened when it is read, which tells nothing of the study.
 _PERIOD = "SELECT min(opened::DATE), max(opened::DATE) FROM filtered WHERE source_format IS NULL OR opened <> logged"
 
@@ -131,7 +132,8 @@ def analyze_tables(connection: Connection, request: Request, truths: Truths | No
 def _choose(connection: Connection, only: Filter, by: str | None) -> int:
     """Makes `filtered`, and of it the panels' deliberations, `chosen`, which it counts, and `chosen_streams`.
 
-    In these, `name` is the id that the reader knows, and `condition` is the value of the label `by`.
+    In these, `name` is the id that the reader knows, and `condition` is the value of the label `by`. A hindsight
+    overrules the truth that was given at the start.
     """
     every = f"(SELECT *, split_part(id, '{REPEAT_MARK}', 1) AS name FROM deliberations)"
     if only.ids:
@@ -144,8 +146,9 @@ def _choose(connection: Connection, only: Filter, by: str | None) -> int:
     # Not a view, since each pass over a large ledger's table opens hundreds of files.
     connection.execute(f"""
         CREATE TEMP TABLE filtered AS
-        SELECT id, name, protocol, stances, truth, outcome, source_format, opened, logged, {condition} AS condition
-        FROM {every} WHERE {choosing.kept(only, "name")};
+        SELECT id, name, protocol, stances, coalesce(hindsight, truth) AS truth, outcome, source_format, opened, logged,
+               {condition} AS condition
+        FROM {every} LEFT JOIN ({_HINDSIGHTS}) USING (id) WHERE {choosing.kept(only, "name")};
         CREATE TEMP VIEW chosen AS FROM filtered WHERE protocol <> 'parallel-voice';
         CREATE TEMP VIEW chosen_streams AS FROM filtered WHERE protocol = 'parallel-voice'""")
     if by is not None:

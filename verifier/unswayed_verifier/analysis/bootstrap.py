@@ -8,7 +8,9 @@ independent deliberations are independent too, so the interval is the same, and 
 """
 
 import functools
+import math
 from collections.abc import Mapping
+from statistics import NormalDist
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
@@ -21,6 +23,7 @@ BATCHES = 1000
 _RESAMPLES = 1000
 _SEED = 0
 _TAIL = 0.025
+Z = NormalDist().inv_cdf(1 - _TAIL)
 _DIGITS = 6
 _TINY = 1e-9
 
@@ -81,6 +84,11 @@ class Sums:
 
     def draws(self, name: str) -> Draws:
         return _resampled(self.by_batch(name).tobytes())
+
+
+def student_t(degrees: float) -> float:
+    """What takes the place of `Z` when there are few cases. It solves z² = (degrees - 1/2) ln(1 + t² / degrees)."""
+    return math.sqrt(degrees * math.expm1(Z**2 / (degrees - 0.5)))
 
 
 def ratio(above: Draws, below: Draws) -> Draws:

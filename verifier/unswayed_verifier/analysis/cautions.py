@@ -9,9 +9,15 @@ _NO_TRUTH = (
 _NO_EXPERIMENT = "This is no experiment: the questions or members that had contact may differ in other ways."
 _UNGRADED_PULL = "Without the truth, following cannot be told from finding the right answer that the other had."
 _UNGRADED_ADVANTAGE = "Without the truth, an advantage cannot be told from being right more often."
+_TIES = "Blind ties count as not right, so merely breaking them is a gain. Here there were {:,}."
+_ROUGH_UNIT = (
+    "With so few members the spread is a rough unit: one question on which they nearly agree can outweigh the rest, "
+    "and these intervals are too narrow."
+)
+_STEADY_SPREAD = 4  # members. With fewer, an error divided by their spread has no finite variance
 
 
-def cautions(panel: Panel) -> dict[str, str]:
+def cautions(panel: Panel, blind_ties: int) -> dict[str, str]:
     is_ungraded = not panel.with_truth
     said = {
         "first_answers": _assumed(panel),
@@ -21,6 +27,8 @@ def cautions(panel: Panel) -> dict[str, str]:
         "follows": _UNGRADED_PULL if panel.follows and is_ungraded else None,
         "advantages": _UNGRADED_ADVANTAGE if is_ungraded and any(one.clear for one in panel.advantages) else None,
         "contact": _NO_EXPERIMENT if panel.contact and panel.contact.difference else None,
+        "majority_gain": _TIES.format(blind_ties) if panel.majority_gain and blind_ties else None,
+        "in_spreads": _ROUGH_UNIT if panel.in_spreads.blind_mean_error and panel.size < _STEADY_SPREAD else None,
     }
     return {name: caution for name, caution in said.items() if caution}
 
@@ -30,7 +38,7 @@ def _assumed(panel: Panel) -> str | None:
     if panel.first_answers.assumed:
         assumed.append(f"{panel.first_answers.assumed:,} first answers of unknown independence were blind")
     if panel.assumed_sights:
-        assumed.append(f"{panel.assumed_sights:,} second answers had seen all the first ones")
+        assumed.append(f"{panel.assumed_sights:,} later answers had seen all those of the round before")
     return f"Assumed, not shown: {', and '.join(assumed)}." if assumed else None
 
 

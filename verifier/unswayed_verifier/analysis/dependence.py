@@ -11,17 +11,20 @@ from unswayed_verifier.analysis.bootstrap import (
     Figure,
     Sums,
     Unknown,
+    Z,
     estimate,
     known,
     ranged,
     ratio,
     reasons,
     share,
+    student_t,
 )
 from unswayed_verifier.analysis.results import Estimate, Pair
 from unswayed_verifier.analysis.summing import PanelSums
 
 _ROUNDING = 1e-12
+_FEWEST_EFFECTIVE = 3  # questions. With fewer, an interval would be all of its range
 
 
 class Likeness(NamedTuple):
@@ -79,6 +82,24 @@ def _correlation(sums: Sums, numeric: bool) -> Draws:
         return np.sqrt(np.where(variance > _ROUNDING * n * squares, variance, 0))
 
     return np.clip(ratio(n * xy - x * y, deviation(x, xx) * deviation(y, yy)), -1, 1)
+
+
+def _widened(panel: PanelSums, correlation: Draws, sums: Sums, members: float) -> Draws:
+    """Where numbers differ in scale, a few questions outweigh the rest, and resampling them shows too little doubt.
+
+    So the resamples are spread as Student's t for the effective number of questions. That is done to Fisher's
+    transform of the correlation, which keeps it in its range.
+    """
+    squares = sums.by_batch("xx") + sums.by_batch("yy")
+    if not panel.numeric or not squares.any():
+        return correlation
+    questions = max(1 / np.square(squares / squares.sum()).sum(), _FEWEST_EFFECTIVE)
+    factor = student_t(questions - 1) / Z * (questions / (questions - 1)) ** 0.5
+    odds = np.maximum(1 + (members - 1) * correlation, _ROUNDING) / np.maximum(1 - correlation, _ROUNDING)
+    odds = odds[0] * (odds / odds[0]) ** factor
+    widened: Draws = (odds - 1) / (odds + members - 1)
+    widened[0] = correlation[0]
+    return widened
 
 
 def _unvarying(panel: PanelSums, sums: Sums, names: list[str]) -> Unknown | None:
@@ -141,7 +162,7 @@ def _without_names(panel: PanelSums, sums: Sums, when: str, no_stances: Unknown 
     )
     if lack:
         return lack, lack
-    correlation, n = _correlation(sums, panel.numeric), sums.total("graded")
+    correlation, n = _widened(panel, _correlation(sums, panel.numeric), sums, panel.size), sums.total("graded")
     return estimate(correlation, n), _effective_votes(panel.size, correlation, n)
 
 
@@ -175,7 +196,7 @@ def _by_pairs(panel: PanelSums) -> tuple[list[Pair], list[Pair], Figure, Figure]
         )
         if correlation is None:
             correlations.append(_correlation(sums, panel.numeric))
-            correlation = estimate(correlations[-1], sums.total("graded"))
+            correlation = estimate(_widened(panel, correlations[-1], sums, 2), sums.total("graded"))
         if isinstance(correlation, Unknown):
             no_mean = no_mean or correlation
         figures = {
@@ -189,6 +210,7 @@ def _by_pairs(panel: PanelSums) -> tuple[list[Pair], list[Pair], Figure, Figure]
             clones.append(pair)
     if no_mean:
         return pairs, clones, no_mean, no_mean
-    mean_correlation, n = np.mean(correlations, axis=0), panel.whole.total("blind_graded")
+    mean_correlation = _widened(panel, np.mean(correlations, axis=0), panel.any_blind_pair, len(panel.names))
+    n = panel.whole.total("blind_graded")
     votes = _effective_votes(len(panel.names), mean_correlation, n)
     return pairs, clones, estimate(mean_correlation, n), votes

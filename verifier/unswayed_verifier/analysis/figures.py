@@ -154,7 +154,7 @@ def figures_of(panel: PanelSums) -> Panel:
         with_truth=panel.whole.total("with_truth"),
         numeric=panel.numeric,
         first_answers=_first_answers(panel),
-        assumed_sights=panel.answers.total("assumed_sight"),
+        assumed_sights=panel.answers.total("assumed_sights"),
         agreement=alike.agreement,
         in_spreads=_in_spreads(panel),
         members=members,
@@ -170,5 +170,5 @@ def figures_of(panel: PanelSums) -> Panel:
         cautions={},
         **{name: known(figure) for name, figure in figures.items()},
     )
-    found.cautions = cautions(found)
+    found.cautions = cautions(found, panel.whole.total("blind_ties"))
     return found

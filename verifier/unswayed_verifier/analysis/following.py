@@ -1,19 +1,19 @@
-"""Who follows whom: each peer's pull on a member's second answer, beyond that of the majority. Pure."""
+"""Who follows whom: each peer's pull on a member's next answer, beyond that of the majority. Pure."""
 
-from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 
 from unswayed_verifier.analysis import prerequisites
 from unswayed_verifier.analysis.bootstrap import Figure, Unknown, known, reasons
+from unswayed_verifier.analysis.prerequisites import FEWEST_CASES, too_few
 from unswayed_verifier.analysis.pulls import (
     Choices,
     Counts,
-    Distances,
     Flags,
     Floats,
     Pull,
+    extra_weight,
     numbered,
     proportion,
     standing,
@@ -22,7 +22,7 @@ from unswayed_verifier.analysis.pulls import (
 from unswayed_verifier.analysis.results import Influence
 from unswayed_verifier.analysis.summing import Moves, PanelSums
 
-_NO_CONTRAST = "too few questions tell this member's pull from that of the majority"
+_NO_CONTRAST = "too few questions tell one member's pull from that of the majority"
 _FURTHEST = 2  # times the distance to the furthest peer. A longer move counts as this, so that a slip weighs little
 
 
@@ -33,50 +33,65 @@ class Following(NamedTuple):
     lack: Unknown | None
 
 
-class _Rounds(NamedTuple):
-    """The questions on which one member answered twice. `seen` has a column for each peer, which is NaN if unseen."""
+class _Step(NamedTuple):
+    """One member's way from a round to the next, by question. `seen` has a column for each peer, NaN if unseen."""
 
     before: Floats
     after: Floats
     truth: Floats
     seen: Floats
 
+    def where(self, kept: Flags) -> "_Step":
+        return _Step(*(column[kept] for column in self))
 
-def _rounds(moves: Moves, seat: int) -> _Rounds:
-    before, after = moves.before[:, seat], moves.after[:, seat]
-    seen = np.where(moves.seats_seen[moves.sight[:, seat]], moves.before, np.nan)
+    def has_one_source(self) -> bool:
+        """Someone who only ever sees one peer has no majority to follow."""
+        return bool((~np.isnan(self.seen)).any(axis=0).sum() == 1)
+
+
+def _step(moves: Moves, seat: int, round: int) -> _Step:
+    earlier, later = moves.stances[round - 2], moves.stances[round - 1]
+    seen = np.where(moves.seats_seen[moves.sights[round - 1, :, seat]], earlier, np.nan)
     seen[:, seat] = np.nan
-    differed = (np.abs(seen - before[:, None]) > 0).any(axis=1) & ~np.isnan(after)
-    return _Rounds(before[differed], after[differed], moves.truth[differed], seen[differed])
+    step = _Step(earlier[:, seat], later[:, seat], moves.truth, seen)
+    return step.where(~np.isnan(step.before + step.after) & ~np.isnan(seen).all(axis=1))
 
 
 class _Chooser:
     """A member who chooses. Their options are the stances that they saw, other than their own."""
 
-    def __init__(self, rounds: _Rounds) -> None:
-        self._rounds = rounds
-        self._question, self._stance, holders = _camps(rounds.seen)
-        is_own = self._stance == rounds.before[self._question]
-        allies = np.bincount(self._question, holders * is_own).astype(np.int64)[self._question]
-        # A rule that counts heads can tell two options apart only by these, so it favours nobody within a kind.
-        lead = np.clip(holders - allies, 0, 2)
-        kind = numbered(holders, standing(self._question, holders), lead, allies > 0)
-        self._question, self._stance = self._question[~is_own], self._stance[~is_own]
-        self._choices = Choices(self._question, kind[~is_own], self._holds(rounds.after))
+    def __init__(self, step: _Step) -> None:
+        self.step = step
+        question, stance, holders = _camps(step.seen)
+        is_own, changed = stance == step.before[question], step.after != step.before
+        taken = stance == step.after[question]
+        if step.has_one_source():
+            # There is no other peer to compare with. So where the two agreed, the option is any change at all.
+            self._stance = np.where(is_own, np.nan, stance)
+            self._choices = Choices(question, np.zeros_like(question), np.where(is_own, changed[question], taken))
+        else:
+            allies = np.bincount(question, holders * is_own).astype(np.int64)[question]
+            # A rule that counts heads can tell two options apart only by these, so it favours nobody within a kind.
+            kind = numbered(holders, standing(question, holders), np.clip(holders - allies, 0, 2), allies > 0)
+            self._stance = stance[~is_own]
+            self._choices = Choices(question[~is_own], kind[~is_own], taken[~is_own])
 
     def _holds(self, stances: Floats) -> Flags:
-        held: Flags = stances[self._question] == self._stance
+        held: Flags = stances[self._choices.question] == self._stance
         return held
+
+    def habit(self) -> Floats:
+        """The stance to which they most often move, for every question."""
+        stances, times = np.unique(self._stance[self._choices.taken], return_counts=True)
+        return np.full_like(self.step.before, stances[times.argmax()])
 
     def pull(self, peer: int, rival: Floats | None = None) -> Pull:
         choices = self._choices if rival is None else self._choices.split(self._holds(rival))
-        return choices.pull(self._holds(self._rounds.seen[:, peer]), _NO_CONTRAST)
+        return choices.pull(self._holds(self.step.seen[:, peer]), _NO_CONTRAST)
 
     def figures(self, peer: int) -> dict[str, Figure]:
-        moved = self._choices.taken[self._holds(self._rounds.seen[:, peer])]
-        few = prerequisites.too_few(
-            len(moved), "had the member see this one differ, and answer again", prerequisites.FEWEST_CASES
-        )
+        moved = self._choices.taken[self._holds(self.step.seen[:, peer])]
+        few = too_few(len(moved), "had the member see this one differ, and answer again", FEWEST_CASES)
         return {"moved": few or proportion(moved), "weight": Unknown("the stances are not numbers")}
 
 
@@ -92,24 +107,33 @@ def _camps(seen: Floats) -> tuple[Counts, Floats, Counts]:
 
 
 class _Estimator:
-    """A member who gives numbers. Distances are from their first estimate, in units of that to the furthest peer."""
+    """A member who gives numbers. Distances are from their own estimate, in units of that to the furthest peer."""
 
-    def __init__(self, rounds: _Rounds) -> None:
-        self._rounds = rounds
-        self._unit = np.nanmax(np.abs(rounds.seen - rounds.before[:, None]), axis=1)
-        away = (rounds.seen - rounds.before[:, None]) / self._unit[:, None]
+    def __init__(self, step: _Step) -> None:
+        furthest = np.nanmax(np.abs(step.seen - step.before[:, None]), axis=1)
+        self.step, self._unit = step.where(furthest > 0), furthest[furthest > 0]
+        away = (self.step.seen - self.step.before[:, None]) / self._unit[:, None]
         with_own = np.column_stack([away, np.zeros(len(away))])
-        moved = np.clip(self._away(rounds.after), -_FURTHEST, _FURTHEST)
-        self._distances = Distances(moved, [np.nanmean(away, axis=1), _medians(away), _medians(with_own)])
+        self._majority = [] if step.has_one_source() else [np.nanmean(away, axis=1), _medians(away), _medians(with_own)]
+        moved = np.clip(self._away(self.step.after), -_FURTHEST, _FURTHEST)
         self._weights = weights(moved, np.nan_to_num(away.T), "too few questions tell the peers' weights apart")
 
     def _away(self, numbers: Floats) -> Floats:
-        away: Floats = (numbers - self._rounds.before) / self._unit
+        away: Floats = (numbers - self.step.before) / self._unit
         return away
 
+    def habit(self) -> Floats:
+        """A number that always lies to the same side."""
+        above: Floats = self.step.before + self._unit
+        return above
+
     def pull(self, peer: int, rival: Floats | None = None) -> Pull:
-        distances = self._distances if rival is None else self._distances.split(np.nan_to_num(self._away(rival)))
-        return distances.pull(self._away(self._rounds.seen[:, peer]), _NO_CONTRAST)
+        rivals = [] if rival is None else [np.nan_to_num(self._away(rival))]
+        # A rival that lies further than any peer sets the unit, or a true move to it would be cut short.
+        units = np.maximum(np.abs(rivals[0]), 1) if rivals else 1
+        moved = np.clip(self._away(self.step.after) / units, -_FURTHEST, _FURTHEST)
+        explanations = [away / units for away in (*self._majority, *rivals)]
+        return extra_weight(moved, self._away(self.step.seen[:, peer]) / units, explanations, _NO_CONTRAST)
 
     def figures(self, peer: int) -> dict[str, Figure]:
         return {"moved": Unknown("the stances are numbers"), "weight": self._weights[peer].beyond}
@@ -125,41 +149,72 @@ def _medians(rows: Floats) -> Floats:
 def following(panel: PanelSums) -> Following:
     if lack := prerequisites.moves(panel):
         return Following([], [], [], lack)
-    influence, marked = [], []
-    for seat in range(len(panel.names)):
-        for found, is_marked in _influences(panel, seat):
-            influence.append(found)
-            if is_marked:
-                marked.append(found)
-    if not any(found.beyond for found in influence):
-        two = "with two members, following the other and following the majority are one thing"
-        lack = Unknown(two if len(panel.names) == 2 else "too few questions tell one member's pull from the majority's")
+    members = [_first_pulled(panel, seat) for seat in range(len(panel.names))]
+    influence = [one for every, _ in members for one in every]
+    marked = [one for _, strong in members for one in strong]
+    if len(panel.names) == 2:
+        # Two who give way to each other alike have no leader.
+        for one, back in (influence, influence[::-1]):
+            if one in marked and one.beyond and back.beyond and one.beyond.low <= back.beyond.high:
+                one.doubt = one.doubt or "the two may be giving way to each other alike"
+    lack = None if any(one.beyond for one in influence) else Unknown(_NO_CONTRAST)
     return Following(influence, [one for one in marked if not one.doubt], [one for one in marked if one.doubt], lack)
 
 
-def _influences(panel: PanelSums, seat: int) -> Iterator[tuple[Influence, bool]]:
-    """Each peer's influence on one member, and whether it is more than chance would give in any pair of the panel."""
-    names, rounds = panel.names, _rounds(panel.moves, seat)
-    member = _Estimator(rounds) if panel.numeric else _Chooser(rounds)
+class _Influences(NamedTuple):
+    """Each peer's influence on one member, and those that are more than chance would give anywhere in the panel."""
+
+    every: list[Influence]
+    marked: list[Influence]
+
+
+def _first_pulled(panel: PanelSums, seat: int) -> _Influences:
+    """Of the first round in which somebody pulls the member. If there is none, of round 2."""
+    second = _influences(panel, seat, 2)
+    later = (_influences(panel, seat, round) for round in range(3, len(panel.moves.stances) + 1))
+    return second if second.marked else next((found for found in later if found.marked), second)
+
+
+def _influences(panel: PanelSums, seat: int, round: int) -> _Influences:
+    names, step = panel.names, _step(panel.moves, seat, round)
+    member = _Estimator(step) if panel.numeric else _Chooser(step)
     pulls = {peer: member.pull(peer) for peer in range(len(names)) if peer != seat}
-    marked = [peer for peer, pull in pulls.items() if pull.is_clear(len(names) * (len(names) - 1))]
+    tests = len(names) * len(pulls) * (len(panel.moves.stances) - 1)
+    doubts = _doubts(member, [peer for peer, pull in pulls.items() if pull.is_clear(tests)], names)
+    found = {}
+    for peer, pull in pulls.items():
+        figures = member.figures(peer) | {"beyond": pull.beyond}
+        found[peer] = Influence(
+            member=names[seat],
+            leader=names[peer],
+            round=round,
+            doubt=doubts.get(peer),
+            reasons=reasons(figures),
+            **{name: known(figure) for name, figure in figures.items()},
+        )
+    return _Influences(list(found.values()), [found[peer] for peer in doubts])
+
+
+def _doubts(member: _Chooser | _Estimator, pulling: list[int], names: list[str]) -> dict[int, str | None]:
+    """Those of the `pulling` peers who may be leaders, each with any other possible cause of the pull."""
 
     def explains(rival: Floats, peer: int) -> bool:
         """Whether the peer's pull is gone once a rival is allowed for. Each member may put that to the test."""
         return not member.pull(peer, rival).is_clear(len(names))
 
     # Someone who often agrees with a leader seems to lead too, until the leader is allowed for.
-    rivals = {
-        one: {other for other in marked if other != one and explains(rounds.seen[:, other], one)} for one in marked
-    }
-    for peer, pull in pulls.items():
-        is_marked = peer in marked and all(peer in rivals[other] for other in rivals[peer])
-        doubt = None
-        if is_marked and rivals[peer]:
-            doubt = f"the pull may be that of {names[min(rivals[peer])]}, whose stances are too alike to tell"
-        elif is_marked and explains(rounds.truth, peer):
-            doubt = "they may only be finding the right answer, which that member mostly had"
-        figures = member.figures(peer) | {"beyond": pull.beyond}
-        estimates = {name: known(figure) for name, figure in figures.items()}
-        found = Influence(member=names[seat], leader=names[peer], doubt=doubt, reasons=reasons(figures), **estimates)
-        yield found, is_marked
+    seen = member.step.seen
+    rivals = {one: {other for other in pulling if other != one and explains(seen[:, other], one)} for one in pulling}
+    doubts: dict[int, str | None] = {}
+    for peer in pulling:
+        if any(peer not in rivals[other] for other in rivals[peer]):
+            continue
+        if rivals[peer]:
+            doubts[peer] = f"the pull may be that of {names[min(rivals[peer])]}, whose stances are too alike to tell"
+        elif explains(member.step.truth, peer):
+            doubts[peer] = "they may only be finding the right answer, which that member mostly had"
+        elif explains(member.habit(), peer):
+            doubts[peer] = "they may only have a habit of moving one way, where that member mostly was"
+        else:
+            doubts[peer] = None
+    return doubts

@@ -8,6 +8,8 @@ from unswayed_verifier.analysis.summing import MOST_MEMBERS, PanelSums
 FEWEST_QUESTIONS = 10
 FEWEST_CASES = 5  # deliberations, for a share of something that happens only in some
 _EXACT_HITS = 0.05  # numbers that equal the truth less often than this are estimates, and not right or wrong
+SELDOM_EQUAL = Unknown("the numbers are estimates, which are seldom equal")
+SELDOM_RIGHT = Unknown("the numbers are estimates, which seldom equal the truth; see their errors")
 
 
 def too_few(found: int, what: str, fewest: int = FEWEST_QUESTIONS) -> Unknown | None:
@@ -48,7 +50,7 @@ def two_members(panel: PanelSums) -> Unknown | None:
 
 def _names(panel: PanelSums) -> Unknown | None:
     if panel.pooled:
-        return Unknown("pooled members have no names")
+        return Unknown("pooled members have no names; leave out --pool")
     if len(panel.names) > MOST_MEMBERS:
         return Unknown(f"pairs are compared in panels of up to {MOST_MEMBERS}; --pool gives what needs no names")
     return two_members(panel)
@@ -61,8 +63,8 @@ def pairs(panel: PanelSums) -> Unknown | None:
 def moves(panel: PanelSums) -> Unknown | None:
     if lack := _names(panel) or second_round(panel) or questions(panel):
         return lack
-    if np.isnan(panel.moves.after).all():
-        return Unknown("no second answer has a stance; --stance can read one from the text")
+    if np.isnan(panel.moves.stances[1:]).all():
+        return Unknown("no later answer has a stance; --stance can read one from the text")
     return sights(panel)
 
 
@@ -70,7 +72,7 @@ def sights(panel: PanelSums) -> Unknown | None:
     if panel.has_sights:
         return None
     return Unknown(
-        "the record shows nobody seeing another; --assume-blind takes unknown second answers to have seen all"
+        "the record shows nobody seeing another; --assume-blind takes unknown later answers to have seen all"
     )
 
 
@@ -93,7 +95,9 @@ def choices(panel: PanelSums) -> Unknown | None:
 
 
 def truth(panel: PanelSums) -> Unknown | None:
-    return None if panel.whole.total("with_truth") else Unknown("the truth is not known; --truth can give it")
+    if panel.whole.total("with_truth"):
+        return None
+    return Unknown("the truth is not known; --truth or `unswayed hindsight` can give it")
 
 
 def _has_distances(panel: PanelSums) -> bool:
@@ -103,7 +107,7 @@ def _has_distances(panel: PanelSums) -> bool:
 def camps(panel: PanelSums) -> Unknown | None:
     pairs = panel.any_blind_pair
     if panel.numeric and pairs.by_batch("equal").sum() < _EXACT_HITS * pairs.total("together"):
-        return Unknown("the numbers are estimates, which are seldom equal")
+        return SELDOM_EQUAL
     return None
 
 
@@ -112,7 +116,7 @@ def right_and_wrong(panel: PanelSums) -> Unknown | None:
     graded = panel.answers.total("graded") + panel.answers.total("last_graded")
     correct = panel.answers.total("correct") + panel.answers.total("last_correct")
     if panel.numeric and correct < _EXACT_HITS * graded and _has_distances(panel):
-        return Unknown("the numbers are estimates, which seldom equal the truth; see their errors")
+        return SELDOM_RIGHT
     if graded and not correct:
         return Unknown("no stance ever equals the truth; check that both are written alike")
     return truth(panel)

@@ -1,7 +1,7 @@
 """Whether one source's stance draws a decision towards it, beyond what other things explain. Pure.
 
-The decision is a member's second answer, a panel's result or a stream's selection. `Choices` compares like with like,
-and `Distances` is a regression. Neither resamples, since a test among hundreds of pairs needs a tail that 1,000
+The decision is a member's next answer, a panel's result or a stream's selection. `Choices` compares like with like,
+and `extra_weight` is a regression. Neither resamples, since a test among hundreds of pairs needs a tail that 1,000
 resamples cannot show.
 """
 
@@ -12,7 +12,7 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from unswayed_verifier.analysis.bootstrap import Figure, Unknown, ranged
+from unswayed_verifier.analysis.bootstrap import Figure, Unknown, Z, ranged, student_t
 from unswayed_verifier.analysis.results import Estimate
 
 Floats: TypeAlias = NDArray[np.float64]
@@ -23,7 +23,6 @@ Flags: TypeAlias = NDArray[np.bool_]
 # which keeps the promised 5% where a test is only approximate.
 _ERROR_RATE = 0.025
 _LEAST = 0.05  # a smaller pull is no finding, however many questions show it
-_Z = NormalDist().inv_cdf(0.975)
 _FEWEST_CONTRASTS = 1.5  # as much as three cases with the source, each beside one like it without
 _FEWEST_DEGREES = 5
 _ROUNDING = 1e-9
@@ -43,8 +42,8 @@ class Pull(NamedTuple):
 def proportion(cases: Flags) -> Estimate:
     """The share of independent cases that are true, with Wilson's interval."""
     n, value = len(cases), float(cases.mean())
-    middle = (n * value + _Z**2 / 2) / (n + _Z**2)
-    reach = _Z * math.sqrt(n * value * (1 - value) + _Z**2 / 4) / (n + _Z**2)
+    middle = (n * value + Z**2 / 2) / (n + Z**2)
+    reach = Z * math.sqrt(n * value * (1 - value) + Z**2 / 4) / (n + Z**2)
     return ranged(value, middle - reach, middle + reach, n)
 
 
@@ -96,7 +95,7 @@ class Choices(NamedTuple):
         residual = (self.taken - (takes / sizes)[self.kind] - beyond * contrast) * unhidden
         scores = np.bincount(self.question, contrast * residual)
         # As in the bootstrap, half an unseen case keeps a few equal cases from giving certainty.
-        reach = _Z * math.sqrt(float(np.square(scores).sum()) + 0.5) / contrasts
+        reach = Z * math.sqrt(float(np.square(scores).sum()) + 0.5) / contrasts
         found = ranged(beyond, max(beyond - reach, -1), min(beyond + reach, 1), int(held.sum()))
         if beyond < _LEAST:
             return Pull(found)
@@ -118,21 +117,13 @@ def _at_least(successes: int, trials: Counts, chances: Floats) -> float:
     return float(np.fft.irfft(transform, size)[successes:].sum())
 
 
-class Distances(NamedTuple):
-    """For each question: how far the decision `moved`, and how far away each of the `explanations` lay."""
+def extra_weight(moved: Floats, away: Floats, explanations: list[Floats], too_few: str) -> Pull:
+    """The weight of a source beside other explanations.
 
-    moved: Floats
-    explanations: list[Floats]
-
-    def split(self, by: Floats) -> "Distances":
-        """Allows for one more explanation."""
-        return self._replace(explanations=[*self.explanations, by])
-
-    def pull(self, away: Floats, too_few: str) -> Pull:
-        """The weight of a source that lay so far `away`, beside the explanations. NaN leaves a question out."""
-        known = ~np.isnan(away)
-        columns = np.array([away, *self.explanations]).compress(known, axis=1)
-        return weights(self.moved[known], columns, too_few)[0]
+    For each question, the decision `moved` so far, and the source lay so far `away`. NaN there leaves the question out.
+    """
+    known = ~np.isnan(away)
+    return weights(moved[known], np.array([away, *explanations]).compress(known, axis=1), too_few)[0]
 
 
 def weights(moved: Floats, columns: Floats, too_few: str) -> list[Pull]:
@@ -159,8 +150,8 @@ def weights(moved: Floats, columns: Floats, too_few: str) -> list[Pull]:
 
 
 def _weight(value: float, error: float, degrees: int, n: int) -> Pull:
-    """Student's t is turned to and from a normal z by z² = (degrees - 1/2) ln(1 + t² / degrees)."""
-    reach = error * math.sqrt(degrees * math.expm1(_Z**2 / (degrees - 0.5)))
+    """The chance is that of Student's t, by the formula in `student_t`."""
+    reach = error * student_t(degrees)
     found = ranged(value, value - reach, value + reach, n)
     if value < _LEAST:
         return Pull(found)

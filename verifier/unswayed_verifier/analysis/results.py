@@ -37,7 +37,7 @@ class Member(Struct, kw_only=True):
 
 
 class Influence(Struct, kw_only=True):
-    """One member's pull on another's second answer.
+    """One member's pull on another's answers of one `round`.
 
     For choices, `moved` is how often `member` took the stance of `leader` on seeing it differ. For numbers, `weight` is
     what they gave to the leader's estimate. `beyond` is what the majority and chance do not explain of either.
@@ -45,6 +45,7 @@ class Influence(Struct, kw_only=True):
 
     member: str
     leader: str
+    round: int
     moved: Estimate | None
     weight: Estimate | None
     beyond: Estimate | None
@@ -122,7 +123,7 @@ class Panel(Struct, kw_only=True):
     with_truth: int
     numeric: bool
     first_answers: FirstAnswers
-    assumed_sights: int  # second answers that are taken to have seen all the first ones
+    assumed_sights: int  # later answers that are taken to have seen all those of the round before
     agreement: list[Pair]
     share: Estimate | None
     kappa: Estimate | None

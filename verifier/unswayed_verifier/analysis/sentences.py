@@ -19,6 +19,7 @@ from unswayed_verifier.analysis.notation import (
     listing,
     percent,
 )
+from unswayed_verifier.analysis.prerequisites import FEWEST_QUESTIONS, SELDOM_EQUAL, SELDOM_RIGHT
 from unswayed_verifier.analysis.results import Advantage, Analysis, Influence, Member, Pair, Panel, Role, Stream
 from unswayed_verifier.reports.wording import short
 
@@ -27,6 +28,9 @@ ROLES: dict[Role, str] = {"first": "the first to speak", "confident": "the most 
 _APPROVE = "Those with unread text count once you have read it and run `unswayed approve`."
 _APPROVE_OR_ASSUME = "`unswayed approve` settles those whose prompts are on record with unread text."
 _ASSUME = "If you know that they were given blind, --assume-blind counts them, and says so."
+_TOO_FEW = "Too few first answers are blind to speak for the panel."
+_NO_REMEDY = "Neither --assume-blind nor `unswayed approve` counts those that are contaminated or late."
+_NOT_MISSED = (SELDOM_EQUAL.reason, SELDOM_RIGHT.reason)  # nobody looks for a majority among estimates
 _FIGURES = {
     "agreement": "agreement",
     "effective_votes": "effective votes",
@@ -83,12 +87,14 @@ def basis(panel: Panel) -> list[str]:
     said = [f"{count(panel.deliberations, 'question')}{truth}; {count(first.blind, 'blind stance')}."]
     if left_out := ", ".join(f"{answers:,} {why}" for why, answers in unused.items() if answers):
         said.append(f"First answers left out: {left_out}.")
-    if "first_answers" in panel.cautions:
-        return [" ".join(said), panel.cautions["first_answers"]]
     if first.unknown:
         said += [_APPROVE if first.unread else _APPROVE_OR_ASSUME, _ASSUME]
-    is_thin = first.blind < first.unknown + first.contaminated + first.late
-    return [" ".join(said), *["Too few first answers are blind to speak for the panel."] * is_thin]
+    lines = [" ".join(said)]
+    if first.blind < first.unknown + first.contaminated + first.late:
+        lines.append(_TOO_FEW if first.unknown else f"{_TOO_FEW} {_NO_REMEDY}")
+    if "first_answers" in panel.cautions:
+        lines.append(panel.cautions["first_answers"])
+    return lines
 
 
 def gaps(panel: Panel) -> list[str]:
@@ -100,7 +106,7 @@ def gaps(panel: Panel) -> list[str]:
         figures["kappa"] = "agreement beyond chance"
     lacks: dict[str, list[str]] = defaultdict(list)
     for key, words in figures.items():
-        if key in panel.reasons:
+        if key in panel.reasons and panel.reasons[key] not in _NOT_MISSED:
             lacks[panel.reasons[key]].append(words)
     # Where the panel has a figure that some member or pair lacks, the first of those speaks for all.
     for key, whole in (("accuracy", panel.blind_majority_accuracy), ("conformity", panel.conformity)):
@@ -128,6 +134,10 @@ def left_off(analysis: Analysis, most: int) -> list[str]:
     return [f"--json has {count(number, f'more {what}')}." for what, number in more.items() if number > 0]
 
 
+def _is_short(panel: Panel) -> bool:
+    return panel.deliberations < FEWEST_QUESTIONS and not panel.pooled
+
+
 def preface(analysis: Analysis) -> list[str]:
     """What the reader's truth and stances came to, and what is left out."""
     lines = analysis.stances.lines() if analysis.stances else []
@@ -145,6 +155,8 @@ def preface(analysis: Analysis) -> list[str]:
         lines.append(
             f"Left out: {left_out} whose set of participants never recurs. --pool takes them all as one panel."
         )
+    elif len(short_panels := [one for one in analysis.panels if _is_short(one)]) > 1:
+        lines.append(f"{len(short_panels):,} panels have too few questions each. --pool takes them all as one panel.")
     if not analysis.deliberations and not analysis.streams:
         lines.append("There is no panel's deliberation here, or none that the filters keep.")
     return lines
@@ -234,10 +246,11 @@ def _following(panel: Panel) -> Iterator[str]:
 
 def _follows(found: Influence, verb: str, numeric: bool) -> str:
     assert found.beyond is not None
-    who = f"{short(found.member)} {verb} {short(found.leader)}"
+    when = f" in round {found.round}" if found.round > 2 else ""
+    who = f"{short(found.member)} {verb} {short(found.leader)}{when}"
     if numeric:
-        weight = f"a weight of {as_coefficient(found.weight)}, which is " if found.weight else ""
-        return f"{who}: gave that estimate {weight}{as_coefficient(found.beyond)} more weight than the others' got."
+        weight = f"{as_coefficient(found.weight)}, which is " if found.weight else ""
+        return f"{who}: gave that estimate a weight of {weight}{as_coefficient(found.beyond)} beyond the majority."
     moved = found.moved
     times = f" {round(moved.value * moved.n):,} times of {moved.n:,}" if moved else ""
     return f"{who}: moved to that stance{times}, {as_points(found.beyond)} points beyond the majority and chance."
@@ -299,7 +312,7 @@ def _accuracy(panel: Panel) -> Iterator[str]:
         yield f"The last round's majority is right on {as_share(last)} of {last.n:,}."
     if gain:
         effect = "helped" if gain.low > 0 else "did harm" if gain.high < 0 else "made no clear difference"
-        yield f"The later rounds {effect}: {as_points(gain)} points."
+        yield _with_caution(panel, "majority_gain", f"The later rounds {effect}: {as_points(gain)} points.")
     for moves, before, after in ((panel.right_to_wrong, "right", "wrong"), (panel.wrong_to_right, "wrong", "right")):
         if moves:
             yield f"Of {moves.n:,} {before} blind answers, {as_share(moves)} ended {after}."
@@ -329,6 +342,8 @@ def _numbers(panel: Panel) -> Iterator[str]:
         then = f", and {last.value:.2f} in the last round: a change of {as_change(change)}" if last and change else ""
         if blind:
             yield f"In units of the blind spread, {whose} error is {as_coefficient(blind)} when blind{then}."
+    if "in_spreads" in panel.cautions:
+        yield panel.cautions["in_spreads"]
 
 
 def of_stream(stream: Stream) -> list[str]:

@@ -28,15 +28,14 @@ Columns: TypeAlias = dict[str, NDArray[Any]]
 
 
 class Moves(NamedTuple):
-    """A row for each question and a column for each seat, as moves.sql gives them.
+    """What moves.sql gives. `stances` and `sights` are by round, question and seat, and `truth` is by question.
 
-    `truth` has one value a question. A `sight` is a row of `seats_seen`, which tells who had been seen.
+    A sight is a row of `seats_seen`, which tells who had been seen.
     """
 
-    before: NDArray[np.float64]
-    after: NDArray[np.float64]
+    stances: NDArray[np.float64]
+    sights: NDArray[np.int64]
     truth: NDArray[np.float64]
-    sight: NDArray[np.int64]
     seats_seen: NDArray[np.bool_]
 
 
@@ -155,16 +154,16 @@ def _added(rows: Columns) -> Columns:
 def _moves(rows: Columns, seen: Columns, seats: int) -> Moves:
     questions, question = np.unique(rows["question"], return_inverse=True)
     sights = np.unique(np.concatenate([[0], rows["sight"], seen["sight"]]))  # nobody is in sight 0
-    shape, cell = (len(questions), seats), (question, rows["seat"])
+    shape = (rows["round"].max(initial=1), len(questions), seats)
+    cell = (rows["round"] - 1, question, rows["seat"])
     moves = Moves(
-        before=np.full(shape, np.nan),
-        after=np.full(shape, np.nan),
+        stances=np.full(shape, np.nan),
+        sights=np.zeros(shape, np.int64),
         truth=np.full(len(questions), np.nan),
-        sight=np.zeros(shape, np.int64),
         seats_seen=np.zeros((len(sights), seats), bool),
     )
-    moves.before[cell], moves.after[cell], moves.truth[question] = rows["before"], rows["after"], rows["truth"]
-    moves.sight[cell] = np.searchsorted(sights, rows["sight"])
+    moves.stances[cell], moves.truth[question] = rows["stance"], rows["truth"]
+    moves.sights[cell] = np.searchsorted(sights, rows["sight"])
     moves.seats_seen[np.searchsorted(sights, seen["sight"]), seen["seat"]] = True
     return moves
 
@@ -175,7 +174,8 @@ WITH rosters_of AS (
 ), names_of AS (
     SELECT panel, list_sort(list(DISTINCT name)) AS names FROM rosters_of JOIN members USING (roster) GROUP BY panel
 ), seeing AS (
-    SELECT DISTINCT panel FROM positions JOIN asked USING (question) SEMI JOIN seats_seen USING (roster, sight)
+    SELECT DISTINCT panel FROM turns JOIN asked USING (question) SEMI JOIN seats_seen USING (roster, sight)
+    WHERE round > 1
 )
 SELECT panel, names, condition, deliberations, seats, numeric, panel IN (FROM seeing)
 FROM panels JOIN kinds USING (panel) JOIN names_of USING (panel) ORDER BY panel

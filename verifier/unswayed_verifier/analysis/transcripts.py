@@ -16,7 +16,7 @@ from unswayed_verifier.tables.rows import rows_of
 from unswayed_verifier.tables.schema import ROW_TYPES, Rows
 from unswayed_verifier.tables.sql import Connection
 
-TABLES = ("deliberations", "participants", "answers", "candidates")
+TABLES = ("deliberations", "participants", "answers", "candidates", "hindsights")
 # Two files may use one id. The second gets this mark, which no id can hold, and a number.
 REPEAT_MARK = "\x1f"
 

@@ -1,7 +1,4 @@
--- How members' stances went from round to round, up to the sixth: by stance, and by whether it was right.
-CREATE TEMP TABLE turns AS
-SELECT question, seat, round, arg_min_null(stance, entry) AS stance FROM stated WHERE round <= 6 GROUP BY ALL;
-
+-- How members' stances went from round to round: by stance, and by whether it was right.
 CREATE TEMP MACRO stance_label(stance, is_numeric, number, middle, label) AS
 CASE WHEN stance IS NULL THEN '(no stance)'
      WHEN NOT is_numeric THEN coalesce(label, '(another)')

@@ -1,12 +1,10 @@
--- Each member's stance in rounds 1 and 2, and whom they saw between. A stance is its number in a panel that gives
+-- Each member's stance in each round, and whom they had seen by then. A stance is its number in a panel that gives
 -- numbers, and otherwise its code. NaN is none.
-SELECT panel, question, seat, coalesce(sight, 0) AS sight,
-       coalesce(if(numeric, o.number, opening), 'NaN') AS before,
-       coalesce(if(numeric, s.number, second), 'NaN') AS after,
+SELECT panel, question, seat, round, coalesce(sight, 0) AS sight,
+       coalesce(if(numeric, number, stance), 'NaN') AS stance,
        coalesce(if(numeric, true_number, truth), 'NaN') AS truth
-FROM positions
+FROM turns
 JOIN asked USING (question)
-LEFT JOIN numbers o ON o.code = opening
-LEFT JOIN numbers s ON s.code = second
-WHERE from_the_start AND last_round > 1 AND NOT $pooled AND panel IN (SELECT panel FROM panels WHERE size <= $most_members)
+LEFT JOIN numbers ON code = stance
+WHERE last_round > 1 AND NOT $pooled AND panel IN (SELECT panel FROM panels WHERE size <= $most_members)
 ORDER BY panel

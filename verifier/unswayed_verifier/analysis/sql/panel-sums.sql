@@ -1,7 +1,7 @@
 -- For each panel and batch: its majority, and its numbers' errors, when blind and in the last round.
 WITH graded AS (
     -- A tie is not right. One voice is no majority, except in a panel of one.
-    SELECT question, is_blind, majority IS NOT DISTINCT FROM truth AS correct
+    SELECT question, is_blind, majority IS NOT DISTINCT FROM truth AS correct, majority IS NULL AS tied
     FROM majorities JOIN asked USING (question) JOIN panels USING (panel)
     WHERE truth IS NOT NULL AND voters >= least(2, size)
 ), errors AS (
@@ -9,7 +9,7 @@ WITH graded AS (
            abs(median - true_number) AS median_error, abs(mean - true_number) AS mean_error
     FROM summaries JOIN asked USING (question)
 ), measured AS (
-    SELECT panel, batch, truth, b.correct AS blind_right, l.correct AS last_right, be AS before, le AS after,
+    SELECT panel, batch, truth, b.correct AS blind_right, b.tied, l.correct AS last_right, be AS before, le AS after,
            CASE WHEN be.mean_error IS NOT NULL THEN nullif(be.spread, 0) END AS unit,
            CASE WHEN le.mean_error IS NOT NULL THEN unit END AS last_unit
     FROM asked
@@ -22,6 +22,7 @@ WITH graded AS (
            count(truth) AS with_truth,
            count(blind_right) AS blind_graded,
            count(*) FILTER (blind_right) AS blind_correct,
+           count(*) FILTER (tied) AS blind_ties,
            count(last_right) AS last_graded,
            count(*) FILTER (last_right) AS last_correct,
            count(blind_right = last_right) AS both_graded,

@@ -38,7 +38,7 @@ SELECT roster, (generate_subscripts(names, 1) - 1)::INTEGER AS seat, unnest(name
 -- The one pass over the answers' texts.
 CREATE TEMP TABLE said AS
 SELECT q.question, m.seat, a.entry, a.round::INTEGER AS round,
-       $assume_blind AND a.status = 'unknown' AND (a.round = 1 OR (a.round = 2 AND len(a.saw) = 0)) AS assumed,
+       $assume_blind AND a.status = 'unknown' AND (a.round = 1 OR len(a.saw) = 0) AS assumed,
        (CASE WHEN assumed AND a.round = 1 THEN 'independent' ELSE a.status END)
            ::ENUM('independent', 'contaminated', 'unknown', 'late') AS status,
        nullif(trim(a.stance), '') AS stance, a.interpreted, a.text IS NULL AS unreadable, a.unread AND NOT assumed AS unread,
@@ -47,8 +47,8 @@ SELECT q.question, m.seat, a.entry, a.round::INTEGER AS round,
        CASE WHEN a.round = 1 AND q.in_order THEN coalesce(a.reveal_entry, a.entry + (1::BIGINT << 40))
             WHEN a.round = 1 AND a.time <> a.logged THEN epoch_us(a.time) END AS turn,
        -- Text is quicker to compare than a list.
-       CASE WHEN a.round = 2 AND assumed THEN 'everyone'
-            WHEN a.round = 2 OR (a.round = 1 AND a.status = 'contaminated') THEN to_json(a.saw)::VARCHAR END AS saw
+       CASE WHEN a.round > 1 AND assumed THEN 'everyone'
+            WHEN a.round > 1 OR a.status = 'contaminated' THEN to_json(a.saw)::VARCHAR END AS saw
 FROM interpreted_answers a
 JOIN questions q ON q.id = a.deliberation
 JOIN members m ON m.roster = q.roster AND m.name = a.participant;

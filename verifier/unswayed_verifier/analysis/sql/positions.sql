@@ -41,6 +41,11 @@ WITH names_seen AS (
 )
 SELECT DISTINCT roster, sight, seat FROM names_seen JOIN members USING (roster, name);
 
+-- Each member's first answer of each round, up to the sixth.
+CREATE TEMP TABLE turns AS
+SELECT question, seat, round, arg_min_null(stance, entry) AS stance, arg_min(sight, entry) AS sight
+FROM stated WHERE round <= 6 GROUP BY ALL;
+
 -- Each member's first answer, their first of round 2, and their last of the last round.
 CREATE TEMP TABLE positions AS
 WITH picked AS (
@@ -54,7 +59,7 @@ WITH picked AS (
            arg_min_null(stance, entry) FILTER (round = 2) AS second,
            arg_min(sight, entry) FILTER (round = 2) AS sight,
            bool_or(assumed AND round = 1) AS assumed_blind,
-           bool_or(assumed AND round = 2) AS assumed_sight,
+           count(*) FILTER (assumed AND round > 1) AS assumed_sights,
            arg_max_null(stance, entry) FILTER (round = last_round AND round > 1) AS final
     FROM stated JOIN asked USING (question)
     GROUP BY question, seat
