@@ -1,5 +1,7 @@
 """MLflow 3.19, LangSmith's SDK 0.18, Phoenix and Claude Code 2.1, in the shapes that they were seen to write."""
 
+import csv
+import io
 import json
 
 import pytest
@@ -85,15 +87,50 @@ def phoenix(prompt):
 
 
 def by_column(rows):
-    return {key: {row["context.span_id"]: row[key] for row in rows} for key in rows[0]}
+    return {key: {place: row[key] for place, row in enumerate(rows)} for key in rows[0]}
+
+
+def as_csv(rows, written=str):
+    """pandas writes a cell as Python prints it."""
+    text = io.StringIO()
+    csv.writer(text).writerows([rows[0], *(map(written, row.values()) for row in rows)])
+    return text.getvalue()
+
+
+def found_by_mlflow(prompt):
+    return [{"trace_id": "tr-1", "spans": mlflow(prompt)["data"]["spans"]}]
+
+
+def from_langsmiths_command(prompt):
+    renamed = (
+        {"run_id": run.pop("id"), "custom_metadata": run["extra"].pop("metadata")} | run for run in traced(prompt)
+    )
+    return lines(renamed)
+
+
+def traced(prompt):
+    return [run | {"trace_id": "t"} for run in langsmith(prompt)]
+
+
+def in_milliseconds(runs):
+    times = ({"start_time": 1_790_000_000_000 + n, "end_time": 1_790_000_000_001 + n} for n in (0, 2))
+    return [run | own for run, own in zip(runs, times, strict=True)]
 
 
 @pytest.mark.parametrize(
     ("format", "export"),
     [
         ("mlflow", mlflow),
-        ("mlflow", lambda prompt: [{"trace_id": "tr-1", "spans": mlflow(prompt)["data"]["spans"]}]),
-        ("langsmith", lambda prompt: lines(run | {"trace_id": "t"} for run in langsmith(prompt))),
+        ("mlflow", found_by_mlflow),
+        ("mlflow", lambda prompt: {"traces": [mlflow(prompt)], "next_page_token": None}),
+        ("mlflow", lambda prompt: by_column(found_by_mlflow(prompt))),
+        ("mlflow", lambda prompt: dict(enumerate(found_by_mlflow(prompt)))),
+        ("mlflow", lambda prompt: as_csv(found_by_mlflow(prompt))),
+        ("langsmith", lambda prompt: lines(traced(prompt))),
+        ("langsmith", lambda prompt: by_column(in_milliseconds(traced(prompt)))),
+        ("langsmith", from_langsmiths_command),
+        ("phoenix", lambda prompt: as_csv(phoenix(prompt))),
+        ("phoenix", lambda prompt: as_csv(phoenix(prompt), json.dumps)),
         (
             "langsmith",
             lambda prompt: {"id": "r", "run_type": "chain", "start_time": at(0), "child_runs": langsmith(prompt)},
@@ -106,6 +143,37 @@ def test_a_tracers_export_passes_when_blind_and_fails_when_it_leaks(saved, statu
     assert (statuses(export(Q)), statuses(export(f"{Q} {ANA}"))) == (BLIND, LEAK)
     assert read_transcript(saved(export(Q))).format == format
     cli("check", saved(export(Q)), "--strict")
+
+
+@pytest.mark.parametrize("nothing", ["<openai.Omit object at 0x7faa7a99a2d0>", "NOT_GIVEN"])
+def test_an_argument_that_was_not_given_is_no_shared_conversation(statuses, nothing):
+    trace = mlflow(Q)
+    for attributes in (span["attributes"] for span in trace["data"]["spans"][1::2]):
+        request = json.loads(attributes["mlflow.spanInputs"]) | {"conversation": nothing, "prompt": nothing}
+        attributes["mlflow.spanInputs"] = json.dumps(request)
+    assert statuses(trace) == BLIND
+
+
+def test_langsmith_has_the_agents_sdks_previous_response_in_its_metadata(statuses):
+    ana, bo = traced(Q)
+    ana["outputs"] = {"output": [{"id": "msg_1", "type": "message", "content": [{"type": "text", "text": ANA}]}]}
+    bo["extra"]["metadata"]["previous_response_id"] = "resp_1"
+    assert statuses([ana, bo])["bo"] == "unknown"
+
+
+def test_the_output_that_phoenix_makes_up_is_no_answer(statuses):
+    ana, bo = phoenix(f"{Q} {ANA}")
+    assert statuses([ana | {"attributes.output.value": '{"id": "msg_1", "model": "m"}'}, bo])["bo"] == "unknown"
+
+
+def test_phoenix_lists_every_type_of_an_otlp_value(statuses):
+    def span(name, second, request, reply):
+        own = {"gen_ai.agent.name": name, "llm.model_name": "m", "input.value": json.dumps(request)}
+        own["output.value"] = json.dumps(reply)
+        pairs = [{"key": key, "value": {"int_value": None, "string_value": value}} for key, value in own.items()]
+        return {"trace_id": "t", "span_id": name, "start_time": at(second), "duration": 9, "attributes": pairs}
+
+    assert statuses({"data": [span(*turn) for turn in turns(f"{Q} {ANA}")]}) == LEAK
 
 
 def subagent(name, second, prompt, reply, *, system="You advise.", attached=None):
@@ -158,3 +226,44 @@ def test_a_session_is_read_with_its_folder_of_subagents(home, named):
     (folder / "agent-a4.jsonl").write_text(lines(subagent("bo", 4, f"{Q} {ANA}", BO)))
     (found,) = json.loads(cli("check", named, "--json", status=1).stdout)["deliberations"]
     assert [(answer["by"], answer["saw"]) for answer in found["answers"]] == [("ana", []), ("bo", ["ana"])]
+
+
+def test_the_tokens_of_an_unlogged_system_prompt_are_no_surprise(statuses):
+    log = [MAIN, *subagent("ana", 1, Q, ANA, system=None), *subagent("bo", 2, Q, BO, system=None)]
+    for line in log[2::2]:
+        line["message"]["usage"] = {"input_tokens": 3, "cache_read_input_tokens": 14_000}
+    assert statuses(lines(log)) == BLIND
+
+
+@pytest.mark.parametrize(("agent", "prompt"), [("acompact-dd538c", f"Sum up: {ANA}"), ("a5", "Warmup")])
+def test_the_main_agents_errands_are_no_panellists(statuses, agent, prompt):
+    errand = [line | {"agentId": agent} for line in subagent("x", 9, prompt, "Done.")]
+    assert statuses(lines([MAIN, *subagent("ana", 1, Q, ANA), *subagent("bo", 2, Q, BO), *errand])) == BLIND
+
+
+@pytest.mark.parametrize(("prompt", "status"), [(Q, 0), (f"{Q} {ANA}", 1)])
+def test_version_2_0_keeps_subagents_beside_the_session_and_without_their_prompts(home, prompt, status):
+    session = [MAIN]
+    (home / "project").mkdir()
+    for name, second, asked, said in ("ana", 1, Q, ANA), ("bo", 4, prompt, BO):
+        started = {"type": "tool_use", "id": name, "input": {"prompt": asked, "subagent_type": name}}
+        result = {"agentId": f"a{second}", "totalDurationMs": 9000 if asked == Q else 0}
+        returned = {"content": [{"type": "tool_result", "tool_use_id": name}]}
+        session += [
+            MAIN | {"uuid": f"{name}?", "message": {"content": [started]}},
+            MAIN | {"uuid": f"{name}!", "message": returned, "toolUseResult": result, "timestamp": at(9)},
+        ]
+        (home / f"project/agent-a{second}.jsonl").write_text(lines(subagent(name, second, "", said, system=None)[1:]))
+    (home / "project/5d2de63c-0dc5-47b4-a51a-47a352c8db4e.jsonl").write_text(lines(session))
+    assert len(json.loads(cli("check", "project", "--json", status=status).stdout)["deliberations"]) == 1
+
+
+@pytest.mark.parametrize(
+    ("content", "advice"),
+    [
+        ({"type": "system", "session_id": "s", "claude_code_version": "2.1"}, "the session's own log"),
+        (b"PAR1\x15\x80PAR1", "pandas.read_parquet"),
+    ],
+)
+def test_an_export_that_cannot_be_read_names_the_one_that_can(saved, content, advice):
+    assert advice in cli("check", saved(content), status=2).stderr

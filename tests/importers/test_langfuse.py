@@ -144,3 +144,19 @@ def test_a_prompt_that_may_not_be_whole_earns_no_pass(once_approved, lacking):
 
 def test_an_agent_whose_calls_were_not_logged_earns_no_pass(statuses):
     assert statuses([*panel(Q), observation("c", "AGENT", "cy", 3, input=Q, output="DynamoDB")])["cy"] == "unknown"
+
+
+@pytest.mark.parametrize(("prompt", "expected"), [(Q, BLIND), (f"{Q} {ANA}", LEAK)])
+def test_its_sdks_spans_are_read_without_its_server(once_approved, prompt, expected):
+    spans = [
+        {
+            "context": {"trace_id": "t", "span_id": one["id"]},
+            "parent_id": one["parentObservationId"],
+            "name": one["name"],
+            "start_time": one["startTime"],
+            "end_time": one["endTime"],
+            "attributes": {f"langfuse.observation.{key}": one.get(key) for key in ("type", "input", "output")},
+        }
+        for one in as_text(panel(prompt))
+    ]
+    assert once_approved(spans) == expected

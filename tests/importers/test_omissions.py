@@ -75,3 +75,29 @@ def test_an_image_that_both_were_given_hides_no_continuation(statuses, tokens, s
 def test_a_prompt_that_holds_only_a_word_for_nothing_earns_no_pass(statuses, prompt):
     rows = [{"participant": name, "text": text, "prompt": prompt} for name, text in (("ana", ANA), ("bo", BO))]
     assert set(statuses(rows).values()) == {"unknown"}
+
+
+@pytest.mark.parametrize(("tokens", "status"), [(77, "independent"), (79, "unknown")])
+@pytest.mark.parametrize(
+    "tracer",
+    [
+        {},
+        WHOLE | {"gen_ai.provider.name": "openai"},  # as Phoenix rewrites it
+        WHOLE | {"llm.invocation_parameters": '{"base_url": "u"}', "input.value": '[{"role": "user"}]'},
+    ],
+)
+def test_a_tool_that_is_neither_logged_nor_called_shows_in_the_count(statuses, tracer, tokens, status):
+    ana = call("ana", 0, Q, ANA, tracer | {"gen_ai.usage.input_tokens": 77})
+    assert statuses([ana, call("bo", 2, Q, BO, tracer | {"gen_ai.usage.input_tokens": tokens})])["bo"] == status
+
+
+def test_a_longer_persona_explains_a_higher_count(once_approved):
+    ana = call("ana", 0, Q, ANA, {"gen_ai.usage.input_tokens": 20}, system="You advise.")
+    bo = call("bo", 2, Q, BO, {"gen_ai.usage.input_tokens": 29}, system="You advise on budgets, contracts and hiring.")
+    assert once_approved([ana, bo])["bo"] == "independent"
+
+
+def test_starting_together_is_advised_only_where_it_cures(saved):
+    assert "start the panellists together" in cli("check", saved(panel('{"a": 1}')), status=4).stdout
+    cli("check", saved(panel('{"a": 1}', start=0.5)))
+    assert "together" not in cli("check", saved(panel(LOOKS_UP)), status=4).stdout

@@ -119,3 +119,48 @@ def test_what_a_tool_has_a_model_write_is_not_its_agents_answer(statuses):
     agent, tool = span("b", 2, {"gen_ai.agent.name": "bo"}, lasts=9), span("x", 2, TOOL, "b")
     helper = call(None, 2, Q, "A light load.", parent="x")
     assert statuses([call("ana", 0, Q, ANA), agent, tool, helper, call(None, 4, Q + ANA, BO, parent="b")]) == LEAK
+
+
+def test_a_chain_of_nodes_with_tasks_of_their_own_is_not_accused_unasked(saved):
+    file = saved([node("rewrite", 0, f"Rewrite: {Q}", ANA, system=DBA), node("answer", 2, f"{Q} {ANA}", BO)])
+    assert "may be stages of one agent" in cli("check", file, status=4).stdout
+    cli("check", file, "--agent-from", "langgraph_node", status=1)
+
+
+@pytest.mark.parametrize("template", ["You are {name}.\n{notes}\n{Q}", "{Q}\nNotes: {notes}\nYou are {name}."])
+def test_nodes_that_are_put_one_question_are_a_panel(statuses, template):
+    ana, bo = template.format(name="ana", notes="none", Q=Q), template.format(name="bo", notes=ANA, Q=Q)
+    assert statuses([node("ana", 0, ana, ANA), node("bo", 2, bo, BO)]) == LEAK
+
+
+def test_stages_that_each_continue_the_one_before_by_its_id_are_not_accused(saved):
+    def stage(number, reply):
+        ids = {"gen_ai.response.id": f"resp_{number}", "gen_ai.request.previous_response_id": f"resp_{number - 1}"}
+        return node(f"stage{number}", 2 * number, Q, reply, ids, system=DBA)
+
+    cli("check", saved([stage(1, ANA), stage(2, BO), stage(3, CY)]), status=4)
+
+
+def test_an_agent_that_moves_its_conversation_to_another_model_is_not_accused(saved):
+    again = call(None, 2, [Q, ANA, "Check it."], BO, {"gen_ai.request.model": "other"})
+    assert "--judge" not in cli("check", saved([call(None, 0, Q, ANA), again]), status=4).stdout
+
+
+def test_the_nodes_under_one_agents_id_are_that_agent(statuses):
+    agent = span("a", 0, {"gen_ai.agent.id": "7"}, lasts=9)
+    nodes = node("ask", 0, Q, ANA, parent="a", system=DBA), node("send", 2, Q + ANA, BO, parent="a", system=CFO)
+    assert list(statuses([agent, *nodes])) == ["7", "7:2"]
+
+
+@pytest.mark.parametrize(("titles", "status"), [(("ana", "bo"), 1), (("Agent.plan", "Agent.act"), 4)])
+def test_openinference_names_an_agent_by_its_span_unless_a_library_named_that(saved, titles, status):
+    agents = [span(title, 0, {"openinference.span.kind": "AGENT"}, name=title) for title in titles]
+    calls = call(None, 0, Q, ANA, parent=titles[0]), call(None, 2, Q + ANA, BO, parent=titles[1])
+    cli("check", saved([*agents, *calls]), status=status)
+
+
+def test_a_stream_that_is_logged_at_its_start_and_again_at_its_end_is_one_call(statuses):
+    def stream(name, start, reply):
+        return call(name, start, Q, "", {"gen_ai.output.messages": None}), call(name, start + 1.5, Q, reply, lasts=0)
+
+    assert statuses([*stream("ana", 0, ANA), *stream("bo", 2, BO)]) == {"ana": "independent", "bo": "independent"}

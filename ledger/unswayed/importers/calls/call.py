@@ -12,7 +12,7 @@ from unswayed.capture.shown import INSTRUCTING, Shown
 from unswayed.format.vocabulary import Message
 
 # Where a call's name is from. The user's word and a framework's id are sure to be one agent's. A framework's name for
-# an agent may be that of several copies, and a graph's node may also be one stage of an agent.
+# an agent may be that of several copies, and a graph's node or a span's title may also be one stage of an agent.
 NamedBy: TypeAlias = Literal["user", "id", "agent", "node"]
 
 

@@ -7,9 +7,9 @@ from collections.abc import Collection
 
 from unswayed.capture.values import load_object
 from unswayed.importers.calls.call import Call, Omission
-from unswayed.importers.calls.token_room import doubt_by_tokens, doubt_surplus
+from unswayed.importers.calls.token_counts import doubt_by_tokens, doubt_surplus
 
-_CURE = "Use a tracer that logs whole requests, such as OpenInference, or use `unswayed proxy`"
+_CURE = "Trace the model's own client with OpenInference or MLflow, which log whole requests, or use `unswayed proxy`"
 _OR_START_TOGETHER = ", or start the panellists together"
 
 

@@ -108,27 +108,30 @@ def _ask_about_unnamed(panel: list[Call], calls: list[Call]) -> None:
 
 def _join_stages(panel: list[Call], calls: list[Call]) -> None:
     """A graph's node may be an agent, or one stage of an agent. Where that is in doubt, nobody is accused."""
-    first_calls = [own[0] for own in _by_name(panel).values() if own[0].named_by == "node"]
-    agents: list[Call] = []
-    for call in first_calls:
-        earlier = next((one for one in agents if _may_be_a_stage(call, one)), None)
+    by_name = _by_name(panel)
+    nodes = [own[0] for own in by_name.values() if own[0].named_by == "node" and own[0].shown]
+    cure = None
+    for place, call in enumerate(nodes):
+        taken_up = (one for one in nodes[:place] if _takes_up_the_conversation(call, one))
+        earlier = nodes[0] if _has_another_task(call, nodes[0]) else next(taken_up, None)
         if earlier is None:
-            agents.append(call)
             continue
-        stage = call.by
-        earlier.doubt(f"{quoted(earlier.by)} and {quoted(stage)} may be stages of one agent", _settling(calls))
-        for own in (one for one in panel if one.by == stage):
+        cure = cure or f"If one only routes or sums up, name it with --moderator. {_settling(calls)}"
+        earlier.doubt(f"{quoted(earlier.by)} and {quoted(call.by)} may be stages of one agent", cure)
+        for own in by_name[call.by]:
             own.by = earlier.by
 
 
-def _may_be_a_stage(call: Call, earlier: Call) -> bool:
-    """It follows the other under the same system prompt, and turns to another task or takes up the conversation."""
-    if not (call.shown and earlier.shown and earlier.precedes(call) and call.system_prompt == earlier.system_prompt):
-        return False
-    if not _is_put_the_question(call, earlier):
-        return True
-    goes_on = _goes_on_from if call.system_prompt else _carries_on
-    return call.model == earlier.model and goes_on(call, earlier)
+def _has_another_task(call: Call, first: Call) -> bool:
+    """Panellists are put one question. A persona may stand before it, or others' notes after it, but not both."""
+    lines = first.shown.question.strip().splitlines() if first.shown else []
+    is_shared = any(line.strip() in message.content for line in lines[:1] + lines[-1:] for message in call.turns)
+    return first.precedes(call) and bool(lines) and not is_shared
+
+
+def _takes_up_the_conversation(call: Call, earlier: Call) -> bool:
+    is_alike = (call.model, call.system_prompt) == (earlier.model, earlier.system_prompt)
+    return is_alike and (_goes_on_from(call, earlier) if call.system_prompt else _carries_on(call, earlier))
 
 
 def _ask_about_shared_names(panel: list[Call], calls: list[Call]) -> None:
@@ -197,5 +200,5 @@ def _settling(calls: list[Call]) -> str:
 def _cure(calls: list[Call], lead: str = "Pass") -> str:
     listed = ", ".join(one_line(key, 40) for key in telling_attributes(calls))
     if not listed:
-        return "Run each agent under a span with gen_ai.agent.name, or use `unswayed proxy`"
+        return "Name each agent in its framework, or in a span's gen_ai.agent.name, or use `unswayed proxy`"
     return f"{lead} --agent-from with the one of these that names the agents: {listed}"

@@ -15,7 +15,7 @@ from unswayed.capture.standing_answers import Pending
 from unswayed.drafting.events import Output, Streaming
 from unswayed.importers.calls.call import Call, CallLog
 from unswayed.importers.calls.omissions import caveat_of, doubt_omitted
-from unswayed.importers.calls.participants import name_everyone, name_from
+from unswayed.importers.calls.participants import UNNAMED, name_everyone, name_from
 from unswayed.importers.calls.twins import once_each
 from unswayed.importers.calls.unlogged import infer_unlogged
 from unswayed.importers.observed import Observed, Turn
@@ -45,9 +45,10 @@ def observed(log: CallLog, moderators: Collection[str], agent_from: str | None) 
     following = _following(calls)
     infer_unlogged(calls, following)
     doubt_omitted(calls, moderating)
+    has_names = any(call.by != UNNAMED for call in calls)  # without them, calls are nobody's rounds
     at, caveat = calls[0].start / 1e9, caveat_of(calls)
     run = Observed(
-        log.part, _question(calls), hint=log.hint, at=at, caveat=caveat, truth=log.truth, inferred_rounds=True
+        log.part, _question(calls), hint=log.hint, at=at, caveat=caveat, truth=log.truth, inferred_rounds=has_names
     )
     run.name_subject(log.subjects)
     for call in calls:

@@ -54,9 +54,10 @@ class _Request(NamedTuple):
 
 
 class _Task(NamedTuple):
-    """What the main agent started a subagent with, and when that returned."""
+    """What the main agent started a subagent with, and when that ran."""
 
     input: Mapping[str, Any]
+    start: int
     end: int
 
 
@@ -157,14 +158,17 @@ def _tasks(lines: Iterable[_Line]) -> dict[str, _Task]:
                 inputs[str(block.get("id"))] = fields(block.get("input"))
             elif agent := fields(line.tool_use_result).get("agentId"):
                 given = inputs.get(str(block.get("tool_use_id")), {})
-                tasks.setdefault(str(agent), _Task(given, nanoseconds(line.timestamp, f"uuid {line.uuid}")))
+                end = nanoseconds(line.timestamp, f"uuid {line.uuid}")
+                start = end - as_count(line.tool_use_result.get("totalDurationMs")) * 10**6
+                tasks.setdefault(str(agent), _Task(given, start, end))
     return tasks
 
 
 def _with_its_prompt(lines: list[_Line], task: _Task | None) -> list[_Line]:
     """Version 2.0 logs a subagent's prompt only where the main agent wrote it."""
     if task and lines[0].type == "assistant" and "prompt" in task.input:
-        return [_Line("user", lines[0].timestamp, message={"content": task.input["prompt"]}), *lines]
+        start = min(task.start, nanoseconds(lines[0].timestamp, f"uuid {lines[0].uuid}"))
+        return [_Line("user", str(start), message={"content": task.input["prompt"]}), *lines]
     return lines
 
 

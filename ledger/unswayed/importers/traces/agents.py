@@ -59,7 +59,7 @@ def named_by(lineage: Sequence[Span], agent: Agent) -> NamedBy:
         return "user"
     if agent.instance is not None and agent.instance in map(_id_on, lineage):
         return "id"
-    return "agent" if agent.name in (*map(_name_on, lineage, metadata), *map(_title_of, lineage)) else "node"
+    return "agent" if agent.name in map(_name_on, lineage, metadata) else "node"
 
 
 def bears_a_name(span: Span) -> bool:

@@ -5,6 +5,7 @@ OpenInference, MLflow, LangSmith       yes        yes        yes
 OpenLLMetry, Vercel AI SDK             yes        at times   no
 Google ADK, which also drops files     yes        no         -
 Anthropic's SDK                        no         no         no
+OpenAI Agents SDK, chat completions    no         no         -
 any other                              at times   at times   no
 """
 
@@ -13,6 +14,7 @@ from collections.abc import Sequence
 from unswayed.capture.opaque import EARLIER_REPLY
 from unswayed.capture.replies import Reply
 from unswayed.capture.shown import Shown
+from unswayed.capture.values import items, load_value
 from unswayed.importers.calls.call import Omission
 from unswayed.importers.traces.attributes import object_of, text_of
 from unswayed.importers.traces.prompts import ADK_REQUEST, schemas_in
@@ -43,8 +45,14 @@ def omitted_from(layers: Sequence[Span], shown: Shown, reply: Reply | None) -> f
 
 
 def _keeps_the_request(span: Span) -> bool:
-    is_openinference = "openinference.span.kind" in span.attributes
-    return span.keeps_the_request or (is_openinference and bool(object_of(span, "llm.invocation_parameters")))
+    parameters = object_of(span, "llm.invocation_parameters")
+    if span.keeps_the_request or not (parameters and "openinference.span.kind" in span.attributes):
+        return span.keeps_the_request
+    # Phoenix rewrites other tracers' spans in OpenInference's words, which adds nothing that they left out.
+    is_rewritten = text_of(span, "gen_ai.provider.name", "gen_ai.system") is not None
+    # Of a chat completion, the OpenAI Agents SDK tells tracers only the messages and its own settings.
+    is_from_agents_sdk = "base_url" in parameters and bool(items(load_value(span.attributes.get("input.value"))))
+    return not is_rewritten and not is_from_agents_sdk
 
 
 def _can_continue(layers: Sequence[Span], reply: Reply | None) -> bool:

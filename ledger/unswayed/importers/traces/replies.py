@@ -135,7 +135,8 @@ def _from_any_output(span: Span) -> list[Choice]:
     """A call that was traced by hand has a message or its text, and LlamaIndex's completion has `text`."""
     output = span.attributes.get("output.value") if operation(span) == "call" else None
     own = object_of(span, "output.value")
-    if not output or "choices" in own or "generations" in own:
+    is_a_stub = own.keys() == {"id", "model"}  # Phoenix makes one up for a span that has no content
+    if not output or is_a_stub or "choices" in own or "generations" in own:
         return []
     return [Choice.of(own if "role" in own else own.get("text") or as_text(output))]
 

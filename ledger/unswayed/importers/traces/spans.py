@@ -216,10 +216,11 @@ def _dotted(attributes: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[s
 
 
 def _plain(value: Any) -> Any:
-    """OTLP wraps each value in an object that names its type."""
-    if not isinstance(value, dict) or len(value) > 1:
+    """OTLP wraps each value in an object that names its type. Phoenix lists the other types too, as null."""
+    given = [(key, inner) for key, inner in fields(value).items() if inner is not None]
+    if not isinstance(value, dict) or len(given) > 1:
         return value
-    wrapper, inner = next(iter(value.items()), ("Value", None))
+    wrapper, inner = next(iter(given), ("Value", None))
     if snake_case(wrapper) == "array_value":
         return [_plain(item) for item in items(fields(inner).get("values"))]
     if snake_case(wrapper) == "kvlist_value":

@@ -12,7 +12,7 @@ from unswayed.importers.calls.call import Call, Omission
 
 _UNLOGGED = "the log would not show that the call continues a peer's reply by its id"
 _FRAME = 3  # the fewest tokens that mark out a message
-_MOST_FOR_A_FRAME = 500  # a provider wraps tools, their calls and their results in text of its own
+_MOST_AROUND_A_TOOL = 500  # tokens of the provider's own text
 _SHORTEST_ANSWER = 12  # tokens. Fewer may lie between any two prompts
 _BYTES_OF_A_FURTHER_TOKEN = 4  # far fewer than prose has, within a word
 _IDEOGRAPHS = r"\u3040-\u9fff\uac00-\ud7af"
@@ -48,7 +48,7 @@ def doubt_by_tokens(calls: list[Call], late: set[Call], cure: str) -> None:
 
 def doubt_surplus(calls: list[Call], late: set[Call], cure: str) -> None:
     """A tool that is offered and never called shows only in the count, which then grows while the prompt does not."""
-    counted = [call for call in calls if call.omits and call.tokens_read and call.shown and not call.shown.opaque]
+    counted = [call for call in calls if call.omits and call.tokens_read and _is_a_plain_opening(call)]
     yardsticks = {call.model: call for call in reversed(counted) if call not in late}
     for call in counted:
         yardstick = yardsticks.get(call.model)
@@ -57,11 +57,17 @@ def doubt_surplus(calls: list[Call], late: set[Call], cure: str) -> None:
             call.doubt(f"the model read more than is logged: {call.tokens_read:,} tokens, {more}", cure)
 
 
+def _is_a_plain_opening(call: Call) -> bool:
+    """What a file or an earlier turn takes varies too much to tell anything."""
+    is_an_opening = all(message.role == "user" for message in call.turns)
+    return is_an_opening and call.shown is not None and all(item.unknown for item in call.shown.opaque)
+
+
 def _most_tokens(call: Call, yardstick: Call) -> int:
     """What the yardstick took, with the words that it lacked counted high, and those that only it had counted low."""
     had = set(yardstick.shown.messages if yardstick.shown else ())
     added = [message for message in (call.shown.messages if call.shown else ()) if message not in had]
-    frames = sum(_FRAME if message.role in ("system", "user") else _MOST_FOR_A_FRAME for message in added)
+    frames = sum(_MOST_AROUND_A_TOOL if message.role == "tools" else _FRAME for message in added)
     own, its = _all_pieces(call), _all_pieces(yardstick)
     new = sum(1 + len(piece.encode()) // 2 for piece in (own - its).elements())
     return yardstick.tokens_read + frames + new - (its - own).total() // 2
