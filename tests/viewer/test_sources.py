@@ -72,12 +72,13 @@ def test_damage_replaces_every_page_until_it_is_mended(recorded, home):
         assert viewer.ids() == ["bad", "good"]
 
 
-def test_damage_under_a_writer_shows_once_its_deliberation_is_opened(recorded, home):
+@pytest.mark.parametrize("look", [lambda it: it.get("deliberation", 409, id="good"), lambda it: it.post("verify", 409)])
+def test_damage_under_a_writer_shows_once_its_entry_is_read_again(recorded, home, look):
     with Ledger() as writer, viewing() as viewer:
         record(writer, honest("third", subject="three"))
-        viewer.get()
+        assert "none is damaged" in words(viewer.post("verify"))
         replace_in_the_ledger(home, b"hosted", b"housed")
-        viewer.get("deliberation", status=409, id="good")
+        look(viewer)
         viewer.get(status=409)
 
 

@@ -45,6 +45,9 @@ class Reader(abc.ABC):
     def close(self) -> None:  # noqa: B027
         """Remove any temporary file."""
 
+    def reread(self) -> None:  # noqa: B027
+        """Verify every entry again. Files need not be asked to: they are reread whenever they change."""
+
     @abc.abstractmethod
     def state(self, progress: Progress | None = None) -> State: ...
 

@@ -10,10 +10,10 @@ from unswayed.format.errors import IntegrityError
 from unswayed_verifier.auditing.accounts import account_of_case, source_of
 from unswayed_verifier.auditing.runs import Run, runs_of
 from unswayed_verifier.core.evidence import Evidence
-from unswayed_verifier.core.steps import verify_head
+from unswayed_verifier.core.steps import verify, verify_head
 from unswayed_verifier.core.trust import Trust
 from unswayed_verifier.core.verified import VerifiedDeliberation, VerifiedLog
-from unswayed_verifier.examining.batches import verify_one
+from unswayed_verifier.examining.batches import verify_each, verify_one
 from unswayed_verifier.examining.judging import examine
 from unswayed_verifier.examining.signers import signers_of
 from unswayed_verifier.rules.results import Judged
@@ -45,7 +45,7 @@ class EvidenceReader(Reader):
         self._where, self._trust, self.judge = where, trust, judge
         self._lock = threading.Lock()
         self._kept: _Kept | None = None
-        self._damaged: str | None = None  # the id of one that was, when it was last opened
+        self._failed: Callable[[VerifiedLog, _Kept], object] | None = None  # the check that last found damage
         self._export: ExportEvidence | None = None
         self._unpacked = contextlib.ExitStack()
 
@@ -67,6 +67,9 @@ class EvidenceReader(Reader):
 
         return self._look(use)
 
+    def reread(self) -> None:
+        self._look(lambda log, kept: self._check(log, kept, _verify_everything))
+
     def runs(self, ids: list[str]) -> list[Run]:
         def use(log: VerifiedLog, kept: _Kept) -> list[Run]:
             return runs_of((self._verified(log, kept, id) for id in ids), signers_of(log.trust, log.keys))
@@ -82,8 +85,8 @@ class EvidenceReader(Reader):
                 self._kept = self._keep(log, progress)
             elif self._kept.cache and isinstance(evidence, StoredLog):  # or each page would read every `open`
                 evidence.reruns_file = str(self._kept.cache.reruns_file)
-            if self._damaged is not None:
-                self._verified(log, self._kept, self._damaged)
+            if self._failed is not None:
+                self._check(log, self._kept, self._failed)
             return use(log, self._kept)
 
         with self._lock:
@@ -110,13 +113,21 @@ class EvidenceReader(Reader):
         return _Kept(evidence.unverified_checkpoint.data, stamp, cache, listed, {})
 
     def _verified(self, log: VerifiedLog, kept: _Kept, id: str) -> VerifiedDeliberation:
-        """Once one is damaged, every page says so until it is whole again."""
-        self._damaged = None
+        return self._check(log, kept, lambda log, kept: verify_one(log, kept.listed.wanted(id)))
+
+    def _check(self, log: VerifiedLog, kept: _Kept, check: Callable[[VerifiedLog, _Kept], T]) -> T:
+        """Once it has found damage, every page repeats it, until the evidence is whole again."""
+        self._failed = None
         try:
-            return verify_one(log, kept.listed.wanted(id))
+            return check(log, kept)
         except IntegrityError:
-            self._damaged = id
+            self._failed = check
             raise
+
+
+def _verify_everything(head: VerifiedLog, kept: _Kept) -> None:
+    log = verify(head.evidence, head.trust)
+    list(verify_each(log, log.wanted(), lambda verified: None, None))
 
 
 def _is_current(kept: _Kept, evidence: Evidence) -> bool:

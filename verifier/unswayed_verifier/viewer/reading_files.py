@@ -8,12 +8,10 @@ from typing import Any
 
 from unswayed.common.progress import Progress
 from unswayed.drafting.approval_file import Approved
-from unswayed.drafting.events import to_event
-from unswayed.drafting.scratch import Scratch
 from unswayed.format.errors import InputError, IntegrityError
 from unswayed_verifier.auditing.accounts import Source, account_of_case, bare_account
 from unswayed_verifier.auditing.packs import filter_of, verify_pack
-from unswayed_verifier.auditing.runs import Run, runs_in_scratch, runs_of
+from unswayed_verifier.auditing.runs import Run, runs_in_events, runs_of
 from unswayed_verifier.core import steps
 from unswayed_verifier.core.trust import Trust
 from unswayed_verifier.core.verified import VerifiedDeliberation, VerifiedLog
@@ -126,14 +124,11 @@ class TranscriptReader(_FilesReader):
     def _read(self, progress: Progress | None) -> State:
         (files, refusals), size, self._runs = self._events(), 0, {}
         for events in files:
-            scratch = Scratch()
-            scratch.size = size  # so that an entry's number is unique among all the files
-            for event in self._with_free_ids(events):
-                scratch.append(to_event(event))
-            size = scratch.size
-            self._runs |= {run.view.chain.id: run for run in runs_in_scratch(scratch)}
+            runs = runs_in_events(self._with_free_ids(events), size)  # an entry's number is unique among all the files
+            size += sum(len(run.view.records) for run in runs)
+            self._runs |= {run.view.chain.id: run for run in runs}
         if not self._runs:
-            raise InputError("there is nothing to view, since no input could be read. " + " ".join(refusals[:3]))
+            raise InputError("there is nothing to view, since no input could be read.")
         rows = []
         for run in self._runs.values():
             rows.append(rows_of(run.judged(self.judge, self._approved)))

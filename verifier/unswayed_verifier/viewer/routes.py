@@ -26,6 +26,7 @@ _POSTED: dict[str, Page] = {
     "approve": approving.confirmation,
     "review": queue.confirmation,
     "sign": signing.sign,
+    "verify": listing.reread,
 }
 
 

@@ -51,7 +51,7 @@ class Site:
     policy: Path | None = None
     policy_params: dict[str, str] = field(default_factory=dict)
     plans: dict[str, Plan] = field(default_factory=dict)  # that await a confirmation
-    outcomes: dict[str, str] = field(default_factory=dict)  # of those that were carried out
+    outcomes: dict[str, str] = field(default_factory=dict)  # what was done, for the page that follows
     statements: set[threading.Event] = field(default_factory=set)  # one for each that runs: setting it cancels that
 
     def page(self, template: str, status: int = 200, **context: Any) -> Reply:

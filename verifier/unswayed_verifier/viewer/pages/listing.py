@@ -1,16 +1,18 @@
 """The list of deliberations, under the verdicts over time and what the evidence rests on."""
 
+import secrets
 from collections import Counter
+from datetime import UTC, datetime
 
 from unswayed_verifier.auditing.accounts import Source
 from unswayed_verifier.reports.document import Badge, Fact, Facts
 from unswayed_verifier.reports.figures import rates_over_time
 from unswayed_verifier.reports.grounds import trust_fact
 from unswayed_verifier.reports.rates import VERDICTS, by_period
-from unswayed_verifier.reports.wording import count
+from unswayed_verifier.reports.wording import count, when
 from unswayed_verifier.rules.results import Judged
 from unswayed_verifier.viewer.choices import NEWEST_FIRST, REVIEW_STATES, Choice, order_of
-from unswayed_verifier.viewer.exchange import Paging, Reply, Request
+from unswayed_verifier.viewer.exchange import Paging, Reply, Request, address
 from unswayed_verifier.viewer.reading import TRANSCRIPTS, State
 from unswayed_verifier.viewer.site import Site
 
@@ -39,9 +41,18 @@ def page(site: Site, request: Request) -> Reply:
         unit=unit,
         rates=rates_over_time(periods),
         grounds=_grounds(state, site.reader.judge),
+        outcome=site.outcomes.get(request.get("done")),
+        is_a_ledger=state.source.kind == "ledger",
         caveats=state.caveats,
         review_states=REVIEW_STATES,
     )
+
+
+def reread(site: Site, request: Request) -> Reply:
+    site.reader.reread()
+    key = secrets.token_urlsafe(12)
+    site.outcomes[key] = f"Every entry was verified again at {when(datetime.now(UTC))}, and none is damaged."
+    return Reply(b"", 303, location=address("", Choice.of(request).fields, done=key))
 
 
 def _grounds(state: State, judge: Judged | None) -> Facts:
