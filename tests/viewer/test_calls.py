@@ -76,7 +76,7 @@ def test_an_agent_of_200_turns_shows_each_message_once(ledger):
     entries = record(ledger, long_agent(200))
     with viewing() as viewer:
         pages = "".join(viewer.get("deliberation", id="d", page=number).text for number in range(1, 7))
-        assert [pages.count(f"Page {turn} of the manual") for turn in range(1, 200)] == [1] * 199
+        assert re.findall(r"Page (\d+) of the manual", pages) == list(map(str, range(1, 200)))
         assert "397 messages from earlier prompts" in words(viewer.get("deliberation", id="d", entry=entries[-3]))
         assert viewer.get("prompt", id="d", entry=entries[-3]).text.count('class="message') == 399
 

@@ -5,7 +5,7 @@ import contextlib
 import pytest
 
 from browsers import ENTER, IN_EACH, PHONE, TAB, BrowserError, browser, eventually
-from panels import record, with_id
+from panels import answer, opening, record, with_id
 from reports.recorded import hostile
 from unswayed_verifier import query
 from viewer.viewing import long_agent, long_stream, quarter, viewing
@@ -115,7 +115,7 @@ def test_the_queue_by_keyboard(viewer):
         page.press(f"rej{TAB}leaked")
         follow(page, "button", "Review all 2", "Sign a review into 2 deliberations?")
         follow(page, "button", "Sign the review", "Queue")
-        assert "Nothing is unread" in page.text() and "Nothing awaits a review" in page.text()
+        assert "No text awaits an approval" in page.text() and "Nothing awaits a review" in page.text()
     assert query("unreviewed").num_rows == 0
 
 
@@ -162,6 +162,16 @@ def test_long_runs_page_by_keyboard(ledger, viewer):
             tab_to(page, ".pager a", "Next")
             page.press(ENTER)
             arrives(page, ".call", last)
+
+
+def test_a_fold_opens_by_keyboard(ledger, viewer):
+    record(ledger, with_id("long", [opening("observed"), answer("ana", prompt="Filler. " * 200 + "The end.")]))
+    with visiting(viewer) as page:
+        page.go(f"{viewer.address}deliberation?id=long#calls")
+        assert "The end." not in page.run("() => document.querySelector('.call').innerText")
+        tab_to(page, "summary", "more characters")
+        page.press(ENTER)
+        assert "The end." in page.run("() => document.querySelector('.call').innerText")
 
 
 def test_no_screen_scrolls_sideways_or_obeys_users_text(ledger, viewer):

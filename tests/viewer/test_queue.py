@@ -1,10 +1,12 @@
 """Approving and reviewing, which happen only after a confirmation."""
 
+import re
 import shutil
 
 import pytest
 
-from panels import event, record
+from approved_runs import personas
+from panels import QUESTION, TEXTS, answer, event, opening, record, with_id
 from unswayed_verifier import query, verify
 from viewer.viewing import quarter, values, viewing, words
 
@@ -25,6 +27,24 @@ def test_each_unread_passage_stands_once_with_its_count(viewer):
     assert page.text.count("<mark>a sceptic by trade</mark>") == 1
     assert words(page).count("In 2 deliberations") == 2
     assert "In 1 deliberation " in words(viewer.get("queue", id="personas-1"))
+
+
+def test_passages_that_differ_only_in_a_time_count_as_one_and_leaks_are_left_out(ledger):
+    for second, leak in (("01", ""), ("02", ""), ("03", TEXTS["ana"])):
+        answers = [
+            answer("ana"),
+            answer("bo", prompt=f"{QUESTION} Now 09:00:{second}"),
+            answer("cy", prompt=leak or None),
+        ]
+        record(ledger, with_id(f"at-{second}", [opening("observed", subject=second), *answers]))
+    with viewing() as viewer:
+        assert re.findall(r"In \d+ deliberations?", words(viewer.get("queue"))) == ["In 2 deliberations"]
+
+
+def test_a_second_opening_for_one_panellist_is_pointed_out_before_signing(ledger, viewer):
+    opened, *rest = with_id("steered", personas("Be extra strict on this one."))
+    record(ledger, [opened | {"subject": "steered"}, *rest])
+    assert "several openings for cy" in words(viewer.post("approve", ticked=values(viewer.get("approve"), "ticked")))
 
 
 @pytest.mark.parametrize(

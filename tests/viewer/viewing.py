@@ -49,7 +49,7 @@ class Viewer:
 def is_new(link):
     """Sorting, filtering and most named queries show nothing that the plain pages lack."""
     return not re.search(
-        r"sort=|verdict=|label=|format=xlsx|name=(?!contaminated|unread|losers)|^\./(sql|analysis|policy|)\?id=", link
+        r"sort=|verdict=|label=|format=xlsx|name=(?!contaminated|unread)|^\./(sql|analysis|policy|)\?delib", link
     )
 
 

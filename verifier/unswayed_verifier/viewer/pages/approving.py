@@ -2,6 +2,7 @@
 
 import functools
 import re
+from collections import Counter
 from collections.abc import Callable
 from hashlib import sha256
 from typing import NamedTuple
@@ -104,7 +105,9 @@ def confirmation(site: Site, request: Request) -> Reply:
     )
     afterwards = {case.view.chain.id: _verdict_in_the_ledger(case) for case in explained}
     shown = {"filter": choice.fields, "proposed": proposed, "afterwards": afterwards, "blanks": _blanks}
-    return ask(site, plan, "confirm_approval.html", **shown)
+    openings = Counter(opening.of or "anyone" for opening in proposed.outcome.templates.opening)
+    doubled = [name for name, number in openings.items() if number > 1]
+    return ask(site, plan, "confirm_approval.html", doubled=doubled, **shown)
 
 
 def _verdict_in_the_ledger(case: Case) -> str:

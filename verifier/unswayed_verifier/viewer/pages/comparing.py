@@ -53,7 +53,7 @@ class _Prompted:
         outputs = [one for one in call.outputs if one is not answer] + ([answer] if answer else [])
         written = [Marked(Message(one.kind, one.content.text), Mark("output")) for one in outputs if one.content.text]
         link = place_of(self.id, call.entries[0])
-        return Column(f"{title}, call {number:,}", link, call.notes, call.messages, written)
+        return Column(f"{title}, call {number:,} of {len(calls):,}", link, call.notes, call.messages, written)
 
 
 def participants(site: Site, request: Request) -> Reply:

@@ -37,6 +37,7 @@ class Member(NamedTuple):
     name: str
     first: Call
     calls: int
+    answer: int | None  # the entry of their first
     alarms: dict[str, tuple[Call, int]]
 
 
@@ -110,7 +111,8 @@ def _member(name: str, calls: list[Call]) -> Member:
             first.setdefault(mark, call)
             counts[mark] += 1
     alarms = {mark: (first[mark], counts[mark]) for mark in (*ALARMING, "blocked") if mark in first}
-    return Member(name, calls[0], sum(call.read is None or call.is_prompted for call in calls), alarms)
+    answer = next((output.index for call in calls for output in call.outputs if output.kind == "answer"), None)
+    return Member(name, calls[0], sum(call.read is None or call.is_prompted for call in calls), answer, alarms)
 
 
 class _Relinker:

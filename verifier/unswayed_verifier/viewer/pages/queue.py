@@ -16,16 +16,20 @@ from unswayed_verifier.viewer.site import Plan, Site
 _PASSAGES = 20
 _ROWS = 50
 _AWAITING = "review = 'awaiting'"
-# A finding stands at the answer, and its message names the prompt.
+# A finding stands at the answer, and its message names the prompt. Passages are alike as for the named query `unread`.
+# No approval lifts a leak, so a run with one is left out.
 _UNREAD = r"""
-WITH unread AS (
-    SELECT *, try_cast(regexp_extract(message, '\(entry (\d+)', 1) AS BIGINT) AS prompt
-    FROM findings WHERE code = 'unread' AND deliberation IN (FROM chosen)
+WITH leaked AS (
+    SELECT deliberation FROM findings WHERE severity = 'fail' AND code IN ('contaminated', 'breach', 'loser-returns')
+), unread AS (
+    SELECT *, try_cast(regexp_extract(message, '\(entry (\d+)', 1) AS BIGINT) AS prompt,
+           regexp_replace(passage, '[A-Za-z-]*[0-9][0-9A-Za-z-]*', '0', 'g') AS gist
+    FROM findings ANTI JOIN leaked USING (deliberation) WHERE code = 'unread' AND deliberation IN (FROM chosen)
 ), places AS (
-    SELECT passage, deliberation, min(entry) AS entry, arg_min(unread, entry) AS finding FROM unread GROUP BY ALL
+    SELECT gist, deliberation, min(entry) AS entry, arg_min(unread, entry) AS finding FROM unread GROUP BY ALL
 )
-SELECT passage, count(*) AS deliberations, min_by(finding, entry, 3) AS samples, count(*) OVER () AS total
-FROM places GROUP BY passage ORDER BY deliberations DESC, min(entry), passage
+SELECT count(*) AS deliberations, min_by(finding, entry, 3) AS samples
+FROM places GROUP BY gist ORDER BY deliberations DESC, min(entry), gist
 """
 _REASONS = """
 SELECT deliberation, first(message ORDER BY severity, entry) AS message FROM findings
@@ -41,9 +45,8 @@ def _select(chosen: Chosen, ids: list[str], sql: str) -> list[Row]:
 def page(site: Site, request: Request) -> Reply:
     choice = Choice.of(request)
     chosen = site.reader.state().chosen(choice)
-    wanted = max(request.number("passages", 1), 1)
-    limited = f"{_UNREAD} LIMIT {_PASSAGES} OFFSET {(wanted - 1) * _PASSAGES}"
-    passages = _select(chosen, chosen.ids("verdict IN ('unproven', 'pending')"), limited)
+    passages = chosen.index.of_the_tables(_UNREAD, ("findings",), chosen.ids("verdict <> 'pass'"))
+    passage_paging = Paging(len(passages), _PASSAGES, request.number("passages", 1))
     paging = Paging(chosen.count(_AWAITING), _ROWS, request.number("page", 1))
     rows = chosen.rows(order_of("verdict"), paging.start, _ROWS, _AWAITING)
     reasons = _select(chosen, [row["id"] for row in rows], _REASONS)
@@ -52,8 +55,8 @@ def page(site: Site, request: Request) -> Reply:
         filter=choice.fields,
         may_match=chosen.may_match(),
         outcome=site.outcomes.get(request.get("done")),
-        passages=passages,
-        passage_paging=Paging(passages[0]["total"] if passages else 0, _PASSAGES, wanted),
+        passages=passages[passage_paging.start : passage_paging.stop].to_pylist(),
+        passage_paging=passage_paging,
         rows=rows,
         paging=paging,
         reasons={row["deliberation"]: row["message"] for row in reasons},
