@@ -120,6 +120,7 @@ def test_the_demo_is_real_and_touches_nothing_of_the_users(home, monkeypatch):
     (folder / "notes.txt").write_text("mine")
     printed = installed("demo", folder).stdout
     assert "scripted" in printed.split("\n")[0]
+    assert printed.endswith(f"unswayed view '{folder / 'ledger'}'\n")
     for part in ("VERDICT: FAIL  cascade", "VERDICT: PASS  silent-start", "loser", "retire", "not what was signed"):
         assert part in printed
     assert [path.name for path in home.iterdir()] == ["my demo"]

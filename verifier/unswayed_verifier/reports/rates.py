@@ -11,8 +11,8 @@ _MOST_PERIODS = 36
 _UNITS: dict[str, Callable[[date], str]] = {
     "day": date.isoformat,
     "week": lambda day: (day - timedelta(days=day.weekday())).isoformat(),
-    "month": lambda day: f"{day:%Y-%m}",
-    "year": lambda day: f"{day:%Y}",
+    "month": lambda day: day.isoformat()[:7],
+    "year": lambda day: day.isoformat()[:4],
 }
 
 
@@ -22,7 +22,8 @@ def rates(deliberations: Sequence[DeliberationRow]) -> tuple[str, dict[str, Coun
 
 def by_period(counts: Counter[tuple[date, str]], most: int) -> tuple[str, dict[str, Counter[str]]]:
     """The finest unit that gives few enough periods, and the verdicts in each. A week is named by its Monday."""
-    unit = next((u for u, name in _UNITS.items() if len({name(day) for day, _ in counts}) <= most), "year")
+    days = {day for day, _ in counts}
+    unit = next((unit for unit, name in _UNITS.items() if len(set(map(name, days))) <= most), "year")
     periods: dict[str, Counter[str]] = defaultdict(Counter)
     for (day, verdict), number in sorted(counts.items()):
         periods[_UNITS[unit](day)][verdict] += number
