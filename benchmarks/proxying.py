@@ -133,7 +133,7 @@ def proxy_rate(new_ledger: Callable[[], Path]) -> Iterator[Row]:
 def proxy_turns(new_ledger: Callable[[], Path]) -> Iterator[Row]:
     """Sixty agents take turns at a tool, so that every prompt is guarded. Each keeps its whole history, or its end."""
     names = [f"agent-{seat}" for seat in range(60)]
-    for history, kept, opening in ("the last 20 turns, 8 kB in all", 40, 3000), ("all turns", 400, _PROMPT_BYTES):
+    for history, kept, opening in ("the last 20 turns, 8 kB in all", 40, 3000), ("all turns", 1000, _PROMPT_BYTES):
         file, turns, times = _file(opening), {name: [] for name in names}, []
         with _proxy(names=names) as (address, _), contextlib.closing(http.client.HTTPConnection(address)) as connection:
 

@@ -12,7 +12,6 @@ can neither test a guess at a secret nor follow one from deliberation to deliber
 import hmac
 import re
 from collections.abc import Collection, Iterator
-from hashlib import sha256
 from typing import Any, TypeVar
 
 import msgspec
@@ -32,7 +31,7 @@ _FIELDS = (
 _PLACEHOLDER = re.compile(r"\[credential [0-9a-f]{12}\]")
 _PLACEHOLDERS_NAMED = 5  # in one warning
 _CLEAN_KEPT = 2**15
-_clean: set[bytes] = set()  # the hashes of messages that have no issued secret
+_clean: set[int] = set()  # the hashes of messages that have no issued secret
 
 
 def masked(event: E, key: bytes, credentials: Collection[str] = ()) -> E:
@@ -63,6 +62,18 @@ def _warning(placeholders: list[str]) -> str:
     return f"a secret was masked, so the text is not exactly what was sent: see {named}{more}"
 
 
+def _has_an_issued_secret(message: Message) -> bool:
+    if hash(message) in _clean:
+        return False
+    texts = message.role, message.name or "", message.content
+    if any(any(issued_secrets(text)) for text in texts if len(text) >= _SHORTEST_TEXT):
+        return True
+    if len(_clean) >= _CLEAN_KEPT:
+        _clean.clear()
+    _clean.add(hash(message))
+    return False
+
+
 class _Mask:
     def __init__(self, key: bytes, id: str, credentials: Collection[str]) -> None:
         self._key, self._id, self._credentials = key, id, credentials
@@ -71,8 +82,8 @@ class _Mask:
     def value(self, value: Any) -> Any:
         if isinstance(value, str):
             return self._text(value)
-        if isinstance(value, Message) and self._is_clean(value):
-            return value
+        if isinstance(value, list) and all(isinstance(inner, Message) for inner in value):
+            return self._prompt(value)
         if isinstance(value, list):
             return [self.value(inner) for inner in value]
         if isinstance(value, dict):
@@ -81,18 +92,11 @@ class _Mask:
             return msgspec.structs.replace(value, **self.value(msgspec.structs.asdict(value)))
         return value
 
-    def _is_clean(self, message: Message) -> bool:
+    def _prompt(self, messages: list[Message]) -> list[Message]:
         """Quickly, since each prompt repeats most of the one before."""
-        fields = message.role, message.name or "", message.content
-        text = "\0".join(fields)
-        if any(credential in text for credential in self._credentials):
-            return False
-        digest = sha256(text.encode(errors="replace")).digest()
-        if digest not in _clean and not any(any(issued_secrets(one)) for one in fields if len(one) >= _SHORTEST_TEXT):
-            if len(_clean) >= _CLEAN_KEPT:
-                _clean.clear()
-            _clean.add(digest)
-        return digest in _clean
+        whole = "\0".join([f"{one.role}\0{one.name}\0{one.content}" for one in messages])
+        has_a_credential = any(credential in whole for credential in self._credentials)
+        return [self.value(one) if has_a_credential or _has_an_issued_secret(one) else one for one in messages]
 
     def _text(self, text: str) -> str:
         if len(text) < _SHORTEST_TEXT:

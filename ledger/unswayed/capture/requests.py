@@ -11,7 +11,8 @@ from unswayed.capture.values import as_text, fields, is_empty, items, snake_case
 
 # Read by `read_request` in the order in which a model gets them.
 _INSTRUCTIONS = ("system", "instructions", "systemInstruction", "system_instruction")
-_CONVERSATION = {*_INSTRUCTIONS, *words("messages contents input prompt images tools functions")}
+TURNS = ("messages", "contents", "input")
+_CONVERSATION = {*_INSTRUCTIONS, *TURNS, *words("prompt images tools functions")}
 _ALSO_SHOWN = words(
     "suffix prediction documents template chat_template chat_template_kwargs response_format output_format format "
     "json_schema grammar structured_outputs guided_json guided_choice guided_regex guided_grammar response_schema "
@@ -29,7 +30,7 @@ _NOT_SHOWN = words(
     "session_id request_id "
     # Gemini's.
     "thinking_config thought_tag_marker response_mime_type response_modalities media_resolution routing_config "
-    "model_selection_config model_armor_config labels "
+    "model_selection_config model_armor_config labels image_config speech_config "
     # A tracer also logs the client's own arguments.
     "api_key api_base api_version base_url organization headers extra_headers default_headers timeout "
     "custom_llm_provider"
@@ -52,11 +53,24 @@ _NOT_RECORDED = "the provider adds text that is not recorded. Send the whole pro
 
 def read_request(request: Mapping[str, Any]) -> Shown:
     """A request to OpenAI's chat, completions or Responses API, or to Anthropic's, Gemini's or Ollama's."""
+    instructions, turns = conversation_in(request)
     shown = Shown()
-    shown.add("system", [request.get(name) for name in _INSTRUCTIONS])
-    shown.add_messages(request.get("messages"))
-    shown.add_messages(_with_whole_turns(request.get("contents")))
-    shown.add_messages(request.get("input"))
+    shown.add("system", instructions)
+    shown.add_messages(turns)
+    read_after_the_conversation(shown, request)
+    return shown
+
+
+def conversation_in(request: Mapping[str, Any]) -> tuple[list[Any], list[Any]]:
+    """Its instructions, and its turns."""
+    turns: list[Any] = []
+    for some in request.get("messages"), _with_whole_turns(request.get("contents")), request.get("input"):
+        if some is not None:
+            turns += some if isinstance(some, list) else [some]
+    return [request.get(name) for name in _INSTRUCTIONS], turns
+
+
+def read_after_the_conversation(shown: Shown, request: Mapping[str, Any]) -> None:
     _add_prompt(shown, request.get("prompt"))
     if request.get("images"):
         shown.add("user", {"images": request["images"]})
@@ -68,7 +82,6 @@ def read_request(request: Mapping[str, Any]) -> Shown:
     if _SEARCHING_MODEL.search(str(request.get("model"))):
         shown.lacks(f"with this model {_NOT_RECORDED}")
     _add_tool_choice(shown, request.get("tool_choice") or request.get("function_call"))
-    return shown
 
 
 def _with_whole_turns(contents: Any) -> Any:

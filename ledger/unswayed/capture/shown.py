@@ -1,5 +1,6 @@
 """What a model was shown: text that can be searched, opaque items, and the reason why that may not be all."""
 
+import copy
 import itertools
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -118,6 +119,10 @@ class Shown:
         self.gap, self.caveat = self.gap or more.gap, self.caveat or more.caveat
         self.must_call = self.must_call or more.must_call
         self._added_tokens += more._added_tokens
+
+    def copy(self) -> "Shown":
+        """One that can be added to without changing this."""
+        return Shown(**{name: copy.copy(value) for name, value in vars(self).items()})
 
     def lacks(self, reason: str, cure: str | None = None) -> None:
         if not self.gap:

@@ -9,7 +9,7 @@ from unswayed.ledger import Ledger
 from unswayed.proxy.rules import Rules
 
 if TYPE_CHECKING:
-    from starlette.applications import Starlette
+    from starlette.routing import Router
 
 __all__: list[str] = []  # `unswayed proxy` and `unswayed.Proxy` are the only public ways in
 
@@ -24,7 +24,7 @@ def create_proxy(
     approved: Approved | None = None,
     guard: bool = False,
     idle_seconds: float | None = None,
-) -> "Starlette":
+) -> "Router":
     """An ASGI application that forwards to `upstream`, the provider's base URL. Serve it on loopback.
 
     `moderators` are the participants who may see everything, and `labels` go on each deliberation that it opens.

@@ -7,15 +7,13 @@ from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 import httpx2
-from starlette.applications import Starlette
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import JSONResponse, Response
-from starlette.routing import Route
+from starlette.routing import Route, Router
 from starlette.types import Receive, Scope, Send
 
 from unswayed.capture.credentials import credentials_in
 from unswayed.capture.outputs import Asked
-from unswayed.capture.requests import read_request
 from unswayed.drafting.events import Close
 from unswayed.format.errors import InputError, UnavailableError, UnswayedError
 from unswayed.proxy.bodies import unpacked, whole
@@ -39,7 +37,7 @@ class _Proxy:
         self._forwarder = Forwarder(recorder, upstream)
 
     @contextlib.asynccontextmanager
-    async def lifespan(self, app: Starlette) -> AsyncIterator[None]:
+    async def lifespan(self, app: object) -> AsyncIterator[None]:
         asyncio.get_running_loop().set_default_executor(ThreadPoolExecutor(_THREADS))
         async with self._forwarder.transport, contextlib.AsyncExitStack() as running:
             if self._idle:
@@ -121,8 +119,8 @@ class _Proxy:
             raise InputError("the answer to a background call would not pass through here. Leave `background` out.")
         query = {"api_key" if name == "key" else name: value for name, value in request.url.params.items()}
         try:
-            shown = read_request(sent)
-            credentials = set(credentials_in([dict(request.headers), query, sent]))
+            shown, credentials = self._recorder.histories.read(call.deliberation, call.participant, sent)
+            credentials.update(credentials_in([dict(request.headers), query]))
         except RecursionError:
             raise InputError("the body is nested hundreds of levels deep. Flatten it.") from None
         if len(credentials) > _CREDENTIALS:
@@ -143,6 +141,6 @@ def _closing(call: Call, body: bytes) -> Close:
     return Close(id=call.deliberation, **given)
 
 
-def create_app(recorder: Recorder, upstream: Upstream, rules: Rules, idle_seconds: float | None) -> Starlette:
+def create_app(recorder: Recorder, upstream: Upstream, rules: Rules, idle_seconds: float | None) -> Router:
     proxy = _Proxy(recorder, upstream, rules, Idle(recorder, idle_seconds) if idle_seconds else None)
-    return Starlette(routes=[Route("/{path:path}", proxy, methods=_METHODS)], lifespan=proxy.lifespan)
+    return Router(routes=[Route("/{path:path}", proxy, methods=_METHODS)], lifespan=proxy.lifespan)

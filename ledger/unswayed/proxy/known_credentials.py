@@ -1,6 +1,7 @@
 """The credentials of recent calls, since one agent's key may turn up in another's prompt."""
 
 import contextlib
+import itertools
 import secrets
 from collections import OrderedDict
 from collections.abc import Collection
@@ -16,18 +17,23 @@ class KnownCredentials:
     """They are kept in memory only."""
 
     def __init__(self) -> None:
-        self._latest: OrderedDict[tuple[str, str], bool] = OrderedDict()  # (deliberation, credential): looks random
+        self._of: OrderedDict[str, set[str]] = OrderedDict()  # by deliberation
+        self._random: OrderedDict[str, None] = OrderedDict()
 
     def add(self, id: str, credentials: Collection[str]) -> None:
+        own = self._of.pop(id, set())
+        self._of[id] = {*credentials, *itertools.islice(own, _KEPT)}
         for credential in credentials:
-            self._latest[id, credential] = looks_random(credential)
-            self._latest.move_to_end((id, credential))
-        while len(self._latest) > _KEPT:
-            self._latest.popitem(last=False)
+            if credential in self._random or looks_random(credential):
+                self._random[credential] = None
+                self._random.move_to_end(credential)
+        for latest in self._of, self._random:
+            while len(latest) > _KEPT:
+                latest.popitem(last=False)
 
     def to_mask_in(self, id: str) -> set[str]:
         """Another deliberation's count only if they look random, since a stand-in may be ordinary text here."""
-        return {credential for (source, credential), is_random in self._latest.items() if source == id or is_random}
+        return {*self._of.get(id, ()), *self._random}
 
 
 def masking_key(keyring: Keyring) -> bytes:

@@ -17,6 +17,7 @@ from unswayed.format.errors import InputError
 from unswayed.ledger import Ledger
 from unswayed.proxy.following import Followed, Following
 from unswayed.proxy.headers import About
+from unswayed.proxy.histories import Histories
 from unswayed.proxy.known_credentials import KnownCredentials, masking_key
 from unswayed.proxy.logs import proxys_log
 from unswayed.proxy.rules import Rules
@@ -51,7 +52,7 @@ class Recorder:
         self._log, self._labels, self._approved, self._guard = ledger._log, dict(labels or {}), approved, guard
         self._moderators = {name.casefold() for name in moderators}
         self.log = proxys_log(self._log)
-        self._following = Following(self.log)
+        self._following, self.histories = Following(self.log), Histories()
         self._credentials, self._credentials_lock = KnownCredentials(), threading.Lock()
         self._masking_key = masking_key(self._log.keyring)
 
@@ -68,13 +69,18 @@ class Recorder:
         ask = masked(ask, self._masking_key, known)
         with self._following.alone_with(id) as followed:
             if self._guard and followed.earlier is None:
-                # Which run it repeats can be looked up only once its `open` is committed.
-                chain = followed.transact(lambda: self._opened(followed, asked, about))
-                followed.earlier = self.log.earlier(id, _EARLIER_RUNS) if chain.opening.content.subject else []
+                followed.earlier = self._earlier_runs(followed, asked, about)
             objection = followed.transact(lambda: self._ask(followed, asked, ask, about))
         if objection:
             raise BlockedError(id, objection)
         return asked
+
+    def _earlier_runs(self, followed: Followed, asked: Asked, about: About) -> list[str]:
+        """Those with its subject. They can be looked up only once its `open` is committed."""
+        chain = self._log.chain(asked.id)
+        if chain is None and about.subject:
+            chain = followed.transact(lambda: self._opened(followed, asked, about))
+        return self.log.earlier(asked.id, _EARLIER_RUNS) if chain and chain.opening.content.subject else []
 
     def _ask(self, followed: Followed, asked: Asked, ask: Ask, about: About) -> Mapping[str, Any] | None:
         id, name = asked.id, asked.by
@@ -138,6 +144,7 @@ class Recorder:
             raise InputError(f"no call came for {close.id!r}, so there is nothing to close. Check the agents' clients.")
         with self._following.alone_with(close.id):
             self._following.forget(close.id)
+            self.histories.forget(close.id)
             return Deliberation(self._log, close.id)._close(masked(close, self._masking_key))
 
     def close_if_idle(self, id: str, seconds: float) -> bool:

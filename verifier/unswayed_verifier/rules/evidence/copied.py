@@ -32,7 +32,7 @@ class Copied:
     def in_message(self, read: Read) -> Iterator[Sighting]:
         """Two outputs may share wording, and a passage counts only for the one that it fits best."""
         text, turn = read.text, read.turn
-        if not self._may_be_a_copy(text):
+        if self._stock.is_common(read) or not self._may_be_a_copy(text):
             return
         unclaimed = set(self._stock.wrote[turn.seat].lacked(text.gram_set, turn.number - 1))
         for source in self._candidates(read, unclaimed):

@@ -164,8 +164,15 @@ class Stock:
         """Whether it is a peer's, may have existed by then, and its author did not get this very message too."""
         output = source.record
         has_existed = output.number < read.record.number or may_predate_its_entry(self.view, output)
-        is_shared = self._got.get((output.seat, read.message), math.inf) <= output.number
-        return output.seat != read.turn.seat and has_existed and not is_shared
+        return output.seat != read.turn.seat and has_existed and not self._was_given(read.message, output)
+
+    def is_common(self, read: Read) -> bool:
+        """Whether each peer got this very message before they wrote anything, so that no output `may_be_in` it."""
+        firsts = (sources[0].record for seat, sources in self.by_author.items() if sources and seat != read.turn.seat)
+        return all(self._was_given(read.message, output) for output in firsts)
+
+    def _was_given(self, message: Message, output: Record) -> bool:
+        return self._got.get((output.seat, message), math.inf) <= output.number
 
 
 class _Index(Generic[K]):
