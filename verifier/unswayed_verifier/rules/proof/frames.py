@@ -58,7 +58,10 @@ def _keeps(prompt: Prompt, frame: Sequence[T], matches: Callable[[T, int], Fit |
     """Each of the frame's messages takes the first of the prompt's that it can."""
     kept, done = Kept(), 0
     for place in range(len(prompt.lines)):
-        if done < len(frame) and (found := matches(frame[done], place)):
+        if done == len(frame):
+            kept.further += range(place, len(prompt.lines))
+            break
+        if found := matches(frame[done], place):
             kept.pieces += found.pieces
             done += 1
         else:

@@ -138,8 +138,8 @@ def further_messages(prompt: Prompt, places: list[int], setting: Setting) -> Acc
     copies = Counter(prompt.lines[place] for place in set(range(len(prompt.lines))).difference(places))
     for place in places:
         line = prompt.lines[place]
-        copies[line] += 1
-        if copies[line] > known[line] and not _explain(line, prompt.messages[place], setting, awaited, account):
+        copies[line] = count = copies.get(line, 0) + 1
+        if count > known.get(line, 0) and not _explain(line, prompt.messages[place], setting, awaited, account):
             account.unread.append(place)
     account.awaited = len(awaited)
     return account
