@@ -176,6 +176,32 @@ def test_phoenix_lists_every_type_of_an_otlp_value(statuses):
     assert statuses({"data": [span(*turn) for turn in turns(f"{Q} {ANA}")]}) == LEAK
 
 
+@pytest.mark.parametrize(
+    ("mark", "asked", "said"),
+    [("langsmith.span.kind", "gen_ai.prompt", "gen_ai.completion"), ("logfire.msg", "request_data", "response_data")],
+)
+def test_a_whole_request_in_one_attribute_is_read_as_a_request(statuses, mark, asked, said):
+    def spans(prompt):
+        for name, second, request, reply in turns(prompt):
+            own = {"gen_ai.agent.name": name, "gen_ai.request.model": "m", mark: "llm"}
+            own |= {asked: json.dumps(request), said: json.dumps(reply)}
+            yield {"trace_id": "t", "span_id": name, "start_time": at(second), "duration": 9, "attributes": own}
+
+    assert (statuses(list(spans(Q))), statuses(list(spans(f"{Q} {ANA}")))) == (BLIND, LEAK)
+
+
+def test_the_numbers_that_early_mlflow_adds_to_a_span_name_no_agents(saved):
+    calls = mlflow(Q)["data"]["spans"][1::2]
+    for number, span in enumerate(calls, 1):
+        span["name"] = f"Completions_{number}"
+        del span["attributes"]["mlflow.message.format"]
+    assert "name no agent" in cli("check", saved({"spans": calls}), status=4).stdout
+
+
+def test_panellists_in_traces_of_their_own_are_told_to_share_one(saved):
+    assert "the whole panel under one span" in cli("check", saved(langsmith(Q)), status=4).stdout
+
+
 def subagent(name, second, prompt, reply, *, system="You advise.", attached=None):
     """Without a `system` prompt, it is as early versions wrote it."""
     own = {"sessionId": "s", "agentId": f"a{second}", "isSidechain": True, "timestamp": at(second)}

@@ -110,3 +110,4 @@ class CallLog:
     truth: str | None = None
     moderators: tuple[str, ...] = ()  # those that the format itself has
     subjects: tuple[str, ...] = ()  # whom or what the decision is about. There should be one
+    if_alone: str | None = None  # what to say of a run that has only one agent

@@ -46,7 +46,9 @@ def observed(log: CallLog, moderators: Collection[str], agent_from: str | None) 
     infer_unlogged(calls, following)
     doubt_omitted(calls, moderating)
     has_names = any(call.by != UNNAMED for call in calls)  # without them, calls are nobody's rounds
-    at, caveat = calls[0].start / 1e9, caveat_of(calls)
+    is_alone = len({call.by for call in calls}) == 1 and (has_names or len(calls) == 1)
+    caveat = "; ".join(filter(None, [log.if_alone if is_alone else None, caveat_of(calls)])) or None
+    at = calls[0].start / 1e9
     run = Observed(
         log.part, _question(calls), hint=log.hint, at=at, caveat=caveat, truth=log.truth, inferred_rounds=has_names
     )

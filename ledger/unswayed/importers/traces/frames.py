@@ -15,7 +15,8 @@ _TEXT_COLUMNS = (".value", "input", "output")  # what a model read or wrote stay
 def is_frame(source: Source, columns: Collection[str]) -> bool:
     if source.is_json:
         return _rows(source.first, columns) is not None
-    return any(_includes(names, columns) for names in top_rows(source.text))
+    is_described = bool(source.columns)  # as rows of answers, by the user
+    return not is_described and any(_includes(names, columns) for names in top_rows(source.text))
 
 
 def roots_of(source: Source, columns: Collection[str]) -> Iterator[tuple[str, Any]]:

@@ -47,10 +47,10 @@ def translated(span: Span) -> Span:
         "gen_ai.system_instructions": own.get("instructions") if library == "openai-agent" else None,
     }
     span.attributes = own | {key: value for key, value in added.items() if value}
+    # Early versions numbered the spans that shared a name. Those that have a log level do not.
+    name = span.name if "mlflow.spanLogLevel" in own else _COUNTER.sub("", span.name)
     if operation == "invoke_agent":
-        # Early versions numbered the spans that shared a name. Those that have a log level do not.
-        name = span.name if "mlflow.spanLogLevel" in own else _COUNTER.sub("", span.name)
         span.attributes.setdefault("agent.name", name)
-    span.keeps_the_request, span.is_named_by_hand = str(library) in _WHOLE_FORMATS, library is None
+    span.keeps_the_request, span.title = str(library) in _WHOLE_FORMATS, None if library else name
     add_content(span, own.get("mlflow.spanInputs"), own.get("mlflow.spanOutputs"))
     return span

@@ -17,6 +17,7 @@ from unswayed.importers.traces.replies import reply_in
 from unswayed.importers.traces.spans import Span
 
 _DEPTH = 1000
+_APART = "each trace is judged apart. If this agent is one of a panel, run the whole panel under one span"
 
 
 def runs_of(spans: Iterable[Span], hint: str) -> Iterator[CallLog]:
@@ -27,7 +28,7 @@ def runs_of(spans: Iterable[Span], hint: str) -> Iterator[CallLog]:
     runs = ((trace, calls) for trace in traces.values() if (calls := _Trace(trace).calls()))
     for number, (trace, calls) in enumerate(runs, 1):
         subjects = filter(None, map(subject_of, sorted(trace, key=lambda span: span.start)))
-        yield CallLog(str(number), calls, hint, subjects=tuple(dict.fromkeys(subjects)))
+        yield CallLog(str(number), calls, hint, subjects=tuple(dict.fromkeys(subjects)), if_alone=_APART)
 
 
 class _Trace:
@@ -90,7 +91,7 @@ class _Trace:
             start=span.start,
             end=span.end,
             model=model_of(span),
-            title=span.name if span.is_named_by_hand else None,
+            title=span.title,
             failed=span.failed,
             streamed=any(map(_is_streamed, layers)),
             first_token=min(filter(None, (layer.first_token for layer in layers)), default=None),

@@ -51,7 +51,7 @@ class Span:
     notes: list[Note] = field(default_factory=list)
     first_token: int | None = None  # of a streamed reply, in nanoseconds
     keeps_the_request: bool = False  # its format says that no part of the request is left out
-    is_named_by_hand: bool = False  # its format says that the user chose its name, and no library did
+    title: str | None = None  # its name, if its format says that the user chose that and no library did
 
 
 class _Row:
