@@ -27,6 +27,9 @@ def message_for(messages: list[dict[str, Any]]) -> dict[str, Any]:
 
 
 class Handler(BaseHTTPRequestHandler):
+    def log_message(self, *_: object) -> None:
+        pass
+
     def do_POST(self) -> None:
         request = json.loads(self.rfile.read(int(self.headers["content-length"])))
         message = {"role": "assistant", **message_for(request["messages"])}

@@ -151,6 +151,8 @@ class _Run:
             _message("user", f"Observation: {result}"),
         ]
         history[:] = [one for one in history if one.get("name") != "tool_choice"]
+        if len(result) % 8 == 0:
+            history[:] = [one for one in history if one["role"] != "tools"]
         history += [_message("assistant", wording.serialised(chance, arguments)), chance.choice(forms)]
 
     def retry(self, seat, history):

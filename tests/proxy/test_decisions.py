@@ -108,11 +108,10 @@ def test_decisions_at_once_keep_their_calls_apart_in_asyncio(proxy, model, ledge
             await asyncio.gather(ask(ana, file), asyncio.get_running_loop().run_in_executor(None, ask, bo, file))
         return decision.verdict
 
-    async def serve():
-        async with ana:
-            return await asyncio.gather(*map(decide, "abc"))
+    async def serve(files):
+        return await asyncio.gather(*map(decide, files))
 
-    assert asyncio.run(serve()) == ["pass"] * 3
+    assert [asyncio.run(serve(files)) for files in ("ab", "c")] == [["pass"] * 2, ["pass"]]
     for file in "abc":
         assert [one.prompt[0].content for one in content(ledger, file, "ask")] == [file] * 2
 

@@ -140,6 +140,7 @@ def test_an_approval_that_names_a_field_is_signed_into_the_runs_that_it_explains
         ask(proxy, name, Q, tenant={"request": name})
     cli("close", "loan")
     assert "`tenant`" in (told := cli("verify", status=4).stdout) and "`fields`" in told
+    assert "`tenant`" in cli("approve").stderr
     (home / "approved.toml").write_text('by = "dee"\nfields = ["tenant"]\n')
     cli("approve", "--approved", "approved.toml")
     assert "dee" in cli("verify", "--strict").stdout and "tenant" in cli("show", "loan").stdout

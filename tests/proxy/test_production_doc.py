@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import runpy
 import subprocess
 import sys
 from pathlib import Path
@@ -10,6 +11,7 @@ import pytest
 
 from docs import blocks
 from support import ROOT, cli, program
+from unswayed.drafting.approval_file import read_approved
 
 PAGE = ROOT / "docs/production.md"
 
@@ -21,6 +23,21 @@ def test_the_first_example_gets_a_verdict(proxy, model, monkeypatch, capsys):
     (example,) = blocks(PAGE, "python")
     exec(example.replace("http://127.0.0.1:8471", proxy), {})
     assert capsys.readouterr().out == "grant\n"
+
+
+def test_the_example_is_approved_unasked_and_then_guarded(serve, model, home, monkeypatch, capsys):
+    def run(proxy, *arguments):
+        monkeypatch.setattr(sys, "argv", ["loan_service.py", "--proxy", proxy, *arguments])
+        runpy.run_path(str(ROOT / "examples/service/loan_service.py"))
+        return capsys.readouterr().out
+
+    monkeypatch.setenv("OPENAI_API_KEY", "x")
+    model.RequestHandlerClass = runpy.run_path(str(ROOT / "examples/service/scripted_model.py"))["Handler"]
+    assert run(serve(), "1041", "2210").count("unproven") == 2
+    cli("approve", "--yes", "--source", "lookup_document", "-o", "approved.toml")
+    guarded = serve(guard=True, approved=read_approved(home / "approved.toml"))
+    assert run(guarded, "5120") == "5120: grant\n"
+    assert "fraud would have seen a peer" in run(guarded, "6003", "--leak")
 
 
 @contextlib.contextmanager

@@ -165,6 +165,9 @@ def _sum_up(
 
     for proposal in passed_over:
         remark(f"Not taken: {proposal.subject}, since {proposal.why_not}.")
+    awaiting = (one.gap for case in outcome.unread for one in case.readings if one.awaits_a_field)
+    if gap := next(filter(None, awaiting), None):
+        remark(f"Not taken: a field of a request. In one run, {gap.what}. {gap.remedy}.")
     for unused in (
         unused_templates(base, set().union(*(case.proof.used for case in outcome.cases))) if base.file else ()
     ):

@@ -40,8 +40,9 @@ class Proxy:
         return self.attach(httpx2.Client(limits=_LIMITS, timeout=_TIMEOUT, trust_env=False))
 
     def async_http_client(self) -> httpx2.AsyncClient:
-        """The same for asyncio."""
-        return self.attach(httpx2.AsyncClient(limits=_LIMITS, timeout=_TIMEOUT, trust_env=False))
+        """The same for asyncio. It keeps no connection, so that any event loop can use it, also a later one."""
+        limits = httpx2.Limits(max_connections=None, max_keepalive_connections=0)
+        return self.attach(httpx2.AsyncClient(limits=limits, timeout=_TIMEOUT, trust_env=False))
 
     def attach(self, client: Client) -> Client:
         """Make a client of your own do the same, and return it. It may be of `httpx2` or `httpx`, and may be async."""
