@@ -4,6 +4,7 @@ import re
 
 from approved_runs import approval, personas
 from panels import QUESTION, TEXTS, answer, event, honest, leaky, opening, record, sayings, with_id
+from support import cli
 from unswayed_verifier.viewer.differences import differing
 from unswayed_verifier.viewer.passages import pieces
 from viewer.viewing import long_agent, long_stream, quarter, viewing, words
@@ -110,6 +111,15 @@ def test_two_participants_and_a_rerun_stand_side_by_side(ledger):
         assert viewer.marks("again")[-1] == "leak"
         assert "deliberation?id=first&amp;entry=4#entry-4" in viewer.get("deliberation", id="again").text
         assert "repeats no earlier run" in words(viewer.get("rerun", status=400, id="first"))
+
+
+def test_a_leak_from_a_run_that_a_bundle_lacks_is_named_and_not_linked(ledger):
+    quarter(ledger)
+    cli("prove", "again", "-o", "again.json")
+    with viewing("again.json") as viewer:
+        page = viewer.get("deliberation", id="again")
+    assert "which is not in this evidence" in words(page) and "id=first" not in page.text
+    assert "sealed" not in words(page).partition("All findings")[0] and TEXTS["ana"][:40] in marked(page)[0]
 
 
 def test_long_texts_are_compared_by_lines():

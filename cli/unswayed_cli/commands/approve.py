@@ -183,7 +183,10 @@ def _sum_up(
         return
     counts = {"opening": len(added.opening), "message": len(added.message), "source": len(added.sources)}
     listed = ", ".join(f"{count} {noun}{'s' * (count != 1)}" for noun, count in counts.items() if count)
-    tell(f"\nAdded {listed or 'nothing'}{f' to {output}' if output else ''}, as {one_line(base.by)}.")
+    if output or explained:
+        tell(f"\nAdded {listed or 'nothing'}{f' to {output}' if output else ''}, as {one_line(base.by)}.")
+    else:
+        tell("\nNothing was signed.")
     signed = ", and is signed into those" if signs and explained else ""
     if explained or unread:
         tell(f"The approval explains {explained:,} of the {explained + unread:,} unread runs{signed}.")

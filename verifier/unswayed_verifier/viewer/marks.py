@@ -1,15 +1,14 @@
 """Where each message of a prompt came from. The rules have decided that; this only names it. Pure."""
 
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from unswayed.format.vocabulary import Message
-from unswayed_verifier.reports.document import Link
 from unswayed_verifier.rules.judge import Case
 from unswayed_verifier.rules.proof.lines import Line, Lines, core
 from unswayed_verifier.rules.proof.readings import Reading
 from unswayed_verifier.rules.proof.unread import difference
 from unswayed_verifier.rules.text.readable import Span
-from unswayed_verifier.viewer.exchange import place_of
 from unswayed_verifier.viewer.sightings import Borrowed
 
 # By mark: its words, and what they mean.
@@ -31,13 +30,21 @@ ALARMING = ("leak", "doubt", "unread")
 _GRAVEST_FIRST = ("leak", "doubt", "harmless", "allowed")
 
 
+class Origin(NamedTuple):
+    """An output of the deliberation `id`, which `what` names."""
+
+    what: str
+    id: str
+    entry: int
+
+
 @dataclass(frozen=True)
 class Mark:
     """`spans` are the passages that earned it, and `sources` lead to where those came from."""
 
     name: str
     spans: list[Span] = field(default_factory=list)
-    sources: list[Link] = field(default_factory=list)
+    sources: list[Origin] = field(default_factory=list)
 
 
 class Marker:
@@ -79,7 +86,7 @@ class Marker:
             return Mark("unread")
         held = [one for one in reading.shown if (text := core(one.content.text or "")) and text in line.text]
         if held:
-            sources = [Link(view.describe(one), place_of(view.chain.id, one.index)) for one in held]
+            sources = [Origin(view.describe(one), view.chain.id, one.index) for one in held]
             return Mark("own" if all(one.seat == reading.reader for one in held) else "allowed", [], sources)
         if line in self._first and not reading.on_opening:
             return Mark("first")
@@ -93,5 +100,5 @@ def _as_a_peers(message: Message, borrowed: list[Borrowed]) -> Mark | None:
     if not found:
         return None
     gravest = min((one.weight for one, _ in found), key=_GRAVEST_FIRST.index)
-    sources = dict.fromkeys(Link(one.what, place_of(one.id, one.entry)) for one, _ in found)
+    sources = dict.fromkeys(Origin(one.what, one.id, one.entry) for one, _ in found)
     return Mark(gravest, [span for _, span in found], list(sources))

@@ -36,6 +36,12 @@ class Examined(NamedTuple):
     where: str
     listed: Index
 
+    def absent(self) -> set[str]:
+        """The earlier runs that it draws on, but that have no page here. A bundle holds only parts of them."""
+        [row] = self.account.tables.deliberations
+        earlier = [id for id in (row.repeats, row.continues) if id]
+        return set(earlier) - self.listed.around(row.id, earlier).keys() if earlier else set()
+
 
 class Reader(abc.ABC):
     """Threads may share one. Each method raises IntegrityError on damage."""

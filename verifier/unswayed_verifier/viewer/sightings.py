@@ -85,7 +85,7 @@ class Sightings:
                 weight = self._weight(recalled.turn, is_sure=recalled.peer is not None)
                 what = f"{earlier.view.describe(recalled.output)} of the earlier run"
                 found = Borrowed(weight, what, earlier.view.chain.id, recalled.output.index, recalled.told.excerpt)
-                yield recalled.holder.index, recalled.turn.seat, found
+                yield recalled.holder.index, recalled.turn.seat, found._replace(message=recalled.message)
 
     def _weight(self, turn: Record, *, is_sure: bool) -> Weight:
         """Nothing is called a leak unless a gate fails its reader."""

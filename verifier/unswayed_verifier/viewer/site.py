@@ -55,7 +55,7 @@ class Site:
     statements: set[threading.Event] = field(default_factory=set)  # one for each that runs: setting it cancels that
 
     def page(self, template: str, status: int = 200, **context: Any) -> Reply:
-        usual = {"site": self, "filter": (), "names": (), "sought": None}
+        usual = {"site": self, "filter": (), "names": (), "absent": (), "sought": None}
         text = _environment().get_template(template).render(usual | context)
         return Reply(printable(text.replace("\r\n", "\n")).encode(errors="replace"), status)
 

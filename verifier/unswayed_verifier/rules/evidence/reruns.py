@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from unswayed.common.printable import one_line
 from unswayed.format.record import Record
+from unswayed.format.vocabulary import Message
 from unswayed_verifier.rules.entries import OUTPUTS, READS, has_prompt
 from unswayed_verifier.rules.evidence.copies import Copy, Source, place_of
 from unswayed_verifier.rules.evidence.earlier import Earlier
@@ -36,6 +37,7 @@ class Recollection(NamedTuple):
     holder: Record | None = None
     output: Record | None = None
     fields: tuple[str, ...] = ()
+    message: Message | None = None  # of the holder
 
 
 class Rerun:
@@ -145,19 +147,23 @@ class Rerun:
     def _recalled(self, turn: Record, sighting: Sighting, fields: tuple[str, ...]) -> Recollection:
         earlier, output, holder = self._earlier.view, sighting.source.record, sighting.record
         doubt, excerpt = sighting.doubt or self._doubt(sighting), None
-        if sighting.text and sighting.found and output.number not in earlier.sealed:
+        # A bundle takes along only outputs that are no longer sealed, though it may stop before their reveal.
+        may_be_sealed = self._earlier.listed is None
+        if sighting.text and sighting.found and not (may_be_sealed and output.number in earlier.sealed):
             text, found = sighting.text, sighting.found
             excerpt = self._view.excerpt(
                 holder, text, place_of(found.grams, text) if isinstance(found, Copy) else found
             )
-            if excerpt and earlier.gives_away(excerpt.before + excerpt.passage + excerpt.after):
+            if excerpt and may_be_sealed and earlier.gives_away(excerpt.before + excerpt.passage + excerpt.after):
                 excerpt = None
         what = sighting.what.replace("{}", f"{earlier.describe(output)} in {self._run}")
         told = f"{'a notice' if holder.kind == 'notice' else 'the prompt'} ({at_place(holder)}) holds {what}"
         told += (quote(excerpt) if sighting.text else "") + (f"; {doubt.why}" if doubt else "")
         peer = None if doubt else self._seat_here(output)
         remedy = doubt.remedy if doubt else _FORGET
-        return Recollection(turn, output.index, Told(told, remedy, excerpt), peer, holder, output, fields)
+        return Recollection(
+            turn, output.index, Told(told, remedy, excerpt), peer, holder, output, fields, sighting.message
+        )
 
     def _seat_here(self, output: Record) -> int | None:
         seat = self._view.chain.find(self._earlier.view.participant(output) or "")

@@ -63,6 +63,7 @@ def page(site: Site, request: Request) -> Reply:
         document=replace(report, lead=relink.blocks(report.lead)),
         names=report.names,
         row=row,
+        absent=examined.absent(),
         around=examined.listed.around(id, [one for one in (row.repeats, row.continues) if one]),
         hindsights={one.tick: one for one in account.tables.hindsights if one.stands},
         drawings=[section for section in sections if section.title in _DRAWINGS],
@@ -142,7 +143,7 @@ def whole_prompt(site: Site, request: Request) -> Reply:
     examined = site.reader.examined(id)
     for call in Calls(examined.account, examined.case).in_order():
         if call.read is not None and call.read.index == entry:
-            return site.page("prompt.html", id=id, call=call, view=examined.case.view)
+            return site.page("prompt.html", id=id, call=call, view=examined.case.view, absent=examined.absent())
     raise InputError(f"{id!r} has no prompt at entry {entry}. Follow a link from its page.")
 
 
