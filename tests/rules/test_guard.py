@@ -150,7 +150,7 @@ def test_the_work_for_a_prompt_does_not_grow_with_the_run(monkeypatch):
         assert [guarded.tries("bo", one) for one in (prompt, [*prompt, said("user", HINT)])] == [None, "unread"]
         guarded.takes(ask("bo", prompt))
         counts.append(len(work) - before)
-    assert set(counts) == {4}
+    assert set(counts) == {3}
 
 
 def test_a_blocked_prompt_was_never_shown_and_moves_no_horizon():

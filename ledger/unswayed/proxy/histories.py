@@ -1,10 +1,11 @@
 """Reading only what is new in an agent's request. Each call repeats the whole conversation so far."""
 
-import json
 import threading
 from collections import OrderedDict
 from collections.abc import Mapping
 from typing import Any, NamedTuple
+
+import msgspec
 
 from unswayed.capture.credentials import credentials_in
 from unswayed.capture.requests import TURNS, conversation_in, read_after_the_conversation, read_request
@@ -12,13 +13,13 @@ from unswayed.capture.shown import Shown
 
 _UNSETTLED = 4  # the last turns, among which clients move their marks for a cache
 _WORTH_KEEPING = 16  # turns
-_CHARACTERS_KEPT = 2**25  # of all histories together
+_BYTES_KEPT = 2**25  # of all histories together
 
 
 class _History(NamedTuple):
     """The first `turns` of a conversation: as the start of a JSON list, and as they were read."""
 
-    text: str
+    text: bytes
     turns: int
     shown: Shown
     credentials: frozenset[str]
@@ -29,7 +30,7 @@ class Histories:
 
     def __init__(self) -> None:
         self._latest: OrderedDict[tuple[str, str], _History] = OrderedDict()  # by deliberation and participant
-        self._characters = 0
+        self._bytes = 0
         self._lock = threading.Lock()
 
     def read(self, id: str, by: str, request: Mapping[str, Any]) -> tuple[Shown, set[str]]:
@@ -45,10 +46,10 @@ class Histories:
         return shown, {*history.credentials, *credentials_in([last_turns, settings])}
 
     def _history(self, key: tuple[str, str], instructions: list[Any], turns: list[Any]) -> _History:
-        text = json.dumps([instructions, *turns]).removesuffix("]") + ","
+        text = msgspec.json.encode([instructions, *turns]).removesuffix(b"]") + b","
         known = self._latest.get(key)
         if known is None or not text.startswith(known.text):
-            known = _History("", 0, Shown(), frozenset())
+            known = _History(b"", 0, Shown(), frozenset())
             known.shown.add("system", instructions)
         shown, new = known.shown.copy(), turns[known.turns :]
         shown.add_messages(new)
@@ -66,9 +67,9 @@ class Histories:
             if key in self._latest:
                 self._drop(key)
             self._latest[key] = history
-            self._characters += len(history.text)
-            while self._characters > _CHARACTERS_KEPT:
+            self._bytes += len(history.text)
+            while self._bytes > _BYTES_KEPT:
                 self._drop(next(iter(self._latest)))
 
     def _drop(self, key: tuple[str, str]) -> None:
-        self._characters -= len(self._latest.pop(key).text)
+        self._bytes -= len(self._latest.pop(key).text)

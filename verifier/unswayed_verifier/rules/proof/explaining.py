@@ -57,6 +57,7 @@ class Proof:
         self.readings: dict[int, list[Reading]] = defaultdict(list)
         self._cuts = gaps.Cuts()
         self._latest: dict[int, Record] = {}  # each one's answer
+        self._goes_on = False
         for record in view.records:
             self._take(record)
         self._matching.require_every_opening(reading for readings in self.readings.values() for reading in readings)
@@ -68,7 +69,11 @@ class Proof:
         return self.approval is not None and fixes_prompts_in_advance(self._view, self.approval, self.horizon)
 
     def take(self, record: Record) -> None:
-        """One more entry of a panel that goes on. Earlier readings stay as they are."""
+        """One more entry of a panel that goes on. Earlier readings stay as they are.
+
+        A panellist's later prompt had its `trial`, and is not matched again: no other prompt rests on how it matched.
+        """
+        self._goes_on = True
         self.horizon.take(record)
         self.openings.take(record)
         self._take(record)
@@ -153,7 +158,10 @@ class Proof:
     def _read(self, record: Record, turn: Record, reader: Reader) -> Reading:
         """`record` is a prompt or a notice, and `turn` the reader's entry at which they take it in."""
         prompt = self.openings.prompt_of(record)
-        reading = self._matched(record, turn, prompt, reader, self._matching)
+        if self._goes_on and reader.frames and not self._chain.is_moderator(turn.seat):
+            reading = Reading(record, turn.seat, is_early=self.horizon.precedes(record, turn.seat))
+        else:
+            reading = self._matched(record, turn, prompt, reader, self._matching)
         if not reading.is_early:
             reading.is_untimed = self.horizon.is_untimed(record)
             reading.gap = reading.gap or gaps.cut_prompt(self._view, record, prompt.messages, self._cuts)
