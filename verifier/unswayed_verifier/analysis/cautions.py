@@ -18,7 +18,7 @@ _STEADY_SPREAD = 4  # members. With fewer, an error divided by their spread has 
 
 
 def cautions(panel: Panel, blind_ties: int) -> dict[str, str]:
-    is_ungraded = not panel.with_truth
+    is_ungraded, gain = not panel.with_truth, panel.majority_gain
     said = {
         "first_answers": _assumed(panel),
         "effective_votes": _above_size(panel.effective_votes, panel.size),
@@ -27,7 +27,7 @@ def cautions(panel: Panel, blind_ties: int) -> dict[str, str]:
         "follows": _UNGRADED_PULL if panel.follows and is_ungraded else None,
         "advantages": _UNGRADED_ADVANTAGE if is_ungraded and any(one.clear for one in panel.advantages) else None,
         "contact": _NO_EXPERIMENT if panel.contact and panel.contact.difference else None,
-        "majority_gain": _TIES.format(blind_ties) if panel.majority_gain and blind_ties else None,
+        "majority_gain": _TIES.format(blind_ties) if blind_ties and gain and gain.value > 0 else None,
         "in_spreads": _ROUGH_UNIT if panel.in_spreads.blind_mean_error and panel.size < _STEADY_SPREAD else None,
     }
     return {name: caution for name, caution in said.items() if caution}

@@ -25,6 +25,18 @@ MEANINGS = {
     "mean error": "their blind number less the truth, on average. Above 0, they guess too high",
     "conforms": "how often they moved to the commonest stance that they saw, of the times that theirs differed",
 }
+_ROW_MEANINGS = {
+    "members": "how many sat in a deliberation, on average",
+    "votes": "how many members who err independently would be as reliable",
+    "agreement beyond chance": "Fleiss's kappa of the blind stances: 0 is chance, and 1 is always",
+    "moved to the commonest": "how often those who differed from the commonest stance that they saw then took it",
+    "majority right": "how often the commonest stance is the truth. A tie is not",
+    "gain": "the last majority's accuracy less the blind one's",
+    "spread": "the standard deviation of the members' numbers, on average",
+    "in spreads": "the distance from the truth, divided by that question's blind spread",
+    "change": "the last round's error less the blind one, in spreads. Below 0, the error fell",
+    "extra": "how much more their blind stance counts in the result than others' that were as common and as right",
+}
 
 
 class Grid(NamedTuple):
@@ -74,7 +86,9 @@ def _compared(panel: Panel) -> dict[str, str | None]:
         "median's blind error, in spreads": (scaled.blind_median_error, as_coefficient),
         "median's last error, in spreads": (scaled.last_median_error, as_coefficient),
         "change in the median's error": (scaled.median_error_change, as_change),
+        "mean's blind error, in spreads": (scaled.blind_mean_error, as_coefficient),
         "change in the mean's error": (scaled.mean_error_change, as_change),
+        "individual's blind error, in spreads": (scaled.blind_individual_error, as_coefficient),
         "change in an individual's error": (scaled.individual_error_change, as_change),
         **{f"{who}: extra {unit}": (beyond.get(role), as_pull) for role, who in ROLES.items()},
     }
@@ -95,6 +109,11 @@ def conditions(analysis: Analysis, most: int) -> list[Grid]:
         rows = [[name, *(column.get(name) or "-" for column in columns[shown])] for name in names]
         grids.append(Grid([short(analysis.by or ""), *titles[shown]], rows))
     return grids
+
+
+def row_meanings(grid: Grid) -> dict[str, str]:
+    """For the words that occur in the rows of some conditions."""
+    return {words: meaning for words, meaning in _ROW_MEANINGS.items() if any(words in row[0] for row in grid.rows)}
 
 
 def conditions_note(analysis: Analysis, most: int) -> str:

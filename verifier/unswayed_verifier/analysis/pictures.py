@@ -3,6 +3,7 @@
 No text is inside a drawing, where it would shrink with the page and could not wrap.
 """
 
+import math
 from collections import Counter
 from typing import NamedTuple
 
@@ -186,7 +187,7 @@ def _changes(compared: list[_Compared], shares: bool) -> Changes | None:
     highs = [found.high for _, *both in compared for found in both if found]
     if not highs:
         return None
-    end = 1 if shares else max(highs) or 1
+    end = 1 if shares else _rounded_up(max(highs) or 1)
     form = percent if shares else number
 
     def mark(found: Estimate | None) -> Mark | None:
@@ -197,6 +198,12 @@ def _changes(compared: list[_Compared], shares: bool) -> Changes | None:
 
     rows = [Change(short(label), mark(blind), mark(last)) for label, blind, last in compared if blind or last]
     return Changes(rows, [form(end * half / 2) for half in range(3)])
+
+
+def _rounded_up(value: float) -> float:
+    """To the end of a scale whose middle is round too."""
+    unit: float = 10 ** math.floor(math.log10(value))
+    return next(step * unit for step in (1, 1.2, 1.6, 2, 3, 4, 5, 6, 8, 10) if step * unit >= value)
 
 
 class Arrow(NamedTuple):

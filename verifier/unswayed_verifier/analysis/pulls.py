@@ -26,6 +26,7 @@ _LEAST = 0.05  # a smaller pull is no finding, however many questions show it
 _FEWEST_CONTRASTS = 1.5  # as much as three cases with the source, each beside one like it without
 _FEWEST_DEGREES = 5
 _ROUNDING = 1e-9
+_NEGLIGIBLE = 1e-12  # a chance that is clear among any number of tests
 
 
 class Pull(NamedTuple):
@@ -109,6 +110,10 @@ def _at_least(successes: int, trials: Counts, chances: Floats) -> float:
     overstates the scatter, so the test errs towards naming nobody. The sum's Fourier transform is the product of those
     of the counts.
     """
+    # Many questions make the transform slow, but then Bernstein's bound mostly settles it.
+    excess, variance = successes - (trials * chances).sum(), (trials * chances * (1 - chances)).sum()
+    if (bound := math.exp(-(excess**2) / (2 * (variance + excess / 3)))) < _NEGLIGIBLE:
+        return bound
     size = 2 ** int(trials.sum()).bit_length()
     roots = np.exp(-2j * np.pi * np.fft.rfftfreq(size))
     transform = np.ones_like(roots)
