@@ -1,4 +1,4 @@
-"""How often someone is named, and how often an interval holds the truth. It prints the rows of docs/analysis.md."""
+"""How often someone is named, and how often an interval holds the truth. It prints them as tables."""
 
 import os
 import random
@@ -50,6 +50,7 @@ def covered(estimates, truth):
 
 LEADERLESS = {
     "5 members who move to any peer": (chosen, 60, alike(5), jumping("anyone", 0.5)),
+    "2 members who move to each other": (chosen, 60, alike(2), jumping("anyone", 0.5)),
     "12 members who move to any peer": (chosen, 60, alike(12), jumping("anyone", 0.5)),
     "5 of unequal skill who move with the majority": (chosen, 200, SKILLS, jumping("majority", 0.7)),
     "the same, between two choices": (chosen, 200, SKILLS, jumping("majority", 0.7), "AB"),
@@ -75,6 +76,7 @@ def test_a_panel_without_a_leader_names_none(name, only_pulls):
 LED = {
     "4 always copy a fifth": (1, 0.95, chosen, 60, alike(5), jumping("leader", 1)),
     "the same, between two choices": (1, 0.9, chosen, 60, alike(5), jumping("leader", 1), "AB"),
+    "1 always copies the other": (1, 0.95, chosen, 60, alike(2), jumping("leader", 1)),
     "11 always copy a twelfth": (1, 0.9, chosen, 60, alike(12), jumping("leader", 1)),
     "4 copy a fifth half of the time": (0.5, 0.5, chosen, 60, alike(5), jumping("leader", 0.5)),
     "the same, on more questions": (0.5, 0.95, chosen, 200, alike(5), jumping("leader", 0.5)),
@@ -110,6 +112,7 @@ def test_the_other_intervals_hold_the_truth():
     [many] = each_analyzed([numbers(-1, 40_000, alike(5), 0.3)])
     numeric = panels(numbers, 60, alike(5), 0.3)
     pooled = panels(choices, 60, alike(5, 0), 0.3, pool=True)
+    scaled = panels(estimated, 30, alike(5, 1), leaning("mean", 0.5))
     unskilled = panels(chosen, 60, alike(5), jumping("anyone", 0.5))
     # Two agree if both are right, or if both err and pick the same one of three.
     both_err = 0.09 + 0.3 * 0.21
@@ -121,6 +124,7 @@ def test_the_other_intervals_hold_the_truth():
         "`contact.difference`": covered([panel.contact.difference for panel in panels(cascades, 60, 0.4)], 0.3),
         "`effective_votes`": covered([panel.effective_votes for panel in numeric], 5 / 2.2),
         "`effective_votes`, pooled": covered([panel.effective_votes for panel in pooled], 5 / 2.2),
+        "`effective_votes`, at many scales": covered([panel.effective_votes for panel in scaled], 5 / 3),
         "`kappa`": covered([panel.kappa for panel in pooled], kappa),
     }
     for key in ("blind_median_error", "blind_mean_error", "individual_error_change"):

@@ -8,7 +8,18 @@ import pytest
 
 from approved_runs import personas
 from panels import record, with_id
-from simulated_panels import Run, analyzed, cascades, choices, chosen, estimated, events, jumping, leaning
+from simulated_panels import (
+    Run,
+    analyzed,
+    cascades,
+    choices,
+    chosen,
+    each_analyzed,
+    estimated,
+    events,
+    jumping,
+    leaning,
+)
 from support import cli, lines
 
 FOUR = dict.fromkeys(("ana", "bo", "cy", "di"), 0.7)
@@ -111,6 +122,34 @@ def test_without_a_truth_agreement_beyond_chance_comes_with_its_limits(home):
     (home / "run.jsonl").write_text(lines(events([run._replace(truth=None) for run in choices(1, 15, FOUR)])))
     printed = cli("analyze", "run.jsonl").stdout
     assert "agreement beyond chance (kappa) is 0." in printed and "cannot be told from sharing errors" in printed
+
+
+def test_a_sheet_gives_the_same_figures_however_it_is_saved_and_spelled(home):
+    rows = ["task,site,arm,who,rank,r1,r2,truth"]
+    for task, (truth, (first, second), _) in enumerate(chosen(1, 30, FOUR, jumping("leader", 1), "01")):
+        rows += [f"{task},x,talk,{who},{who == 'ana':d},{first[who]},{second[who]},{truth}" for who in FOUR]
+    (home / "plain.csv").write_text("\n".join(rows))
+    rows[-4:] = map(str.upper, rows[-4:])
+    (home / "saved.csv").write_text("\r\n".join(rows).replace(",", ";"))
+    columns = ["participant=who", "text=r1,r2", "deliberation=task", "status=rank", "label=site"]
+    options = [*(f"--column={column}" for column in columns), "--assume-blind", "--by", "arm"]
+    found = figures("plain.csv", *options)
+    assert figures("saved.csv", *options) == found
+    [panel] = found["panels"]
+    assert [(one["role"], one["wins"]["value"]) for one in panel["advantages"]] == [("senior", 1)]
+
+
+def test_choices_that_are_coded_as_numbers_are_not_taken_for_estimates():
+    coded, lettered, rated = each_analyzed(
+        [chosen(1, 40, FOUR, jumping("majority", 0.5), options) for options in ("01", "AB", "12345")]
+    )
+    assert not coded.numeric and coded.effective_votes == lettered.effective_votes is not None
+    assert rated.numeric and rated.kappa
+
+
+def test_a_gain_that_may_only_be_broken_ties_says_so():
+    [panel] = analyzed(chosen(1, 40, {"boss": 0.5, "ana": 0.5}, jumping("leader", 1)))
+    assert panel.majority_gain.low > 0 and "merely breaking them" in panel.cautions["majority_gain"]
 
 
 def test_a_sheet_with_one_column_a_round_needs_one_command(home):

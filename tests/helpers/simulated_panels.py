@@ -158,14 +158,14 @@ def each_analyzed(studies, **options):
     for number, runs in enumerate(studies):
         for run in runs:
             id, names = f"q{len(opened)}", list(run.rounds[0])
-            opened.append((id, run.truth, f"{number:06}"))
+            opened.append((id, len(opened), run.truth, f"{number:06}"))
             seats += [(id, name) for name in names]
             for round, held in enumerate(run.rounds, 1):
                 saw = dict.fromkeys(names, names) if round > 1 else run.saw or {}
                 for name, stance in held.items():
                     answers.append((len(answers), id, name, round, stance, saw.get(name, [])))
     tables = {
-        "opened": (opened, "id truth study"),
+        "opened": (opened, "id entry truth study"),
         "seats": (seats, "deliberation participant"),
         "given": (answers, "entry deliberation participant round stance saw"),
     }
@@ -174,7 +174,7 @@ def each_analyzed(studies, **options):
             connection.register(name, pa.table(list(zip(*rows, strict=True)), columns.split()))
         connection.execute("""
             CREATE VIEW deliberations AS
-            SELECT id, truth::VARCHAR AS truth, MAP {'study': study} AS labels, 'observed' AS protocol,
+            SELECT id, entry, truth::VARCHAR AS truth, MAP {'study': study} AS labels, 'observed' AS protocol,
                    NULL::VARCHAR[] AS stances, NULL::VARCHAR AS source_format, NULL AS opened, NULL AS logged,
                    NULL::VARCHAR AS outcome
             FROM opened;

@@ -73,7 +73,8 @@ def command(
             "a ledger, a bundle or an export. Leave them out. For figures as JSON, use --json."
         )
     if labels := [*([by] if by else []), *only.labels]:  # in a sheet, these are columns
-        options["columns"] = {"label": ",".join(dict.fromkeys(labels))} | options["columns"]
+        named = options["columns"].get("label", "").split(",")
+        options["columns"] = options["columns"] | {"label": ",".join(dict.fromkeys(filter(None, named + labels)))}
     reading = Reading(files, **options)
     request = Request(truth, stance, only, pool, by, assume_blind, approved)
     if evidence:

@@ -69,13 +69,13 @@ class Observed:
             several = "it names several subjects, and the first was taken. Give each decision its own trace"
             self._open.caveat = "; ".join(filter(None, [self._open.caveat, several]))
 
-    def seat(self, name: str, *, moderator: bool = False) -> str:
+    def seat(self, name: str, *, moderator: bool = False, status: float | None = None) -> str:
         if name not in self._seats:
             if not name.strip() or len(name) > limits.NAME_CHARS:
                 raise InputError(f"the name {name[:40]!r} is blank or over {limits.NAME_CHARS} characters. Change it.")
             if len(self._seats) == limits.PARTICIPANTS:
                 raise InputError(f"a deliberation has more than {limits.PARTICIPANTS:,} participants. Split it.")
-            self._seats[name] = Participant(name, role="moderator" if moderator else None)
+            self._seats[name] = Participant(name, role="moderator" if moderator else None, status=status)
         return name
 
     def has_answered(self, name: str) -> bool:

@@ -146,8 +146,8 @@ def _choose(connection: Connection, only: Filter, by: str | None) -> int:
     # Not a view, since each pass over a large ledger's table opens hundreds of files.
     connection.execute(f"""
         CREATE TEMP TABLE filtered AS
-        SELECT id, name, protocol, stances, coalesce(hindsight, truth) AS truth, outcome, source_format, opened, logged,
-               {condition} AS condition
+        SELECT id, name, entry, protocol, stances, coalesce(hindsight, truth) AS truth, outcome, source_format, opened,
+               logged, {condition} AS condition
         FROM {every} LEFT JOIN ({_HINDSIGHTS}) USING (id) WHERE {choosing.kept(only, "name")};
         CREATE TEMP VIEW chosen AS FROM filtered WHERE protocol <> 'parallel-voice';
         CREATE TEMP VIEW chosen_streams AS FROM filtered WHERE protocol = 'parallel-voice'""")

@@ -8,6 +8,7 @@ from unswayed_verifier.analysis.summing import MOST_MEMBERS, PanelSums
 FEWEST_QUESTIONS = 10
 FEWEST_CASES = 5  # deliberations, for a share of something that happens only in some
 _EXACT_HITS = 0.05  # numbers that equal the truth less often than this are estimates, and not right or wrong
+_READ_STANCES = "--stance can read one from the text, and `--stance 'regex:.+'` takes all its last line"
 SELDOM_EQUAL = Unknown("the numbers are estimates, which are seldom equal")
 SELDOM_RIGHT = Unknown("the numbers are estimates, which seldom equal the truth; see their errors")
 
@@ -33,7 +34,7 @@ def blind_stances(panel: PanelSums) -> Unknown | None:
     if panel.answers.total("blind"):
         return questions(panel)
     if panel.answers.total("no_stance"):
-        return Unknown("no blind answer has a stance; --stance can read one from the text")
+        return Unknown(f"no blind answer has a stance; {_READ_STANCES}")
     if panel.answers.total("unreadable"):
         return Unknown("the blind answers are sealed, erased or withheld")
     if panel.answers.total("unknown"):
@@ -64,7 +65,7 @@ def moves(panel: PanelSums) -> Unknown | None:
     if lack := _names(panel) or second_round(panel) or questions(panel):
         return lack
     if np.isnan(panel.moves.stances[1:]).all():
-        return Unknown("no later answer has a stance; --stance can read one from the text")
+        return Unknown(f"no later answer has a stance; {_READ_STANCES}")
     return sights(panel)
 
 
@@ -91,7 +92,7 @@ def numbers(panel: PanelSums) -> Unknown | None:
 
 
 def choices(panel: PanelSums) -> Unknown | None:
-    return Unknown("numbers have no agreement by chance; see their spread") if panel.numeric else None
+    return camps(panel) and Unknown("estimates are seldom equal, by chance or otherwise; see their spread")
 
 
 def truth(panel: PanelSums) -> Unknown | None:

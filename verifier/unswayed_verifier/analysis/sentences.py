@@ -194,7 +194,9 @@ def _worth(panel: Panel) -> Iterator[str]:
     elif panel.error_correlation:
         yield f"Their blind errors correlate at {as_coefficient(panel.error_correlation)}."
     if last := panel.last_effective_votes:
-        yield _with_caution(panel, "last_effective_votes", f"In the last round, they are worth {as_votes(last)} votes.")
+        sentence = f"In the last round, they are worth {as_votes(last)} votes."
+        is_explained = last.value <= panel.size and "effective_votes" in panel.cautions
+        yield sentence if is_explained else _with_caution(panel, "last_effective_votes", sentence)
 
 
 def tells_agreement(panel: Panel) -> bool:

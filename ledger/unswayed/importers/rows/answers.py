@@ -29,6 +29,16 @@ class _Round(NamedTuple):
     when: dict[int, int]
 
 
+class _Spellings:
+    """A name or a label keeps its first spelling all through a table, or one panel or condition would count as two."""
+
+    def __init__(self) -> None:
+        self._first: dict[tuple[str, str], str] = {}
+
+    def of(self, column: str, text: str) -> str:
+        return self._first.setdefault((column, _folded(text)), text)
+
+
 def runs_in(table: Table, source: Source, origin: str = "") -> Iterator[Observed]:
     """`origin` is the sheet or the path. It goes into the ids, so that each of a file's tables can be imported."""
     columns = Columns(source.columns, table.header.places)
@@ -45,8 +55,10 @@ def runs_in(table: Table, source: Source, origin: str = "") -> Iterator[Observed
     if unread := _unread(table, columns):
         names = ", ".join(unread[:30])
         source.warn(f"not read: {names}. Map a column with --column FIELD=NAME.")
+    spellings = _Spellings()
     for group in groups(table.rows, columns, source):
-        yield _run(f"{origin}-{group.name}" if origin else group.name, group, columns, rounds, set(unread), source)
+        part = f"{origin}-{group.name}" if origin else group.name
+        yield _run(part, group, columns, rounds, set(unread), spellings, source)
 
 
 def _unread(table: Table, columns: Columns) -> list[str]:
@@ -54,11 +66,19 @@ def _unread(table: Table, columns: Columns) -> list[str]:
     return [column for place, column in enumerate(table.columns) if column and place not in read]
 
 
-def _person(name: str) -> str:
+def _folded(name: str) -> str:
     return " ".join(normalize(name).casefold().split())
 
 
-def _run(part: str, group: Group, columns: Columns, rounds: list[_Round], unread: set[str], source: Source) -> Observed:
+def _run(
+    part: str,
+    group: Group,
+    columns: Columns,
+    rounds: list[_Round],
+    unread: set[str],
+    spellings: _Spellings,
+    source: Source,
+) -> Observed:
     rows = group.rows
     if len(rounds) > 1:
         _require_one_row_each(rows, columns["participant"])
@@ -67,13 +87,12 @@ def _run(part: str, group: Group, columns: Columns, rounds: list[_Round], unread
     turns = [_turn(row, round, question) for round in rounds for row in rows]
     stated = [round.when[row.line] / 1e6 for round in rounds for row in rows if row.line in round.when]
     from_zero = any(turn.round == 0 for turn in turns)
-    spellings: dict[str, str] = {}
     for turn in turns:
-        turn.by = spellings.setdefault(_person(turn.by), turn.by)
+        turn.by = spellings.of(columns["participant"], turn.by)
         if turn.round is not None:
             turn.round += from_zero
     doubt_unread(turns, rows * len(rounds), unread)
-    answered_again = len(turns) > len(spellings)
+    answered_again = len(turns) > len({turn.by for turn in turns})
     run = Observed(
         part,
         question,
@@ -82,10 +101,10 @@ def _run(part: str, group: Group, columns: Columns, rounds: list[_Round], unread
         caveat=group.caveat,
         truth=truth_of(rows, columns["truth"], source),
         inferred_rounds=answered_again and any(turn.round is None for turn in turns),
-        labels=labels_of(rows, columns.all("label")),
+        labels={key: spellings.of(key, value) for key, value in labels_of(rows, columns.all("label")).items()},
     )
-    for name in spellings.values():
-        run.seat(name)
+    for row, turn in zip(rows, turns, strict=False):
+        run.seat(turn.by, status=row.number(columns["status"]) if has_value(row, columns["status"]) else None)
     if len(stated) == len(turns):
         turns.sort(key=lambda turn: (turn.at, 0 if source.in_order else turn.round or 1))
     elif not source.in_order:
@@ -102,7 +121,7 @@ def _require_one_row_each(rows: list[Row], column: str) -> None:
     """A row holds all of someone's rounds, so a second row belongs to another deliberation."""
     first: dict[str, Row] = {}
     for row in rows:
-        if (earlier := first.setdefault(_person(row.get(column)), row)) is not row:
+        if (earlier := first.setdefault(_folded(row.get(column)), row)) is not row:
             cause = f"{row.get(column)[:60]!r} already has a row in this deliberation, at {earlier.place}"
             raise fault(row, column, f"{cause}. Name the columns that tell the two apart: --column deliberation=A,B")
 

@@ -8,10 +8,11 @@ from unswayed.format.errors import InputError
 REQUIRED = ("participant", "text")
 FIELDS = (
     *REQUIRED, "deliberation", "question", "time", "round", "stance", "confidence", "prompt", "system_prompt", "model",
-    "truth", "label",
+    "truth", "label", "status",
 )  # fmt: skip
 _BY_ROUND = ("text", "stance", "confidence", "prompt", "time")  # where a row holds rounds, each has its own column
 _LISTS = (*_BY_ROUND, "deliberation", "label")
+_ONLY_IF_NAMED = ("label", "status")  # a column of such a name mostly means something else
 _NO_COLUMN = "\0"  # a name that no header has
 
 
@@ -26,7 +27,7 @@ class Columns:
         self.named = named
         self._of = {field: _listed(field, name, present or ()) for field, name in named.items()}
         # Where a row holds rounds, nothing says to which of them a lone `prompt` or `stance` would belong.
-        unread = {"label", *(("round", *_BY_ROUND) if self.rounds > 1 and present is not None else ())}
+        unread = {*_ONLY_IF_NAMED, *(("round", *_BY_ROUND) if self.rounds > 1 and present is not None else ())}
         taken = {fold_column(column) for columns in self._of.values() for column in columns}
         for field in (field for field in FIELDS if field not in named):
             self._of[field] = [_NO_COLUMN if field in unread or fold_column(field) in taken else field]

@@ -2,7 +2,8 @@
 -- deliberations of one roster, or of all if they are pooled, that have one `condition`.
 CREATE TEMP TABLE seated AS
 SELECT id, condition, names, dense_rank() OVER (ORDER BY names)::INTEGER AS roster,
-       CASE WHEN NOT $pooled THEN roster END AS kept_apart
+       CASE WHEN NOT $pooled THEN roster END AS kept_apart,
+       row_number() OVER (PARTITION BY condition, CASE WHEN NOT $pooled THEN names END ORDER BY entry) AS place
 FROM (
     SELECT deliberation AS id, list_sort(list(participant)) AS names
     FROM participants
@@ -18,9 +19,10 @@ FROM seated
 GROUP BY condition, kept_apart
 QUALIFY deliberations > 1 OR $pooled OR (max(deliberations) OVER () = 1 AND panel <= 10);
 
+-- Batches go by a question's place in its panel. An imported id would not do, since it changes with the file's bytes.
 CREATE TEMP TABLE questions AS
-SELECT id, row_number() OVER (ORDER BY id)::INTEGER AS question, panel, roster,
-       ((row_number() OVER (PARTITION BY panel ORDER BY md5(id)) - 1) % $batches)::INTEGER AS batch,
+SELECT id, row_number() OVER (ORDER BY entry)::INTEGER AS question, panel, roster,
+       ((row_number() OVER (PARTITION BY panel ORDER BY md5(place::VARCHAR)) - 1) % $batches)::INTEGER AS batch,
        coalesce(given_truths.truth, chosen.truth) AS truth, nullif(trim(outcome), '') AS outcome,
        chosen.stances <> ['number'] AS has_choices,
        coalesce(source_format, 'events') = 'events' AS in_order  -- another tool's file has no order but its times

@@ -12,14 +12,14 @@ FROM said LEFT JOIN spellings ON spelling = said.stance LEFT JOIN sights USING (
 
 DROP TABLE said;
 
-CREATE TEMP TABLE tallies AS
-SELECT question, count(stance) AS stances, count(*) FILTER (is_number) AS numbers, max(round) AS last_round
-FROM stated GROUP BY question;
+CREATE TEMP TABLE last_rounds AS SELECT question, max(round) AS last_round FROM stated GROUP BY question;
 
--- A panel gives numbers if nine in ten of its stances are numbers, and it was offered no list of choices.
+-- A panel gives numbers if nine in ten of its stances are numbers, and it was offered no list of choices. But unless numbers
+-- were asked for, just two different ones, such as 0 and 1, stand for two choices.
 CREATE TEMP TABLE kinds AS
-SELECT panel, coalesce(sum(numbers) > 0.9 * sum(stances), false) AND NOT coalesce(bool_or(has_choices), false) AS numeric
-FROM questions LEFT JOIN tallies USING (question)
+SELECT panel, count(*) FILTER (is_number) > 0.9 * count(stance)
+              AND coalesce(NOT bool_or(has_choices), count(DISTINCT stance) FILTER (is_number) <> 2) AS numeric
+FROM questions LEFT JOIN stated USING (question)
 GROUP BY panel;
 
 CREATE TEMP TABLE asked AS
@@ -30,7 +30,7 @@ FROM questions
 JOIN kinds USING (panel)
 LEFT JOIN spellings t ON t.spelling = questions.truth
 LEFT JOIN spellings o ON o.spelling = questions.outcome
-LEFT JOIN tallies USING (question);
+LEFT JOIN last_rounds USING (question);
 
 -- The seats that each sight holds. That may include the viewer's own.
 CREATE TEMP TABLE seats_seen AS
