@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, TypeVar, cast
 
+from unswayed.capture.values import fields, load_value
 from unswayed.drafting.events import Event, Join, Open
 from unswayed.format.chain import Chain
 from unswayed.format.errors import InputError
@@ -36,13 +37,10 @@ class InAStore:
             repeated = self._writer.stored(earlier) if earlier else []
         return rules.judgement(records, repeated)
 
-    def earlier(self, id: str, most: int) -> list[str]:
-        """The run that it repeats, the one which that repeats, and so on."""
-        ids = [id]
+    def earlier(self, id: str) -> str | None:
+        """The run that it repeats."""
         with self._writer.reading():
-            while len(ids) <= most and (earlier := self._repeated_by(ids[-1])):
-                ids.append(earlier)
-        return ids[1:]
+            return self._repeated_by(id)
 
     def _repeated_by(self, id: str) -> str | None:
         reader = self._writer.reader
@@ -77,8 +75,9 @@ class OnAServer:
     def judgement(self, id: str, rules: Rules) -> Mapping[str, Any]:
         return rules.judgement_of_bundle(self._log.bundle(id))
 
-    def earlier(self, id: str, most: int) -> list[str]:
-        return []
+    def earlier(self, id: str) -> str | None:
+        earlier: str | None = fields(fields(load_value(self._log.bundle(id).decode())).get("earlier")).get("id")
+        return earlier
 
     def transact(self, work: Callable[[], T]) -> T:
         for _ in range(_TRIES - 1):

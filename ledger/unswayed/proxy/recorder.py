@@ -80,7 +80,12 @@ class Recorder:
         chain = self._log.chain(asked.id)
         if chain is None and about.subject:
             chain = followed.transact(lambda: self._opened(followed, asked, about))
-        return self.log.earlier(asked.id, _EARLIER_RUNS) if chain and chain.opening.content.subject else []
+        if chain is None or not chain.opening.content.subject:
+            return []
+        ids = [asked.id]
+        while len(ids) <= _EARLIER_RUNS and (earlier := self.log.earlier(ids[-1])):
+            ids.append(earlier)
+        return ids[1:]
 
     def _ask(self, followed: Followed, asked: Asked, ask: Ask, about: About) -> Mapping[str, Any] | None:
         id, name = asked.id, asked.by
