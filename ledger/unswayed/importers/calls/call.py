@@ -53,12 +53,12 @@ class Call:
     def messages(self) -> list[Message]:
         return [message for message in self.shown.messages if message.role != "tools"] if self.shown else []
 
-    @property
+    @cached_property
     def system_prompt(self) -> str:
         leading = itertools.takewhile(lambda message: message.role in INSTRUCTING, self.messages)
         return "\n".join(message.content for message in leading)
 
-    @property
+    @cached_property
     def turns(self) -> list[Message]:
         """Its messages, less those that only instruct."""
         return [message for message in self.messages if message.role not in INSTRUCTING]
