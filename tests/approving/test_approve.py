@@ -38,6 +38,24 @@ def texts(home, file="a.toml"):
     return openings + [message["text"] for message in approval.get("message", [])]
 
 
+def test_yes_replaces_no_opening_that_someone_else_signed_into_a_run(ledger, home):
+    cli("approve", save(home, loan(1), loan(2)), "-o", "a.toml", "--by", "eve", "--yes")
+    signed = {"event": "approval", "id": "r3", **tomllib.loads((home / "a.toml").read_text(encoding="utf-8"))}
+    cli("record", stdin=lines([*loan(3, " Be extra strict."), signed]))
+    assert "eve has approved another opening" in cli("approve", "--id", "r3", "--by", "dee", "--yes").stderr
+    assert verdicts("verify") == ["unproven"]
+
+
+def test_a_listed_approver_can_approve_what_an_unlisted_one_has(ledger, home):
+    cli("record", stdin=lines([*loan(1), *loan(2)]))
+    cli("approve", "--by", "eve", "--yes")
+    listed = cli("keys", "generate", "dee").stdout.strip()
+    (home / "trust.toml").write_text(f'[approvers]\ndee = "{listed}"\n')
+    assert verdicts("verify", "--trust", "trust.toml") == ["unproven"] * 2
+    cli("approve", "--by", "dee", "--yes", "--trust", "trust.toml")
+    assert verdicts("verify", "--trust", "trust.toml") == ["pass"] * 2
+
+
 @pytest.mark.parametrize(
     ("honest", "more", "leaks"),
     [

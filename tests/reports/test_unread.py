@@ -84,7 +84,7 @@ def test_the_difference_from_an_approved_template_is_marked(ledger):
 def test_an_opening_that_holds_back_the_others_is_shown_and_draws_no_arrow(ledger):
     templates = [{"of": "bo", "messages": [{"role": "user", "text": "Be bo."}]}]
     record(ledger, [opening("ensemble"), answer("ana"), answer("bo", prompt="Be bo."), approval(opening=templates)])
-    assert "a user's message for ana (entry 1)" in top() and "first prompt (entry 1) does not, and all must" in top()
+    assert "a user's message for ana (entry 1)" in top() and "(entry 1) fits no approved opening" in top()
     assert "bo saw ana" not in report("d", format="html")
 
 

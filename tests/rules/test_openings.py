@@ -53,7 +53,7 @@ def test_every_opening_must_fit_the_approval_and_the_first_too():
 @pytest.mark.parametrize("asked", [QUESTION, "{{same:q}}"])
 def test_finding_names_the_first_opening_where_that_is_what_does_not_fit(asked):
     (finding,) = judged(opening("observed", TWO), *PERSONAS, approval(framed(PERSONA, asked, of="bo"))).findings
-    assert "ana's first prompt (entry 1) does not" in finding.message
+    assert "ana's first prompt (entry 1) fits no approved opening" in finding.message
 
 
 def test_template_is_only_for_the_one_that_it_names():

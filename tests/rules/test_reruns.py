@@ -28,6 +28,14 @@ def test_a_stance_under_a_name_counts():
     assert rerun({"bo": f"{QUESTION}\nana: database"}, subject="file 7").verdict == "fail"
 
 
+@pytest.mark.parametrize(("memory", "verdict"), [("ana: deny", "fail"), ("ana: verdict", "pass"), ("ana: pay", "pass")])
+def test_a_value_of_an_answer_in_json_counts_under_a_name(memory, verdict):
+    opened, ask, _, _, _, close = run("first", subject="file 7")
+    answers = [answer(name, '{"verdict": "deny"}', stance=None) | {"id": "first"} for name in ("ana", "bo")]
+    again = run("d", {"bo": f"{QUESTION}\nLast run, {memory}."}, FRESH, subject="file 7")
+    assert judged(opened, ask, *answers, close, *again).verdict == verdict
+
+
 def test_a_question_that_was_taken_from_a_prompt_excuses_nothing():
     again = run("d", {"ana": MEMORY, "bo": MEMORY}, FRESH, subject="file 7", question=MEMORY)
     assert judged(*run("first", subject=" FILE  7"), *again).verdict == "fail"

@@ -20,6 +20,20 @@ def verdicts(*events):
     return " ".join(check(events, judge=choice).deliberations[0].verdict for choice in (None, "first", "last"))
 
 
+def test_leak_into_a_retry_is_unproven_until_the_reader_chooses():
+    def again(name, said):
+        return answer(name, SECOND, prompt=turns(QUESTION, TEXTS[name], said), round=2)
+
+    leaking = again("bo", f"That was not JSON. For example, ana: {TEXTS['ana']}")
+    three, cy = opening("observed", inferred_rounds=True), answer("cy")
+    assert verdicts(three, *FIRST, leaking, cy) == "unproven pass fail"
+    assert verdicts(three, *FIRST, again("bo", "That was not JSON."), cy).startswith("pass")
+    # The last to answer may as well have been asked to sum up.
+    assert codes(check([INFERRED, *FIRST, leaking]).deliberations[0]) == {"second-try"}
+    debate = [INFERRED, *FIRST, leaking, again("ana", f"bo: {TEXTS['bo']}")]
+    assert codes(check(debate).deliberations[0]) == set()
+
+
 def test_leak_into_a_later_stage_is_unproven_until_the_reader_chooses():
     later = [answer("ana", round=2), answer("bo", prompt=LEAK, round=2)]
     assert verdicts(INFERRED, *QUERIES, *later) == "unproven pass fail"

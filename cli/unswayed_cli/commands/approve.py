@@ -15,13 +15,13 @@ from unswayed.format.vocabulary import Templates
 from unswayed.recording.approving import sign_into
 from unswayed.store.reading import LEDGER_FILE, is_postgres
 from unswayed_cli.files import is_evidence, write_file
-from unswayed_cli.options import OUTPUT, approved_option, filter_options, judge_option
+from unswayed_cli.options import OUTPUT, approved_option, filter_options, judge_option, trust_options
 from unswayed_cli.progress import progress
 from unswayed_cli.terminal import BAD_INPUT, remark, tell
 from unswayed_cli.transcripts import Reading, reading_options
 
 if TYPE_CHECKING:
-    from unswayed_verifier import Filter
+    from unswayed_verifier import Filter, Trust
     from unswayed_verifier.approving.proposals import Proposal
     from unswayed_verifier.approving.proposing import Outcome
     from unswayed_verifier.auditing.runs import Run
@@ -39,6 +39,7 @@ if TYPE_CHECKING:
 @approved_option("sign into the ledger's runs that it explains")
 @judge_option
 @filter_options
+@trust_options
 @reading_options
 @click.pass_obj
 def command(
@@ -52,6 +53,7 @@ def command(
     approved: Approved | None,
     judge: "Judged | None",
     only: "Filter",
+    trust: "Trust",
     **options: Any,
 ) -> None:
     """Read the prompts of unproven runs, and approve them once.
@@ -65,7 +67,7 @@ def command(
     signs = evidence is not None and _is_a_ledger(evidence) and bool(by or approved)
     _require_a_purpose(by, output, approved, signs=signs, takes=yes or bool(sources))
     reading = Reading(files, **options)
-    runs = _runs(evidence, reading, only)
+    runs = _runs(evidence, reading, only, trust)
     base = _base(runs, output, by, approved)
     passed_over: list[Proposal] = []
     decide = _deciding(passed_over, yes=yes, keeps=signs or bool(output)) if output or not approved or yes else None
@@ -114,13 +116,13 @@ def _require_a_purpose(
         )
 
 
-def _runs(evidence: str | None, reading: Reading, only: "Filter") -> "list[Run]":
+def _runs(evidence: str | None, reading: Reading, only: "Filter", trust: "Trust") -> "list[Run]":
     from unswayed_verifier.auditing.filters import match
     from unswayed_verifier.auditing.runs import runs_in_events, runs_in_evidence
 
     if evidence is not None:
         with progress("Verifying") as report:
-            runs = runs_in_evidence(evidence, only, report)
+            runs = runs_in_evidence(evidence, only, report, trust)
     else:
         every = (run for transcript in reading.transcripts("Reading") for run in runs_in_events(transcript._events))
         runs = [run for run in every if match(only, run.view.records) == "yes"]
@@ -183,7 +185,9 @@ def _sum_up(
         return
     counts = {"opening": len(added.opening), "message": len(added.message), "source": len(added.sources)}
     listed = ", ".join(f"{count} {noun}{'s' * (count != 1)}" for noun, count in counts.items() if count)
-    if output or explained:
+    if not output and not listed and explained:
+        tell(f"\nThe approver is {one_line(base.by)}.")
+    elif output or explained:
         tell(f"\nAdded {listed or 'nothing'}{f' to {output}' if output else ''}, as {one_line(base.by)}.")
     else:
         tell("\nNothing was signed.")

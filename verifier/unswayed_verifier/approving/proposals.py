@@ -10,6 +10,7 @@ from unswayed_verifier.approving.samples import Sample
 from unswayed_verifier.rules.entries import OUTPUTS, messages_of
 
 _SAMPLES = 3
+_FEW = 5  # words
 _NEAR = 100  # entries at the start, and before a prompt, in which a peer's words are looked for
 _WORD = re.compile(r"\d[\w.,:-]*\w|\d|\w{4,}")
 
@@ -85,6 +86,12 @@ def _words(text: str | None) -> set[str]:
     return set(map(str.casefold, _WORD.findall(text or "")))
 
 
+def _telling_words(text: str) -> set[str]:
+    """A short word such as "hold" tells something as an answer, while prose is full of words such as "with"."""
+    words = _words(text)
+    return words if len(words) <= _FEW else {word for word in words if len(word) > 4 or not word.isalpha()}
+
+
 def _spread(samples: list[Sample]) -> list[Sample]:
     """Enough of them that an odd one is likely to show."""
     return samples[:: max(len(samples) // 50, 1)]
@@ -99,7 +106,11 @@ def _only_peers_had(sample: Sample) -> set[str]:
     earlier = view.records[: reading.record.number]
     for record in (*earlier[:_NEAR], *earlier[_NEAR:][-_NEAR:]):
         is_a_peers = record.kind == "tick" or (record.kind in OUTPUTS and record.seat != reading.reader)
-        (peers if is_a_peers else had).update(_words(record.content.text or record.content.completion))
+        text = record.content.text or record.content.completion
+        if is_a_peers:
+            peers.update(_telling_words(text or ""), _words(record.content.stance))
+        else:
+            had.update(_words(text))
         # What was given before any output, such as a document, is no peer's.
         if sample.case.proof.horizon.precedes(record, record.seat):
             had.update(word for message in messages_of(record) for word in _words(message.content))

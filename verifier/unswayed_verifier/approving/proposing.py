@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 
+from unswayed.common.printable import one_line
 from unswayed.common.progress import Progress
 from unswayed.drafting.approval_file import Approved, joined
 from unswayed.format.vocabulary import Templates
@@ -12,7 +13,7 @@ from unswayed_verifier.approving.openings import propose_openings
 from unswayed_verifier.approving.proposals import Proposal
 from unswayed_verifier.auditing.runs import Run
 from unswayed_verifier.rules.judge import Case
-from unswayed_verifier.rules.proof.approval import compiled
+from unswayed_verifier.rules.proof.approval import approval_in_force, compiled
 from unswayed_verifier.rules.proof.readings import Reading
 from unswayed_verifier.rules.results import Judged
 
@@ -64,7 +65,7 @@ def propose(
     An approval `for_later_runs` also gets the openings of a proxy's runs that passed only since their agents began at
     once. Next time one of them may begin late. `bar` gives a way to show progress, each time that the runs are judged.
     """
-    proposing = _Proposing(runs, base, judged, bar)
+    proposing = _Proposing(runs, base, judged, bar, for_later_runs=for_later_runs)
     proposing.add([Templates(sources=(tool,)) for tool in dict.fromkeys(sources) if tool not in base.templates.sources])
     proposing.judge_all()
     if decide is not None:
@@ -74,7 +75,10 @@ def propose(
 
 
 class _Proposing:
-    def __init__(self, runs: Sequence[Run], base: Approved, judged: Judged | None, bar: Bar) -> None:
+    def __init__(
+        self, runs: Sequence[Run], base: Approved, judged: Judged | None, bar: Bar, *, for_later_runs: bool
+    ) -> None:
+        self._for_later_runs = for_later_runs
         self._runs, self._base, self._judged, self._bar = runs, base, judged, bar
         self._added = Templates()
         self._cases: list[Case] = []
@@ -126,7 +130,10 @@ class _Proposing:
         def due(case: Case) -> list[Reading] | None:
             return readings_of(case) if id(case) in waiting else None
 
-        self._take(propose_openings(honest, due, compiled(self._templates), leaks=leaks), decide)
+        openings = propose_openings(honest, due, compiled(self._templates), leaks=leaks)
+        if not self._for_later_runs:
+            _keep_from_replacing(openings)
+        self._take(openings, decide)
         self._take(propose_sources(unread(), readings_of, frozenset(self._templates.sources)), decide)
         sources = frozenset(self._templates.sources)
         self._take(propose_messages(unread(), readings_of, sources, everyone=self._cases), decide)
@@ -135,6 +142,16 @@ class _Proposing:
         waiting = [self._cases[place] for place in self._waiting]
         explained, unread = [case for case in waiting if not is_unread(case)], list(filter(is_unread, waiting))
         return Outcome(self._added, self._templates, explained, unread, self._cases)
+
+
+def _keep_from_replacing(openings: list[Proposal]) -> None:
+    """A run that strays from the opening which is signed into it is where a leak would be, whoever signed that."""
+    for proposal in (one for one in openings if one.is_safe):
+        for sample in proposal.samples:
+            signed = approval_in_force(sample.case.view)
+            if signed and signed.templates.openings_of(sample.reader):
+                proposal.why_not = f"{one_line(signed.by, 60)} has approved another opening for them"
+                break
 
 
 def _is_a_proxys(case: Case) -> bool:

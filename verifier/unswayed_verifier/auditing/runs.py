@@ -17,6 +17,7 @@ from unswayed_verifier.core.trust import Trust
 from unswayed_verifier.core.verified import VerifiedDeliberation
 from unswayed_verifier.examining.batches import verify_one
 from unswayed_verifier.examining.judging import earlier_of
+from unswayed_verifier.examining.signers import signers_of
 from unswayed_verifier.rules.evidence.earlier import Earlier
 from unswayed_verifier.rules.judge import Case, judge
 from unswayed_verifier.rules.proof.approval import Approval, compiled
@@ -75,15 +76,18 @@ def runs_of(deliberations: Iterable[VerifiedDeliberation], signers: Signers = AN
     ]
 
 
-def runs_in_evidence(where: Where, only: Filter, progress: Progress | None = None) -> list[Run]:
+def runs_in_evidence(
+    where: Where, only: Filter, progress: Progress | None = None, trust: Trust | None = None
+) -> list[Run]:
     """Verified, and without those that this release cannot judge."""
 
     def work(evidence: Evidence) -> list[Run]:
-        log, runs = steps.verify(evidence, Trust()), list[Run]()
+        log, runs = steps.verify(evidence, trust or Trust()), list[Run]()
+        signers = signers_of(log.trust, log.keys)
         for done, wanted in enumerate(log.wanted(), 1):
             verified = verify_one(log, wanted) if only.takes_id(wanted.id) else None
             if verified and match_verified(only, verified) == "yes":
-                runs += runs_of([verified])
+                runs += runs_of([verified], signers)
             if progress:
                 progress(done, len(log.runs))
         return runs

@@ -61,6 +61,7 @@ WARNINGS = {
     "own-approval": "A panellist signed an approval",
     "own-round": "Someone saw an answer of their own round",
     "refers-to-peer": "An answer refers to a peer",
+    "second-try": "Someone answered again after seeing a peer, which may be a retry",
     "senior-first": "The most senior was revealed first",
     "unknown-field": "A call held a field that was not understood",
 }

@@ -164,7 +164,7 @@ def _panel(case: Case, judged: Judged | None, approval: Approval | None) -> None
     elif chain.protocol == "observed":
         _observed(case, judged)
         if judged is None and stages.rounds_were_inferred(view):
-            case.findings += stages.fresh_starts(view, case.blind)
+            case.findings += stages.in_doubt(view, case.blind, case.assessed)
     if "G1" in case.awaited:
         case.findings += independence_after_cuts(view, case.blind, judged)
         case.findings += phrasing(view, case.blind, view.all("remark"))

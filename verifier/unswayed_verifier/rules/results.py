@@ -22,7 +22,8 @@ GateCode = Literal[
 WarningCode = Literal[
     "absence", "alike-candidates", "blocked", "brief", "cascade-language", "caveat", "cross-talk", "discarded-attempt",
     "dropped-voice", "empty-voice", "erased-early", "erased-under-hold", "erasure", "first-wins", "many-voices",
-    "own-approval", "own-round", "refers-to-peer", "rerun", "senior-first", "unknown-field", "unlisted-approver",
+    "own-approval", "own-round", "refers-to-peer", "rerun", "second-try",
+    "senior-first", "unknown-field", "unlisted-approver",
 ]  # fmt: skip
 _WORST_FIRST: tuple[Verdict, ...] = ("fail", "unproven", "pending", "pass")
 

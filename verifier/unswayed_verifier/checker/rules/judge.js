@@ -8,7 +8,7 @@ import { divergenceSurfaced } from "./gates/divergence.js";
 import { independence } from "./gates/independence.js";
 import { losersStayOut } from "./gates/losers.js";
 import { lockedAnswers, lockedBeforeContact, revealOrder, tooFew } from "./gates/silent-start.js";
-import { freshStarts } from "./gates/stages.js";
+import { freshStarts, secondTries } from "./gates/stages.js";
 import { StructureGate } from "./gates/structures.js";
 import { Stream } from "./gates/voices.js";
 import { Permission } from "./permission.js";
@@ -134,7 +134,11 @@ function judgeBlindRound(view, assessed) {
 
 function judgeObserved(view, assessed) {
   const blind = assessed.filter(({ answer }) => answer === view.firstAnswers.get(answer.seat));
-  const findings = [...independence(view, blind), ...(roundsWereInferred(view) ? freshStarts(view, blind) : [])];
+  const findings = [...independence(view, blind)];
+  if (roundsWereInferred(view)) {
+    const afresh = [...freshStarts(view, blind)];
+    findings.push(...(afresh.length ? afresh : secondTries(view, assessed)));
+  }
   // Otherwise leaving out the one answer that was contaminated would earn a pass.
   const missing = missingPanellists(view);
   const isAlone = blind.length < 2 && !blind.some(({ status }) => status === "unknown");

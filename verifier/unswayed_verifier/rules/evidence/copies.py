@@ -17,7 +17,8 @@ SHORT = 6  # from which a whole output is a copy
 LONG = 12  # from which an excerpt is one, and a whole output is one wherever it stands
 STRIDE = SHORT - GRAM + 1  # so each copy has a gram at one of every so many places
 _WHOLE = 0.9  # the share of its grams that make an output whole
-_STRING = re.compile(r'"((?:[^"\\]|\\.)*+)("?)', re.DOTALL)  # one that never ends is read only once
+# One that never ends is read only once. A colon follows a key.
+_STRING = re.compile(r'"((?:[^"\\]|\\.)*+)("?)(:?)', re.DOTALL)
 
 
 @dataclass(eq=False)
@@ -34,16 +35,25 @@ class Source:
         return split_reasoning(self.text.raw)[1]
 
     @cached_property
+    def _strings(self) -> list[tuple[str, bool]]:
+        """Those of its JSON, and whether each is a key."""
+        found = _STRING.findall(self.reply) if '":' in self.reply else []
+        return [(string, bool(colon)) for string, end, colon in found if end]
+
+    @cached_property
     def parts(self) -> list[Text]:
         """What may be passed on by itself: all of it, the reply after a think block, and each string of its JSON."""
         raw, reply = self.text.raw, self.reply
-        strings = [string for string, end in _STRING.findall(reply) if end] if '":' in reply else []
+        strings = [string for string, _ in self._strings]
         return [self.text, *(Text(part) for part in dict.fromkeys([reply, *strings]) if part != raw)]
 
     @cached_property
     def positions(self) -> list[StanceKey]:
-        """Its stance, and its text if that is short."""
-        held = [] if self.is_reasoning else [self.record.content.stance, self.text.raw, self.reply]
+        """Its stance, and its text if that is short. An answer in JSON may have its stance in any value."""
+        record = self.record
+        held = [] if self.is_reasoning else [record.content.stance, self.text.raw, self.reply]
+        if held and record.kind == "answer" and "stance" not in record.statement.content:
+            held += [string for string, is_a_key in self._strings if not is_a_key]
         return [stance_key(one) for one in held if one and len(one) <= LONGEST_VALUE]
 
     def run_in(self, message: Text, first: int) -> Span:

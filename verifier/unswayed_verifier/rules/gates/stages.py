@@ -13,12 +13,13 @@ from unswayed_verifier.rules.entries import OUTPUTS, has_prompt, messages_of
 from unswayed_verifier.rules.gates.attendance import was_captured
 from unswayed_verifier.rules.proof.lines import squeezed
 from unswayed_verifier.rules.proof.narrow_blanks import unserialised
-from unswayed_verifier.rules.results import Finding
+from unswayed_verifier.rules.results import Finding, warning
 from unswayed_verifier.rules.standing import Assessed
 from unswayed_verifier.rules.text.readable import readable
 from unswayed_verifier.rules.view import View
 
 _TELLING = 24  # characters from which a text is recalled by a message that holds it. A shorter one must be the message
+_IF_A_RETRY = "If that was a retry, its answer is the one that counts, so pass --judge last"
 
 
 def rounds_were_inferred(view: View) -> bool:
@@ -26,7 +27,12 @@ def rounds_were_inferred(view: View) -> bool:
     return bool(view.chain.opening.statement.inferred_rounds) or was_captured(view)
 
 
-def fresh_starts(view: View, first_answers: list[Assessed]) -> Iterator[Finding]:
+def in_doubt(view: View, first_answers: list[Assessed], assessed: list[Assessed]) -> list[Finding]:
+    afresh = list(_fresh_starts(view, first_answers))
+    return afresh or list(_second_tries(view, assessed))
+
+
+def _fresh_starts(view: View, first_answers: list[Assessed]) -> Iterator[Finding]:
     """One for each panellist who answered, and then got a prompt that recalls neither that answer nor their first."""
     watched = {one.answer.seat for one in first_answers if one.status != "contaminated"}
     outputs: dict[int, list[Record]] = defaultdict(list)  # by seat, since their latest answer
@@ -45,6 +51,28 @@ def fresh_starts(view: View, first_answers: list[Assessed]) -> Iterator[Finding]
         if record.kind == "answer":
             due[seat] = outputs.pop(seat)
             first.setdefault(seat, due[seat])
+
+
+def _second_tries(view: View, assessed: list[Assessed]) -> Iterator[Finding]:
+    """Of each blind panellist whose second answer saw a peer. If that was a retry, it is the answer that was used.
+
+    It cannot be of a second round while someone has yet to answer. If nobody else answers again, it may be either.
+    """
+    by_seat: dict[int, list[Assessed]] = defaultdict(list)
+    for one in assessed:
+        by_seat[one.answer.seat].append(one)
+    again = [answers[:2] for answers in by_seat.values() if len(answers) > 1]
+    last_first = max((answers[0].answer.number for answers in by_seat.values()), default=0)
+    for first, second in again:
+        if first.exposures or not second.exposures:
+            continue
+        answer, name, peer = second.answer, view.participant(second.answer), view.name(second.exposures[0].source)
+        what = f"{view.name(answer.seat)} answered blind (entry {first.answer.index}), and again after seeing {peer}"
+        if answer.number < last_first:
+            message = f"{what}, while others had yet to answer. {_IF_A_RETRY}. Otherwise pass --judge first"
+            yield Finding("G1", "unproven", answer.index, message, "stages", name)
+        elif len(again) == 1:
+            yield warning("second-try", answer.index, f"{what}. Nobody else answered again. {_IF_A_RETRY}", name)
 
 
 def _recalls(prompt: Record, outputs: list[Record]) -> bool:

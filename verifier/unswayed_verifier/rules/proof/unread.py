@@ -31,7 +31,7 @@ def told_of(view: View, reading: Reading) -> Told:
     if reading.blamed is not None:
         whose = "the first prompt" if view.chain.stream else f"{view.name(reading.blamed.seat)}'s first prompt"
         fits = "fits" if reading.misfit == "others" else "may fit"
-        what = f"{where} {fits} the approval, but {whose} ({at_place(reading.blamed)}) does not, and all must"
+        what = f"{whose} ({at_place(reading.blamed)}) fits no approved opening, and all must, though {where} {fits} one"
         return Told(what, APPROVE_HINT)
     if not reading.unread:
         return Told(f"{where} came {after}, and {_what_it_lacks(view, reading)}", APPROVE_HINT)

@@ -7,7 +7,7 @@ const SHORT = 6; // from which a whole output is a copy
 export const LONG = 12; // from which an excerpt is one, and a whole output is one wherever it stands
 export const FEWEST_GRAMS = SHORT - GRAM + 1; // of any copy
 const WHOLE = 0.9; // the share of its grams that make an output whole
-const JSON_STRING = /"([^"\\]*(?:\\.[^"\\]*)*)("?)/gs; // one that never ends is read only once
+const JSON_STRING = /"([^"\\]*(?:\\.[^"\\]*)*)("?)(:?)/gs; // one that never ends is read only once
 
 /** Something that a model or a person wrote. `voice` is that of a stream's candidate. */
 export class Source {
@@ -17,11 +17,16 @@ export class Source {
     Object.assign(this, { entry, text, isReasoning, voice, reply: replyIn(text.raw) });
   }
 
+  /** Those of its JSON. A colon follows a key. */
+  get strings() {
+    const matches = this.reply.includes('":') ? [...this.reply.matchAll(JSON_STRING)] : [];
+    return matches.filter(([, , end]) => end).map(([, string, , colon]) => ({ string, isAKey: colon !== "" }));
+  }
+
   /** What may be passed on by itself: all of it, the reply after a think block, and each string of its JSON. */
   get parts() {
     if (!this.#parts) {
-      const matches = this.reply.includes('":') ? [...this.reply.matchAll(JSON_STRING)] : [];
-      const strings = matches.filter(([, , end]) => end).map(([, string]) => string);
+      const strings = this.strings.map(({ string }) => string);
       const others = [...new Set([this.reply, ...strings])].filter((part) => part !== this.text.raw);
       this.#parts = [this.text, ...others.map((part) => new Text(part))];
     }

@@ -48,6 +48,10 @@ function positionUnder(stock, read, label, source) {
   if (source.isReasoning) return null;
   const { values } = label;
   const held = [source.entry.content.stance, source.text.raw, source.reply];
+  // An answer in JSON may have its stance in any value.
+  if (held.length && source.entry.kind === "answer" && !source.entry.has("stance")) {
+    for (const { string, isAKey } of source.strings) if (!isAKey) held.push(string);
+  }
   const keys = held.filter((one) => one && lengthOf(one) <= LONGEST_VALUE).map(stanceKey);
   const key = keys.find((one) => values.has(one));
   if (key === undefined) return null;

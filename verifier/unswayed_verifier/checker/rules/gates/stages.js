@@ -27,6 +27,23 @@ export function* freshStarts(view, firstAnswers) {
   }
 }
 
+/** A second answer cannot be of a second round while someone has yet to answer. It may be a retry. */
+export function* secondTries(view, assessed) {
+  const bySeat = new Map();
+  for (const one of assessed) {
+    if (!bySeat.has(one.answer.seat)) bySeat.set(one.answer.seat, []);
+    bySeat.get(one.answer.seat).push(one);
+  }
+  const again = [...bySeat.values()].filter((answers) => answers.length > 1);
+  const lastFirst = Math.max(...[...bySeat.values()].map(([first]) => first.answer.number));
+  for (const [first, second] of again) {
+    const isOfARound = second.answer.number > lastFirst;
+    if (second.status !== "contaminated" || first.status === "contaminated" || isOfARound) continue;
+    const what = `${view.name(first.answer.seat)} answered blind, and again after seeing a peer`;
+    yield doubt("G1", "stages", second.answer, `${what}, while others had yet to answer. It may be a retry.`);
+  }
+}
+
 /** Among one panellist's entries, the first prompt after an answer that recalls neither that answer nor their first. */
 function freshStart(entries) {
   let outputs = []; // since their latest answer
