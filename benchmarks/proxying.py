@@ -26,6 +26,7 @@ Messages = list[dict[str, Any]]
 
 _PANEL = [f"agent-{seat}" for seat in range(5)]
 _PROMPT_BYTES = 8000
+_DECISIONS = 24  # in a round. Short rounds in turn let a busy spell of the disk fall on both proxies alike
 _TOOLS = [{"type": "function", "function": {"name": "lookup"}}]
 _APPROVAL = """
 by = "dee"
@@ -109,9 +110,9 @@ def _decide(address: str, files: list[str]) -> None:
 
 
 def _calls_a_second(address: str, clients: int) -> float:
-    batches = [[_file() for _ in range(80 // clients)] for _ in range(clients)]
+    batches = [[_file() for _ in range(_DECISIONS // clients)] for _ in range(clients)]
     with ThreadPoolExecutor(clients) as pool:
-        return 80 * len(_PANEL) / seconds(lambda: list(pool.map(_decide, [address] * clients, batches)))
+        return _DECISIONS * len(_PANEL) / seconds(lambda: list(pool.map(_decide, [address] * clients, batches)))
 
 
 def _as_installed(released: list[str]) -> list[str]:
@@ -125,7 +126,7 @@ def proxy_rate(new_ledger: Callable[[], Path]) -> Iterator[Row]:
     with release(FORMAT_2) as released, _proxy() as (ours, _), _proxy(_as_installed(released)) as (theirs, _):
         for clients in 1, 8:
             measures = (lambda one=one, count=clients: _calls_a_second(one, count) for one in (ours, theirs))
-            mine, baseline = medians(*measures, rounds=7)
+            mine, baseline = medians(*measures, rounds=21)
             work = f"`proxy --guard`, prompts of 8 kB, {clients} at a time"
             compared = f"{FORMAT_2} without a guard: {baseline:,.0f}/s"
             yield work, f"{mine:,.0f}/s", compared, f"{mine / baseline:.2f}×", "≥ 1", mine >= baseline

@@ -17,6 +17,7 @@ from unswayed.capture.outputs import Asked
 from unswayed.drafting.events import Close
 from unswayed.format.errors import InputError, UnavailableError, UnswayedError
 from unswayed.proxy.bodies import unpacked, whole
+from unswayed.proxy.dispatch import Dispatch
 from unswayed.proxy.errors import Refusal, blocked_response, error_response, unrecorded
 from unswayed.proxy.forwarding import Forwarder
 from unswayed.proxy.headers import about_in
@@ -34,7 +35,8 @@ _METHODS = ["GET", "POST", "PUT", "PATCH", "DELETE", "OPTIONS"]
 class _Proxy:
     def __init__(self, recorder: Recorder, upstream: Upstream, rules: Rules, idle: Idle | None) -> None:
         self._recorder, self._upstream, self._rules, self._idle = recorder, upstream, rules, idle
-        self._forwarder = Forwarder(recorder, upstream)
+        self._dispatch = Dispatch()
+        self._forwarder = Forwarder(recorder, upstream, self._dispatch)
 
     @contextlib.asynccontextmanager
     async def lifespan(self, app: object) -> AsyncIterator[None]:
@@ -45,7 +47,7 @@ class _Proxy:
             yield
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        with contextlib.ExitStack() as until_sent:
+        with self._dispatch.serving(), contextlib.ExitStack() as until_sent:
             response = await self._handle(Request(scope, receive), until_sent)
             await response(scope, receive, send)
 
@@ -82,12 +84,12 @@ class _Proxy:
         if encoding := request.headers.get("content-encoding"):
             body = await asyncio.to_thread(unpacked, body, encoding)
         if call.route == "close":
-            return JSONResponse(await asyncio.to_thread(self._close, _closing(call, body)))
+            return JSONResponse(await self._dispatch.run(self._close, _closing(call, body)))
         forwarded = self._forwarder.request_for(request, call, body)
         if self._idle and call.deliberation:
             until_sent.enter_context(self._idle.busy(call.deliberation))
         try:
-            asked = await asyncio.to_thread(self._ask, call, request, forwarded) if call.generates else None
+            asked = await self._dispatch.run(self._ask, call, request, forwarded) if call.generates else None
         except UnavailableError as error:  # nothing has been paid for yet
             return error_response(503, unrecorded(error), may_pass=True)
         return await self._forwarder.forward(request, forwarded, asked)

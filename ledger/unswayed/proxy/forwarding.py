@@ -1,6 +1,5 @@
 """The provider's side of a call. Bodies, statuses and headers pass through as they are."""
 
-import asyncio
 import contextlib
 import re
 from collections.abc import AsyncGenerator, AsyncIterator, Callable
@@ -22,6 +21,7 @@ from unswayed.capture.streams import whole_reply
 from unswayed.capture.values import fields, load_value
 from unswayed.format.errors import UnswayedError
 from unswayed.proxy.bodies import BODY_BYTES, whole
+from unswayed.proxy.dispatch import Dispatch
 from unswayed.proxy.errors import Refusal, error_event, unrecorded
 from unswayed.proxy.hanging_up import unless_hung_up
 from unswayed.proxy.headers import LABELS, NAME_HEADERS, SUBJECT
@@ -82,8 +82,8 @@ def _transport_to(base: httpx2.URL) -> httpx2.AsyncHTTPTransport:
 
 
 class Forwarder:
-    def __init__(self, recorder: Recorder, upstream: Upstream) -> None:
-        self._recorder, self._upstream = recorder, upstream
+    def __init__(self, recorder: Recorder, upstream: Upstream, dispatch: Dispatch) -> None:
+        self._recorder, self._upstream, self._dispatch = recorder, upstream, dispatch
         self.transport = _transport_to(upstream.base)
 
     def request_for(self, caller: Request, call: Call, body: bytes) -> httpx2.Request:
@@ -137,7 +137,7 @@ class Forwarder:
         if said := _unless_too_deep(lambda: whole_reply(body)):
             said.is_cached = _is_from_a_cache(reply.headers)
             record = self._recorder.abandon if await caller.is_disconnected() else self._recorder.reply
-            await asyncio.to_thread(record, asked, said)
+            await self._dispatch.run(record, asked, said)
         elif fields(body).get("error"):
             await run_sync(self._recorder.fail, asked)
         else:
