@@ -18,6 +18,11 @@ def test_a_peers_earlier_answer_is_contact_with_the_same_subject_and_a_doubt_wit
     assert (doubted.verdict, codes(doubted)) == ("unproven", {"unknown"})
 
 
+def test_a_subject_is_the_same_in_any_case_and_with_any_spaces():
+    again = run("d", {"bo": MEMORY}, FRESH, subject="JO\u0308RG\u00a0 WEISS", question="Another?")
+    assert judged(*run("first", subject="Jörg Weiß"), *again).verdict == "fail"
+
+
 def test_no_approval_lifts_it():
     turns = [answer("ana", FRESH["ana"]), answer("bo", FRESH["bo"], prompt=MEMORY), ANYTHING]
     assert judged(opening("observed", ("ana", "bo")), *turns).verdict == "pass"

@@ -6,19 +6,16 @@
 
 import { countLeading, keepFirst, keyOf, mapOfLists } from "../collections.js";
 import { Permission } from "../permission.js";
+import { caseFolded, singlySpaced } from "../text/characters.js";
 import { View } from "../view.js";
 import { copiesIn } from "./copied.js";
 import { underNames } from "./named.js";
 import { Stock } from "./stock.js";
 
 const NEWCOMER = -2; // the seat there of a reader who was not in it
-const SPACES = /[ \t\n\r\v\f]+/;
 
-/** Without the case of ASCII's letters or the width of spaces. */
-export function gistOf(text = "") {
-  const lowered = text.replace(/[A-Z]/g, (letter) => letter.toLowerCase());
-  return lowered.split(SPACES).filter(Boolean).join(" ");
-}
+/** In NFKC, without its letters' case or the width of its spaces. */
+export const gistOf = (text = "") => singlySpaced(caseFolded(text.normalize("NFKC")));
 
 /** `stock` is this run's, and `earlier` is the bundle's `{id, chain, copies}`. */
 export function recollectionsOf(stock, earlier) {
