@@ -15,7 +15,7 @@ from unswayed_verifier.analysis.following import following
 from unswayed_verifier.analysis.summing import StreamRows
 
 pytestmark = pytest.mark.slow
-PANELS = int(os.environ.get("PANELS", "400"))
+PANELS = int(os.environ.get("PANELS", "1200"))
 NOISE = 3 * (0.05 * 0.95 / PANELS) ** 0.5  # three standard errors of a share near 95%
 
 
