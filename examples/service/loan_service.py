@@ -41,13 +41,13 @@ def lookup_document(file: str) -> str:
 async def opinion(name: str, task: str) -> str:
     """An agent remembers what it was asked, so each file gets a new one."""
     agent = AssistantAgent(
-        name, clients[name], system_message=PANEL[name], tools=[lookup_document], reflect_on_tool_use=True
+        name, clients[name], system_message=PANEL[name], tools=[lookup_document], max_tool_iterations=5
     )
     return (await agent.run(task=task)).messages[-1].to_text()
 
 
 async def decide(file: str) -> str:
-    async with proxy.decision(subject=f"loan file {file}", labels={"product": "car"}) as decision:
+    async with proxy.decision(subject=f"loan file {file}", labels={"product": "car"}, panel=PANEL) as decision:
         task, opinions = f"Review loan file {file}.", []
         for name in PANEL:
             opinions.append(f"{name}: {await opinion(name, task)}")

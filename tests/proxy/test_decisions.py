@@ -224,3 +224,14 @@ def test_the_health_route_says_whether_the_ledger_can_be_read(proxy, ledger):
     with ledger._log.writer.transaction():
         ledger._log.writer.reader.database.execute("UPDATE head SET checkpoint = x'00'")
     assert CLIENT.get(f"{proxy}/health").status_code == 503
+
+
+@pytest.mark.parametrize(("asked", "verdict"), [(("ana", "bo", "cy"), "pass"), (("ana", "bo"), "unproven")])
+def test_a_listed_agent_that_was_never_asked_leaves_the_decision_unproven(serve, model, asked, verdict):
+    service = Proxy(serve())
+    answers(model, len(asked))
+    with service.decision(panel=["ana", "bo", "cy"]) as decision:
+        for name in asked:
+            ask(agent(service, name))
+    assert decision.verdict == verdict
+    assert ("cy" in str(decision.findings)) == (verdict == "unproven")

@@ -56,13 +56,13 @@ def test_own_output_in_a_users_message_is_explained_only_in_a_structure():
 
 
 @pytest.mark.parametrize("templates", [[], [framed(PERSONA, ASKED), framed(ASKED)]])
-def test_a_prompt_with_a_result_may_drop_all_tools_but_not_some(templates):
+def test_a_peer_cannot_decide_which_tools_a_later_prompt_keeps(templates):
     tools, persona = [said("tools", "search"), said("tools", "notes")], [PERSONA] if templates else []
     before = [approval(*templates, sources=["search"]), answer("ana", prompt=[ASKED, *tools])]
     before.append(step("bo", "rates", [*persona, ASKED, *tools], tool="search"))
     later = [*persona, ASKED, said("tool", "They are flat.", "search")]
-    outcomes = [blind(*before, answer("bo", prompt=[*later, *kept])) for kept in ([], tools[:1])]
-    assert outcomes == ["approved", "unread"]
+    outcomes = [blind(*before, answer("bo", prompt=[*later, *kept])) for kept in (tools, tools[:1], [])]
+    assert outcomes == ["approved", "unread", "unread"]
 
 
 def test_later_prompt_may_drop_tool_choice_and_no_tool():

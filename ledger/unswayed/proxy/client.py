@@ -3,7 +3,7 @@
 import asyncio
 import logging
 import uuid
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from contextvars import ContextVar, Token
 from typing import Any, Literal, Self, TypeVar
 
@@ -55,15 +55,23 @@ class Proxy:
         return client
 
     def decision(
-        self, id: str | None = None, *, subject: str | None = None, labels: Mapping[str, str] | None = None
+        self,
+        id: str | None = None,
+        *,
+        subject: str | None = None,
+        labels: Mapping[str, str] | None = None,
+        panel: Iterable[str] = (),
     ) -> "Decision":
         """For `with` or `async with`. `id` names the deliberation, and is random by default.
 
-        An id can never be erased, so put whom or what the decision is about in `subject`.
+        An id can never be erased, so put whom or what the decision is about in `subject`. `panel` names the
+        agents that must answer: if one does not, the decision is unproven.
         """
         if any(value is not None and not (isinstance(value, str) and value.strip()) for value in (id, subject)):
             raise InputError("a decision's id and subject are text, and not blank. Pass text, or leave them out.")
-        return Decision(self, id or str(uuid.uuid4()), About(subject, labels))
+        if isinstance(panel, str):
+            raise InputError(f"`panel` is a list of names. Pass [{panel!r}].")
+        return Decision(self, id or str(uuid.uuid4()), About(subject, labels, tuple(panel)))
 
     def _name(self, request: httpx2.Request) -> None:
         """A subject is for no other host. A call that names its decision knows better than the thread that makes it."""

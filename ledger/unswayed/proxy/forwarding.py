@@ -24,7 +24,7 @@ from unswayed.proxy.bodies import BODY_BYTES, whole
 from unswayed.proxy.dispatch import Dispatch
 from unswayed.proxy.errors import Refusal, error_event, unrecorded
 from unswayed.proxy.hanging_up import unless_hung_up
-from unswayed.proxy.headers import LABELS, NAME_HEADERS, SUBJECT
+from unswayed.proxy.headers import LABELS, NAME_HEADERS, PANEL, SUBJECT
 from unswayed.proxy.recorder import Recorder
 from unswayed.proxy.relay import Stream
 from unswayed.proxy.routing import Call, Upstream, is_loopback
@@ -37,6 +37,7 @@ _ONE_HOP = frozenset({
     "connection", "keep-alive", "proxy-authenticate", "proxy-authorization", "te", "trailer", "transfer-encoding",
     "upgrade", "expect", "host", "content-length", "accept-encoding", "content-encoding", *NAME_HEADERS, SUBJECT,
     LABELS,
+    PANEL,
 })  # fmt: skip
 
 

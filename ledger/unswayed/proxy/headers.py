@@ -4,6 +4,7 @@ Unswayed-Deliberation: loan-7
 Unswayed-Participant: fraud
 Unswayed-Subject: applicant%2017
 Unswayed-Labels: region=north,product=car%20loan
+Unswayed-Panel: credit,fraud
 """
 
 import contextlib
@@ -14,12 +15,13 @@ from urllib.parse import quote, unquote
 from unswayed.format.errors import InputError
 
 DELIBERATION, PARTICIPANT = NAME_HEADERS = "unswayed-deliberation", "unswayed-participant"
-SUBJECT, LABELS = "unswayed-subject", "unswayed-labels"
+SUBJECT, LABELS, PANEL = "unswayed-subject", "unswayed-labels", "unswayed-panel"
 
 
 class About(NamedTuple):
     subject: str | None = None
     labels: Mapping[str, str] | None = None
+    panel: tuple[str, ...] = ()  # who must answer
 
 
 def encoded(text: str) -> str:
@@ -35,7 +37,8 @@ def decoded(value: str) -> str:
 
 def headers_for(id: str, about: About) -> dict[str, str]:
     labels = ",".join(f"{encoded(key)}={encoded(str(value))}" for key, value in (about.labels or {}).items())
-    headers = {DELIBERATION: encoded(id), SUBJECT: encoded(about.subject or ""), LABELS: labels}
+    panel = ",".join(map(encoded, about.panel))
+    headers = {DELIBERATION: encoded(id), SUBJECT: encoded(about.subject or ""), LABELS: labels, PANEL: panel}
     return {name: value for name, value in headers.items() if value}
 
 
@@ -49,4 +52,5 @@ def about_in(headers: Mapping[str, str]) -> About:
                 "the header Unswayed-Labels is not a list such as region=north,product=car%20loan. "
                 "Give each key once, and percent-encode any comma in a value."
             )
-    return About(decoded(headers.get(SUBJECT, "")) or None, labels)
+    panel = dict.fromkeys(filter(None, map(decoded, headers.get(PANEL, "").split(","))))
+    return About(decoded(headers.get(SUBJECT, "")) or None, labels, tuple(panel))

@@ -4,14 +4,14 @@ import secrets
 import threading
 import time
 from collections.abc import Collection, Mapping, Sequence
-from typing import Any
+from typing import Any, Literal
 
 from unswayed.capture.masking import masked
 from unswayed.capture.outputs import Asked, failure, outputs_of, undelivered
 from unswayed.capture.replies import Reply
 from unswayed.capture.shown import Shown
 from unswayed.drafting.approval_file import Approved
-from unswayed.drafting.events import Answer, Ask, Blocked, Close, Event, Join, Open, Streaming
+from unswayed.drafting.events import Answer, Ask, Blocked, Close, Event, Join, Open, Participant, Streaming
 from unswayed.format.chain import Chain
 from unswayed.format.errors import InputError
 from unswayed.ledger import Ledger
@@ -90,7 +90,7 @@ class Recorder:
     def _ask(self, followed: Followed, asked: Asked, ask: Ask, about: About) -> Mapping[str, Any] | None:
         id, name = asked.id, asked.by
         if self._opened(followed, asked, about).find(name) is None:
-            followed.add(Join(id=id, name=name, role="moderator" if name.casefold() in self._moderators else None))
+            followed.add(Join(id=id, name=name, role=self._role_of(name)))
         seat = followed.seat_of(name)
         if followed.turns.pending(seat).is_concluded_by(asked.shown):
             followed.add(followed.turns.standing_answer(id, seat, name))
@@ -101,10 +101,14 @@ class Recorder:
             followed.add(ask)
         return objection
 
+    def _role_of(self, name: str) -> Literal["moderator"] | None:
+        return "moderator" if name.casefold() in self._moderators else None
+
     def _opened(self, followed: Followed, asked: Asked, about: About) -> Chain:
         opening = Open(id=asked.id, protocol="observed", question="", inferred_rounds=True, subject=about.subject)
         if followed.chain is None:
             opening.question, opening.labels = asked.shown.question, {**self._labels, **(about.labels or {})} or None
+            opening.participants = [Participant(name, role=self._role_of(name)) for name in about.panel] or None
             followed.add(masked(opening, self._masking_key, asked.credentials))
         chain = followed.opened
         if chain.imported:

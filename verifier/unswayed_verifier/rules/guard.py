@@ -22,6 +22,11 @@ from unswayed_verifier.rules.results import Finding, Judged
 from unswayed_verifier.rules.standing import Standing
 from unswayed_verifier.rules.view import View
 
+_APPROVE_ELSEWHERE = (
+    "If no panellist can have steered it, record a run with this prompt without --guard, add it to the approval file "
+    "with `unswayed approve -o`, and restart the proxy"
+)
+
 
 class Guard:
     """For a panel, from its records so far. After a further approval or an erasure, make a new one."""
@@ -75,7 +80,7 @@ class Guard:
         if reading.misfit is None:
             return None
         told = told_of(view, reading)
-        message = f"no leak to {view.name(ask.seat)} was found, but {told.what}. {told.remedy}"
+        message = f"no leak to {view.name(ask.seat)} was found, but {told.what}. {_APPROVE_ELSEWHERE}"
         return Finding(gate, "unproven", ask.index, message, "unread", view.participant(ask), told.excerpt)
 
     def _let_go_of(self, record: Record) -> None:

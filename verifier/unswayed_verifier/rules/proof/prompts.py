@@ -1,7 +1,7 @@
 """Explains one prompt: its frame, which is an opening or a template, and then each further message."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
@@ -11,7 +11,7 @@ from unswayed_verifier.rules.proof.frames import Kept, Prompt, fits, keeps_lines
 from unswayed_verifier.rules.proof.lines import Line
 from unswayed_verifier.rules.proof.pieces import Piece
 from unswayed_verifier.rules.proof.readers import Reader
-from unswayed_verifier.rules.proof.templates import Fills, Pattern
+from unswayed_verifier.rules.proof.templates import Fills
 from unswayed_verifier.rules.proof.tool_results import Awaited
 
 
@@ -84,29 +84,25 @@ def _approved_frames(
     prompt: Prompt, setting: Setting, candidates: list[Opening], *, is_later: bool
 ) -> Iterator[tuple[Opening, Kept]]:
     """An approval that lists no tools at all leaves them to rule 2: they must be those of the panel's first opening."""
-    must_keep = _must_keep(prompt) if is_later else lambda _: True
-
-    def tools_in(lines: list[Line]) -> list[Line]:
-        return [line for line in lines if line.role == "tools" and must_keep(line)]
-
+    tools = [line for line in prompt.lines if line.role == "tools"]
     leaves_tools = setting.templates is not None and not setting.templates.lists_tools
-    if leaves_tools and tools_in(prompt.lines) != tools_in(setting.first or []):
+    if leaves_tools and _tools(tools, is_later) != _tools(setting.first or [], is_later):
         return
     for opening in candidates:
-        if kept := keeps_patterns(prompt, list(filter(must_keep, opening.patterns)), setting.fills):
+        patterns = [one for one in opening.patterns if not (is_later and _is_tool_choice(one.role, one.name))]
+        if kept := keeps_patterns(prompt, patterns, setting.fills):
             if leaves_tools and not is_later:
                 kept.further = [place for place in kept.further if prompt.lines[place].role != "tools"]
             yield opening, kept
 
 
-def _must_keep(later: Prompt) -> Callable[[Line | Pattern], bool]:
-    """Which of a frame's messages. Frameworks force a call on the first turn alone, so not `tool_choice`.
+def _is_tool_choice(role: str, name: str | None) -> bool:
+    """Frameworks force a call on the first turn alone, so a later prompt need not keep this."""
+    return role == "tools" and name is not None
 
-    Some also offer no tools once they have a result. Dropping only some is never allowed, since a peer could pick them.
-    """
-    roles = {line.role for line in later.lines}
-    is_done_with_tools = "tool" in roles and "tools" not in roles
-    return lambda one: one.role != "tools" or (one.name is None and not is_done_with_tools)
+
+def _tools(lines: list[Line], is_later: bool) -> list[Line]:
+    return [line for line in lines if line.role == "tools" and not (is_later and line.name is not None)]
 
 
 def as_a_later_prompt(prompt: Prompt, setting: Setting, *, adds_on: bool) -> Account | None:
@@ -130,7 +126,7 @@ def _frames(prompt: Prompt, setting: Setting, *, adds_on: bool) -> Iterator[tupl
         yield None, Kept(list(range(len(prompt.lines))))
         return
     for frame in setting.reader.frames:
-        frame = list(filter(_must_keep(prompt), frame))
+        frame = [line for line in frame if not _is_tool_choice(line.role, line.name)]
         if kept := keeps_lines(prompt, frame) or keeps_lines(prompt, frame, setting.fills.allowed):
             yield None, kept
     yield from _approved_frames(prompt, setting, setting.openings, is_later=True)

@@ -52,7 +52,7 @@ function piecesAlone({ pieces, further }, allowed) {
 /** An approval that lists no tools at all leaves them to rule 2: they must be those of the panel's first opening. */
 function* approvedFrames(lines, { approval, first, fills }, candidates, { isLater }) {
   if (!approval) return;
-  const isKept = isLater ? mustKeep(lines) : () => true;
+  const isKept = (line) => !(isLater && isToolChoice(line));
   const toolsIn = (some) => some.filter((line) => line.role === "tools" && isKept(line));
   if (!approval.listsTools && !areTheSame(toolsIn(lines), toolsIn(first ?? []))) return;
   for (const { patterns } of candidates) {
@@ -61,13 +61,6 @@ function* approvedFrames(lines, { approval, first, fills }, candidates, { isLate
     if (!approval.listsTools && !isLater) kept.further = kept.further.filter(({ role }) => role !== "tools");
     yield kept;
   }
-}
-
-/** Which of a frame's messages a later prompt must keep: not `tool_choice`, nor the tools if it is done with all. */
-function mustKeep(lines) {
-  const roles = new Set(lines.map(({ role }) => role));
-  const isDoneWithTools = roles.has("tool") && !roles.has("tools");
-  return (line) => !isToolChoice(line) && !(line.role === "tools" && isDoneWithTools);
 }
 
 /** The first account that leaves nothing unread, or else the one that leaves least. Null if it keeps no frame. */
@@ -83,7 +76,7 @@ export function asALaterPrompt(lines, setting) {
 function* laterAccounts(lines, setting) {
   const { reader, fills, templates } = setting;
   for (const opening of reader.frames) {
-    const frame = opening.filter(mustKeep(lines));
+    const frame = opening.filter((line) => !isToolChoice(line));
     const kept = keepsLines(lines, frame) ?? keepsLines(lines, frame, fills.allowed);
     if (kept) yield withFurtherMessages(kept, setting);
   }
