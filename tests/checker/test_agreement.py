@@ -113,7 +113,7 @@ def test_on_reruns_with_all_kinds_of_memory(ledger, times):
     seeds = range(30 * times)
     cli("record", stdin="".join(lines(remembering(seed)) for seed in seeds))
     files = {seed: prove(f"again-{seed}") for seed in seeds}
-    judgements = agreed(files | {f"{seed} withheld": prove(f"again-{seed}", withhold=["ana"]) for seed in seeds[::5]})
+    judgements = agreed(files | {f"{seed} withheld": prove(f"again-{seed}", withhold=["bo"]) for seed in seeds[::5]})
     assert min(verdicts(judgements)[verdict] for verdict in ("pass", "fail", "unproven")) >= 3 * times
     # A bundle has only a part of the earlier run, and must still give the ledger's verdict.
     whole = {one.id: one for one in verify().deliberations}

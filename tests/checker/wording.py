@@ -60,7 +60,7 @@ def output(chance):
 def serialised(chance, text):
     """As a framework may show a text back."""
     forms = [text] * 5 + [json.dumps(text), json.dumps(text, ensure_ascii=False), repr(text), html.escape(text)]
-    if text.startswith('{"'):
+    if text.startswith('{"') and text.endswith("}"):
         forms += [repr(dict(reversed(json.loads(text).items())))] * 5
     return chance.choice([*forms, text.rpartition("</think>")[2]])
 
