@@ -73,7 +73,7 @@ def test_what_the_official_exporters_sent_survives_a_kill(ledger, judged, on_dis
         honest, leaking = run_a_service()
     assert not judged()
     with running("--quiet", "0.1") as (process, url):
-        until(lambda: leaking in ledger)
+        until(lambda: honest in ledger and leaking in ledger)
         assert {id: one.gates["G1"] for id, one in judged().items()} == {honest: "pass", leaking: "fail"}
         # Stopping imports what has ended.
         body = gzip.compress(json.dumps(request(panel())).encode())
