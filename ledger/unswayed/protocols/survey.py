@@ -11,6 +11,7 @@ from typing import Annotated, Any, Literal
 
 from msgspec import Meta
 
+from unswayed.common.bounded_reading import read_at_most
 from unswayed.common.folding import fold
 from unswayed.common.spreadsheet import Row, Table, fold_column, read_table
 from unswayed.format.errors import InputError
@@ -124,13 +125,13 @@ class Respondents:
 
 
 def _read(path: Path, wanted: frozenset[str]) -> tuple[Table, str]:
-    try:
-        with path.open("rb") as file:
-            data = file.read(SURVEY_BYTES + 1)
-    except OSError as error:
-        raise InputError(f"{path}: {error.strerror}. Check the survey's `file`.") from None
-    if len(data) > SURVEY_BYTES:
-        raise InputError(f"{path} is over the limit of {SURVEY_BYTES >> 20} MiB. Keep only the columns that you use.")
+    data = read_at_most(
+        path,
+        SURVEY_BYTES,
+        name=str(path),
+        if_unreadable="Check the survey's `file`.",
+        if_too_large="Keep only the columns that you use.",
+    )
     return read_table(data, str(path), wanted=wanted), sha256(data).hexdigest()
 
 

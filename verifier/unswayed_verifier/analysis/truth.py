@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 import pyarrow as pa
 
+from unswayed.common.bounded_reading import read_at_most
 from unswayed.common.printable import one_line
 from unswayed.common.spreadsheet import Row, read_table
 from unswayed.common.stances import same_stance
@@ -57,13 +58,13 @@ class Truths(NamedTuple):
 
 
 def read_truths(file: Path) -> Truths:
-    try:
-        with file.open("rb") as stream:
-            data = stream.read(_FILE_BYTES + 1)
-    except OSError as error:
-        raise InputError(f"{file}: {error.strerror}. Check the path and the permissions.") from None
-    if len(data) > _FILE_BYTES:
-        raise InputError(f"{file} is over the limit of {_FILE_BYTES >> 20} MiB. Keep only the columns id and truth.")
+    data = read_at_most(
+        file,
+        _FILE_BYTES,
+        name=str(file),
+        if_unreadable="Check the path and the permissions.",
+        if_too_large="Keep only the columns id and truth.",
+    )
     table = read_table(data, str(file), wanted=(*ID, *_QUESTION, *TRUTH))
     id, question, truth = (next(filter(table.has, names), names[0]) for names in (ID, _QUESTION, TRUTH))
     if not table.has(truth) or not (table.has(id) or table.has(question)):

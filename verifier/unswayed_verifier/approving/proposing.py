@@ -70,7 +70,7 @@ def propose(
     proposing.judge_all()
     if decide is not None:
         proposing.ask(_of_moderators, decide)
-        proposing.ask(_of_panellists, decide, with_the_proxys=for_later_runs)
+        proposing.ask(_of_panellists, decide)
     return proposing.outcome()
 
 
@@ -113,14 +113,14 @@ class _Proposing:
                     self._cases[place] = self._runs[place].judged(self._judged, approved)
                 progress(done, len(self._waiting))
 
-    def ask(self, readings_of: Due, decide: Callable[[Proposal], bool], *, with_the_proxys: bool = False) -> None:
+    def ask(self, readings_of: Due, decide: Callable[[Proposal], bool]) -> None:
         def unread() -> list[Case]:
             return [self._cases[place] for place in self._waiting if is_unread(self._cases[place])]
 
         waiting = {id(self._cases[place]) for place in self._waiting}
         if readings_of is _of_moderators:
             waiting = {id(case) for case in unread() if readings_of(case)}
-        if with_the_proxys:
+        elif self._for_later_runs:
             waiting |= {id(case) for case in self._cases if _is_a_proxys(case)}
         if not waiting:
             return

@@ -6,6 +6,7 @@ from importlib import resources
 from pathlib import Path
 from typing import NamedTuple
 
+from unswayed.common.bounded_reading import read_at_most
 from unswayed.common.spreadsheet import decode
 from unswayed.format.errors import InputError
 
@@ -58,14 +59,9 @@ def read_sheet(file: Path) -> bytes:
 
 
 def _read(file: Path, most: int) -> bytes:
-    try:
-        with file.open("rb") as stream:
-            data = stream.read(most + 1)
-    except OSError as error:
-        raise InputError(f"{file.name}: {error.strerror}. Check the file and its permissions.") from None
-    if len(data) > most:
-        raise InputError(f"{file.name} is over the limit of {most >> 20} MiB. Split it.")
-    return data
+    return read_at_most(
+        file, most, name=file.name, if_unreadable="Check the file and its permissions.", if_too_large="Split it."
+    )
 
 
 def title_of(sql: str) -> str | None:

@@ -11,7 +11,7 @@ from unswayed_verifier.reports.document import Fact
 from unswayed_verifier.rules.judge import Case
 from unswayed_verifier.rules.results import Judged
 from unswayed_verifier.viewer.choices import Choice
-from unswayed_verifier.viewer.index import Chosen, Index
+from unswayed_verifier.viewer.index import Chosen, Index, Row
 
 TRANSCRIPTS = "transcripts"  # the one kind of source that is not signed
 
@@ -36,11 +36,12 @@ class Examined(NamedTuple):
     where: str
     listed: Index
 
-    def absent(self) -> set[str]:
-        """The earlier runs that it draws on, but that have no page here. A bundle holds only parts of them."""
+    def neighbours(self) -> tuple[dict[str, Row], set[str]]:
+        """The rows around it, and the earlier runs that it draws on but that have no page here, as in a bundle."""
         [row] = self.account.tables.deliberations
         earlier = [id for id in (row.repeats, row.continues) if id]
-        return set(earlier) - self.listed.around(row.id, earlier).keys() if earlier else set()
+        around = self.listed.around(row.id, earlier)
+        return around, set(earlier) - around.keys()
 
 
 class Reader(abc.ABC):

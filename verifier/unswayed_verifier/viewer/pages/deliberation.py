@@ -57,14 +57,15 @@ def page(site: Site, request: Request) -> Reply:
     sections = [Section(one.title, relink.blocks(one.blocks)) for one in report.sections if one.title not in left_out]
     quoter, shown = Quoter(account, replace(PAGE, characters=2**31)), every[paging.start : paging.stop]
     panel = PanelSections(quoter, parts_of(account))
+    around, absent = examined.neighbours()
     return site.page(
         "deliberation.html",
         id=id,
         document=replace(report, lead=relink.blocks(report.lead)),
         names=report.names,
         row=row,
-        absent=examined.absent(),
-        around=examined.listed.around(id, [one for one in (row.repeats, row.continues) if one]),
+        absent=absent,
+        around=around,
         hindsights={one.tick: one for one in account.tables.hindsights if one.stands},
         drawings=[section for section in sections if section.title in _DRAWINGS],
         sections=[section for section in sections if section.title not in _DRAWINGS],
@@ -143,7 +144,8 @@ def whole_prompt(site: Site, request: Request) -> Reply:
     examined = site.reader.examined(id)
     for call in Calls(examined.account, examined.case).in_order():
         if call.read is not None and call.read.index == entry:
-            return site.page("prompt.html", id=id, call=call, view=examined.case.view, absent=examined.absent())
+            _, absent = examined.neighbours()
+            return site.page("prompt.html", id=id, call=call, view=examined.case.view, absent=absent)
     raise InputError(f"{id!r} has no prompt at entry {entry}. Follow a link from its page.")
 
 
