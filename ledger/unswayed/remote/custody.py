@@ -25,6 +25,7 @@ from unswayed.format.record import Record, Signed
 from unswayed.recording.keyring import Keyring, KeyringError
 from unswayed.remote.erased import Erased
 from unswayed.remote.wire import Receipt
+from unswayed.store.connections import delaying_forks
 from unswayed.store.sqlite import DURABLE
 
 _WAIT_SECONDS = 60
@@ -72,8 +73,10 @@ class Custody:
 
     @contextlib.contextmanager
     def _explained(self) -> Iterator[None]:
+        """A fork waits meanwhile, or its child would find the connection in use by a thread that it does not have."""
         try:
-            yield
+            with delaying_forks():
+                yield
         except (apsw.Error, ValueError) as error:
             raise KeyringError(
                 f"cannot use {self.file}, which keeps receipts and unrevealed answers: {error}. "
