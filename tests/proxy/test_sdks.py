@@ -251,7 +251,8 @@ def test_an_autogen_graph_is_judged_by_what_its_agents_were_sent(proxy, model, s
         for name in "dba", "pm", "junior", "chair":
             url = f"{proxy}/db/{name}/v1"
             clients.append(OpenAIChatCompletionClient(model="m-1", base_url=url, api_key=KEY, model_info=info))
-            graph.add_node(AssistantAgent(name, clients[-1], system_message=f"You are {name}"))
+            # One prompt for all: a persona would be unread whenever a peer happened to answer before it was sent.
+            graph.add_node(AssistantAgent(name, clients[-1], system_message="You advise on databases."))
         for edge in edges:
             graph.add_edge(*edge)
         await GraphFlow(graph.get_participants(), graph.build()).run(task=Q)
