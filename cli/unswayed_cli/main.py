@@ -14,6 +14,7 @@ import click
 from unswayed import InputError, IntegrityError, UnswayedError
 from unswayed.store.database import locate
 from unswayed_cli import commands
+from unswayed_cli.numpy_memory import guard_numpy
 from unswayed_cli.terminal import BAD_INPUT, DAMAGED, remark, unexpected
 
 _GROUPS = {
@@ -111,8 +112,7 @@ def main(ctx: click.Context, ledger: str | None) -> None:
 
 def run() -> None:
     """The installed command."""
-    # pyarrow and DuckDB load numpy, whose OpenBLAS would set memory aside for a thread on every core.
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    guard_numpy()
     # Records and rows form no cycles, so looking for some every 700 objects, and again at the exit, is lost time.
     gc.set_threshold(50_000)
     atexit.register(gc.freeze)

@@ -1,6 +1,7 @@
 """One huge deliberation, or one long stream, does not hold up the rest."""
 
 import subprocess
+import sys
 
 import pyarrow.parquet as pq
 import pytest
@@ -113,3 +114,28 @@ def test_want_of_memory_is_neither_a_failed_gate_nor_damage(ledger, mib):
     limited = ["sh", "-c", f'ulimit -v {mib * 1024}; exec "$0" verify out', UNSWAYED]
     done = subprocess.run(limited, capture_output=True, text=True, timeout=60)
     assert done.returncode not in (1, 3, 4) and (done.returncode != 0 or "PASS" in done.stdout), done.stderr
+
+
+LOADING_NUMPY = """
+import resource, sys
+from unswayed_cli import main
+
+@main.main.command()
+def load():
+    in_use = int(open("/proc/self/statm").read().split()[0]) * resource.getpagesize()
+    resource.setrlimit(resource.RLIMIT_AS, (in_use + spare, resource.RLIM_INFINITY))
+    import numpy
+
+spare = int(sys.argv.pop()) * 2**20
+main.main.get_command = lambda *_: load
+main.run()
+"""
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="it reads the memory in use from /proc")
+@pytest.mark.parametrize("spare_mib", [55, 70])
+def test_numpy_without_memory_for_its_buffers_is_no_failed_gate(spare_mib):
+    """Any command may load it, through pyarrow or DuckDB."""
+    limited = [sys.executable, "-c", LOADING_NUMPY, "load", str(spare_mib)]
+    done = subprocess.run(limited, capture_output=True, text=True, timeout=60)
+    assert done.returncode == 2 and "out of memory" in done.stderr, done.stderr

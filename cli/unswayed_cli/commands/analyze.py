@@ -1,5 +1,3 @@
-import importlib
-import mmap
 import sys
 from collections.abc import Iterator
 from pathlib import Path
@@ -22,8 +20,6 @@ from unswayed_cli.wrapping import say_wrapped
 if TYPE_CHECKING:
     from unswayed.importers import Transcript
     from unswayed_verifier import Filter
-
-_NUMPY_BYTES = 2**28
 
 
 @click.command("analyze")
@@ -58,7 +54,6 @@ def command(
 
     WHERE is a ledger, a bundle, an export, or transcript files and folders. The figures change no verdict.
     """
-    _load_numpy()
     from unswayed_verifier.analysis import page, terminal
     from unswayed_verifier.analysis.analyzing import Request, analyze_dated
 
@@ -96,15 +91,6 @@ def command(
 def _named(place: str) -> str:
     """A page is passed on, so it gets no path of this machine, and no address that may hold a password."""
     return "a ledger in PostgreSQL" if is_postgres(place) else Path(place).resolve().name
-
-
-def _load_numpy() -> None:
-    """Without room for its buffers, numpy's OpenBLAS would end the process with the status of a failed gate."""
-    try:
-        mmap.mmap(-1, _NUMPY_BYTES).close()
-    except OSError:
-        raise MemoryError from None
-    importlib.import_module("numpy")
 
 
 def _each_once(reading: Reading) -> Iterator["Transcript"]:
