@@ -47,8 +47,8 @@ def reading_options(command: Command) -> Command:
             metavar="FIELD=NAME",
             callback=pairs,
             help="The column or JSON key for participant, text, deliberation, question, time, round, stance, "
-            "confidence, prompt, system_prompt, model, truth or label. Repeatable. text=r1,r2 reads one column a "
-            "round, and deliberation=group,task joins columns.",
+            "confidence, prompt, system_prompt, model, truth, label or status. Repeatable. text=r1,r2 reads one "
+            "column a round, and deliberation=group,task joins columns.",
         ),
         click.option("--rows", metavar="PATH", help="The dotted path to the rows in JSON, or a workbook's sheet."),
         click.option("--date-order", type=click.Choice(["dmy", "mdy"]), help="How 01/02/2026 is meant."),

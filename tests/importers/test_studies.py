@@ -84,6 +84,19 @@ def test_a_number_keeps_the_meaning_that_it_has_in_its_sheet(home):
     assert of_kind(transcript, "open")[0]["truth"] == "2000"
 
 
+def test_confidence_may_be_rated_on_a_scale_that_the_user_names(home):
+    file = saved(home, [["participant", "r1", "r2", "c1", "c2", "c/5"], ["ana", "A", "B", "2", "80%", "0,3"]])
+
+    def confidences(named):
+        transcript = read_transcript(file, columns={"text": "r1,r2", "confidence": named})
+        return [one.get("confidence") for one in of_kind(transcript, "answer")]
+
+    assert confidences("c1,c2/5") == [0.4, 0.8] and confidences("c1,/5") == [0.4, None]
+    assert confidences("c/5,") == [0.3, None]
+    with pytest.raises(InputError, match=r"'2' is not from 0 to 1.*confidence=NAME/7"):
+        confidences("c1,c2")
+
+
 @pytest.mark.parametrize(
     ("change", "told"),
     [

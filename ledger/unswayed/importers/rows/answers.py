@@ -27,6 +27,7 @@ class _Round(NamedTuple):
     number: int | None
     columns: Mapping[str, str]
     when: dict[int, int]
+    top_confidence: int
 
 
 class _Spellings:
@@ -49,7 +50,12 @@ def runs_in(table: Table, source: Source, origin: str = "") -> Iterator[Observed
         )
     named = [row for row in table.rows if row.get(columns["participant"])]
     rounds = [
-        _Round(number if columns.rounds > 1 else None, own, times(named, own["time"], source.date_order))
+        _Round(
+            number if columns.rounds > 1 else None,
+            own,
+            times(named, own["time"], source.date_order),
+            columns.top_confidence,
+        )
         for number, own in enumerate(columns.by_round(), 1)
     ]
     if unread := _unread(table, columns):
@@ -139,15 +145,17 @@ def _turn(row: Row, round: _Round, question: str) -> Turn:
         round=count(row, columns["round"]) if has_value(row, columns["round"]) else round.number,
         # Once the text has left its sheet, nothing tells what `1.250` meant there.
         stance=meant_in(row, columns["stance"]) or (meant if meant != text else None),
-        confidence=_confidence(row, columns["confidence"]),
+        confidence=_confidence(row, columns["confidence"], round.top_confidence),
     )
 
 
-def _confidence(row: Row, column: str) -> float | None:
-    confidence = row.number(column) if has_value(row, column) else None
-    if confidence is not None and not 0 <= confidence <= 1:
-        raise fault(row, column, f"{row.get(column)!r} is not from 0 to 1. Write it as 0.8 or 80%")
-    return confidence
+def _confidence(row: Row, column: str, top: int) -> float | None:
+    if not has_value(row, column) or (rating := row.number(column)) is None:
+        return None
+    if not 0 <= rating <= top:
+        remedy = "Write it as 0.8 or 80%, or end the option with the top of the scale, as in --column confidence=NAME/7"
+        raise fault(row, column, f"{row.get(column)!r} is not from 0 to {top}. {remedy}")
+    return rating if row.get(column).endswith("%") else rating / top
 
 
 def _shown(row: Row, columns: Mapping[str, str], question: str) -> Shown | None:

@@ -1,5 +1,6 @@
 """Which column of a user's table holds which of our fields."""
 
+import re
 from collections.abc import Collection, Mapping
 
 from unswayed.common.spreadsheet import fold_column
@@ -14,18 +15,22 @@ _BY_ROUND = ("text", "stance", "confidence", "prompt", "time")  # where a row ho
 _LISTS = (*_BY_ROUND, "deliberation", "label")
 _ONLY_IF_NAMED = ("label", "status")  # a column of such a name mostly means something else
 _NO_COLUMN = "\0"  # a name that no header has
+_OUT_OF = re.compile(r"(.+)/([1-9][0-9]{0,3})")
 
 
 class Columns:
     """`named` is what the user said. Any other field is in the column of its own name, unless that one is taken.
 
     Some fields take a list, `r1,r2,r3`. But a column's own name may hold commas, which only the header can tell:
-    `present` holds its folded names. Until those are known, both readings are `wanted`.
+    `present` holds its folded names. Until those are known, both readings are `wanted`. So it is with
+    `confidence=sure/7`, which names the column `sure` and says that the ratings go up to 7.
     """
 
     def __init__(self, named: Mapping[str, str], present: Collection[str] | None = None) -> None:
-        self.named = named
+        self.named, self.top_confidence = named, 1
         self._of = {field: _listed(field, name, present or ()) for field, name in named.items()}
+        if (rated := _OUT_OF.fullmatch(named.get("confidence", ""))) and fold_column(rated[0]) not in (present or ()):
+            self._of["confidence"], self.top_confidence = _listed("confidence", rated[1], present or ()), int(rated[2])
         # Where a row holds rounds, nothing says to which of them a lone `prompt` or `stance` would belong.
         unread = {*_ONLY_IF_NAMED, *(("round", *_BY_ROUND) if self.rounds > 1 and present is not None else ())}
         taken = {fold_column(column) for columns in self._of.values() for column in columns}
@@ -59,7 +64,8 @@ class Columns:
         for field in (field for field in _BY_ROUND if field in self.named and len(self._of[field]) != self.rounds):
             raise InputError(
                 f"--column {field} names {len(self._of[field])} and `text` {self.rounds}, but each round needs its own "
-                f"column. Leave a place empty for a round that has none, as in {field}=first,,third."
+                f"column. Leave a place empty for a round that has none: {field}=NAME{',' * (self.rounds - 1)} gives "
+                "one to the first round alone."
             )
         of_round = [field for field in _BY_ROUND if field in self.named]
         return [
