@@ -122,18 +122,42 @@ def test_forks_while_threads_record_neither_hang_nor_lose(where, share):
     print(f"{forks} forks, {len(acknowledged)} acknowledged entries, none lost")
 
 
-def test_children_of_a_servers_client_do_not_read_each_others_replies(home):
+@pytest.fixture
+def client(home):
     Ledger.init().close()
     token = "a-token-for-these-tests-only"
     server = Forked("serve", "--port", 0, env={"UNSWAYED_TOKEN": token}, log=home / "server.log")
     try:
-        with Ledger(server.first_line, token=token) as ledger, recording_on_threads(ledger) as acknowledged:
-            results = [in_a_child(lambda id=id: record(ledger, honest(id))) for id in "abc"]
-            for result in results:
-                acknowledged.extend(result())
+        yield lambda: Ledger(server.first_line, token=token)
     finally:
         server.kill()
+
+
+def test_children_of_a_servers_client_do_not_read_each_others_replies(client, home):
+    with client() as ledger, recording_on_threads(ledger) as acknowledged:
+        results = [in_a_child(lambda id=id: record(ledger, honest(id))) for id in "abc"]
+        for result in results:
+            acknowledged.extend(result())
     require_all_stored(home / "ledger", acknowledged)
+
+
+@pytest.mark.parametrize("opens_its_own", [False, True])
+def test_a_child_that_outlives_a_servers_client_loses_no_held_answer_and_no_receipt(client, opens_its_own):
+    parent_has_closed = FORK.Event()
+
+    def answer():
+        parent_has_closed.wait()
+        return (client() if opens_its_own else ledger).deliberation("d").answer("ana", "SQLite.")
+
+    with client() as ledger:
+        ledger.open("d", "Which?", ["ana", "bo"])
+        result = in_a_child(answer)
+    parent_has_closed.set()
+    assert result() == 1
+    with client() as later:
+        panel = later.deliberation("d")
+        assert len(panel.receipts()) == 2
+        assert [answer.text for answer in panel.lock_and_reveal()] == ["SQLite."]
 
 
 def test_a_fork_from_inside_a_write_harms_neither_side(ledger, home):

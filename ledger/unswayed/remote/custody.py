@@ -10,9 +10,10 @@ A statement is durable here before it is sent, so that no crash can cost a salt 
 
 import contextlib
 import tempfile
+import weakref
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import apsw
 import msgspec
@@ -25,7 +26,7 @@ from unswayed.format.record import Record, Signed
 from unswayed.recording.keyring import Keyring, KeyringError
 from unswayed.remote.erased import Erased
 from unswayed.remote.wire import Receipt
-from unswayed.store.connections import delaying_forks
+from unswayed.store.connections import Connection, delaying_forks
 from unswayed.store.sqlite import DURABLE
 
 _WAIT_SECONDS = 60
@@ -67,48 +68,68 @@ class Custody:
             with contextlib.suppress(FileExistsError):
                 keyring.write(self.file, _empty_database())  # SQLite gives its side files the same mode
         with self._explained():
-            self._db = apsw.Connection(str(self.file))
-            self._db.set_busy_timeout(_WAIT_SECONDS * 1000)
-            self._db.execute(DURABLE).fetchall()
+            self._db = self._connect()
+
+    def _connect(self) -> Connection:
+        database = Connection(self.file.as_uri(), self.file, _WAIT_SECONDS)
+        weakref.finalize(self, database.close)
+        database.execute(DURABLE)
+        database.show_presence()
+        return database
 
     @contextlib.contextmanager
     def _explained(self) -> Iterator[None]:
-        """A fork waits meanwhile, or its child would find the connection in use by a thread that it does not have."""
         try:
-            with delaying_forks():
-                yield
-        except (apsw.Error, ValueError) as error:
+            yield
+        except (apsw.Error, OSError, ValueError) as error:
             raise KeyringError(
                 f"cannot use {self.file}, which keeps receipts and unrevealed answers: {error}. "
                 "Check the disk and the file's permissions, or restore it from a backup."
             ) from None
 
-    def _rows(self, sql: str, *parameters: Any) -> list[Any]:
-        return self._db.execute(sql, parameters).fetchall()
+    @contextlib.contextmanager
+    def _using(self) -> Iterator[None]:
+        """The child of a fork has given up its parent's connection, and makes its own."""
+        with self._explained(), delaying_forks():
+            if not self._db.is_sound():
+                self._db = self._connect()
+            yield
+
+    @contextlib.contextmanager
+    def _writing(self) -> Iterator[None]:
+        with self._using():
+            try:
+                self._db.execute("BEGIN IMMEDIATE")
+                yield
+                self._db.execute("COMMIT")
+            except BaseException:
+                with contextlib.suppress(apsw.Error):
+                    self._db.execute("ROLLBACK")
+                raise
 
     def pending(self, digest: bytes) -> tuple[bytes, Signed] | None:
         """The key and the statement that were made for the event with this digest, if its fate is unknown."""
         sql = "SELECT event, signed FROM pending WHERE event BETWEEN ? AND ? ORDER BY event LIMIT 1"
-        with self._explained():
-            for key, signed in self._rows(sql, digest, digest + b"\xff" * 8):
+        with self._using():
+            for key, signed in self._db.execute(sql, (digest, digest + b"\xff" * 8)):
                 return key, msgspec.msgpack.decode(signed, type=Signed)
         return None
 
     def all_pending(self) -> dict[bytes, Signed]:
-        with self._explained():
-            rows = self._rows("SELECT event, signed FROM pending")
+        with self._using():
+            rows = self._db.execute("SELECT event, signed FROM pending")
             return {key: msgspec.msgpack.decode(signed, type=Signed) for key, signed in rows}
 
     def prepare(self, outgoing: Sequence[Outgoing]) -> None:
         pending = [(key, msgspec.msgpack.encode(signed)) for key, signed, _ in outgoing]
         held = [(signed.statement.id, signed.signature, pack(kept)) for _, signed, kept in outgoing if kept]
-        with self._explained(), self._db:
-            self._db.executemany("REPLACE INTO pending VALUES (?, ?)", pending)
-            self._db.executemany("REPLACE INTO held VALUES (?, ?, ?)", held)
+        with self._writing():
+            self._db.execute_many("REPLACE INTO pending VALUES (?, ?)", pending)
+            self._db.execute_many("REPLACE INTO held VALUES (?, ?, ?)", held)
 
     def abandon(self, key: bytes) -> None:
         """Stop resending a statement. What it holds back stays, in case an earlier copy did arrive."""
-        with self._explained():
+        with self._using():
             self._db.execute(_SETTLE, (key,))
 
     def conclude(
@@ -120,43 +141,39 @@ class Custody:
     ) -> None:
         """Keep the receipts, stop resending these keys, and drop the openings with these ids and signatures."""
         receipts = [(record.statement.id, record.index, record.data.decode(), proof) for record, proof in acknowledged]
-        with self._explained(), self._db:
-            self._db.executemany(_SETTLE, [(key,) for key in keys])
-            self._db.executemany("REPLACE INTO receipts VALUES (?, ?, ?, ?)", receipts)
-            self._db.executemany(_RELEASE, released)
+        with self._writing():
+            self._db.execute_many(_SETTLE, [(key,) for key in keys])
+            self._db.execute_many("REPLACE INTO receipts VALUES (?, ?, ?, ?)", receipts)
+            self._db.execute_many(_RELEASE, released)
             if latest is not None:
                 self._db.execute(_ADVANCE, (latest.size, latest.data))
 
     def held(self, id: str) -> dict[str, Openings]:
         """By the signature of the statement that commits to them."""
-        with self._explained():
-            rows = self._rows("SELECT signature, openings FROM held WHERE id = ?", id)
+        with self._using():
+            rows = self._db.execute("SELECT signature, openings FROM held WHERE id = ?", (id,))
             return {signature: unpack(openings) for signature, openings in rows}
 
     def held_for(self, record: Record) -> Openings:
         sql = "SELECT openings FROM held WHERE id = ? AND signature = ?"
-        with self._explained():
-            rows = self._rows(sql, record.statement.id, record.entry.signature)
+        with self._using():
+            rows = self._db.execute(sql, (record.statement.id, record.entry.signature))
             return unpack(rows[0][0]) if rows else {}
 
     def release(self, id: str, signatures: list[str]) -> None:
-        with self._explained(), self._db:
-            self._db.executemany(_RELEASE, [(id, signature) for signature in signatures])
+        with self._writing():
+            self._db.execute_many(_RELEASE, [(id, signature) for signature in signatures])
 
     def erase(self, erasures: Mapping[str, Erased]) -> None:
         """Drop what erasures took from these deliberations, also from old pages of the file."""
-        with self._explained():
-            with self._db:
-                self._db.execute(
-                    "UPDATE latest SET size = size"
-                )  # so no other client writes between our read and write
-                all_pending = self.all_pending()
-                for id, erased in erasures.items():
-                    pending = {key: signed for key, signed in all_pending.items() if signed.statement.id == id}
-                    self._erase_held(id, erased, list(pending.values()))
-                    self._erase_pending(erased, pending)
-            self._db.execute("VACUUM").fetchall()
-            ((held_up, _, _),) = self._rows("PRAGMA wal_checkpoint(TRUNCATE)")
+        with self._writing():
+            all_pending = self.all_pending()
+            for id, erased in erasures.items():
+                pending = {key: signed for key, signed in all_pending.items() if signed.statement.id == id}
+                self._erase_held(id, erased, list(pending.values()))
+                self._erase_pending(erased, pending)
+        with self._using():
+            ((held_up, _, _),) = self._db.execute("VACUUM; PRAGMA wal_checkpoint(TRUNCATE)")
         if held_up:
             raise UnavailableError(
                 f"the erasure is recorded, but another program is using {self.file}, so old pages may still hold the "
@@ -183,17 +200,17 @@ class Custody:
                 self._db.execute("INSERT INTO pending VALUES (?, ?)", (key, msgspec.msgpack.encode(left)))
 
     def receipts(self, id: str) -> list[Receipt]:
-        with self._explained():
-            rows = self._rows("SELECT entry, proof FROM receipts WHERE id = ? ORDER BY idx", id)
+        with self._using():
+            rows = self._db.execute("SELECT entry, proof FROM receipts WHERE id = ? ORDER BY idx", (id,))
             return [Receipt(*row) for row in rows]
 
     def latest(self) -> Checkpoint | None:
-        with self._explained():
-            rows = self._rows("SELECT checkpoint FROM latest")
+        with self._using():
+            rows = self._db.execute("SELECT checkpoint FROM latest")
             return Checkpoint.parse(rows[0][0]) if rows else None
 
     def advance(self, latest: Checkpoint) -> None:
-        with self._explained():
+        with self._using():
             self._db.execute(_ADVANCE, (latest.size, latest.data))
 
     def close(self) -> None:
@@ -205,6 +222,6 @@ def _empty_database() -> bytes:
     tables = "".join(f"CREATE TABLE {table};" for table in _SCHEMA)
     with tempfile.TemporaryDirectory() as folder:
         file = Path(folder, "empty.sqlite")
-        with contextlib.closing(apsw.Connection(str(file))) as database:
+        with delaying_forks(), contextlib.closing(apsw.Connection(str(file))) as database:
             database.execute(f"PRAGMA synchronous = OFF; {tables} PRAGMA journal_mode = WAL").fetchall()
         return file.read_bytes()

@@ -1,8 +1,8 @@
-"""This process's SQLite connections, and giving up those whose picture of a ledger's files is no longer true.
+"""This process's SQLite connections, and giving up those whose picture of their files is no longer true.
 
 SQLite keeps one record for each file in a process: which locks it holds, and where the log's index is mapped. A new
 connection believes that record. It is false in the child of a fork, which inherits the record but not the locks, and
-after the log was deleted under us (see `presence`). The record goes only with the file's last connection, so in both
+after the log was deleted under us (see `open_marker`). The record goes only with the file's last connection, so in both
 cases all of them are closed together, without writing a byte.
 """
 

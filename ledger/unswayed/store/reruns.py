@@ -22,6 +22,7 @@ from unswayed.format.errors import IntegrityError, UnavailableError
 from unswayed.format.record import Record, Stored
 from unswayed.format.statement import UNKNOWN
 from unswayed.format.vocabulary import OF_A_STREAM
+from unswayed.store.connections import delaying_forks
 from unswayed.store.tables import Reader
 
 # `subject` and `question` are hashes, which an erasure overwrites. `hidden` says that a copy withholds one of the two.
@@ -70,7 +71,7 @@ class Reruns:
     @contextlib.contextmanager
     def _using(self) -> Iterator[None]:
         try:
-            with self._lock:
+            with delaying_forks(), self._lock:
                 yield
         except apsw.Error as error:
             raise UnavailableError(f"cannot use the cache at {self._file}: {error}. Check the free space.") from None
