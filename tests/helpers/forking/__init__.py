@@ -8,6 +8,7 @@ import contextlib
 import functools
 import marshal
 import os
+import shutil
 import signal
 import socket
 import subprocess
@@ -21,12 +22,14 @@ _HERE = Path(__file__).parent
 @functools.cache
 def _folder():
     """It holds the parent's socket, and an `unswayed` that calls on it. The parent ends with this process."""
-    folder = tempfile.TemporaryDirectory(prefix="unswayed-forking-")
-    atexit.register(folder.cleanup)
-    program = Path(folder.name, "unswayed")
+    # Not a TemporaryDirectory: from Python 3.13 on, a child of multiprocessing drops the exit handlers, and that would
+    # let go of the object, which then deletes the parent's folder.
+    folder = tempfile.mkdtemp(prefix="unswayed-forking-")
+    atexit.register(shutil.rmtree, folder)
+    program = Path(folder, "unswayed")
     program.write_text(f"#!{sys.executable} -IS\n{(_HERE / 'caller.py').read_text()}")
     program.chmod(0o755)
-    with socket.create_server(f"{folder.name}/socket", family=socket.AF_UNIX) as listener:
+    with socket.create_server(f"{folder}/socket", family=socket.AF_UNIX) as listener:
         command, passed = [sys.executable, "-P", _HERE / "parent.py", str(listener.fileno())], [listener.fileno()]
         parent = subprocess.Popen(command, stdin=subprocess.PIPE, pass_fds=passed)
     atexit.register(parent.communicate)
