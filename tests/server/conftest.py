@@ -19,8 +19,9 @@ class Server:
         self.log = home / "server.log"
         self.start(0)
 
-    def start(self, port):
-        self.process = Forked("serve", "--port", port, env={"UNSWAYED_TOKEN": TOKEN}, log=self.log)
+    def start(self, port, patch=""):
+        env = {"UNSWAYED_TOKEN": TOKEN, "BEFORE_THE_COMMAND": patch}
+        self.process = Forked("serve", "--port", port, env=env, log=self.log)
         self.url = self.process.first_line
         assert self.url, self.log.read_text()
 
@@ -29,6 +30,11 @@ class Server:
 
     def resume(self):
         self.start(httpx.URL(self.url).port)
+
+    def restart_with(self, patch):
+        """`patch` is Python that runs in the server first."""
+        self.stop()
+        self.start(0, patch)
 
     def facilitator(self, folder="facilitator"):
         return self._stack.enter_context(Ledger(self.url, keys=self.home / folder, token=TOKEN))

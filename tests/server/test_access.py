@@ -250,10 +250,19 @@ def test_the_largest_event_fits_in_a_request(server):
     assert len(panel.lock_and_reveal()[0].text) == 16 * 2**20 - 300
 
 
+A_HUNDRED_REQUESTS_A_SECOND = """
+import itertools, types
+from unswayed.server import rates
+rates.time = types.SimpleNamespace(monotonic=itertools.count(step=0.01).__next__)
+rates.INVITATION = rates.INVITATION._replace(burst=20)
+"""
+
+
 def test_a_flooding_guest_is_slowed_and_nobody_else(server):
+    server.restart_with(A_HUNDRED_REQUESTS_A_SECOND)
     ana, bo, _ = server.guests(server.panel())
     with httpx.Client(headers=ana._log.client.connection.headers, trust_env=False) as flood:
-        replies = (flood.get(f"{server.url}v1/bundle") for _ in range(20_000))
+        replies = (flood.get(f"{server.url}v1/bundle") for _ in range(50))
         limited = next(reply for reply in replies if reply.status_code == 429)
     assert (limited.json()["error"], limited.headers["Retry-After"]) == ("unavailable", "1")
     assert server.request("seat", guest=bo).status_code == 200
@@ -268,6 +277,7 @@ def test_a_bucket_fills_again_but_not_past_its_burst(monkeypatch):
 
 
 def test_a_locked_database_gives_a_retryable_error_and_no_acknowledgement(server):
+    server.restart_with("from unswayed.store import sqlite; sqlite._WAIT_SECONDS = 0.1")
     server.panel()
     body = server.request("drafts", '{"event": "lock", "id": "db"}').content
     database = sqlite3.connect(server.home / "ledger/ledger.sqlite")

@@ -89,6 +89,7 @@ def become_the_command(caller, streams):
     os.chdir(folder)
     os.environ.clear()
     os.environ.update(env)
+    exec(env.get("BEFORE_THE_COMMAND", ""), {})  # for a test that would otherwise depend on the clock
     sys.argv, sys.dont_write_bytecode = ["unswayed", *args], True
     try:
         sys.modules["unswayed_cli.main"].main()
