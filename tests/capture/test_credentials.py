@@ -37,6 +37,10 @@ def outline(text):
         f"ghp_{SECRET}",
         f"hf_{'qWeRtYuIoP' * 3}aSdF",
         f"AIzaSy{SECRET}-{SECRET[:12]}",
+        f"hvs.{SECRET}",
+        f"ATATT3{SECRET * 9}=1A2B3C4D",
+        f"ABSK{SECRET * 6}==",
+        f"hooks.slack.com/services/T01234567/B01234567/{SECRET}aB3d",
         "AKIAIOSFODNN7EXAMPLE",
         "ASIAIOSFODNN7EXAMPLE",
         f"eyJhbGciOiJIUzI1NiJ9.eyJzdWIiOiIxIn0.{SECRET}",
@@ -78,6 +82,11 @@ def test_random_keys_are_not_taken_for_words(mark, alphabet, length):
     chance = random.Random(1)
     keys = ["".join(chance.choices(alphabet, k=length)) for _ in range(500)]
     assert [key for key in keys if key in answer(mark + key).text] == []
+
+
+def test_a_key_of_the_ledgers_own_is_masked(ledger, home):
+    (file,) = (home / "keys/private").iterdir()
+    assert outline(file.read_text() + PROSE) == f"#\n{PROSE}"
 
 
 @pytest.mark.parametrize("form", ["PKCS8", "TraditionalOpenSSL", "OpenSSH"])

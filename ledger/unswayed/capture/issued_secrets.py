@@ -67,10 +67,10 @@ _MARKS = (
     "sk-proj-", "sk-svcacct-", "sk-admin-", "sk-ant-", "sk-or-v1-", "sk_live_", "sk_test_", "rk_live_", "rk_test_",
     "whsec_", "ghp_", "gho_", "ghu_", "ghs_", "ghr_", "github_pat_", "xoxa-", "xoxb-", "xoxp-", "xoxr-",
     "xoxs-", "xapp-", "gsk_", "pplx-", "nvapi-", "tvly-", "lsv2_pt_", "lsv2_sk_", "pcsk_", "GOCSPX-", "pypi-AgE",
-    "dop_v1_", "dckr_pat_", "shpat_", "lin_api_",
+    "dop_v1_", "dckr_pat_", "shpat_", "lin_api_", "AGE-SECRET-KEY-1",
 )  # fmt: skip
 # These count only at the start of a word, since "task-" and "risk-" end in one.
-_SHORT_MARKS = ("sk-", "csk-", "hf_", "xai-", "r8_", "npm_")
+_SHORT_MARKS = ("sk-", "csk-", "hf_", "xai-", "r8_", "npm_", "ntn_", "sbp_", "hvs.")
 _KEYS = {mark: re.compile(rf"{re.escape(mark)}([\w-]{{15,}}\w)", re.ASCII) for mark in (*_MARKS, *_SHORT_MARKS)}
 _LONG_RUN = re.compile(r"[A-Za-z0-9]{32}")
 # What ends in a letter or a digit, and is yet no part of the next word.
@@ -113,6 +113,10 @@ _FORMS = tuple(
         r"glpat-[\w-]{20,}",  # GitLab's token
         r"SG\.[\w-]{22}\.[\w-]{43}",  # SendGrid's key
         r"dapi[0-9a-f]{32}\b",  # Databricks's token
+        r"ATATT3[\w=-]{100,}",  # Atlassian's token
+        r"(?:ABSK|bedrock-api-key-)[A-Za-z0-9+/]{100,}=*",  # Bedrock's API key
+        r"hooks\.slack\.com/services/T\w+/B\w+/\w{24}",  # Slack's webhook
+        r"PRIVATE\+KEY\+[^\s+]{1,200}\+[0-9a-f]{8}\+[A-Za-z0-9+/]{44}",  # a file of our own key folder
         r"eyJ[\w-]{10,200}+\.[\w-]{3,}+\.[\w-]{16,}",  # a signed JSON web token
         r"eyJ(?:hbGci|0eXAi|raWQi)[\w-]{8,}(?:\.{1,2}[\w-]{3,}){0,4}",  # one that is long, encrypted or cut short
     )
