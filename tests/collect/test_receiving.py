@@ -5,6 +5,7 @@ import gzip
 import json
 import subprocess
 import time
+import zlib
 
 import httpx
 import pytest
@@ -23,6 +24,7 @@ from support import UNSWAYED, cli
 from unswayed import UnavailableError
 from unswayed.collect import app
 from unswayed.collect.collector import Collector
+from unswayed.proxy import bodies
 
 TOKEN = "0123456789abcdef0123"
 JSON, PROTOBUF = {"content-type": "application/json"}, {"content-type": "application/x-protobuf"}
@@ -96,7 +98,9 @@ def client(collecting):
         (JSON, b'{"resourceSpans": [', 400, "not OTLP traces"),
         (JSON, b"[]", 400, "not OTLP traces"),
         (JSON, b"[" * 5000, 400, "nested"),
-        (JSON | {"content-encoding": "gzip"}, gzip.compress(b"{}")[:-4], 400, "not OTLP traces"),
+        (JSON | {"content-encoding": "gzip"}, gzip.compress(b"{}")[:-4], 400, "not valid gzip"),
+        (JSON | {"content-encoding": "deflate"}, zlib.compress(b"{}")[:-4], 400, "not valid deflate"),
+        (JSON | {"content-encoding": "deflate"}, zlib.compress(b" " * 10**5), 413, "at most"),
         (JSON | {"content-encoding": "gzip"}, gzip.compress(b" " * 10**5), 413, "at most"),
         (JSON, b" " * 10**5, 413, "at most"),
         (JSON | {"content-encoding": "br"}, b"{}", 415, "gzip"),
@@ -104,12 +108,18 @@ def client(collecting):
         (JSON | {"origin": "https://page.example"}, b"{}", 403, "this machine"),
         (JSON | {"host": "page.example"}, b"{}", 403, "this machine"),
     ],
-    ids=range(10),
+    ids=range(12),
 )
 def test_a_wrong_request_is_told_why(client, monkeypatch, headers, body, status, words):
-    monkeypatch.setattr(app, "BODY_BYTES", 10**4)
+    monkeypatch.setattr(bodies, "BODY_BYTES", 10**4)
     reply = client().post("/v1/traces", content=body, headers=headers)
     assert reply.status_code == status and words in reply.json()["message"]
+
+
+@pytest.mark.parametrize(("encoding", "pack"), [("gzip", gzip.compress), ("zstd", bodies.zstd.compress)])
+def test_a_body_may_be_packed_in_several_members(client, encoding, pack):
+    headers = JSON | {"content-encoding": encoding}
+    assert client().post("/v1/traces", content=pack(b"{") + pack(b"}"), headers=headers).status_code == 200
 
 
 def test_an_error_is_in_protobuf_if_the_request_was(client):

@@ -1,7 +1,6 @@
 import gzip
 import json
 import socket
-import sqlite3
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -14,7 +13,6 @@ from unswayed import UnavailableError
 from unswayed.proxy.bodies import BODY_BYTES, zstd
 from unswayed.proxy.relay import Stream
 from unswayed.proxy.routing import Call, Upstream, parse_call
-from unswayed.store.reading import LEDGER_FILE
 
 Q = "Which database should we use?"
 ANA = "Postgres, because orders need transactions and several writers."
@@ -35,10 +33,11 @@ def kinds(ledger):
     return [record.kind for record in ledger._log.records("db")]
 
 
-def break_ledger(home):
-    with sqlite3.connect(home / "ledger" / LEDGER_FILE) as database:
-        database.execute("CREATE TRIGGER full BEFORE INSERT ON entries BEGIN SELECT RAISE(ABORT, 'disk full'); END")
-    database.close()
+def break_ledger(ledger):
+    """Through the ledger's own SQLite, which waits for a write of the proxy's. Python's would not see its lock."""
+    trigger = "CREATE TRIGGER full BEFORE INSERT ON entries BEGIN SELECT RAISE(ABORT, 'disk full'); END"
+    with ledger._log.writer.transaction():
+        ledger._log.writer.reader.database.execute(trigger)
 
 
 def test_the_prompt_is_durable_before_the_model_has_it(proxy, model, ledger):
@@ -61,8 +60,8 @@ def test_words_flow_at_once_and_the_end_only_after_the_signature(proxy, model, l
     assert logged == {"words": "streaming", "end": "answer", "data: [DONE]": "answer"}
 
 
-def test_nothing_is_forwarded_if_the_prompt_cannot_be_logged(proxy, model, home):
-    break_ledger(home)
+def test_nothing_is_forwarded_if_the_prompt_cannot_be_logged(proxy, model, ledger):
+    break_ledger(ledger)
     assert call(proxy).status_code == 503
     assert model.requests == []
 
@@ -76,15 +75,15 @@ def test_a_call_may_be_tried_again_while_the_ledger_is_out_of_reach(proxy, monke
     assert response.status_code == 503 and "x-should-retry" not in response.headers
 
 
-def test_an_answer_that_cannot_be_signed_is_withheld(proxy, model, home):
-    model.reply(lambda: break_ledger(home), {"choices": [{"message": {"content": ANA}}]})
+def test_an_answer_that_cannot_be_signed_is_withheld(proxy, model, ledger):
+    model.reply(lambda: break_ledger(ledger), {"choices": [{"message": {"content": ANA}}]})
     response = call(proxy)
     assert response.status_code == 503 and ANA not in response.text
     assert response.headers["x-should-retry"] == "false"
 
 
-def test_a_stream_that_cannot_be_signed_ends_in_an_error(proxy, model, home):
-    model.streams(WORDS, lambda: break_ledger(home), END, b"data: [DONE]\n\n")
+def test_a_stream_that_cannot_be_signed_ends_in_an_error(proxy, model, ledger):
+    model.streams(WORDS, lambda: break_ledger(ledger), END, b"data: [DONE]\n\n")
     text = call(proxy).text
     assert "could not be recorded" in text and "[DONE]" not in text and "finish_reason" not in text
 

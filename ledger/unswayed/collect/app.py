@@ -5,7 +5,6 @@ import hmac
 import json
 import logging
 import time
-import zlib
 from collections.abc import AsyncIterator
 from typing import Any
 
@@ -29,24 +28,18 @@ from unswayed.capture.values import without_half_pairs
 from unswayed.collect.collector import TRACE_BYTES, Collector
 from unswayed.collect.parcels import is_in_a_trace
 from unswayed.format.errors import UnswayedError
-from unswayed.proxy.routing import is_loopback
+from unswayed.proxy.bodies import BODY_BYTES, unpacked, whole
+from unswayed.proxy.errors import Refusal
+from unswayed.proxy.routing import is_from_a_program_here
 
-BODY_BYTES = 64 * 2**20  # as sent, and unpacked
 RECORDS = 100_000  # spans or log records in one request
 _AT_ONCE = 4  # requests that are unpacked in memory
 _LOOK_SECONDS = 0.25  # between looks for traces that are due
 _JSON, _PROTOBUF = "application/json", "application/x-protobuf"
 _SECOND_FIELD = b"\x12"  # the tag of a string in protobuf
-_GZIP_OR_ZLIB = 32 + zlib.MAX_WBITS
 _TOO_LARGE = f"a request has at most {BODY_BYTES >> 20} MiB and {RECORDS:,} spans. Cut OTEL_BSP_MAX_EXPORT_BATCH_SIZE."
 _SUCCESS = ExportTraceServiceResponse()  # it is empty, as that of every signal is
 _log = logging.getLogger(__name__)
-
-
-class _Refusal(Exception):
-    def __init__(self, status: int, message: str) -> None:
-        super().__init__(message)
-        self.status = status
 
 
 def _media_type(request: Request) -> str:
@@ -70,40 +63,17 @@ def _error(request: Request, status: int, message: str) -> Response:
     return JSONResponse({"message": message}, status)
 
 
-async def _body(request: Request) -> bytes:
-    body = bytearray()
-    async for chunk in request.stream():
-        body += chunk
-        if len(body) > BODY_BYTES:
-            raise _Refusal(413, _TOO_LARGE)
-    return bytes(body)
-
-
-def _unpacked(body: bytes, encoding: str) -> bytes:
-    if encoding in ("", "identity"):
-        return body
-    if encoding not in ("gzip", "deflate"):
-        raise _Refusal(415, "its compression is not known. Set OTEL_EXPORTER_OTLP_COMPRESSION=gzip.")
-    unpacker = zlib.decompressobj(_GZIP_OR_ZLIB)
-    unpacked = unpacker.decompress(body, BODY_BYTES + 1)
-    if len(unpacked) > BODY_BYTES:
-        raise _Refusal(413, _TOO_LARGE)
-    if not unpacker.eof or unpacker.unused_data:
-        raise ValueError("it is not one whole stream")
-    return unpacked
-
-
 def _records(body: bytes, media_type: str, encoding: str, signal: Signal) -> list[dict[str, Any]]:
     if media_type not in (_JSON, _PROTOBUF):
-        raise _Refusal(415, f"it takes {_PROTOBUF} and {_JSON}. Set OTEL_EXPORTER_OTLP_PROTOCOL=http/protobuf.")
+        raise Refusal(415, f"it takes {_PROTOBUF} and {_JSON}. Set OTEL_EXPORTER_OTLP_PROTOCOL=http/protobuf.")
+    data = unpacked(body, encoding)
     try:
-        data = _unpacked(body, encoding)
         document = from_protobuf(data, signal) if media_type == _PROTOBUF else _from_json(data.decode("utf-8-sig"))
         records = list(records_in(document, signal))
-    except (ValueError, zlib.error):  # its text may quote the body
-        raise _Refusal(400, f"the body is not OTLP {signal} in {media_type}. Check the exporter.") from None
+    except ValueError:  # its text may quote the body
+        raise Refusal(400, f"the body is not OTLP {signal} in {media_type}. Check the exporter.") from None
     if len(records) > RECORDS:
-        raise _Refusal(413, _TOO_LARGE)
+        raise Refusal(413, _TOO_LARGE)
     return records
 
 
@@ -137,14 +107,14 @@ class _Receiver:
     async def export(self, request: Request) -> Response:
         try:
             self._admit(request)
-            signal, body = request.path_params["signal"], await _body(request)
+            signal, body = request.path_params["signal"], await whole(request.stream(), 413)
             if signal == "metrics":  # an SDK sends them to the same endpoint, and would log a refusal each minute
                 return _reply(request, _SUCCESS)
             if signal not in ("traces", "logs"):
-                raise _Refusal(404, "it takes /v1/traces and /v1/logs.")
+                raise Refusal(404, "it takes /v1/traces and /v1/logs.")
             return _reply(request, await run_sync(self._keep, request, body, signal, limiter=self._limiter))
-        except _Refusal as refusal:
-            status, message = refusal.status, str(refusal)
+        except Refusal as refusal:
+            status, message = refusal.status, _TOO_LARGE if refusal.status == 413 else str(refusal)
         except RecursionError:
             status, message = 400, "the body is nested hundreds of levels deep. Flatten the attributes."
         except (UnswayedError, OSError) as error:
@@ -156,17 +126,15 @@ class _Receiver:
 
     def _admit(self, request: Request) -> None:
         if self._token is None:
-            # Any web page that the user has open can send to loopback.
-            if "origin" in request.headers or not is_loopback(request.url.hostname or ""):
-                raise _Refusal(403, "without a token it serves only programs on this machine. Call it at 127.0.0.1.")
+            if not is_from_a_program_here(request):
+                raise Refusal(403, "without a token it serves only programs on this machine. Call it at 127.0.0.1.")
             return
         scheme, _, token = request.headers.get("authorization", "").partition(" ")
         if scheme.lower() != "bearer" or not hmac.compare_digest(token.strip().encode(), self._token.encode()):
-            raise _Refusal(401, 'the token is wrong. Set OTEL_EXPORTER_OTLP_HEADERS="authorization=Bearer%20TOKEN".')
+            raise Refusal(401, 'the token is wrong. Set OTEL_EXPORTER_OTLP_HEADERS="authorization=Bearer%20TOKEN".')
 
     def _keep(self, request: Request, body: bytes, signal: Signal) -> Message:
-        encoding = request.headers.get("content-encoding", "").strip().lower()
-        records = _records(body, _media_type(request), encoding, signal)
+        records = _records(body, _media_type(request), request.headers.get("content-encoding", ""), signal)
         in_traces = list(filter(is_in_a_trace, records))
         too_large = self._collector.receive(in_traces, signal == "traces", time.time())
         return _response(signal, len(records) - len(in_traces), too_large)

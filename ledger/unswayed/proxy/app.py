@@ -24,7 +24,7 @@ from unswayed.proxy.headers import about_in
 from unswayed.proxy.idle import Idle
 from unswayed.proxy.recorder import BlockedError, Recorder
 from unswayed.proxy.relay import parse_object
-from unswayed.proxy.routing import GENERATING, Call, Upstream, is_loopback, parse_call
+from unswayed.proxy.routing import GENERATING, Call, Upstream, is_from_a_program_here, parse_call
 from unswayed.proxy.rules import Rules
 
 _CREDENTIALS = 1000  # in one call: each is searched for in all of its text
@@ -71,17 +71,16 @@ class _Proxy:
             return Response(status_code=400)
 
     async def _serve(self, request: Request, until_sent: contextlib.ExitStack) -> Response:
-        # Any web page that the user has open can send to loopback.
-        if "origin" in request.headers or not is_loopback(request.url.hostname or ""):
+        if not is_from_a_program_here(request):
             raise Refusal(403, "it serves programs on this machine, not web pages. Call it at 127.0.0.1.")
-        if (request.method, request.scope["path"]) == ("GET", "/health"):
+        if request.method in ("GET", "HEAD") and request.scope["path"] == "/health":
             return await self._health()
         call = parse_call(request.method, request.scope["raw_path"].decode("latin-1"), request.headers)
         if call is None:
             routes = ", ".join(GENERATING)
             raise Refusal(404, f"it cannot record this route. Use /DELIBERATION/PARTICIPANT/v1/ and one of {routes}.")
         body = await whole(request.stream(), 413)
-        if encoding := request.headers.get("content-encoding"):
+        if encoding := request.headers.get("content-encoding"):  # so the provider reads the bytes that are recorded
             body = await asyncio.to_thread(unpacked, body, encoding)
         if call.route == "close":
             return JSONResponse(await self._dispatch.run(self._close, _closing(call, body)))

@@ -1,4 +1,4 @@
-"""Reading the whole body of a request or a reply, within a limit."""
+"""Reading the whole body of a request or a reply, within a limit. The collector does so too."""
 
 import gzip
 import io
@@ -28,18 +28,35 @@ async def whole(chunks: AsyncIterator[bytes], status: int) -> bytes:
 
 
 def unpacked(body: bytes, encoding: str) -> bytes:
-    """A request is forwarded unpacked, so that the provider reads the very bytes that were recorded."""
+    """`encoding` is the header Content-Encoding."""
     encoding = encoding.strip().lower()
-    if encoding == "identity":
+    if encoding in ("", "identity"):
         return body
-    if encoding not in ("gzip", "x-gzip", "zstd"):
-        raise Refusal(415, "it unpacks only the encodings gzip and zstd. Send one of those, or plain JSON.")
-    packed = io.BytesIO(body)
+    if encoding not in _UNPACKERS:
+        raise Refusal(415, "it unpacks only the encodings gzip, deflate and zstd. Send one of those, or none.")
     try:
-        with zstd.ZstdFile(packed) if encoding == "zstd" else gzip.GzipFile(fileobj=packed) as file:
-            plain = file.read(BODY_BYTES + 1)
+        plain = _UNPACKERS[encoding](body)
     except (OSError, EOFError, zlib.error, zstd.ZstdError):
         raise Refusal(400, f"the body is not valid {encoding}. Check its Content-Encoding.") from None
     if len(plain) > BODY_BYTES:
         raise Refusal(413, _TOO_LARGE)
     return plain
+
+
+def _from_gzip(body: bytes) -> bytes:
+    return gzip.GzipFile(fileobj=io.BytesIO(body)).read(BODY_BYTES + 1)
+
+
+def _from_zstd(body: bytes) -> bytes:
+    return zstd.ZstdFile(io.BytesIO(body)).read(BODY_BYTES + 1)
+
+
+def _from_deflate(body: bytes) -> bytes:
+    unpacker = zlib.decompressobj()
+    plain = unpacker.decompress(body, BODY_BYTES + 1)
+    if len(plain) <= BODY_BYTES and (not unpacker.eof or unpacker.unused_data):
+        raise EOFError
+    return plain
+
+
+_UNPACKERS = {"gzip": _from_gzip, "x-gzip": _from_gzip, "zstd": _from_zstd, "deflate": _from_deflate}

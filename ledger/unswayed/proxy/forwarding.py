@@ -24,7 +24,7 @@ from unswayed.proxy.bodies import BODY_BYTES, whole
 from unswayed.proxy.dispatch import Dispatch
 from unswayed.proxy.errors import Refusal, error_event, unrecorded
 from unswayed.proxy.hanging_up import unless_hung_up
-from unswayed.proxy.headers import LABELS, NAME_HEADERS, PANEL, SUBJECT
+from unswayed.proxy.headers import ABOUT_HEADERS, NAME_HEADERS
 from unswayed.proxy.recorder import Recorder
 from unswayed.proxy.relay import Stream
 from unswayed.proxy.routing import Call, Upstream, is_loopback
@@ -35,9 +35,7 @@ _ENOUGH_TO_TELL = 12  # bytes
 _TIMEOUT = httpx2.Timeout(3600, connect=10)  # the caller's own timeout is what counts
 _ONE_HOP = frozenset({
     "connection", "keep-alive", "proxy-authenticate", "proxy-authorization", "te", "trailer", "transfer-encoding",
-    "upgrade", "expect", "host", "content-length", "accept-encoding", "content-encoding", *NAME_HEADERS, SUBJECT,
-    LABELS,
-    PANEL,
+    "upgrade", "expect", "host", "content-length", "accept-encoding", "content-encoding", *NAME_HEADERS, *ABOUT_HEADERS,
 })  # fmt: skip
 
 
@@ -170,10 +168,8 @@ class Forwarder:
             rest, said = stream.rest(), _unless_too_deep(stream.reply)
             is_unread = said is None and size > 0 and not stream.failed
             if complete and not stream.failed and (stream.unreadable or said is None):
-                complete, fault = (
-                    False,
-                    f"{self._upstream.name} sent a stream that cannot be recorded. Check --upstream.",
-                )
+                complete = False
+                fault = f"{self._upstream.name} sent a stream that cannot be recorded. Check --upstream."
             said = said or Reply([])
             said.broke_off |= not complete or stream.failed
             said.is_cached = _is_from_a_cache(reply.headers)

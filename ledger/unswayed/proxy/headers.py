@@ -15,7 +15,7 @@ from urllib.parse import quote, unquote
 from unswayed.format.errors import InputError
 
 DELIBERATION, PARTICIPANT = NAME_HEADERS = "unswayed-deliberation", "unswayed-participant"
-SUBJECT, LABELS, PANEL = "unswayed-subject", "unswayed-labels", "unswayed-panel"
+SUBJECT, LABELS, PANEL = ABOUT_HEADERS = "unswayed-subject", "unswayed-labels", "unswayed-panel"
 
 
 class About(NamedTuple):

@@ -13,12 +13,16 @@ import itertools
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 from urllib.parse import unquote
 
 import httpx2
 
 from unswayed.format.errors import InputError
 from unswayed.proxy.headers import NAME_HEADERS, decoded
+
+if TYPE_CHECKING:
+    from starlette.requests import Request
 
 GENERATING = ("chat/completions", "completions", "responses", "messages", "models/MODEL:generateContent")
 _NAME = r"[\w@%+-][\w.@%+-]*"
@@ -60,6 +64,11 @@ def is_loopback(host: str) -> bool:
         return ipaddress.ip_address(host).is_loopback
     except ValueError:
         return host == "localhost"
+
+
+def is_from_a_program_here(request: "Request") -> bool:
+    """Any web page that the user has open can send to loopback too."""
+    return "origin" not in request.headers and is_loopback(request.url.hostname or "")
 
 
 def parse_call(method: str, raw_path: str, headers: Mapping[str, str]) -> Call | None:
