@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import multiprocessing
 import socket
 import threading
 import time
@@ -176,6 +177,36 @@ def test_an_exception_cancels_the_decision_and_is_not_hidden(proxy, model, ledge
             pass
 
 
+def test_an_exception_after_the_close_does_not_end_in_a_pass(proxy, model, caplog):
+    answers(model, 2)
+    with pytest.raises(KeyError), Proxy(proxy).decision("loan") as decision:
+        for name in "ana", "bo":
+            call(proxy, name)
+        assert CLIENT.post(f"{proxy}/loan/close").json()["verdict"] == "pass"  # as --close-after would
+        raise KeyError
+    assert decision.verdict == "pending" and "so it cannot be cancelled" in caplog.text
+
+
+@pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
+def test_a_forked_worker_shares_no_connection_with_its_parent(start):
+    service, (receiving, sending) = Proxy(start().url), multiprocessing.Pipe(duplex=False)
+    clients = service.http_client(), service._closing
+
+    def ports():
+        found = []
+        for client in clients:
+            with client.stream("GET", f"{service.url}/health") as response:
+                found.append(response.extensions["network_stream"].get_extra_info("client_addr"))
+                response.read()
+        return found
+
+    parents = ports()
+    worker = multiprocessing.get_context("fork").Process(target=lambda: sending.send(ports()))
+    worker.start()
+    worker.join()
+    assert receiving.poll() and not set(parents) & set(receiving.recv())
+
+
 def test_one_url_does_not_merge_two_subjects(serve, model, ledger):
     proxy = serve(labels={"env": "prod"})
     answers(model, 2)
@@ -221,6 +252,7 @@ def test_an_idle_run_is_closed_and_says_so_but_not_during_a_call(serve, model, l
 
 def test_the_health_route_says_whether_the_ledger_can_be_read(proxy, ledger):
     assert CLIENT.get(f"{proxy}/health").json() == {"status": "ok"}
+    assert CLIENT.head(f"{proxy}/health").status_code == 200
     with ledger._log.writer.transaction():
         ledger._log.writer.reader.database.execute("UPDATE head SET checkpoint = x'00'")
     assert CLIENT.get(f"{proxy}/health").status_code == 503

@@ -16,7 +16,9 @@ from unswayed.proxy.threads import carry_into_threads
 
 Client = TypeVar("Client", bound=httpx2.Client | httpx2.AsyncClient | httpx.Client | httpx.AsyncClient)
 _TIMEOUT = httpx2.Timeout(600, connect=5)  # as the SDKs' own
-_LIMITS = httpx2.Limits(max_connections=None, max_keepalive_connections=100)
+# No connection is kept, so that a client works in any event loop, and after a fork. There parent and child would
+# share the connection, and each could read the other's reply or verdict.
+_LIMITS = httpx2.Limits(max_connections=None, max_keepalive_connections=0)
 _CLOSING_SECONDS = 120
 _current: ContextVar["Decision | None"] = ContextVar("unswayed_decision", default=None)
 
@@ -40,9 +42,8 @@ class Proxy:
         return self.attach(httpx2.Client(limits=_LIMITS, timeout=_TIMEOUT, trust_env=False))
 
     def async_http_client(self) -> httpx2.AsyncClient:
-        """The same for asyncio. It keeps no connection, so that any event loop can use it, also a later one."""
-        limits = httpx2.Limits(max_connections=None, max_keepalive_connections=0)
-        return self.attach(httpx2.AsyncClient(limits=limits, timeout=_TIMEOUT, trust_env=False))
+        """The same for asyncio."""
+        return self.attach(httpx2.AsyncClient(limits=_LIMITS, timeout=_TIMEOUT, trust_env=False))
 
     def attach(self, client: Client) -> Client:
         """Make a client of your own do the same, and return it. It may be of `httpx2` or `httpx`, and may be async."""

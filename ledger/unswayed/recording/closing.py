@@ -12,13 +12,14 @@ from unswayed.recording.log import Log
 
 
 def closing_entry(log: Log, again: Close) -> int:
-    """Of a deliberation that is closed. An outcome that it does not have is refused, since it would be lost."""
+    """Of a deliberation that is closed. An outcome or a cancelling that it lacks is refused, since it would be lost."""
     heading = next(heading for heading in log.outline(again.id) if heading.kind == "close")
-    if again.outcome is not None and again.outcome != log.record(again.id, heading.number).content.outcome:
-        raise InputError(
-            f"{again.id!r} is already closed (entry {heading.entry}), and not with this outcome. "
-            "Record it with `unswayed review`."
-        )
+    closed = log.record(again.id, heading.number)
+    already = f"{again.id!r} is already closed (entry {heading.entry})"
+    if again.outcome is not None and again.outcome != closed.content.outcome:
+        raise InputError(f"{already}, and not with this outcome. Record it with `unswayed review`.")
+    if again.cancelled is not None and "cancelled" not in closed.statement.content:
+        raise InputError(f"{already}, so it cannot be cancelled. Record the reason with `unswayed review`.")
     return heading.entry
 
 
