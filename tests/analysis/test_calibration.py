@@ -97,6 +97,32 @@ def test_a_leader_is_named_and_the_pull_is_in_its_interval(name, only_pulls):
     assert named >= power and wrongly <= 0.05 + NOISE and min(plain, beyond) >= 0.95 - NOISE
 
 
+UNGRADED = {
+    "5 of unequal skill who move to the truth": (0.8, chosen, 200, SKILLS, jumping("truth", 0.4)),
+    "the same, on fewer questions": (0.75, chosen, 60, SKILLS, jumping("truth", 0.7)),
+    "numbers: 5 of unequal skill who lean to the truth": (0.9, estimated, 60, DEVIATIONS, leaning("truth", 0.4)),
+}
+
+
+@pytest.mark.parametrize("name", UNGRADED)
+def test_without_a_truth_the_most_accurate_member_is_seldom_named(name, only_pulls):
+    least, simulate, *arguments = UNGRADED[name]
+    found = panels(lambda seed: [run._replace(truth=None) for run in simulate(seed, *arguments)])
+    nobody = statistics.mean(not panel.follows for panel in found)
+    print(f"\n| no truth: {name} | {arguments[0]} | {nobody:.1%} |")
+    assert nobody >= least - NOISE
+
+
+@pytest.mark.parametrize("size", [2, 3])
+def test_errors_in_spreads_hold_the_truth_in_small_panels(size):
+    [many] = each_analyzed([numbers(-1, 40_000, alike(size), 0.3)])
+    found = [panel.in_spreads for panel in panels(numbers, 60, alike(size), 0.3)]
+    for key in ("blind_median_error", "last_mean_error", "individual_error_change"):
+        share = covered([getattr(scaled, key) for scaled in found], getattr(many.in_spreads, key).value)
+        print(f"\n| `in_spreads.{key}`, {size} members | {share:.1%} |")
+        assert share >= 0.95 - NOISE
+
+
 def biased_stream(seed, ticks=200, bias=0.2):
     """Three voices of unequal merit, in a new order at each tick. The first wins unread with the chance `bias`."""
     chance, rows = random.Random(seed), []

@@ -82,6 +82,19 @@ def test_another_cause_is_told_instead_of_a_leader():
     assert not right.follows and "finding the right answer" in right.may_follow[0].doubt
 
 
+def test_without_a_truth_being_right_more_often_is_told_from_being_copied():
+    skills, deviations = dict.fromkeys(FIVE, 0.55) | {"boss": 0.9}, dict.fromkeys(FIVE, 1.5) | {"boss": 0.3}
+    studies = [
+        chosen(1, 150, skills, jumping("truth", 0.7)),
+        estimated(1, 100, deviations, leaning("truth", 0.6)),
+        chosen(1, 150, skills, jumping("leader", 1)),
+    ]
+    *seeking, copying = each_analyzed([[run._replace(truth=None) for run in runs] for runs in studies])
+    for panel in seeking:
+        assert not panel.follows and "seems to have most often" in panel.may_follow[0].doubt
+    assert [one.leader for one in copying.follows] == ["boss"] * 4
+
+
 def test_of_two_members_one_leads_only_if_the_other_gives_way_more():
     two = {"boss": 0.5, "ana": 0.5}
 

@@ -69,6 +69,41 @@ def test_errors_are_given_in_units_of_each_questions_blind_spread():
     assert scaled.individual_error_change.value == pytest.approx(change, abs=1e-4)
 
 
+def sheet_figures(home, rows, *options):
+    (home / "study.csv").write_text("\n".join(["deliberation,question,participant,r1,r2,truth", *rows]))
+    return figures("study.csv", "--column=text=r1,r2", "--assume-blind", *options)["panels"][0]
+
+
+def test_groups_that_had_one_question_share_its_spread(home):
+    # Both tasks have one wording, and only the truth tells them apart.
+    rows = [
+        f"{group}-{scale},How many?,{name},{(group + seat) * scale},{9 * scale},{10 * scale}"
+        for scale in (1, 100)
+        for group in range(5)
+        for seat, name in enumerate(("ana", "bo"))
+    ]
+    panel = sheet_figures(home, rows)
+    spread = statistics.stdev(group + seat for group in range(5) for seat in range(2))
+    found = [panel["in_spreads"][f"{when}_median_error"]["value"] for when in ("blind", "last")]
+    assert found == pytest.approx([7.5 / spread, 1 / spread], rel=1e-5)
+    assert "had the same question" in panel["cautions"]["in_spreads"]
+
+
+def test_two_numbers_that_are_close_by_chance_do_not_outweigh_the_other_questions():
+    usual, close = (Run("0", [{"ana": "1", "bo": second}]) for second in ("3", "1.0001"))
+    [panel] = analyzed([usual] * 9 + [close])
+    assert panel.in_spreads.blind_mean_error.value == pytest.approx((9 * 2**0.5 + 5) / 10, rel=1e-5)
+    assert "on 1 of the questions" in panel.cautions["in_spreads"]
+
+
+def test_a_choice_of_several_words_is_not_dropped_from_a_sheet(home):
+    votes = {"ana": "Refer to manager", "bo": "Approve"}
+    rows = [f"{n},,{name},{vote},{vote},Refer to manager" for n in range(10) for name, vote in votes.items()]
+    assert [member["accuracy"]["value"] for member in sheet_figures(home, rows)["members"]] == [1, 0]
+    free_text = [f"{n},,{name},I like {name}{'o' * n},," for n in range(10) for name in votes]
+    assert sheet_figures(home, free_text)["first_answers"]["no_stance"] == 20
+
+
 def test_conditions_stand_side_by_side(home):
     arms = {"talk": jumping("majority", 1), "solo": jumping("majority", 0)}
     happened = [

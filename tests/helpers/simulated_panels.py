@@ -176,7 +176,7 @@ def each_analyzed(studies, **options):
             CREATE VIEW deliberations AS
             SELECT id, entry, truth::VARCHAR AS truth, MAP {'study': study} AS labels, 'observed' AS protocol,
                    NULL::VARCHAR[] AS stances, NULL::VARCHAR AS source_format, NULL AS opened, NULL AS logged,
-                   NULL::VARCHAR AS outcome
+                   NULL::VARCHAR AS outcome, '' AS question
             FROM opened;
             CREATE VIEW participants AS SELECT *, NULL::VARCHAR AS role, NULL::INTEGER AS status FROM seats;
             CREATE TABLE candidates (deliberation TEXT, entry INT, tick INT, position INT, voice TEXT, selected BOOL);

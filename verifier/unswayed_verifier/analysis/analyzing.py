@@ -25,10 +25,11 @@ from unswayed_verifier.tables import choosing, may_match
 from unswayed_verifier.tables.interpreting import extraction, interpreted
 from unswayed_verifier.tables.sql import Connection, InMemory, interruptible, with_tables
 
-# An answer of one word or number needs no interpreting.
-_OWN_STANCES = r"""(SELECT * REPLACE (
-    CASE WHEN stance IS NULL AND strlen(text) <= 60 AND regexp_full_match(text, '\s*\S+\s*') THEN text ELSE stance END
-    AS stance) FROM answers)"""
+# An answer of one word or number needs no interpreting. Nor do a sheet's short phrases, if they recur as choices do.
+_IS_WORD = r"strlen(text) <= 60 AND regexp_full_match(text, '\s*\S+\s*')"
+_IS_PHRASE = r"""deliberation IN (SELECT id FROM chosen WHERE source_format IN ('csv', 'xlsx', 'json'))
+    AND regexp_full_match(text, '[^\s\d.:!?]+( +[^\s\d.:!?]+){1,4}')"""
+_PHRASES_RECUR = f"SELECT count(*) >= greatest(2 * count(DISTINCT text), 1) FROM answers WHERE {_IS_PHRASE}"
 _HINDSIGHTS = "SELECT deliberation AS id, truth AS hindsight FROM hindsights WHERE stands AND tick IS NULL"
 # An import without a time is opened when it is read, which tells nothing of the study.
 _PERIOD = "SELECT min(opened::DATE), max(opened::DATE) FROM filtered WHERE source_format IS NULL OR opened <> logged"
@@ -110,7 +111,7 @@ def analyze_tables(connection: Connection, request: Request, truths: Truths | No
     deliberations = _choose(connection, request.only, request.by)
     connection.execute("CREATE TEMP TABLE given_truths (id VARCHAR, truth VARCHAR)")
     truth_file = None if truths is None else match_truths(connection, truths)
-    answers = "answers" if request.stance else _OWN_STANCES
+    answers = "answers" if request.stance else _with_own_stances(connection)
     if request.only != Filter():
         answers = f"(FROM {answers} WHERE deliberation IN (SELECT id FROM chosen))"
     connection.execute(f"CREATE TEMP VIEW interpreted_answers AS {interpreted(request.stance, answers)}")
@@ -127,6 +128,12 @@ def analyze_tables(connection: Connection, request: Request, truths: Truths | No
         by=request.by,
         assume_blind=request.assume_blind,
     )
+
+
+def _with_own_stances(connection: Connection) -> str:
+    [(has_phrases,)] = connection.execute(_PHRASES_RECUR).fetchall()
+    is_stance = f"({_IS_WORD}) OR ({_IS_PHRASE})" if has_phrases else _IS_WORD
+    return f"(SELECT * REPLACE (if(stance IS NULL AND ({is_stance}), text, stance) AS stance) FROM answers)"
 
 
 def _choose(connection: Connection, only: Filter, by: str | None) -> int:
@@ -147,7 +154,7 @@ def _choose(connection: Connection, only: Filter, by: str | None) -> int:
     connection.execute(f"""
         CREATE TEMP TABLE filtered AS
         SELECT id, name, entry, protocol, stances, coalesce(hindsight, truth) AS truth, outcome, source_format, opened,
-               logged, {condition} AS condition
+               logged, {condition} AS condition, md5_number(nullif(question, '')) AS wording
         FROM {every} LEFT JOIN ({_HINDSIGHTS}) USING (id) WHERE {choosing.kept(only, "name")};
         CREATE TEMP VIEW chosen AS FROM filtered WHERE protocol <> 'parallel-voice';
         CREATE TEMP VIEW chosen_streams AS FROM filtered WHERE protocol = 'parallel-voice'""")

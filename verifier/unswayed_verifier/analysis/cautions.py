@@ -1,5 +1,6 @@
 """How a figure could mislead, in words that go with it into every output. Pure."""
 
+from unswayed_verifier.analysis.bootstrap import Sums
 from unswayed_verifier.analysis.results import Estimate, Panel
 
 _NO_TRUTH = (
@@ -7,18 +8,15 @@ _NO_TRUTH = (
     "dependence. Nor can it show that they are right."
 )
 _NO_EXPERIMENT = "This is no experiment: the questions or members that had contact may differ in other ways."
-_UNGRADED_PULL = "Without the truth, following cannot be told from finding the right answer that the other had."
+_UNGRADED_PULL = "Without the truth, following cannot always be told from finding the right answer that the other had."
 _UNGRADED_ADVANTAGE = "Without the truth, an advantage cannot be told from being right more often."
 _TIES = "Blind ties count as not right, so merely breaking them is a gain. Here there were {:,}."
-_ROUGH_UNIT = (
-    "With so few members the spread is a rough unit: one question on which they nearly agree can outweigh the rest, "
-    "and these intervals are too narrow."
-)
-_STEADY_SPREAD = 4  # members. With fewer, an error divided by their spread has no finite variance
+_SHARED_UNIT = "Where groups had the same question, the unit is the spread of all their blind numbers."
+_ROUGH_UNIT = "Two or three numbers can be close by chance, so on {:,} of the questions the error counts as 5 spreads."
 
 
-def cautions(panel: Panel, blind_ties: int) -> dict[str, str]:
-    is_ungraded, gain = not panel.with_truth, panel.majority_gain
+def cautions(panel: Panel, whole: Sums) -> dict[str, str]:
+    is_ungraded, gain, blind_ties = not panel.with_truth, panel.majority_gain, whole.total("blind_ties")
     said = {
         "first_answers": _assumed(panel),
         "effective_votes": _above_size(panel.effective_votes, panel.size),
@@ -28,9 +26,16 @@ def cautions(panel: Panel, blind_ties: int) -> dict[str, str]:
         "advantages": _UNGRADED_ADVANTAGE if is_ungraded and any(one.clear for one in panel.advantages) else None,
         "contact": _NO_EXPERIMENT if panel.contact and panel.contact.difference else None,
         "majority_gain": _TIES.format(blind_ties) if blind_ties and gain and gain.value > 0 else None,
-        "in_spreads": _ROUGH_UNIT if panel.in_spreads.blind_mean_error and panel.size < _STEADY_SPREAD else None,
+        "in_spreads": _unit(whole) if panel.in_spreads.blind_mean_error else None,
     }
     return {name: caution for name, caution in said.items() if caution}
+
+
+def _unit(whole: Sums) -> str:
+    said = [_SHARED_UNIT] if whole.total("shared_units") else []
+    if whole.total("rough_units"):
+        said.append(_ROUGH_UNIT.format(whole.total("rough_units")))
+    return " ".join(said)
 
 
 def _assumed(panel: Panel) -> str | None:

@@ -19,6 +19,7 @@ from unswayed_verifier.analysis.pulls import (
     standing,
     weights,
 )
+from unswayed_verifier.analysis.reliability import Reliability
 from unswayed_verifier.analysis.results import Influence
 from unswayed_verifier.analysis.summing import Moves, PanelSums
 
@@ -36,13 +37,13 @@ class Following(NamedTuple):
 class _Step(NamedTuple):
     """One member's way from a round to the next, by question. `seen` has a column for each peer, NaN if unseen."""
 
+    question: Counts
     before: Floats
     after: Floats
-    truth: Floats
     seen: Floats
 
     def where(self, kept: Flags) -> "_Step":
-        return _Step(*(column[kept] for column in self))
+        return _Step(self.question[kept], self.before[kept], self.after[kept], self.seen[kept])
 
     def has_one_source(self) -> bool:
         """Someone who only ever sees one peer has no majority to follow."""
@@ -53,7 +54,7 @@ def _step(moves: Moves, seat: int, round: int) -> _Step:
     earlier, later = moves.stances[round - 2], moves.stances[round - 1]
     seen = np.where(moves.seats_seen[moves.sights[round - 1, :, seat]], earlier, np.nan)
     seen[:, seat] = np.nan
-    step = _Step(earlier[:, seat], later[:, seat], moves.truth, seen)
+    step = _Step(np.arange(len(seen)), earlier[:, seat], later[:, seat], seen)
     return step.where(~np.isnan(step.before + step.after) & ~np.isnan(seen).all(axis=1))
 
 
@@ -149,7 +150,8 @@ def _medians(rows: Floats) -> Floats:
 def following(panel: PanelSums) -> Following:
     if lack := prerequisites.moves(panel):
         return Following([], [], [], lack)
-    members = [_first_pulled(panel, seat) for seat in range(len(panel.names))]
+    reliability = Reliability(panel.moves.stances[0], panel.numeric)
+    members = [_first_pulled(panel, reliability, seat) for seat in range(len(panel.names))]
     influence = [one for every, _ in members for one in every]
     marked = [one for _, strong in members for one in strong]
     if len(panel.names) == 2:
@@ -168,19 +170,19 @@ class _Influences(NamedTuple):
     marked: list[Influence]
 
 
-def _first_pulled(panel: PanelSums, seat: int) -> _Influences:
+def _first_pulled(panel: PanelSums, reliability: Reliability, seat: int) -> _Influences:
     """Of the first round in which somebody pulls the member. If there is none, of round 2."""
-    second = _influences(panel, seat, 2)
-    later = (_influences(panel, seat, round) for round in range(3, len(panel.moves.stances) + 1))
+    second = _influences(panel, reliability, seat, 2)
+    later = (_influences(panel, reliability, seat, round) for round in range(3, len(panel.moves.stances) + 1))
     return second if second.marked else next((found for found in later if found.marked), second)
 
 
-def _influences(panel: PanelSums, seat: int, round: int) -> _Influences:
+def _influences(panel: PanelSums, reliability: Reliability, seat: int, round: int) -> _Influences:
     names, step = panel.names, _step(panel.moves, seat, round)
     member = _Estimator(step) if panel.numeric else _Chooser(step)
     pulls = {peer: member.pull(peer) for peer in range(len(names)) if peer != seat}
     tests = len(names) * len(pulls) * (len(panel.moves.stances) - 1)
-    doubts = _doubts(member, [peer for peer, pull in pulls.items() if pull.is_clear(tests)], names)
+    doubts = _doubts(panel, reliability, member, [peer for peer, pull in pulls.items() if pull.is_clear(tests)])
     found = {}
     for peer, pull in pulls.items():
         figures = member.figures(peer) | {"beyond": pull.beyond}
@@ -195,12 +197,22 @@ def _influences(panel: PanelSums, seat: int, round: int) -> _Influences:
     return _Influences(list(found.values()), [found[peer] for peer in doubts])
 
 
-def _doubts(member: _Chooser | _Estimator, pulling: list[int], names: list[str]) -> dict[int, str | None]:
+def _doubts(
+    panel: PanelSums, reliability: Reliability, member: _Chooser | _Estimator, pulling: list[int]
+) -> dict[int, str | None]:
     """Those of the `pulling` peers who may be leaders, each with any other possible cause of the pull."""
+    names, questions = panel.names, member.step.question
+    truth = panel.moves.truth[questions]
 
     def explains(rival: Floats, peer: int) -> bool:
         """Whether the peer's pull is gone once a rival is allowed for. Each member may put that to the test."""
         return not member.pull(peer, rival).is_clear(len(names))
+
+    def may_seek_truth(peer: int) -> bool:
+        """Someone who only copies takes no stance but the peer's, and takes that even where it is likely wrong."""
+        step = member.step
+        strayed = (step.after != step.before) & (step.after != step.seen[:, peer]) & ~np.isnan(step.seen[:, peer])
+        return (strayed.any() and not panel.numeric) or explains(reliability.likeliest[questions], peer)
 
     # Someone who often agrees with a leader seems to lead too, until the leader is allowed for.
     seen = member.step.seen
@@ -211,8 +223,10 @@ def _doubts(member: _Chooser | _Estimator, pulling: list[int], names: list[str])
             continue
         if rivals[peer]:
             doubts[peer] = f"the pull may be that of {names[min(rivals[peer])]}, whose stances are too alike to tell"
-        elif explains(member.step.truth, peer):
+        elif explains(truth, peer):
             doubts[peer] = "they may only be finding the right answer, which that member mostly had"
+        elif np.isnan(truth).mean() > 0.5 and reliability.stands_out(peer) and may_seek_truth(peer):
+            doubts[peer] = "they may only be finding the right answer, which that member seems to have most often"
         elif explains(member.habit(), peer):
             doubts[peer] = "they may only have a habit of moving one way, where that member mostly was"
         else:

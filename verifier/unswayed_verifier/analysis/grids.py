@@ -10,6 +10,7 @@ from unswayed_verifier.analysis.notation import (
     as_points,
     as_share,
     as_votes,
+    errors,
     percent,
 )
 from unswayed_verifier.analysis.results import Analysis, Member, Panel
@@ -71,7 +72,7 @@ def members(panel: Panel) -> Grid | None:
 
 
 def _compared(panel: Panel) -> dict[str, str | None]:
-    scaled, beyond = panel.in_spreads, {one.role: one.beyond for one in panel.advantages}
+    beyond = {one.role: one.beyond for one in panel.advantages}
     as_pull, unit = (as_change, "weight") if panel.numeric else (as_points, "points")
     figures = {
         "votes when blind": (panel.effective_votes, as_votes),
@@ -83,15 +84,12 @@ def _compared(panel: Panel) -> dict[str, str | None]:
         "gain, in points": (panel.majority_gain, as_points),
         "blind spread": (panel.blind_spread, as_number),
         "last spread": (panel.last_spread, as_number),
-        "median's blind error, in spreads": (scaled.blind_median_error, as_coefficient),
-        "median's last error, in spreads": (scaled.last_median_error, as_coefficient),
-        "change in the median's error": (scaled.median_error_change, as_change),
-        "mean's blind error, in spreads": (scaled.blind_mean_error, as_coefficient),
-        "change in the mean's error": (scaled.mean_error_change, as_change),
-        "individual's blind error, in spreads": (scaled.blind_individual_error, as_coefficient),
-        "change in an individual's error": (scaled.individual_error_change, as_change),
-        **{f"{who}: extra {unit}": (beyond.get(role), as_pull) for role, who in ROLES.items()},
     }
+    for whose, blind, last, change in errors(panel.in_spreads):
+        figures[f"{whose} blind error, in spreads"] = blind, as_coefficient
+        figures[f"{whose} last error, in spreads"] = last, as_coefficient
+        figures[f"change in {whose} error"] = change, as_change
+    figures |= {f"{who}: extra {unit}": (beyond.get(role), as_pull) for role, who in ROLES.items()}
     counts = {"questions": f"{panel.deliberations:,}", "members": f"{panel.size:.3g}"}
     return counts | {name: written(found) if found else None for name, (found, written) in figures.items()}
 

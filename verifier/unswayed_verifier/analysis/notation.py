@@ -1,8 +1,9 @@
 """How numbers, estimates and lists of names are written. Pure."""
 
 from collections.abc import Callable
+from typing import NamedTuple
 
-from unswayed_verifier.analysis.results import Estimate
+from unswayed_verifier.analysis.results import Estimate, InSpreads, Panel
 from unswayed_verifier.reports.wording import short
 
 LISTED = 8  # names, clones or followers in a sentence or a list
@@ -29,7 +30,28 @@ as_number = _writer(number)
 as_votes = _writer("{:.1f}".format)
 as_coefficient = _writer("{:z.2f}".format)
 as_change = _writer("{:+z.2f}".format)
-as_points = _writer(lambda value: f"{100 * value:+z.0f}")
+as_points = _writer(lambda value: f"{100 * value:+z.{1 if 0 < abs(value) <= 0.005 else 0}f}")
+
+
+class Error(NamedTuple):
+    whose: str
+    blind: Estimate | None
+    last: Estimate | None
+    change: Estimate | None
+
+
+def errors(figures: Panel | InSpreads) -> list[Error]:
+    """The median's, the mean's and an individual's distance from the truth. Only those in spreads have a change."""
+    owners = {"median": "the median's", "mean": "the mean's", "individual": "an individual's"}
+    return [
+        Error(
+            whose,
+            blind=getattr(figures, f"blind_{key}_error"),
+            last=getattr(figures, f"last_{key}_error"),
+            change=getattr(figures, f"{key}_error_change", None),
+        )
+        for key, whose in owners.items()
+    ]
 
 
 def count(amount: int, noun: str) -> str:

@@ -7,8 +7,8 @@ import math
 from collections import Counter
 from typing import NamedTuple
 
-from unswayed_verifier.analysis.notation import number, percent
-from unswayed_verifier.analysis.results import Estimate, Flow, Influence, Panel
+from unswayed_verifier.analysis.notation import errors, number, percent
+from unswayed_verifier.analysis.results import Estimate, Flow, Influence, InSpreads, Panel
 from unswayed_verifier.analysis.sentences import tells_agreement
 from unswayed_verifier.reports.wording import short
 
@@ -163,23 +163,10 @@ def accuracy(panel: Panel) -> Changes | None:
     return _changes([("The majority", panel.blind_majority_accuracy, panel.last_majority_accuracy), *members], True)
 
 
-def distances(panel: Panel) -> Changes | None:
-    compared = [
-        ("The median's error", panel.blind_median_error, panel.last_median_error),
-        ("The mean's error", panel.blind_mean_error, panel.last_mean_error),
-        ("An individual's error", panel.blind_individual_error, panel.last_individual_error),
-        ("Spread", panel.blind_spread, panel.last_spread),
-    ]
-    return _changes(compared, False)
-
-
-def distances_in_spreads(panel: Panel) -> Changes | None:
-    scaled = panel.in_spreads
-    compared = [
-        ("The median's error", scaled.blind_median_error, scaled.last_median_error),
-        ("The mean's error", scaled.blind_mean_error, scaled.last_mean_error),
-        ("An individual's error", scaled.blind_individual_error, scaled.last_individual_error),
-    ]
+def distances(figures: Panel | InSpreads) -> Changes | None:
+    compared = [(f"{one.whose.capitalize()} error", one.blind, one.last) for one in errors(figures)]
+    if isinstance(figures, Panel):
+        compared.append(("Spread", figures.blind_spread, figures.last_spread))
     return _changes(compared, False)
 
 

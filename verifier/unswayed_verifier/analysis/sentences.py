@@ -16,6 +16,7 @@ from unswayed_verifier.analysis.notation import (
     as_votes,
     capped,
     count,
+    errors,
     listing,
     percent,
 )
@@ -28,6 +29,7 @@ ROLES: dict[Role, str] = {"first": "the first to speak", "confident": "the most 
 _APPROVE = "Those with unread text count once you have read it and run `unswayed approve`."
 _APPROVE_OR_ASSUME = "`unswayed approve` settles those whose prompts are on record with unread text."
 _ASSUME = "If you know that they were given blind, --assume-blind counts them, and says so."
+_SOME_WITHOUT_STANCE = "Those without a stance may differ from the rest; --stance can read one from the text."
 _TOO_FEW = "Too few first answers are blind to speak for the panel."
 _NO_REMEDY = "Neither --assume-blind nor `unswayed approve` counts those that are contaminated or late."
 _NOT_MISSED = (SELDOM_EQUAL.reason, SELDOM_RIGHT.reason)  # nobody looks for a majority among estimates
@@ -87,6 +89,8 @@ def basis(panel: Panel) -> list[str]:
     said = [f"{count(panel.deliberations, 'question')}{truth}; {count(first.blind, 'blind stance')}."]
     if left_out := ", ".join(f"{answers:,} {why}" for why, answers in unused.items() if answers):
         said.append(f"First answers left out: {left_out}.")
+    if first.no_stance and first.blind:
+        said.append(_SOME_WITHOUT_STANCE)
     if first.unknown:
         said += [_APPROVE if first.unread else _APPROVE_OR_ASSUME, _ASSUME]
     lines = [" ".join(said)]
@@ -321,26 +325,15 @@ def _accuracy(panel: Panel) -> Iterator[str]:
 
 
 def _numbers(panel: Panel) -> Iterator[str]:
+    distances = [(f"{one.whose.capitalize()} distance from the truth", one.blind, one.last) for one in errors(panel)]
     for what, blind, last in (
         ("The standard deviation among members", panel.blind_spread, panel.last_spread),
-        ("The median's distance from the truth", panel.blind_median_error, panel.last_median_error),
-        ("The mean's distance from the truth", panel.blind_mean_error, panel.last_mean_error),
-        ("An individual's distance from the truth", panel.blind_individual_error, panel.last_individual_error),
+        *distances,
     ):
         times = (("when blind", blind), ("in the last round", last))
         if parts := [f"{as_number(found)} {when}" for when, found in times if found]:
             yield f"{what} averages {', and '.join(parts)}."
-    scaled = panel.in_spreads
-    for whose, blind, last, change in (
-        ("the median's", scaled.blind_median_error, scaled.last_median_error, scaled.median_error_change),
-        ("the mean's", scaled.blind_mean_error, scaled.last_mean_error, scaled.mean_error_change),
-        (
-            "an individual's",
-            scaled.blind_individual_error,
-            scaled.last_individual_error,
-            scaled.individual_error_change,
-        ),
-    ):
+    for whose, blind, last, change in errors(panel.in_spreads):
         then = f", and {last.value:.2f} in the last round: a change of {as_change(change)}" if last and change else ""
         if blind:
             yield f"In units of the blind spread, {whose} error is {as_coefficient(blind)} when blind{then}."

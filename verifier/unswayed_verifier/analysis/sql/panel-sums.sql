@@ -8,11 +8,23 @@ WITH graded AS (
     SELECT question, is_blind, spread, individual_error,
            abs(median - true_number) AS median_error, abs(mean - true_number) AS mean_error
     FROM summaries JOIN asked USING (question)
+), spreads AS (
+    -- The blind numbers of all the groups that had one question, whatever their panel or condition.
+    SELECT topic, count(*) AS numbers, count(DISTINCT question) > 1 AS shared,
+           CASE WHEN min(blind_number) < max(blind_number) THEN stddev_samp(blind_number) END AS spread,
+           avg(abs(blind_number - true_number)) / 5 AS least_unit
+    FROM positions JOIN asked USING (question)
+    WHERE blind_number IS NOT NULL AND true_number IS NOT NULL
+    GROUP BY topic
+), units AS (
+    -- An error divided by the spread of fewer than four numbers has no finite variance, so no interval would hold.
+    SELECT topic, shared, numbers < 4 AND spread < least_unit AS rough, if(rough, least_unit, spread) AS size FROM spreads
 ), measured AS (
     SELECT panel, batch, truth, b.correct AS blind_right, b.tied, l.correct AS last_right, be AS before, le AS after,
-           CASE WHEN be.mean_error IS NOT NULL THEN nullif(be.spread, 0) END AS unit,
+           CASE WHEN be.mean_error IS NOT NULL THEN units.size END AS unit, shared, rough,
            CASE WHEN le.mean_error IS NOT NULL THEN unit END AS last_unit
     FROM asked
+    LEFT JOIN units USING (topic)
     LEFT JOIN (FROM graded WHERE is_blind) b USING (question)
     LEFT JOIN (FROM graded WHERE NOT is_blind) l USING (question)
     LEFT JOIN (FROM errors WHERE is_blind) be USING (question)
@@ -39,7 +51,7 @@ WITH graded AS (
            sum(after.mean_error) AS last_mean_error,
            sum(after.individual_error) AS last_individual_error,
            -- The same in units of each question's blind spread, and their changes.
-           count(unit) AS blind_units,
+           count(unit) AS blind_units, count(unit) FILTER (shared) AS shared_units, count(unit) FILTER (rough) AS rough_units,
            sum(before.median_error / unit) AS blind_median_in_units,
            sum(before.mean_error / unit) AS blind_mean_in_units,
            sum(before.individual_error / unit) AS blind_individual_in_units,

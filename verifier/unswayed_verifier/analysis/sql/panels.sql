@@ -22,7 +22,7 @@ QUALIFY deliberations > 1 OR $pooled OR (max(deliberations) OVER () = 1 AND pane
 -- Batches go by a question's place in its panel. An imported id would not do, since it changes with the file's bytes.
 CREATE TEMP TABLE questions AS
 SELECT id, row_number() OVER (ORDER BY entry)::INTEGER AS question, panel, roster,
-       ((row_number() OVER (PARTITION BY panel ORDER BY md5(place::VARCHAR)) - 1) % $batches)::INTEGER AS batch,
+       ((row_number() OVER (PARTITION BY panel ORDER BY md5(place::VARCHAR)) - 1) % $batches)::INTEGER AS batch, wording,
        coalesce(given_truths.truth, chosen.truth) AS truth, nullif(trim(outcome), '') AS outcome,
        chosen.stances <> ['number'] AS has_choices,
        coalesce(source_format, 'events') = 'events' AS in_order  -- another tool's file has no order but its times

@@ -22,8 +22,10 @@ SELECT panel, count(*) FILTER (is_number) > 0.9 * count(stance)
 FROM questions LEFT JOIN stated USING (question)
 GROUP BY panel;
 
+-- Questions with the same wording and the same truth have one `topic`.
 CREATE TEMP TABLE asked AS
 SELECT question, panel, roster, batch, numeric, last_round,
+       if(wording IS NULL, question, min(question) OVER (PARTITION BY wording, t.code)) AS topic,
        t.code AS truth, CASE WHEN numeric THEN t.number END AS true_number,
        o.code AS outcome, o.number AS outcome_number
 FROM questions
