@@ -86,7 +86,7 @@ def test_without_a_truth_being_right_more_often_is_told_from_being_copied():
     skills, deviations = dict.fromkeys(FIVE, 0.55) | {"boss": 0.9}, dict.fromkeys(FIVE, 1.5) | {"boss": 0.3}
     studies = [
         chosen(1, 150, skills, jumping("truth", 0.7)),
-        estimated(1, 100, deviations, leaning("truth", 0.6)),
+        estimated(2, 200, deviations, leaning("truth", 0.6)),
         chosen(1, 150, skills, jumping("leader", 1)),
     ]
     *seeking, copying = each_analyzed([[run._replace(truth=None) for run in runs] for runs in studies])
