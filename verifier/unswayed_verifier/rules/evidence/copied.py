@@ -34,7 +34,7 @@ class Copied:
         text, turn = read.text, read.turn
         if self._stock.is_common(read) or not self._may_be_a_copy(text):
             return
-        unclaimed = set(self._stock.wrote[turn.seat].lacked(text.gram_set, turn.number - 1))
+        unclaimed = set(self._stock.wrote[turn.seat].grams.lacked(text.gram_set, turn.number - 1))
         for source in self._candidates(read, unclaimed):
             if sighting := self._copy_of(read, source, source.text.gram_set & unclaimed):
                 unclaimed -= source.text.gram_set if sighting.doubt is None else set()
@@ -42,7 +42,7 @@ class Copied:
 
     def _candidates(self, read: Read, grams: set[int]) -> list[Source]:
         stock = self._stock
-        counts = Counter(chain.from_iterable(map(stock.authors.__getitem__, stock.authors.keys() & grams)))
+        counts = Counter(stock.authors_of(grams, read))
 
         def rank(source: Source) -> tuple[bool, bool, bool, int, int]:
             output = source.record

@@ -4,7 +4,7 @@ import bisect
 import functools
 import re
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 from ahocorasick_rs import AhoCorasick
 
@@ -21,6 +21,8 @@ _CLAUSE = re.compile(r"""(?:[^\n|,;.!?"}\]<。]|[.,](?=[0-9]))*""")
 _LINE = re.compile(r"[^\n]*")
 LONGEST_VALUE = 200  # characters
 _NEAR = 8  # words from the start of what a label holds
+
+Labelled: TypeAlias = tuple[int, StanceKey]  # a seat, and a value under their name
 
 
 class Label(NamedTuple):
@@ -65,6 +67,9 @@ class Names:
             if label := _label_at(text.readable, seat, span):
                 labels.append(label)
         return labels
+
+    def labelled(self, text: Text) -> set[Labelled]:
+        return {(label.seat, value) for label in self.labels(text) for value in label.values(text)}
 
     def mentions(self, text: Text) -> list[tuple[int, Span]]:
         return [(seat, span) for seat, span in self._places(text) if not _IN_A_NAME.match(text.readable, span[1])]

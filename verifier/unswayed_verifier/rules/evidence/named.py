@@ -8,7 +8,6 @@ from unswayed_verifier.rules.evidence.labels import Label
 from unswayed_verifier.rules.evidence.sightings import Sighting
 from unswayed_verifier.rules.evidence.stock import OldWording, Read, Stock
 from unswayed_verifier.rules.text.readable import Span
-from unswayed_verifier.rules.text.text import Text
 
 
 def under_names(stock: Stock, read: Read) -> Iterator[Sighting]:
@@ -23,17 +22,18 @@ def under_names(stock: Stock, read: Read) -> Iterator[Sighting]:
         return not stock.permission.allows(output, read.turn), output.number >= read.record.number, -output.number
 
     for label in labels:
-        sources = sorted((one for one in _candidates(stock, read.text, label) if stock.may_be_in(read, one)), key=rank)
+        sources = sorted((one for one in _candidates(stock, read, label) if stock.may_be_in(read, one)), key=rank)
         found = (_under_name(stock, read, label, source, is_a_list=is_a_list) for source in sources)
         if (sighting := next(filter(None, found), None)) and sighting.source not in sighted:
             sighted.add(sighting.source)
             yield sighting
 
 
-def _candidates(stock: Stock, text: Text, label: Label) -> list[Source]:
+def _candidates(stock: Stock, read: Read, label: Label) -> list[Source]:
     """The outputs of the one named that have a gram or a value of the label."""
-    found = {one for place in label.first_grams(text) for one in stock.owners.get(text.grams[place], ())}
-    found.update(one for value in label.values(text) for one in stock.holders.get((label.seat, value), ()))
+    text = read.text
+    found = set(stock.authors_of({text.grams[place] for place in label.first_grams(text)}, read))
+    found.update(stock.holders_of({(label.seat, value) for value in label.values(text)}, read))
     return sorted((one for one in found if one.record.seat == label.seat), key=lambda one: not one.is_reasoning)
 
 
@@ -73,9 +73,6 @@ def _position(stock: Stock, read: Read, label: Label, source: Source) -> Span | 
     """A stance, a number or a short answer. A label that was given with the same value is an example."""
     values = label.values(read.text)
     key = next((key for key in source.positions if key in values), None)
-    if key is None:
+    if key is None or OldWording(stock, read, source).has((label.seat, key)):
         return None
-    for given in OldWording(stock, read, source).given_texts():
-        if any(one.seat == label.seat and key in one.values(given) for one in stock.names.labels(given)):
-            return None
     return values[key]

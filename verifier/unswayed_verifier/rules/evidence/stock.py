@@ -3,24 +3,22 @@
 import bisect
 import math
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Set
-from operator import itemgetter
+from collections.abc import Callable, Iterable, Iterator, Set
 from typing import Generic, NamedTuple, TypeVar
 
-from unswayed.common.stances import StanceKey
 from unswayed.format.record import Record
 from unswayed.format.vocabulary import Message
 from unswayed_verifier.rules.entries import OUTPUTS, READS, TALK, messages_of
 from unswayed_verifier.rules.evidence.copies import Source
-from unswayed_verifier.rules.evidence.labels import names_of
+from unswayed_verifier.rules.evidence.labels import Labelled, names_of
 from unswayed_verifier.rules.evidence.losses import may_predate_its_entry
 from unswayed_verifier.rules.evidence.news import News
+from unswayed_verifier.rules.evidence.wording import Since, Wording
 from unswayed_verifier.rules.permission import Permission
 from unswayed_verifier.rules.text.text import Text
 from unswayed_verifier.rules.view import View
 
 K = TypeVar("K")
-_NUMBER = itemgetter(0)
 
 
 class Read(NamedTuple):
@@ -31,36 +29,6 @@ class Read(NamedTuple):
     message: Message
     text: Text
     follows_a_step: bool  # so it may be a tool's result, which some frameworks put into a user's message
-
-
-class Wording:
-    """Some texts, each with its entry's number, in order. Their grams are worked out only once somebody asks."""
-
-    def __init__(self) -> None:
-        self.texts: list[tuple[int, Text]] = []
-        self._waiting: list[tuple[int, Text]] = []
-        self._since: dict[int, int] = {}  # by gram, the first entry's number
-
-    def add(self, number: int, text: Text) -> None:
-        bisect.insort(self.texts, (number, text), key=_NUMBER)
-        self._waiting.append((number, text))
-
-    def lacked(self, grams: Set[int], number: int) -> Set[int]:
-        """Those of the grams that it did not have by the entry with that number, that one included."""
-        if grams and self._waiting:
-            self._take_in()
-        return grams - {gram for gram in self._since.keys() & grams if self._since[gram] <= number}
-
-    def _take_in(self) -> None:
-        new: dict[int, int] = {}
-        for number, text in sorted(self._waiting, key=_NUMBER, reverse=True):
-            new.update(dict.fromkeys(text.every_gram(), number))
-        new.update((gram, min(new[gram], self._since[gram])) for gram in self._since.keys() & new.keys())
-        self._since.update(new)
-        self._waiting = []
-
-    def until(self, number: int) -> list[Text]:
-        return [text for since, text in self.texts if since <= number]
 
 
 class Stock:
@@ -79,14 +47,17 @@ class Stock:
         self._news: dict[int, News] = {}
         self._notices_read: Counter[int] = Counter()
         self._latest_kind: dict[int, str] = {}  # by seat, of their latest turn
-        self._owners, self._authors, self._holders = _Index[int](), _Index[int](), _Index[tuple[int, StanceKey]]()
+        self._owners: _Index[int] = _Index()
+        self._authors: _Index[int] = _Index()
+        self._holders: _Index[Labelled] = _Index()
+        self._labellers: _Index[Labelled] = _Index()
         for record in view.records:
             self._take(record)
 
     def take(self, record: Record) -> list[Read]:
         """One more entry of a panel that goes on. From then on, `turns` and `reads` are only that entry's."""
         if record.kind == "join":
-            self.names = names_of(tuple(self.view.chain.names))
+            self.names, self._labellers = names_of(tuple(self.view.chain.names)), _Index()
         self.turns, self.reads = [], []
         self._take(record)
         return self.reads
@@ -152,13 +123,22 @@ class Stock:
         """The same without what their authors were given, which a whole panel may quote."""
         given = self.given
         return self._authors.of(
-            self.sources, lambda one: given[one.record.seat].lacked(one.text.gram_set, one.record.number)
+            self.sources, lambda one: given[one.record.seat].grams.lacked(one.text.gram_set, one.record.number)
         )
 
     @property
-    def holders(self) -> dict[tuple[int, StanceKey], list[Source]]:
-        """By seat and position."""
-        return self._holders.of(self.sources, lambda one: [(one.record.seat, key) for key in one.positions])
+    def labellers(self) -> dict[Labelled, list[Source]]:
+        """The outputs in whose text a value stands under a name."""
+        return self._labellers.of(self.sources, lambda one: self.names.labelled(one.text))
+
+    def authors_of(self, grams: Set[int], read: Read) -> Iterator[Source]:
+        """Each once for every gram of theirs that may be evidence in this message."""
+        return _unless_had(self.authors, grams, self.given[read.turn.seat].grams, read)
+
+    def holders_of(self, positions: Set[Labelled], read: Read) -> Iterator[Source]:
+        """The same for positions under their authors' names."""
+        holders = self._holders.of(self.sources, lambda one: [(one.record.seat, key) for key in one.positions])
+        return _unless_had(holders, positions, self.given[read.turn.seat].labelled(self.names), read)
 
     def may_be_in(self, read: Read, source: Source) -> bool:
         """Whether it is a peer's, may have existed by then, and its author did not get this very message too."""
@@ -173,6 +153,16 @@ class Stock:
 
     def _was_given(self, message: Message, output: Record) -> bool:
         return self._got.get((output.seat, message), math.inf) <= output.number
+
+
+def _unless_had(index: dict[K, list[Source]], marks: Set[K], given: Since[K], read: Read) -> Iterator[Source]:
+    """What the reader had before an output was written is old wording. So a vote in each of many rounds counts once."""
+    for mark in index.keys() & marks:
+        had_since = given.first.get(mark, math.inf)
+        if had_since >= read.record.number:
+            yield from index[mark]
+        else:
+            yield from index[mark][: bisect.bisect_right(index[mark], had_since, key=lambda one: one.record.number)]
 
 
 class _Index(Generic[K]):
@@ -191,7 +181,7 @@ class _Index(Generic[K]):
 
 
 class OldWording:
-    """Of one source in one message, the grams that are no evidence."""
+    """Of one source in one message, what is no evidence."""
 
     def __init__(self, stock: Stock, read: Read, source: Source) -> None:
         self._stock, self._turn, self._output = stock, read.turn, source.record
@@ -204,11 +194,14 @@ class OldWording:
     def not_given(self, grams: Set[int]) -> Set[int]:
         """To the author; to the reader, before it was written; or in an output that the reader may see."""
         given, owners = self._stock.given, self._stock.owners if self._may_be_quoted else {}
-        grams = given[self._output.seat].lacked(grams, self._output.number)
-        grams = given[self._turn.seat].lacked(grams, self._earlier)
+        grams = given[self._output.seat].grams.lacked(grams, self._output.number)
+        grams = given[self._turn.seat].grams.lacked(grams, self._earlier)
         return {gram for gram in grams if not any(map(self._is_allowed, owners[gram]))} if owners else grams
 
-    def given_texts(self) -> list[Text]:
-        given = self._stock.given
-        texts = given[self._output.seat].until(self._output.number) + given[self._turn.seat].until(self._earlier)
-        return texts + [one.text for one in self._stock.sources if self._may_be_quoted and self._is_allowed(one)]
+    def has(self, position: Labelled) -> bool:
+        """Whether the same three had this value under this name, as an example."""
+        stock, never = self._stock, math.inf
+        authors, readers = (stock.given[one.seat].labelled(stock.names).first for one in (self._output, self._turn))
+        if authors.get(position, never) <= self._output.number or readers.get(position, never) <= self._earlier:
+            return True
+        return self._may_be_quoted and any(map(self._is_allowed, stock.labellers.get(position, ())))

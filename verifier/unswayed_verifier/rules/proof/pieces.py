@@ -3,7 +3,7 @@
 import bisect
 import json
 from collections import defaultdict
-from collections.abc import Callable, Container, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -66,7 +66,7 @@ class Shelf:
     """All of a deliberation's pieces, in the order of the log."""
 
     def __init__(self) -> None:
-        self._pieces: dict[str, list[Piece]] = defaultdict(list)
+        self.pieces: dict[str, list[Piece]] = defaultdict(list)  # by spelling
         self._known_names = {""}
         self._texts, self._names = _Prefixes(), _Prefixes()
 
@@ -76,35 +76,56 @@ class Shelf:
         for piece in pieces:
             names.update(piece.names)
             for spelling in _spellings(piece.text):
-                texts += [] if spelling in self._pieces else [spelling]
-                self._pieces[spelling].append(piece)
+                texts += [] if spelling in self.pieces else [spelling]
+                self.pieces[spelling].append(piece)
         self._texts.add(texts)
         self._names.add(names - self._known_names)
         self._known_names |= names
 
     def __bool__(self) -> bool:
-        return bool(self._pieces)
+        return bool(self.pieces)
 
-    def take(self, text: str, place: int, before: int, is_free: Callable[[Piece], bool]) -> Taken | None:
-        """The longest piece at a place, of those logged before an index. One with a name comes first."""
+    def at(self, text: str, place: int) -> Iterator[tuple[str, str, int]]:
+        """Each name and spelling that stand at a place, and where they stop. Those with a name come first."""
         for name in [*self._names.at(text, place), ""]:
             start = past_punctuation(text, place + len(name)) if name else place
             for spelling in self._texts.at(text, start):
-                for piece in self._latest_first(spelling, before):
-                    if (name in piece.names if name else spelling) and is_free(piece):
-                        return Taken(piece, start + len(spelling))
-        return None
-
-    def _latest_first(self, spelling: str, before: int) -> Iterator[Piece]:
-        pieces = self._pieces[spelling]
-        count = bisect.bisect_left(pieces, before, key=lambda piece: piece.record.index)
-        return (pieces[place] for place in reversed(range(count)))
+                if name or spelling:
+                    yield name, spelling, start + len(spelling)
 
 
 def _spellings(text: str) -> set[str]:
     """As it is, and as it stands in a string of JSON."""
     text = text.strip()
     return set(map(core, {text, json.dumps(text)[1:-1], json.dumps(text, ensure_ascii=False)[1:-1]}))
+
+
+class _Hand:
+    """The pieces that are `used` in one message. Of many equal ones, such as votes, each is ruled out only once."""
+
+    def __init__(self, shelf: Shelf, before: int, may_see: Callable[[Piece], bool]) -> None:
+        self._shelf, self._before, self._may_see = shelf, before, may_see
+        self._left: dict[tuple[str, str], int] = {}  # by name and spelling, how many are not ruled out
+        self.used: dict[Piece, None] = {}
+
+    def free_at(self, text: str, place: int) -> Taken | None:
+        """The longest free piece at a place. One with a name comes first."""
+        for name, spelling, stop in self._shelf.at(text, place):
+            if piece := self._latest_free(name, spelling):
+                return Taken(piece, stop)
+        return None
+
+    def _latest_free(self, name: str, spelling: str) -> Piece | None:
+        pieces, left = self._shelf.pieces[spelling], self._left.get((name, spelling))
+        if left is None:
+            left = bisect.bisect_left(pieces, self._before, key=lambda piece: piece.record.index)
+        while left and not self._is_free(pieces[left - 1], name):
+            left -= 1
+        self._left[name, spelling] = left
+        return pieces[left - 1] if left else None
+
+    def _is_free(self, piece: Piece, name: str) -> bool:
+        return (not name or name in piece.names) and piece not in self.used and self._may_see(piece)
 
 
 class Allowed:
@@ -116,34 +137,34 @@ class Allowed:
     def __bool__(self) -> bool:
         return bool(self._shelf)
 
-    def at(self, text: str, place: int, used: Container[Piece] = ()) -> Taken | None:
-        return self._shelf.take(text, place, self._before, lambda piece: piece not in used and self._may_see(piece))
+    def _hand(self) -> _Hand:
+        return _Hand(self._shelf, self._before, self._may_see)
 
     def run(self, text: str, place: int) -> tuple[list[Piece], list[range]]:
         """The pieces that stand in a row from a place on; and for none, one, two and so on, where that row may end."""
-        used: dict[Piece, None] = {}
+        hand = self._hand()
         ends: list[range] = []
         while True:
             stop = past_punctuation(text, place)
             ends.append(range(place, stop + 1))
-            taken = self.at(text, stop, used)
+            taken = hand.free_at(text, stop)
             if taken is None:
-                return list(used), ends
-            used[taken.piece], place = None, taken.stop
+                return list(hand.used), ends
+            hand.used[taken.piece], place = None, taken.stop
 
     def put_into(self, base: str, text: str) -> list[Piece] | None:
         """The pieces that were put into `base` to make `text`, punctuation aside. None if there is more to it.
 
         Where the two differ, a piece must cover the place, or else one of them has punctuation there.
         """
-        used: dict[Piece, None] = {}
+        hand = self._hand()
         place = in_base = 0
         while True:
             alike = alike_from(text, place, base, in_base)
             place, in_base = place + alike, in_base + alike
             if place == len(text) and in_base == len(base):
-                return list(used) or None
-            if covering := self._covering(text, place, min(alike, _REACH), used):
+                return list(hand.used) or None
+            if covering := self._covering(text, place, min(alike, _REACH), hand):
                 in_base, place = in_base - (place - covering.start), covering.stop
             elif place < len(text) and is_punctuation(text[place]):
                 place += 1
@@ -152,12 +173,12 @@ class Allowed:
             else:
                 return None
 
-    def _covering(self, text: str, place: int, reach: int, used: dict[Piece, None]) -> range | None:
+    def _covering(self, text: str, place: int, reach: int, hand: _Hand) -> range | None:
         for start in range(place, place - reach - 1, -1):
             if start == len(text) or is_punctuation(text[start]):
                 continue  # no piece or name begins so
-            taken = self.at(text, start, used)
+            taken = hand.free_at(text, start)
             if taken and taken.stop > place:
-                used[taken.piece] = None
+                hand.used[taken.piece] = None
                 return range(start, taken.stop)
         return None

@@ -16,14 +16,23 @@ const CLAUSE = /^(?:[^\n|,;.!?"}\]<。]|[.,](?=[0-9]))*/;
 export const LONGEST_VALUE = 200; // characters
 const NEAR = 8; // words from the start of what a label holds
 
+/** A value under a name, as a text that no gram can be. */
+export const labelled = (seat, key) => `${seat}:${key}`;
+
 /** `start` is where what it holds begins in `text`. It is `onItsLine` unless that is on a later line than the name. */
 export class Label {
+  #values;
+
   constructor(text, seat, start, onItsLine) {
     Object.assign(this, { text, seat, start, onItsLine });
   }
 
   /** The rest of its line and its first clause, each as written, by its key as a stance. */
   get values() {
+    return (this.#values ??= this.#readValues());
+  }
+
+  #readValues() {
     const rest = this.text.readable.slice(this.start, moved(this.text.readable, this.start, LONGEST_VALUE));
     const values = new Map();
     for (const written of [LINE.exec(rest)[0], CLAUSE.exec(rest)[0]]) {

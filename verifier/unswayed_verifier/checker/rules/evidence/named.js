@@ -3,7 +3,7 @@
 import { sortedBy } from "../collections.js";
 import { lengthOf } from "../text/characters.js";
 import { stanceKey } from "../text/stances.js";
-import { LONGEST_VALUE } from "./labels.js";
+import { LONGEST_VALUE, labelled } from "./labels.js";
 import { LOGGED_FIRST, ONE_SOURCE } from "./sightings.js";
 import { Given } from "./stock.js";
 
@@ -54,10 +54,7 @@ function positionUnder(stock, read, label, source) {
   }
   const keys = held.filter((one) => one && lengthOf(one) <= LONGEST_VALUE).map(stanceKey);
   const key = keys.find((one) => values.has(one));
-  if (key === undefined) return null;
-  const isAnExample = (text) =>
-    stock.names.labelsIn(text).some((one) => one.seat === label.seat && one.values.has(key));
-  if (new Given(stock, read, source).texts.some(isAnExample)) return null;
+  if (key === undefined || new Given(stock, read, source).has(labelled(label.seat, key))) return null;
   const isAResult = read.message.role === "tool" || read.followsAStep;
   const doubt = isAResult ? ONE_SOURCE : undefined; // as a job's name in a build's log
   return { what: "a name and the position of", quote: values.get(key), doubt };

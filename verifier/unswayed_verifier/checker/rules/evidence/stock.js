@@ -2,34 +2,28 @@
 
 import { FilledMap, addAll, mapOfLists } from "../collections.js";
 import { FEWEST_GRAMS, Source } from "./copies.js";
-import { Names } from "./labels.js";
+import { Names, labelled } from "./labels.js";
 import { mayPredateItsEntry } from "./losses.js";
 import { News } from "./news.js";
 
-/** Some texts, each with its entry's number. */
+/** Since which entry some texts have had each mark: a gram, or a value under a name. */
 class Wording {
-  #texts = [];
-  #since = new Map(); // by gram
+  #since = new Map();
 
-  add(number, text) {
-    this.#texts.push({ number, text });
-    for (const gram of text.gramSet) this.#since.set(gram, Math.min(number, this.#since.get(gram) ?? number));
+  add(number, marks) {
+    for (const mark of marks) this.#since.set(mark, Math.min(number, this.#since.get(mark) ?? number));
   }
 
   /** By the entry with that number, and including it. */
-  had(gram, number) {
-    return (this.#since.get(gram) ?? Infinity) <= number;
-  }
-
-  textsUntil(last) {
-    return this.#texts.filter(({ number }) => number <= last).map(({ text }) => text);
+  had(mark, number) {
+    return (this.#since.get(mark) ?? Infinity) <= number;
   }
 }
 
 export class Stock {
   sources = [];
   byAuthor = mapOfLists();
-  owners = new Map(); // by gram, the sources that have it
+  owners = new Map(); // by mark, the sources that have it
   sampledGrams = new Set(); // every third of each source, so that any copy has one
   given = new FilledMap(() => new Wording()); // by seat
   wrote = new FilledMap(() => new Wording());
@@ -51,7 +45,8 @@ export class Stock {
 
   #takeTurn(turn) {
     const [view, reader] = [this.view, this.#readers.get(turn.seat)];
-    if (!reader.latestTurn) this.given.get(turn.seat).add(0, view.text(view.opening.content.question ?? ""));
+    const question = view.text(view.opening.content.question ?? "");
+    if (!reader.latestTurn) this.given.get(turn.seat).add(0, this.#marksOf(question));
     const notices = turn.isOutput ? view.all("notice") : [];
     while (reader.noticesRead < notices.length && notices[reader.noticesRead].number < turn.number) {
       this.#read(notices[reader.noticesRead++], turn, reader);
@@ -69,8 +64,14 @@ export class Stock {
       this.reads.push({ entry, turn, message, text, followsAStep });
       reader.got.set(message.key, entry.number);
       // An assistant's turn may be its reader's own draft, which nobody gave them.
-      if (message.role !== "assistant") this.given.get(turn.seat).add(entry.number, text);
+      if (message.role !== "assistant") this.given.get(turn.seat).add(entry.number, this.#marksOf(text));
     }
+  }
+
+  #marksOf(text) {
+    const labels = this.names.labelsIn(text);
+    const positions = labels.flatMap(({ seat, values }) => [...values.keys()].map((key) => labelled(seat, key)));
+    return [...text.gramSet, ...positions];
   }
 
   #addSource(entry, raw, kind) {
@@ -78,12 +79,12 @@ export class Stock {
     const source = new Source(entry, this.view.text(raw), kind);
     this.sources.push(source);
     this.byAuthor.get(entry.seat).push(source);
-    this.wrote.get(entry.seat).add(entry.number, source.text);
+    this.wrote.get(entry.seat).add(entry.number, source.text.gramSet);
     const sampled = source.text.grams.filter((_, place) => place % FEWEST_GRAMS === 0);
     addAll(this.sampledGrams, sampled);
-    for (const gram of source.text.gramSet) {
-      if (!this.owners.has(gram)) this.owners.set(gram, []);
-      this.owners.get(gram).push(source);
+    for (const mark of this.#marksOf(source.text)) {
+      if (!this.owners.has(mark)) this.owners.set(mark, []);
+      this.owners.get(mark).push(source);
     }
   }
 
@@ -117,13 +118,8 @@ export class Given {
     this.#isAllowed = (source) => mayBeQuoted && permission.allows(source.entry, turn);
   }
 
-  has(gram) {
-    const wasGiven = this.#holders.some(({ wording, until }) => wording.had(gram, until));
-    return wasGiven || this.#stock.owners.get(gram).some(this.#isAllowed);
-  }
-
-  get texts() {
-    const allowed = this.#stock.sources.filter(this.#isAllowed).map(({ text }) => text);
-    return [...this.#holders.flatMap(({ wording, until }) => wording.textsUntil(until)), ...allowed];
+  has(mark) {
+    const wasGiven = this.#holders.some(({ wording, until }) => wording.had(mark, until));
+    return wasGiven || (this.#stock.owners.get(mark) ?? []).some(this.#isAllowed);
   }
 }
