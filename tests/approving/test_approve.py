@@ -256,3 +256,18 @@ def test_without_an_answer_nothing_is_written(home):
     assert "--yes" in cli("approve", save(home, loan(1)), "-o", "a.toml", status=2).stderr
     assert not (home / "a.toml").exists()
     assert "would go nowhere" in cli("approve", "runs.jsonl", "--yes", status=2).stderr
+
+
+def test_panellists_may_get_the_same_facts_in_words_and_an_order_of_their_own(home):
+    def request(name, sum, told=None):
+        prompts = {
+            "ana": f"Check credit. {name} wants ${sum} now.",
+            "bo": f"Check fraud. Sum: {told or sum} USD, for {name}.",
+        }
+        return run(name, prompts)
+
+    honest = save(home, request("Ada", "25,000"), request("Ben", "120,000"), request("Cem", "8,000"))
+    cli("approve", honest, "-o", "a.toml", "--by", "dee", "--yes")
+    assert texts(home)[0] == "Check credit. {{same:credit}} wants ${{same:wants}} now."
+    later = save(home, request("Dina", "7,250"), request("Eli", "9,000", told="1,000"), name="later.jsonl")
+    assert verdicts("check", later, "--approved", "a.toml") == ["pass", "unproven"]

@@ -13,7 +13,9 @@ _MOST_TOKENS = 3000  # that are compared one by one. What is longer and differs 
 
 
 class Skeleton:
-    def __init__(self, texts: Iterable[Tokens]) -> None:
+    def __init__(self, texts: Iterable[Tokens], *, finely: bool = False) -> None:
+        """Taken `finely`, a stretch may be as short as chance would make it."""
+        self._is_kept = bool if finely else _is_no_chance
         first, *others = dict.fromkeys(texts)
         self._set([first.all])
         for text in others:
@@ -52,7 +54,7 @@ class Skeleton:
         is_short = max(len(left), len(right)) <= _MOST_TOKENS
         blocks = difflib.SequenceMatcher(None, left, right, autojunk=False).get_matching_blocks() if is_short else []
         shared = (left[block.a : block.a + block.size] for block in blocks)
-        self._set([ours[:head], *filter(_is_no_chance, shared), ours[len(ours) - tail :]])
+        self._set([ours[:head], *filter(self._is_kept, shared), ours[len(ours) - tail :]])
         if self.gaps_in(text) is None:  # a stretch stands earlier in this text too
             self._set([self.stretches[0], self.stretches[-1]])
 

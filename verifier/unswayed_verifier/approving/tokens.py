@@ -10,9 +10,10 @@ from typing import NamedTuple
 from unswayed_verifier.rules.text.text import UNSPACED
 
 _LETTER = rf"(?:(?!{UNSPACED.pattern})\w)"
-# `LF-0001` and `4.2` are one word each, and so is each character of a script without spaces.
-_TOKEN = re.compile(rf"\{{\{{[a-z]+(?::\w+)?\}}\}}|{_LETTER}++(?:[-./:@]{_LETTER}++)*+|\S")
-_ASCII_TOKEN = re.compile(r"\{\{[a-z]+(?::\w+)?\}\}|\w++(?:[-./:@]\w++)*+|\S")  # the same, but faster
+# `LF-0001`, `4.2` and `25,000` are one word each, and so is each character of a script without spaces.
+_JOINT = "(?:[-./:@]|(?<=[0-9]),(?=[0-9]{3}))"
+_TOKEN = re.compile(rf"\{{\{{[a-z]+(?::\w+)?\}}\}}|{_LETTER}++(?:{_JOINT}{_LETTER}++)*+|\S")
+_ASCII_TOKEN = re.compile(rf"\{{\{{[a-z]+(?::\w+)?\}}\}}|\w++(?:{_JOINT}\w++)*+|\S")  # the same, but faster
 
 
 class Edit(NamedTuple):
