@@ -271,3 +271,19 @@ def test_panellists_may_get_the_same_facts_in_words_and_an_order_of_their_own(ho
     assert texts(home)[0] == "Check credit. {{same:credit}} wants ${{same:wants}} now."
     later = save(home, request("Dina", "7,250"), request("Eli", "9,000", told="1,000"), name="later.jsonl")
     assert verdicts("check", later, "--approved", "a.toml") == ["pass", "unproven"]
+
+
+def test_a_result_that_follows_the_call_in_one_turn_is_still_a_sources(home):
+    def looking_up(number, tool="lookup"):
+        opened, ana, bo = loan(number)
+        call = f"Action: {tool}\nAction Input: the papers of file {number}"
+        turn = {"role": "assistant", "content": f"{call}\nObservation: {number} papers were found."}
+        step = bo | {"event": "step", "text": call, "tool": tool}
+        return [opened, ana, step, bo | {"prompt": [{"role": "user", "content": bo["prompt"]}, turn]}]
+
+    cli(
+        "approve", save(home, *map(looking_up, (1, 2, 3))), "-o", "a.toml", "--by", "dee", "--yes", "--source", "lookup"
+    )
+    assert texts(home)[-1] == "{{own}}\nObservation: {{result}}"
+    later = save(home, looking_up(4), looking_up(5, "shared_notes"), name="later.jsonl")
+    assert verdicts("check", later, "--approved", "a.toml") == ["pass", "unproven"]

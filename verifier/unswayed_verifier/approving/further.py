@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator, Sequence
 from unswayed.drafting.templates import literal, split_template
 from unswayed.format.vocabulary import Message, MessageTemplate, Templates
 from unswayed_verifier.approving.proposals import Proposal
-from unswayed_verifier.approving.samples import Sample, add_blanks
+from unswayed_verifier.approving.samples import Sample, add_blanks, own_before
 from unswayed_verifier.approving.variants import Variant, variants_of
 from unswayed_verifier.rules.entries import messages_of
 from unswayed_verifier.rules.judge import Case
@@ -28,13 +28,20 @@ def _unread(cases: Sequence[Case], due: Due) -> Iterator[tuple[Sample, bool]]:
     for case in cases:
         for reading in due(case):
             hidden = (reading.record.number, "text" if reading.record.kind == "notice" else "prompt")
-            awaited = reading.awaited
-            for message in (
-                reading.unread if reading.misfit == "further" and hidden not in case.view.secrets.fields else ()
-            ):
-                is_a_result = awaited > 0 and message.role in ("tool", "user")
-                awaited -= is_a_result
-                yield Sample(case, reading, [message]), is_a_result
+            if reading.misfit != "further" or hidden in case.view.secrets.fields:
+                continue
+            samples = [Sample(case, reading, [message]) for message in reading.unread]
+            apart = [one for one in samples if one.messages[0].role in ("tool", "user")]
+            results = (apart or [one for one in samples if _after_the_call(one)])[: reading.awaited]
+            yield from ((sample, sample in results) for sample in samples)
+
+
+def _after_the_call(sample: Sample) -> str:
+    """What follows the reader's latest output in an assistant's turn. Some frameworks put the result there."""
+    message = sample.messages[0]
+    call = "".join((output.content.text or "").strip() for output in own_before(sample)[-1:])
+    before, _, after = message.content.partition(call) if call else ("", "", "")
+    return after if message.role == "assistant" and not before.strip() else ""
 
 
 def _tools_of(sample: Sample) -> set[str]:
@@ -76,15 +83,15 @@ def _wrappers(samples: list[Sample]) -> Iterator[Variant]:
     """What a framework puts before a source's result is a label that recurs. The rest is the result."""
     by_label: dict[tuple[str, str], list[Sample]] = defaultdict(list)
     for sample in samples:
-        label = _LABEL.match(sample.messages[0].content)
+        label = _LABEL.match(_after_the_call(sample) or sample.messages[0].content)
         by_label[sample.messages[0].role, label[0].strip() if label else ""].append(sample)
     groups: dict[tuple[str, str], list[Sample]] = defaultdict(list)
     for (role, label_text), group in by_label.items():
         groups[role, label_text if len(group) > 1 or len(samples) == 1 else ""] += group
     for (role, label_text), group in groups.items():
-        yield Variant(
-            (MessageTemplate(role, f"{literal(label_text)} {{{{result}}}}".lstrip(), group[0].shape[0][1]),), group
-        )
+        call = "{{own}}\n" if role == "assistant" else ""
+        text = call + f"{literal(label_text)} {{{{result}}}}".lstrip()
+        yield Variant((MessageTemplate(role, text, group[0].shape[0][1]),), group)
 
 
 def _other_messages(samples: list[Sample]) -> list[Variant]:

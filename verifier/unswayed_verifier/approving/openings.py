@@ -16,6 +16,7 @@ from unswayed_verifier.rules.proof.lines import Lines, role_of, squeezed
 from unswayed_verifier.rules.proof.readings import Reading
 
 _WIDE = "it has text that differs from prompt to prompt, and only a person can vouch for that"
+_SEVERAL = "only a person can say that no peer steered which of them was given"
 _NOT_ALL = "not all the runs fit it"
 _SECOND = "there is an opening for them already. To replace that one, delete it from the file"
 
@@ -168,7 +169,9 @@ def _proposals(reader: str | None, variants: list[Variant], approved: Compiled, 
             proposal.why_not = _SECOND
         elif variant.is_wide:
             proposal.why_not = _WIDE
-        elif len(variants) > 1 or has_strays:
+        elif len(variants) > 1:
+            proposal.why_not = _SEVERAL
+        elif has_strays:
             proposal.why_not = _NOT_ALL
         proposals.append(proposal)
     needed = [proposal for proposal in proposals if _is_due(proposal)]

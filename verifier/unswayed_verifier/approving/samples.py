@@ -92,11 +92,11 @@ def _outputs_in(sample: Sample, message: Message) -> list[Blanked]:
         is_unchanged = not reading.is_opening and squeezed(text) in first
         found += () if is_unchanged else blanking.allowed_outputs(text, reading.fills, first)
     if not reading.is_opening:
-        found += blanking.own_outputs(text, _own_before(sample), reading.fills)
+        found += blanking.own_outputs(text, own_before(sample), reading.fills)
     return found
 
 
-def _own_before(sample: Sample) -> list[Record]:
+def own_before(sample: Sample) -> list[Record]:
     """In a stream, those are the attempts at the same tick."""
     view, reading = sample.case.view, sample.reading
     if view.chain.stream:
