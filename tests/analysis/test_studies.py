@@ -19,6 +19,7 @@ from simulated_panels import (
     events,
     jumping,
     leaning,
+    numbers,
 )
 from support import cli, lines
 
@@ -94,6 +95,15 @@ def test_two_numbers_that_are_close_by_chance_do_not_outweigh_the_other_question
     [panel] = analyzed([usual] * 9 + [close])
     assert panel.in_spreads.blind_mean_error.value == pytest.approx((9 * 2**0.5 + 5) / 10, rel=1e-5)
     assert "on 1 of the questions" in panel.cautions["in_spreads"]
+
+
+def test_votes_that_hang_on_one_wild_answer_say_so():
+    runs = numbers(1, 30, FOUR, 0.5)
+    wild = Run("800", [dict.fromkeys(FOUR, "400") | {"ana": "5e+05"}])
+    usual, spoiled = each_analyzed([runs, [*runs, wild]], pool=True)
+    assert (
+        "error_correlation" not in usual.cautions and "One question has >99%" in spoiled.cautions["error_correlation"]
+    )
 
 
 def test_a_choice_of_several_words_is_not_dropped_from_a_sheet(home):

@@ -1,6 +1,7 @@
 """How a figure could mislead, in words that go with it into every output. Pure."""
 
 from unswayed_verifier.analysis.bootstrap import Sums
+from unswayed_verifier.analysis.notation import percent
 from unswayed_verifier.analysis.results import Estimate, Panel
 
 _NO_TRUTH = (
@@ -15,10 +16,11 @@ _SHARED_UNIT = "Where groups had the same question, the unit is the spread of al
 _ROUGH_UNIT = "Two or three numbers can be close by chance, so on {:,} of the questions the error counts as 5 spreads."
 
 
-def cautions(panel: Panel, whole: Sums) -> dict[str, str]:
+def cautions(panel: Panel, whole: Sums, blind_pairs: Sums) -> dict[str, str]:
     is_ungraded, gain, blind_ties = not panel.with_truth, panel.majority_gain, whole.total("blind_ties")
     said = {
         "first_answers": _assumed(panel),
+        "error_correlation": _outweighed(blind_pairs) if panel.numeric and panel.error_correlation else None,
         "effective_votes": _above_size(panel.effective_votes, panel.size),
         "last_effective_votes": _above_size(panel.last_effective_votes, panel.size),
         "votes_by_agreement": _NO_TRUTH if panel.votes_by_agreement else None,
@@ -29,6 +31,16 @@ def cautions(panel: Panel, whole: Sums) -> dict[str, str]:
         "in_spreads": _unit(whole) if panel.in_spreads.blind_mean_error else None,
     }
     return {name: caution for name, caution in said.items() if caution}
+
+
+def _outweighed(blind_pairs: Sums) -> str | None:
+    squares = blind_pairs.by_batch("xx")
+    if squares.max() <= squares.sum() / 2:
+        return None
+    return (
+        f"One question has {percent(squares.max() / squares.sum())} of all the squared error, so the votes say little "
+        "of the others. Look for a wild answer, or keep to questions of one scale."
+    )
 
 
 def _unit(whole: Sums) -> str:

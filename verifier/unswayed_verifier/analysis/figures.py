@@ -170,5 +170,5 @@ def figures_of(panel: PanelSums) -> Panel:
         cautions={},
         **{name: known(figure) for name, figure in figures.items()},
     )
-    found.cautions = cautions(found, panel.whole)
+    found.cautions = cautions(found, panel.whole, panel.any_blind_pair)
     return found

@@ -197,6 +197,8 @@ def _worth(panel: Panel) -> Iterator[str]:
         yield _with_caution(panel, "effective_votes", sentence)
     elif panel.error_correlation:
         yield f"Their blind errors correlate at {as_coefficient(panel.error_correlation)}."
+    if "error_correlation" in panel.cautions:
+        yield panel.cautions["error_correlation"]
     if last := panel.last_effective_votes:
         sentence = f"In the last round, they are worth {as_votes(last)} votes."
         is_explained = last.value <= panel.size and "effective_votes" in panel.cautions
