@@ -1,6 +1,6 @@
 """What a panel's prompts hold of the earlier run that it repeats. That counts in early and approved prompts too."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence, Set
 from dataclasses import replace
 from functools import cached_property
 from typing import NamedTuple
@@ -106,21 +106,22 @@ class Rerun:
             return False
         if isinstance(sighting.found, Copy):
             grams = set(sighting.found.grams)
-            return 2 * sum(self._was_written(gram, read) for gram in grams) >= len(grams)
+            return 2 * len(self._not_written(grams, read)) <= len(grams)
         author = self._earlier.view.participant(sighting.source.record)
         outputs = (one.source.record for one in self._sightings.get(read.turn.number, ()) if one.text is read.text)
         return any(one.number < read.record.number and self._view.participant(one) == author for one in outputs)
 
-    def _was_written(self, gram: int, read: Read) -> bool:
-        """By the reader, in an output that they may see, or by anyone who had not been given it."""
-        stock = self._stock
-        return any(
-            source.record.seat == read.turn.seat
-            or source in stock.authors.get(gram, ())
-            or stock.permission.allows(source.record, read.turn)
-            for source in stock.owners.get(gram, ())
-            if source.record.number < read.record.number
-        )
+    def _not_written(self, grams: Set[int], read: Read) -> Set[int]:
+        """Neither by the reader, nor by anyone who had not been given it, nor in an output that the reader may see."""
+        stock, now = self._stock, read.record.number
+        grams = stock.wrote[read.turn.seat].grams.lacked(grams, now - 1)
+        authors, owners = stock.authors, stock.owners if stock.permission.governs(read.turn) else {}
+        grams = grams - {gram for gram in authors.keys() & grams if authors[gram][0].record.number < now}
+
+        def may_be_seen(source: Source) -> bool:
+            return source.record.number < now and stock.permission.allows(source.record, read.turn)
+
+        return grams - {gram for gram in owners.keys() & grams if any(map(may_be_seen, owners[gram]))}
 
     @cached_property
     def _issuers(self) -> dict[str, list[Record]]:

@@ -4,6 +4,8 @@ import bisect
 import math
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Set
+from itertools import chain
+from operator import attrgetter
 from typing import Generic, NamedTuple, TypeVar
 
 from unswayed.format.record import Record
@@ -19,6 +21,7 @@ from unswayed_verifier.rules.text.text import Text
 from unswayed_verifier.rules.view import View
 
 K = TypeVar("K")
+_NUMBER = attrgetter("record.number")
 
 
 class Read(NamedTuple):
@@ -157,12 +160,13 @@ class Stock:
 
 def _unless_had(index: dict[K, list[Source]], marks: Set[K], given: Since[K], read: Read) -> Iterator[Source]:
     """What the reader had before an output was written is old wording. So a vote in each of many rounds counts once."""
-    for mark in index.keys() & marks:
-        had_since = given.first.get(mark, math.inf)
-        if had_since >= read.record.number:
-            yield from index[mark]
-        else:
-            yield from index[mark][: bisect.bisect_right(index[mark], had_since, key=lambda one: one.record.number)]
+    marks = index.keys() & marks
+    new = given.lacked(marks, read.record.number - 1)
+
+    def written_before_it_was_given(mark: K) -> list[Source]:
+        return index[mark][: bisect.bisect_right(index[mark], given.first[mark], key=_NUMBER)]
+
+    return chain.from_iterable([*map(index.__getitem__, new), *map(written_before_it_was_given, marks - new)])
 
 
 class _Index(Generic[K]):
