@@ -77,6 +77,11 @@ def test_a_name_with_commas_is_one_column_and_different_cells_are_different_deli
     assert len(set(transcript.ids)) == 2 and [one["text"] for one in of_kind(transcript, "answer")] == ["Yes", "No"]
 
 
+def test_spacing_that_cannot_be_seen_does_not_split_a_deliberation(home):
+    rows = [["participant", "text", "deliberation"], ["ana", "A", "big jar"], ["bo", "B", "big\u00a0jar"]]
+    assert len(read_transcript(saved(home, rows)).ids) == 1
+
+
 def test_a_number_keeps_the_meaning_that_it_has_in_its_sheet(home):
     rows = [["participant", "r1", "r2", "truth"], ["ana", "1.250", "1,250", "2.000"], ["bo", "0,5", "3", "2.000"]]
     transcript = read_transcript(saved(home, rows), columns={"text": "r1,r2"})

@@ -34,10 +34,12 @@ def groups(rows: list[Row], columns: Columns, source: Source) -> Iterator[Group]
     if nameless:
         source.warn(f"skipped {len(nameless):,} of the rows, which name no participant, first {nameless[0].place}.")
     naming = [column for column in columns.all("deliberation") if any(answer_in(row, column) for row in named)]
+    spellings: dict[str, str] = {}  # spacing cannot be seen, so it must not split a panel
 
     def key(row: Row) -> _Key:
         if naming:
-            return ("", *(answer_in(row, column) for column in naming))
+            cells = (answer_in(row, column) for column in naming)
+            return ("", *(spellings.setdefault(" ".join(cell.split()), cell) for cell in cells))
         return row.part if isinstance(row, JsonRow) else "", _question_key(answer_in(row, columns["question"]))
 
     grouped = _grouped(named, key, naming or [columns["question"]])
