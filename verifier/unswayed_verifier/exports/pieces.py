@@ -7,10 +7,10 @@ from typing import NamedTuple
 import pyarrow.parquet as pq
 
 from unswayed_verifier.sources.layout import LOG, OWN, LogRow
-from unswayed_verifier.tables.parts import exported_tables, part_of, schema_of, to_arrow, write_part
+from unswayed_verifier.tables.parts import WRITING, exported_tables, part_of, schema_of, to_arrow, write_part
 from unswayed_verifier.tables.schema import Rows
 
-PIECE_BYTES = 2**24  # of log. A deliberation is never split, so one that is larger has several row groups
+PIECE_BYTES = 12 * 2**20  # of log. A deliberation is never split, so one that is larger has several row groups
 
 
 class Exported(NamedTuple):
@@ -68,10 +68,9 @@ def _write_log(file: Path, rows: Iterable[LogRow], metadata: Mapping[bytes, byte
     with pq.ParquetWriter(
         file,
         schema_of(LogRow).with_metadata(dict(metadata)),
-        compression="zstd",
         use_dictionary=["deliberation", "kind"],
         write_statistics=["entry", "deliberation"],
-        write_page_checksum=True,
+        **WRITING,
     ) as writer:
         group: list[LogRow] = []
         size = 0

@@ -20,6 +20,8 @@ from unswayed_verifier.tables.schema import ROW_TYPES, TABLES, Rows, column_type
 
 PART_ENTRIES = 8192
 _GROUP_ROWS = 16_384  # DuckDB gives each group to one thread, and a long stream has all its rows in one part
+# A page can end only after a batch of values, and Arrow's own 1,024 long prompts would make a huge one.
+WRITING = {"compression": "zstd", "write_page_checksum": True, "write_batch_size": 32}
 _TYPES = {
     str: pa.string(),
     bytes: pa.binary(),
@@ -70,9 +72,7 @@ def by_part(stream: Iterable[Rows]) -> Iterator[tuple[str, list[Rows]]]:
 
 def write_part(table: Any, file: Path) -> None:
     file.parent.mkdir(exist_ok=True)
-    pq.write_table(
-        table.sort_by("entry"), file, _GROUP_ROWS, compression="zstd", store_schema=False, write_page_checksum=True
-    )
+    pq.write_table(table.sort_by("entry"), file, _GROUP_ROWS, store_schema=False, **WRITING)
 
 
 def read_part(file: Path, columns: list[str] | None = None) -> Any:
