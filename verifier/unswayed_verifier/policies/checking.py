@@ -1,6 +1,7 @@
 """The public call: run each rule of a policy over the verified tables."""
 
 from collections.abc import Mapping, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -14,7 +15,7 @@ from unswayed_verifier.core.steps import verify_head
 from unswayed_verifier.core.trust import Trust
 from unswayed_verifier.policies.folder import Folder, read_folder, read_rule, title_of
 from unswayed_verifier.policies.results import PolicyResult, Result, RuleResult
-from unswayed_verifier.policies.sheets import add_sheet
+from unswayed_verifier.policies.sheets import sheet_sql
 from unswayed_verifier.rules.results import Judged
 from unswayed_verifier.sources.opening import Where
 from unswayed_verifier.tables import may_match, schema
@@ -91,8 +92,7 @@ class Policy:
             _require_there(connection, only.ids)
             [(count,)] = connection.execute("SELECT count(*) FROM deliberations").fetchall()
             undecided = may_match.ids_of(connection, only, EVERY)
-            faults = self._add_sheets(connection)
-            rules = [self._run(connection, rule, one, faults) if one else rule for rule, one in self._rules]
+            rules = self._run_all(connection)
         # No rows prove nothing where there was nothing to check, or where the filter may have left something out.
         for rule in rules:
             if rule.result == "pass" and (undecided or not count):
@@ -102,35 +102,38 @@ class Policy:
         checkpoint = b"" if isinstance(evidence, InMemory) else verify_head(evidence, trust).checkpoint.data
         return PolicyResult(result, rules, count, undecided, checkpoint.decode())
 
-    def _add_sheets(self, connection: Connection) -> dict[str, str]:
-        """Those that a rule reads. Returns, by table, why one could not be read."""
-        faults = {}
-        for name, files in self._folder.sheets.items():
-            readers = [statement for statement in self._statements if name in statement.reads]
-            try:
-                if readers and name in (*schema.TABLES, "losers", EVERY):
-                    raise InputError(f"{files[0].name} has the name of one of the ledger's tables. Rename it.")
-                if readers and len(files) > 1:
-                    raise InputError(f"{files[0]} and {files[1]} would both be the table {name}. Keep only one.")
-                if readers:
-                    add_sheet(connection, name, files[0], {column for one in readers for column in one.columns})
-            except InputError as error:
-                faults[name] = str(error)
-        return faults
+    def _run_all(self, connection: Connection) -> list[RuleResult]:
+        """The spreadsheets are read meanwhile, so the rules that need none run first."""
+        with ThreadPoolExecutor(1) as reader:
+            used = {name for one in self._statements for name in one.reads} & self._folder.sheets.keys()
+            sheets = {name: reader.submit(self._sheet_sql, name) for name in used}
+            in_turn = sorted(self._rules, key=lambda rule: bool(rule[1] and rule[1].reads & used))
+            run = {rule.file: self._run(connection, rule, one, sheets) if one else rule for rule, one in in_turn}
+        return [run[file] for file in self._folder.rules]
+
+    def _sheet_sql(self, name: str) -> str:
+        file, *others = self._folder.sheets[name]
+        if name in (*schema.TABLES, "losers", EVERY):
+            raise InputError(f"{file.name} has the name of one of the ledger's tables. Rename it.")
+        if others:
+            raise InputError(f"{file} and {others[0]} would both be the table {name}. Keep only one.")
+        columns = {column for one in self._statements if name in one.reads for column in one.columns}
+        return sheet_sql(name, file, columns)
 
     def _run(
-        self, connection: Connection, read: RuleResult, statement: Statement, faults: Mapping[str, str]
+        self, connection: Connection, read: RuleResult, statement: Statement, sheets: Mapping[str, Future[str]]
     ) -> RuleResult:
         rule = RuleResult(read.file, read.title, read.sql)
-        rule.error = next((fault for name, fault in faults.items() if name in statement.reads), None)
-        if rule.error:
-            return rule
         try:
+            for name in sorted(statement.reads & sheets.keys()):
+                connection.execute(sheets[name].result())
             connection.execute(rule.sql, statement.values or None)
             rule.columns = [column[0] for column in connection.description]
             rows = connection.fetchmany(MOST_ROWS + 1)
         except (duckdb.InterruptException, duckdb.IOException):
             raise
+        except InputError as error:
+            rule.error = str(error)
         except duckdb.PermissionException:
             rule.error = "a rule cannot open files. The file cases.csv in its folder is the table `cases`."
         except duckdb.Error as error:

@@ -1,4 +1,4 @@
-"""A spreadsheet as a table of a connection. Every column is text, so that `007` stays itself; a blank cell is NULL."""
+"""SQL that makes a table of a spreadsheet. Every column is text, so that `007` stays itself; a blank cell is NULL."""
 
 from collections.abc import Collection
 from pathlib import Path
@@ -9,10 +9,9 @@ from unswayed.common.spreadsheet import NoHeaderError, fold_column, read_table
 from unswayed.format.errors import InputError
 from unswayed_verifier.policies.folder import read_sheet, sql_name
 from unswayed_verifier.tables.choosing import literal
-from unswayed_verifier.tables.sql import Connection
 
 
-def add_sheet(connection: Connection, name: str, file: Path, used: Collection[str]) -> None:
+def sheet_sql(name: str, file: Path, used: Collection[str]) -> str:
     """`used` are the columns that the rules name. They tell the header from a title above it, and spell its names."""
     try:
         table = read_table(read_sheet(file), file.name, wanted=used)
@@ -27,4 +26,4 @@ def add_sheet(connection: Connection, name: str, file: Path, used: Collection[st
         cells = literal(msgspec.json.encode([cell or None for cell in table.cells_of(column)]).decode())
         known_as = spelled.get(fold_column(column), sql_name(column)).replace('"', '""')
         columns.append(f"""unnest(from_json({cells}, '["VARCHAR"]')) AS "{known_as}\"""")
-    connection.execute(f'CREATE TEMP TABLE "{name}" AS SELECT {", ".join(columns)}')
+    return f'CREATE TEMP TABLE IF NOT EXISTS "{name}" AS SELECT {", ".join(columns)}'
