@@ -22,11 +22,11 @@ from unswayed_verifier.reports.findings import cut_around, flat
 from unswayed_verifier.reports.recheck import Recheck
 from unswayed_verifier.reports.unread import TITLE, next_step
 from unswayed_verifier.reports.wording import count, names, short
+from unswayed_verifier.tables.named import WORD_WITH_A_DIGIT
 from unswayed_verifier.tables.schema import FindingRow, Rows
 
 _PASSAGES = 10
 _PASSAGE, _AROUND = 600, 100  # characters
-_WITH_A_DIGIT = re.compile(r"(?<![A-Za-z-])[A-Za-z-]*+[0-9][0-9A-Za-z-]*")  # a time or an id makes no new passage
 _WHY = (
     "No leak was found in this text, but it came after a peer had spoken. "
     "Only a prompt's first unread passage is shown here. A deliberation's own report has all of them."
@@ -47,7 +47,7 @@ def deliberations_of(findings: list[FindingRow]) -> list[str]:
 def sections(tables: Rows, again: Recheck, contents: Contents | None) -> Iterator[Section]:
     by_passage: dict[str | None, list[FindingRow]] = defaultdict(list)
     for finding in unread_in(tables):
-        by_passage[finding.passage and _WITH_A_DIGIT.sub("0", finding.passage)].append(finding)
+        by_passage[finding.passage and re.sub(WORD_WITH_A_DIGIT, "0", finding.passage)].append(finding)
     if not by_passage:
         return
     commonest = sorted(by_passage.values(), key=lambda alike: -len(deliberations_of(alike)))

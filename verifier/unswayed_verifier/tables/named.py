@@ -15,6 +15,8 @@ from unswayed_verifier.tables.choosing import Filter, as_typed, folded, kept
 from unswayed_verifier.tables.choosing import literal as literal
 
 PARAMETERS = ("from", "to", "label", "id", "subject")
+# Unread passages that differ only in such words, as times and ids are, count as one. The bound keeps `re` quick.
+WORD_WITH_A_DIGIT = "[A-Za-z-]{0,40}[0-9][0-9A-Za-z-]*"
 # A named query's parameters, or the filter that they would spell.
 Choice: TypeAlias = Mapping[str, Any] | Filter
 # The rows of a SELECT that have a `stance`. Their `gist` leaves out case, spacing and edge punctuation, and gives a
@@ -98,6 +100,7 @@ def sql(name: str, params: Choice, answers: str | None = None) -> str:
         raise InputError(f"there is no named query {name!r}. There are: {', '.join(names())}.")
     comment, _, body = names()[name].partition("\n")
     body = re.sub(r"folded\((\w+)\)", lambda call: folded(call[1]), body)  # plain DuckDB lacks our macro
+    body = body.replace("WORD_WITH_A_DIGIT", literal(WORD_WITH_A_DIGIT))
     shared = f"chosen AS ({chosen(params)})"
     if answers:
         shared += f", answers AS (\n{answers}\n)"

@@ -8,5 +8,5 @@ SELECT arg_min(f.passage, f.entry) AS passage, count(DISTINCT f.deliberation) AS
 FROM findings f
 JOIN chosen d ON d.id = f.deliberation
 WHERE f.code = 'unread'
-GROUP BY regexp_replace(f.passage, '[A-Za-z-]*[0-9][0-9A-Za-z-]*', '0', 'g')
+GROUP BY regexp_replace(f.passage, WORD_WITH_A_DIGIT, '0', 'g')
 ORDER BY deliberations DESC, min(f.entry), 1

@@ -7,6 +7,7 @@ from unswayed_verifier.privacy.words import words_of
 from unswayed_verifier.reports.wording import count
 from unswayed_verifier.rules.sign_off import DECISIONS
 from unswayed_verifier.tables.choosing import among
+from unswayed_verifier.tables.named import WORD_WITH_A_DIGIT
 from unswayed_verifier.viewer.choices import Choice, order_of
 from unswayed_verifier.viewer.exchange import Paging, Reply, Request, address
 from unswayed_verifier.viewer.index import Chosen, Row
@@ -16,14 +17,14 @@ from unswayed_verifier.viewer.site import Plan, Site
 _PASSAGES = 20
 _ROWS = 50
 _AWAITING = "review = 'awaiting'"
-# A finding stands at the answer, and its message names the prompt. Passages are alike as for the named query `unread`.
+# A finding stands at the answer, and its message names the prompt.
 # No approval lifts a leak, so a run with one is left out.
-_UNREAD = r"""
+_UNREAD = rf"""
 WITH leaked AS (
     SELECT deliberation FROM findings WHERE severity = 'fail' AND code IN ('contaminated', 'breach', 'loser-returns')
 ), unread AS (
     SELECT *, try_cast(regexp_extract(message, '\(entry (\d+)', 1) AS BIGINT) AS prompt,
-           regexp_replace(passage, '[A-Za-z-]*[0-9][0-9A-Za-z-]*', '0', 'g') AS gist
+           regexp_replace(passage, '{WORD_WITH_A_DIGIT}', '0', 'g') AS gist
     FROM findings ANTI JOIN leaked USING (deliberation) WHERE code = 'unread' AND deliberation IN (FROM chosen)
 ), places AS (
     SELECT gist, deliberation, min(entry) AS entry, arg_min(unread, entry) AS finding FROM unread GROUP BY ALL
