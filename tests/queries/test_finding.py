@@ -44,6 +44,22 @@ def test_sql_folds_a_subject_as_python_does(ledger):
     assert folded == list(map(subject_gist, subjects)) and folded[2] == "한 한"
 
 
+def test_a_subject_is_found_in_capitals_in_full_width_and_with_a_curly_apostrophe(ledger):
+    typed = {"Jürgen Weiß": "JÜRGEN WEISS", "Οδυσσεύς": "ΟΔΥΣΣΕΎΣ", "ＣＬＭ－１７": "clm-17", "O’Brien": "o'brien"}
+    for subject in typed:
+        record(ledger, [opening(id=subject, subject=subject)])
+    for only, ids in ((Filter(subjects=list(typed.values())), list(typed)), (Filter(subjects="Jurgen Weiss"), [])):
+        assert [row.id for row in overview(only=only).tables.deliberations] == ids
+        assert [one.id for one in verify(only=only).deliberations] == ids
+
+
+def test_a_mistyped_subject_or_id_does_not_go_unnoticed_beside_the_others(runs):
+    said = cli("hold", "--subject", "zoë", "--subject", "aplicant 17", "--reason", "Case 1", "--yes").stderr
+    assert "no deliberation with the subject 'aplicant 17'" in said and "zoë" not in said
+    said = cli("report", "--id", "loan-1", "--id", "lone-2").stderr
+    assert "no deliberation with the id 'lone-2'" in said and "loan-1" not in said
+
+
 def test_an_erased_subject_is_named_and_keeps_verify_from_exit_0(runs):
     listed = cli("list", "--subject", "applicant 17", "--json")
     assert [row["subject"] for row in json.loads(listed.stdout)] == [SUBJECTS["loan-1"], SUBJECTS["loan-2"]]

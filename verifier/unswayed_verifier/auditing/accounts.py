@@ -1,5 +1,6 @@
 """The verified facts that `show`, `list` and the reports present."""
 
+import logging
 from datetime import UTC, datetime
 from typing import TYPE_CHECKING, Any
 
@@ -213,6 +214,7 @@ def overview(
             counted = {id: Coverage(*counts) for id, *counts in connection.execute(_COVERAGE).fetchall()}
             undecided = may_match.ids_of(connection, only)
             [(total,)] = connection.execute("SELECT count(*) FROM deliberations").fetchall()
+        _warn_of_unmet(only, kept, undecided)
         for row in (*kept, *(row for table in rows.values() for row in table)):
             row.update({name: value.replace(tzinfo=UTC) for name, value in row.items() if isinstance(value, datetime)})
         return Overview(
@@ -225,6 +227,16 @@ def overview(
         )
 
     return with_evidence(where, work)
+
+
+def _warn_of_unmet(only: Filter, kept: list[dict[str, Any]], undecided: list[str]) -> None:
+    """Or a mistyped subject would go unnoticed beside the others, and a hold would not cover it."""
+    subjects = {choosing.subject_gist(row["subject"]) for row in kept if only.subjects}
+    ids = {*(row["id"] for row in kept), *undecided}
+    unmet = [f"the subject {one!r}" for one in only.subjects if choosing.subject_gist(one) not in subjects]
+    unmet += [f"the id {one!r}" for one in only.ids if one not in ids]
+    for what in unmet:
+        logging.getLogger("unswayed").warning("the filter keeps no deliberation with %s. Check its spelling.", what)
 
 
 def _fetch(connection: "Connection", table: str) -> list[dict[str, Any]]:

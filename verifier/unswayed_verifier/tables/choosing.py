@@ -16,6 +16,10 @@ from unswayed.format.errors import InputError
 
 _FEW = 100
 _WILDCARDS = {"*": ".*", "?": "."}
+# What `lower` leaves apart in one subject: a final sigma, a curly apostrophe, and full-width ASCII.
+_VARIANTS = "ς’" + "".join(map(chr, range(0xFF01, 0xFF5F)))
+_USUAL_FORMS = "σ'" + "".join(map(chr, range(0x21, 0x7F)))
+_TO_USUAL_FORMS = str.maketrans(_VARIANTS, _USUAL_FORMS)
 _SPACES = r"[\s\v\x1c-\x1f\x85\pZ]+"  # all at which Python splits
 
 
@@ -25,8 +29,8 @@ class Filter:
     `start` to `end` inclusive, in UTC.
 
     In a pattern, `*` stands for any text and `?` for one character. A subject is compared whole, apart from spacing,
-    letter case and how its accents are encoded. A deliberation whose labels or subject were erased or withheld may
-    match. It is neither kept nor left out, but named.
+    letter case, full-width forms and how its accents are encoded. A deliberation whose labels or subject were erased
+    or withheld may match. It is neither kept nor left out, but named.
     """
 
     ids: Sequence[str] = ()
@@ -82,15 +86,17 @@ def as_typed(
 def subject_gist(subject: str) -> str:
     """As DuckDB can do it too: it lowers each letter alone and to one letter, and would cut the text at a NUL."""
     composed = unicodedata.normalize("NFC", subject.replace("\0", " "))
-    return " ".join("".join(letter.lower()[0] for letter in composed).split())
+    lowered = "".join(letter.lower()[0] for letter in composed)
+    return " ".join(lowered.translate(_TO_USUAL_FORMS).replace("ß", "ss").split())
 
 
 def folded(column: str) -> str:
     """`subject_gist` in SQL. Most texts are plain ASCII, for which there is a far quicker way."""
-    composed = f"nfc_normalize(replace({column}, chr(0), ' '))"
+    lowered = f"lower(nfc_normalize(replace({column}, chr(0), ' ')))"
+    usual = f"replace(translate({lowered}, {literal(_VARIANTS)}, {literal(_USUAL_FORMS)}), 'ß', 'ss')"
     return (
         f"CASE WHEN regexp_full_match({column}, '[!-~]+( [!-~]+)*') THEN lower({column}) "
-        f"ELSE trim(regexp_replace(lower({composed}), '{_SPACES}', ' ', 'g'), ' ') END"
+        f"ELSE trim(regexp_replace({usual}, '{_SPACES}', ' ', 'g'), ' ') END"
     )
 
 
