@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from unswayed import InputError
+from unswayed.common.bounded_reading import read_at_most
 from unswayed.common.printable import one_line
 from unswayed.common.spreadsheet import Row, read_table
 from unswayed.common.truth_columns import ID, TRUTH, truth_in
@@ -26,10 +27,8 @@ class Sheet(NamedTuple):
 
 
 def read_sheet(file: Path, where: str) -> Sheet:
-    with file.open("rb") as stream:
-        data = stream.read(_FILE_BYTES + 1)
-    if len(data) > _FILE_BYTES:
-        raise InputError(f"{file} is over the limit of {_FILE_BYTES >> 20} MiB. Keep only the columns id and truth.")
+    advice = "Keep only the columns id and truth."
+    data = read_at_most(file, _FILE_BYTES, name=str(file), if_unreadable="Check its permissions.", if_too_large=advice)
     table = read_table(data, str(file), wanted=(*ID, "subject", *TRUTH, "tick", *_RIGHT))
     id, truth, right = (next(filter(table.has, names), names[0]) for names in (ID, TRUTH, _RIGHT))
     if not (table.has(id) or table.has("subject")) or not (table.has(truth) or table.has(right)):

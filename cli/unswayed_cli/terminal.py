@@ -8,6 +8,7 @@ from pathlib import Path
 
 import click
 
+from unswayed import InputError
 from unswayed.common.direction import isolated
 from unswayed.common.printable import printable
 
@@ -28,9 +29,10 @@ def remark(text: str) -> None:
     click.echo(isolated(printable(text)), err=True)
 
 
-def confirm(question: str) -> bool:
+def require_yes(question: str) -> None:
     click.echo(f"{question} [y/N] ", nl=False, err=True)
-    return sys.stdin.readline().strip().lower() in ("y", "yes")
+    if sys.stdin.readline().strip().lower() not in ("y", "yes"):
+        raise InputError("nothing was changed. Answer y, or pass --yes.")
 
 
 def acknowledge(entry: int, event: str, id: str | None) -> None:

@@ -25,7 +25,7 @@ def test_a_removed_added_swapped_or_cut_file_is_damage(ledger):
     cli("prove", "april", "-o", "april.json")
     said = cli("verify", "pack", "--key", first_key).stdout
     assert "Completeness: proved" in said and "Reruns: loan-3 repeats loan-1." in said and "3 pass" in said
-    assert "--from 2026-01-01T00:00:00Z --to 2026-03-31T23:59:59.999999Z" in said
+    assert "--from 2026-01-01 --to 2026-03-31\n" in said
     for copy, expected, status in tampered("pack", "april.json", ledger.verifier_key):
         done = cli("verify", copy, status=status)
         assert expected in done.stdout + done.stderr, copy
@@ -101,7 +101,7 @@ def test_other_files_are_named_and_no_name_leads_out_of_the_folder(ledger):
         Path("out", name).write_text("mine")
     assert verify("out").pack.not_covered == [".DS_Store", "._a.bundle.json", "notes.txt"]
     assert [one.id for one in verify("out", only=Filter(["pack"])).deliberations] == ["pack"]
-    assert "only `unswayed verify` reads whole" in cli("--ledger", "out", "list", status=2).stderr
+    assert "query it with `unswayed view`" in cli("--ledger", "out", "list", status=2).stderr
     rewritten(Path("out"), lambda manifest: manifest.update(census="../ledger/ledger.sqlite"), ledger.verifier_key)
     assert "cut short or altered" in cli("verify", "out", status=3).stderr
     Path("used").mkdir()

@@ -103,3 +103,9 @@ def test_a_packs_manifest_covers_the_results(quarter):
     assert all(text in Path("pack/index.html").read_text() for text in ("Nothing &lt;b&gt;was", "id: q2-a"))
     results.write_text(results.read_text().replace("fail", "pass"))
     cli("verify", "pack", status=3)
+
+
+def test_repeated_column_names_lose_no_value(quarter):
+    rules({"a.sql": "SELECT 1 AS a, 2 AS a, 3 AS a_1, max('\"')"})
+    [rule] = json.loads(cli("policy", "rules", "--json", status=1).stdout)["rules"]
+    assert rule["rows"] == [{"a": 1, "a_1": 2, "a_1_1": 3, "max('\"')": '"'}]

@@ -8,7 +8,7 @@ import pytest
 from panels import TEXTS, answer, ending, event, honest, leaky, opening, record, sayings, stream, tick, with_id
 from support import cli, lines
 from unswayed_verifier import query
-from unswayed_verifier.tables import named, parts, schema
+from unswayed_verifier.tables import formats, named, parts, schema
 
 
 def rows(sql_or_name, *columns, **params):
@@ -90,6 +90,25 @@ def test_text_stays_text_in_every_format(ledger):
     assert printed["table"].count("\n") == len(hostile) + 2
     cells = list(csv.reader(io.StringIO(printed["csv"])))[1:]
     assert [text[0] for text, _ in cells[:4]] == ["'"] * 4 and cells[4] == ["a;'=1+1", "-5"]
+
+
+def test_each_cell_gets_the_care_that_it_needs_whatever_its_neighbours():
+    texts = ["plain", "a,b", 'say "no"', "two\nlines", "", "=1", "\x1b[2J", "a\t@b"]
+    careful = ["plain", "a,b", 'say "no"', "two\nlines", "", "'=1", "\\u001b[2J", "a\t'@b"]
+    for batches in ([[[text] for text in texts]], [[[text]] for text in texts]):
+        printed = "".join(formats.as_csv(["text"], batches))
+        assert list(csv.reader(io.StringIO(printed))) == [[text] for text in ("text", *careful)]
+
+
+def test_wide_characters_and_separate_accents_keep_a_table_aligned():
+    printed = "".join(formats.as_table(["who", "n"], [[("山田太郎", 1), ("Zoe\u0308", 2)], [("🙂", 3)]]))
+    assert printed.splitlines() == ["who       n", "--------  -", "山田太郎  1", "Zoe\u0308       2", "🙂        3"]
+
+
+def test_a_cut_table_is_not_written_under_another_formats_ending(ledger, home):
+    assert "--format" in cli("query", "failed", "-o", "failed.parquet", status=2).stderr
+    assert not (home / "failed.parquet").exists()
+    assert "'FROM holds'" in cli("query", "holds", status=2).stderr
 
 
 def test_parameters_are_values_and_types_survive_json(ledger):

@@ -12,7 +12,7 @@ from unswayed.drafting.erasure import ErasurePlan
 from unswayed.drafting.retention import require_free_to_erase
 from unswayed_cli.options import filter_options
 from unswayed_cli.progress import progress
-from unswayed_cli.terminal import confirm, remark, say
+from unswayed_cli.terminal import remark, require_yes, say
 from unswayed_cli.verdicts import left_out
 
 if TYPE_CHECKING:
@@ -77,8 +77,8 @@ def command(
     if dry_run or not plans:
         return
     fields, deliberations = sum(len(plan.fields) for plan in due), count(len(due), "deliberation")
-    if due and not yes and not confirm(f"Erase these {fields:,} fields of {deliberations} for good?"):
-        raise InputError("nothing was erased. Answer y, or pass --yes.")
+    if due and not yes:
+        require_yes(f"Erase these {fields:,} fields of {deliberations} for good?")
     # With nothing left to erase, this still clears the files, which a run that was cut off may not have done.
     with Ledger(where) as ledger, progress("Erasing") as advance:
         entry = ledger.erase(plans, reason, override=override, progress=advance)

@@ -9,7 +9,7 @@ from unswayed.drafting.events import Hold, Release
 from unswayed.recording.holds import holds_on, record_all
 from unswayed_cli.options import filter_options
 from unswayed_cli.progress import progress
-from unswayed_cli.terminal import confirm, remark, say
+from unswayed_cli.terminal import remark, require_yes, say
 from unswayed_cli.verdicts import left_out
 
 if TYPE_CHECKING:
@@ -54,8 +54,8 @@ def command(
             remark("This was a dry run: nothing was recorded." if dry_run else "There is nothing to change.")
             return
         deliberations = count(len(events), "deliberation")
-        if not yes and not confirm(f"{'Release' if release else 'Hold'} {deliberations}?"):
-            raise InputError("nothing was recorded. Answer y, or pass --yes.")
+        if not yes:
+            require_yes(f"{'Release' if release else 'Hold'} {deliberations}?")
         with progress("Recording") as advance:
             record_all(ledger._log, events, advance)
     remark(f"{'Released' if release else 'Held'} {deliberations}.")

@@ -42,10 +42,9 @@ def generate(name: str) -> None:
 @format_option
 def listing(form: str) -> None:
     """List the keys in the key folder, by their public halves."""
-    from unswayed_cli.tabular import FORMATS, as_table
+    from unswayed_verifier.tables.formats import FORMATS, as_table
 
-    rows = Keyring().listing()
-    columns, batches = ["use", "name", "key"], [rows] if rows else []
+    columns, batches = ["use", "name", "key"], [Keyring().listing()]
     sys.stdout.writelines(
         as_table(columns, batches, widest=400) if form == "table" else FORMATS[form](columns, batches)
     )

@@ -31,8 +31,8 @@ _FOR_PROGRAMS = [
 @click.pass_obj
 def command(where: str, only: "Filter", trust: "Trust", judge: "Judged | None", form: str, as_json: bool) -> None:
     """List the deliberations, their verdicts, and whose approval each rests on."""
-    from unswayed_cli.tabular import FORMATS
     from unswayed_verifier.auditing.accounts import overview
+    from unswayed_verifier.tables.formats import FORMATS
 
     with progress("Verifying what is new") as report:
         found = overview(where, only=only, trust=trust, judge=judge, progress=report)
@@ -42,7 +42,7 @@ def command(where: str, only: "Filter", trust: "Trust", judge: "Judged | None", 
         unused = [name for name in _IF_USED if not any(getattr(row, name) for row in found.tables.deliberations)]
         columns = [name for name in _FOR_PEOPLE if name not in unused]
     rows = [_cells(row, found.coverage[row.id], columns) for row in found.tables.deliberations]
-    sys.stdout.writelines(FORMATS[form](columns, [rows] if rows else []))
+    sys.stdout.writelines(FORMATS[form](columns, [rows]))
     left_out(found.left_out, found.may_match)
 
 

@@ -82,8 +82,8 @@ def _lines(checked: "PolicyResult") -> Iterator[str]:
 
 
 def _details(rule: "RuleResult", checked: "PolicyResult") -> Iterator[str]:
-    from unswayed_cli.tabular import as_table
     from unswayed_verifier.policies.results import remark_on
+    from unswayed_verifier.tables.formats import as_table
 
     yield from remark_on(rule, checked).splitlines()
     if rule.rows:

@@ -17,8 +17,9 @@ if TYPE_CHECKING:
     from unswayed_verifier.tables.named import Choice
     from unswayed_verifier.tables.sql import Connection
 
-_BATCH = 8192
-_ENDINGS = {".json": "json", ".csv": "csv", ".xlsx": "xlsx"}
+_FIRST_ROWS = 8192  # which set the widths of a table's columns
+_BATCH = 512  # rows, whose text stays in the processor's cache
+_ENDINGS = {".json": "json", ".csv": "csv", ".xlsx": "xlsx", ".txt": "table", "": "table"}
 
 
 @click.command("query")
@@ -65,7 +66,9 @@ def command(
     """
     from unswayed_verifier.tables import named, schema
 
-    form = form or _ENDINGS.get(output.suffix.lower() if output else "", "table")
+    form = form or _ENDINGS.get(output.suffix.lower() if output else "")
+    if form is None:
+        raise click.UsageError(f"{output} does not end in .csv, .json, .xlsx or .txt. Rename it, or give --format.")
     if tables:
         _show(form, output, ["table", "column", "type"], [schema.columns()])
     elif listing:
@@ -82,7 +85,7 @@ def command(
 
 
 def _show(form: str, output: Path | None, columns: list[str], batches: Any) -> None:
-    from unswayed_cli.tabular import FORMATS
+    from unswayed_verifier.tables.formats import FORMATS
 
     if form == "xlsx":
         from unswayed_verifier.reports.workbook import MOST_ROWS, Sheet, workbook
@@ -112,9 +115,9 @@ def _run(
     def print_rows(connection: "Connection", sql: str, values: Any) -> None:
         read = None if stance is None else fill_stances(connection, stance, sql_or_name, params)
         result = connection.execute(sql, values)
-        first = result.fetchmany(_BATCH)
+        first = result.fetchmany(_FIRST_ROWS)
         verifying.close()  # or the bar would be drawn among the rows
-        batches = itertools.chain([first], iter(lambda: result.fetchmany(_BATCH), [])) if first else []
+        batches = itertools.chain([first], iter(lambda: result.fetchmany(_BATCH), []))
         _show(form, output, [column[0] for column in result.description], batches)
         sys.stdout.flush()
         for line in read.lines() if read else ():

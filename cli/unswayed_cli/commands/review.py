@@ -10,7 +10,7 @@ from unswayed.drafting.events import Review
 from unswayed.recording.holds import record_all
 from unswayed_cli.options import filter_options, trust_options
 from unswayed_cli.progress import progress
-from unswayed_cli.terminal import acknowledge, confirm, remark, say
+from unswayed_cli.terminal import acknowledge, remark, require_yes, say
 from unswayed_cli.verdicts import left_out
 
 if TYPE_CHECKING:
@@ -65,8 +65,8 @@ def command(
         if dry_run or not ids:
             remark("This was a dry run: nothing was recorded." if dry_run else "None of them awaits a review.")
             return
-        if not yes and not confirm(f"Review {count(len(ids), 'deliberation')}?"):
-            raise InputError("nothing was recorded. Answer y, or pass --yes.")
+        if not yes:
+            require_yes(f"Review {count(len(ids), 'deliberation')}?")
         with progress("Recording") as advance:
             record_all(ledger._log, [Review(id=one, by=by, decision=decision, reason=reason) for one in ids], advance)
         remark(f"Reviewed {count(len(ids), 'deliberation')}.")

@@ -62,7 +62,6 @@ def command(
     WHERE is a ledger, an export, a pack, a bundle, or transcript files and folders. It listens on this machine alone,
     and shows nothing without the token in the address that it prints. Without --as it only reads.
     """
-    from unswayed_cli.tabular import as_csv
     from unswayed_verifier.viewer.routes import answer
     from unswayed_verifier.viewer.serving import Server
     from unswayed_verifier.viewer.site import Site
@@ -72,7 +71,7 @@ def command(
     places = files or (ledger,)
     reader = _reader(places, trust, judge, approved, options, is_named=bool(files))
     with contextlib.closing(reader), Server(lambda request: answer(site, request, unexpected), port) as server:
-        site = Site(reader, _title(places), as_csv, policy=policy, policy_params=params)
+        site = Site(reader, _title(places), policy=policy, policy_params=params)
         try:
             with progress("Verifying") as report:
                 site.signer, site.read_only = _signer(places[0], name, reader.state(report).source)

@@ -4,16 +4,11 @@ from collections.abc import Sequence
 from typing import Literal
 
 from unswayed.format.record import Record
-from unswayed_verifier.core.verified import VerifiedDeliberation
 from unswayed_verifier.privacy.labels import labels_of
 from unswayed_verifier.tables.choosing import Filter, subject_gist
 
-__all__ = ["Filter", "Match", "match", "match_verified"]
+__all__ = ["Filter", "Match", "match"]
 Match = Literal["yes", "no", "maybe"]
-
-
-def match_verified(only: Filter, verified: VerifiedDeliberation) -> Match:
-    return match(only, verified.records)
 
 
 def match(only: Filter, records: Sequence[Record]) -> Match:

@@ -152,7 +152,9 @@ def choice_of(only: Filter) -> Choice:
 
 
 def filter_of(choice: Choice) -> Filter:
-    start, end = (None if bound is None else iso(from_micros(bound)) for bound in (choice.start, choice.end))
+    """A whole day is given as its date."""
+    start = None if choice.start is None else iso(from_micros(choice.start)).removesuffix("T00:00:00Z")
+    end = None if choice.end is None else iso(from_micros(choice.end)).removesuffix("T23:59:59.999999Z")
     return Filter(choice.ids, choice.labels, start, end, choice.subjects, choice.id_patterns)
 
 

@@ -28,7 +28,9 @@ def participant_seat(chain: Chain, name: str) -> int:
     if chain.stream:
         raise InputError("the voices of a stream share each completion, so none can be taken out alone")
     require_understood(chain)
-    return chain.seat_of(name)
+    if (seat := chain.find(name)) is None:
+        raise InputError(f"{chain.id!r} has no participant {name!r}. It has: {', '.join(map(repr, chain.names[:20]))}.")
+    return seat
 
 
 def require_understood(chain: Chain) -> None:

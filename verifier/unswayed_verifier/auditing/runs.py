@@ -10,7 +10,7 @@ from unswayed.drafting.scratch import Scratch
 from unswayed.drafting.templates import require_outsider
 from unswayed.format.errors import InputError
 from unswayed.store.reading import Reruns
-from unswayed_verifier.auditing.filters import Filter, match_verified
+from unswayed_verifier.auditing.filters import Filter, match
 from unswayed_verifier.core import steps
 from unswayed_verifier.core.evidence import Evidence
 from unswayed_verifier.core.trust import Trust
@@ -86,7 +86,7 @@ def runs_in_evidence(
         signers = signers_of(log.trust, log.keys)
         for done, wanted in enumerate(log.wanted(), 1):
             verified = verify_one(log, wanted) if only.takes_id(wanted.id) else None
-            if verified and match_verified(only, verified) == "yes":
+            if verified and match(only, verified.records) == "yes":
                 runs += runs_of([verified], signers)
             if progress:
                 progress(done, len(log.runs))

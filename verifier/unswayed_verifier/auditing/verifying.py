@@ -13,7 +13,7 @@ from unswayed.drafting.events import Event
 from unswayed.format.checkpoint import Checkpoint
 from unswayed.format.errors import InputError
 from unswayed.store.reading import locate
-from unswayed_verifier.auditing.filters import Filter, match_verified
+from unswayed_verifier.auditing.filters import Filter, match
 from unswayed_verifier.auditing.packs import PackResult, verify_pack
 from unswayed_verifier.auditing.runs import runs_in_events
 from unswayed_verifier.core import steps
@@ -76,7 +76,7 @@ def current_checkpoint(where: Where) -> bytes:
 
 
 def _filtered(only: Filter | None, verified: VerifiedDeliberation, judge: Callable[[], Judgement]) -> _Filtered:
-    matches = "yes" if only is None else match_verified(only, verified)
+    matches = "yes" if only is None else match(only, verified.records)
     if matches == "yes":
         return _Filtered(judgement=judge())
     return _Filtered(may_match=verified.chain.id if matches == "maybe" else None)

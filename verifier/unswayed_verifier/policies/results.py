@@ -1,11 +1,12 @@
 """A policy's results, also in words and as JSON. Pure."""
 
-import datetime
 from collections import Counter
 from typing import Any, Literal
 
 import msgspec
 from msgspec import Struct
+
+from unswayed_verifier.tables.formats import as_json
 
 _SAID = {"broken": "broken", "fail": "violated", "unproven": "unproven", "pass": "passed"}
 Result = Literal["pass", "fail", "broken", "unproven"]
@@ -61,19 +62,8 @@ def as_data(checked: PolicyResult) -> str:
             **{key: getattr(rule, key) for key in ("file", "title", "result", "error", "sql", "columns")},
             "violations": len(rule.rows),
             "more_rows": rule.more_rows,
-            "rows": [dict(zip(_distinct(rule.columns), map(_plain, row), strict=True)) for row in rule.rows],
+            "rows": msgspec.Raw("".join(as_json(rule.columns, [rule.rows])).replace("\n", "")),
         }
         for rule in checked.rules
     ]
-    encoder = msgspec.json.Encoder(enc_hook=str, decimal_format="number")
-    return encoder.encode(msgspec.structs.asdict(checked) | {"rules": rules}).decode()
-
-
-def _distinct(columns: list[str]) -> list[str]:
-    """A repeated name gets its place, so that no value is lost."""
-    return [f"{name}_{place}" if name in columns[:place] else name for place, name in enumerate(columns)]
-
-
-def _plain(value: Any) -> Any:
-    """Times in the tables are UTC."""
-    return value.replace(tzinfo=value.tzinfo or datetime.UTC) if isinstance(value, datetime.datetime) else value
+    return msgspec.json.encode(msgspec.structs.asdict(checked) | {"rules": rules}).decode()

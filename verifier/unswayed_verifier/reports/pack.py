@@ -4,7 +4,6 @@ Each report is made from its bundle, so a reviewer who rechecks it gets the verd
 """
 
 import contextlib
-import functools
 import os
 import tempfile
 from collections.abc import Callable, Iterator, Mapping
@@ -17,7 +16,7 @@ from msgspec import structs
 from unswayed.common.progress import Progress
 from unswayed.format.errors import InputError
 from unswayed_verifier.auditing.accounts import Coverage, Overview, account_of, coverage_of, source_of
-from unswayed_verifier.auditing.filters import Filter, Match, match_verified
+from unswayed_verifier.auditing.filters import Filter, Match, match
 from unswayed_verifier.auditing.packs import choice_of
 from unswayed_verifier.auditing.proving import bundle_of
 from unswayed_verifier.core import steps
@@ -168,7 +167,7 @@ def _matches(log: VerifiedLog, only: Filter, progress: Progress | None) -> list[
     named = [wanted for wanted in log.wanted() if only.takes_id(wanted.id)]
     if not (only.labels or only.subjects or only.start or only.end):
         return [(wanted, "yes") for wanted in named]
-    return list(zip(named, verify_each(log, named, functools.partial(match_verified, only), progress), strict=True))
+    return list(zip(named, verify_each(log, named, lambda one: match(only, one.records), progress), strict=True))
 
 
 class _Packer:

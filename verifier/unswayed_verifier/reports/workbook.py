@@ -9,9 +9,8 @@ import re
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-import msgspec
-
 from unswayed.format.errors import InputError
+from unswayed_verifier.tables.formats import as_text
 
 if TYPE_CHECKING:
     import pyarrow
@@ -120,4 +119,4 @@ def _native(value: Any) -> Any:
         return value if value >= _FIRST_DAY else value.isoformat()
     if isinstance(value, datetime.timedelta):
         return value
-    return msgspec.json.encode(value, enc_hook=str).decode() if isinstance(value, list | tuple | dict) else str(value)
+    return as_text(value) if isinstance(value, list | tuple | dict) else str(value)

@@ -19,7 +19,10 @@ def load_bundle(file: Path) -> Bundle:
         if _are_receipts(start):
             raise InputError(f"{file} holds a participant's receipts, and no deliberation. See `unswayed verify`.")
         if not any(mark in start for mark in _BUNDLE_MARKS):
-            raise InputError(f"{file} is not a ledger, a bundle or an export. Make a bundle with `unswayed prove`.")
+            raise InputError(
+                f"{file} is not a ledger, a bundle or an export. If it is an archive, unpack it first. "
+                "`unswayed prove` makes a bundle."
+            )
         data = start + stream.read(MAX_BYTES - len(start))
     return Bundle(str(file), data.removeprefix(codecs.BOM_UTF8))
 

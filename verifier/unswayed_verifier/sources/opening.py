@@ -43,7 +43,8 @@ def with_evidence(where: Where, work: Callable[[Evidence], T]) -> T:
             return work(evidence)
     if pack_at(where):
         raise InputError(
-            f"{where} is an audit pack, which only `unswayed verify` reads whole. Name one of its bundles."
+            f"{where} is an audit pack. Check it with `unswayed verify`, browse and query it with `unswayed view`, "
+            "or name one of its bundles."
         )
     if Path(where).is_file() or Path(where).is_fifo():
         return work(load_bundle(Path(where)))

@@ -96,7 +96,7 @@ def connect(
             "".join(_views(sources, tables, only))
             + f"CREATE MACRO folded(given) AS {folded('given')};"
             + f"SET allowed_paths = {_list([path for paths in files.values() for path in paths])};"
-            + "SET TimeZone = 'UTC'; SET enable_progress_bar = false;"
+            + "SET TimeZone = 'UTC'; SET enable_progress_bar = false; SET parquet_metadata_cache = true;"
             + "SET allowed_configs = ['preserve_insertion_order'];"  # for the analysis: a query can set nothing
             + "SET enable_external_access = false; SET lock_configuration = true;"
         )
@@ -150,7 +150,8 @@ def _prepare(sql_or_name: str, params: named.Choice) -> tuple[str, dict[str, Any
         sql = named.sql(name, params)
         return sql, {}, ("candidates", _OPENINGS) if name == "losers" else _tables_in(sql)
     if re.fullmatch(r"[\w-]*", name) or isinstance(params, Filter):
-        raise InputError(f"there is no named query {sql_or_name!r}. Write SQL, or use: {', '.join(named.names())}.")
+        sql = f"Write SQL, such as 'FROM {name if name in TABLES else 'deliberations'}'"
+        raise InputError(f"there is no named query {sql_or_name!r}. {sql}, or use: {', '.join(named.names())}.")
     statement = vetted(sql_or_name, params)
     for unused in sorted(set(map(str.lower, params)) - statement.values.keys()):
         raise InputError(f"the query has no parameter ${unused}. Use it in the SQL, or leave it out.")

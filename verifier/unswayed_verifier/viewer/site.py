@@ -2,19 +2,19 @@
 
 import functools
 import threading
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from importlib import resources
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import msgspec
 from jinja2 import ChoiceLoader, Environment, PackageLoader, pass_context
 
 from unswayed.common.printable import printable
 from unswayed.drafting.approval_file import Approved
 from unswayed_verifier.reports import html, wording
 from unswayed_verifier.reports.document import Badge
+from unswayed_verifier.tables.formats import as_text
 from unswayed_verifier.viewer import marks, passages
 from unswayed_verifier.viewer.exchange import Reply, address, place_of
 from unswayed_verifier.viewer.reading import Reader
@@ -41,11 +41,10 @@ class Plan(NamedTuple):
 
 @dataclass
 class Site:
-    """`name` says what is open, and `read_only` why there is no `signer`. `as_csv` is that of the commands."""
+    """`name` says what is open, and `read_only` why there is no `signer`."""
 
     reader: Reader
     name: str
-    as_csv: Callable[[Sequence[str], Iterable[Sequence[Sequence[Any]]]], Iterable[str]]
     signer: Signer | None = None
     read_only: str = ""
     policy: Path | None = None
@@ -62,7 +61,7 @@ class Site:
 
 def _cell(value: object) -> str:
     """A value of a query's result."""
-    return msgspec.json.encode(value, enc_hook=str).decode() if isinstance(value, bool | list | dict) else str(value)
+    return as_text(value) if isinstance(value, bool | list | dict) else str(value)
 
 
 @functools.cache

@@ -42,8 +42,8 @@ function filterText({ ids, id_patterns: patterns, subjects, labels, start, end }
     ids.length + patterns.length && `id ${[...ids, ...patterns].join(" or ")}`,
     subjects.length && `subject ${subjects.join(" or ")}`,
     ...Object.entries(labels).map(([key, value]) => `label ${key}=${value}`),
-    start !== undefined && `opened from ${time(start)}`,
-    end !== undefined && `opened until ${time(end)}`,
+    start !== undefined && `opened from ${time(start).replace("T00:00:00.000Z", "")}`,
+    end !== undefined && `opened until ${time(end).replace("T23:59:59.999Z", "")}`,
   ];
   return parts.filter(Boolean).join("; ") || "none, so it is of the whole ledger";
 }

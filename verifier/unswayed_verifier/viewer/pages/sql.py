@@ -12,6 +12,7 @@ from unswayed.format.errors import InputError, UnavailableError
 from unswayed.format.limits import NAME_CHARS
 from unswayed_verifier.reports.workbook import Sheet, workbook
 from unswayed_verifier.tables import named, schema
+from unswayed_verifier.tables.formats import as_csv
 from unswayed_verifier.tables.sql import Connection, run_query
 from unswayed_verifier.viewer.choices import Choice
 from unswayed_verifier.viewer.exchange import Reply, Request
@@ -121,6 +122,6 @@ def _download(site: Site, result: Result, form: str) -> Reply:
     if form == "xlsx":
         return Reply(workbook([Sheet("rows", *result)]), media_type=_XLSX, file="rows.xlsx")
     if form == "csv":  # with a byte order mark, without which Excel takes it for another encoding
-        text = "".join(site.as_csv(result.columns, [result.rows]))
+        text = "".join(as_csv(result.columns, [result.rows]))
         return Reply(text.encode("utf-8-sig"), media_type="text/csv; charset=utf-8", file="rows.csv")
     raise InputError(f"there is no format {form!r}. Choose csv or xlsx.")
