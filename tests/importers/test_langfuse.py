@@ -1,5 +1,7 @@
 """Langfuse's exports. The shapes follow its server's source, and what its Python SDK 5.3 sends."""
 
+import csv
+import io
 import json
 
 import pytest
@@ -43,9 +45,30 @@ def as_text(observations, times=1):
     return observations
 
 
+def download(observations):
+    """The trace's own list of its observations has no content."""
+    outline = [one | {"input": None, "output": None, "metadata": "{}"} for one in observations]
+    return {"trace": {"id": "t", "observations": outline}, "observations": as_text(observations)}
+
+
+def as_csv(observations, *, quotes_text):
+    """Early versions write every cell as JSON, and later ones leave text as it is."""
+    file = io.StringIO()
+    writer = csv.DictWriter(file, list(observations[1]), quoting=csv.QUOTE_ALL)
+    writer.writeheader()
+    for one in observations:
+        cells = {key: value or "" for key, value in one.items()}
+        writer.writerow({k: v if isinstance(v, str) and not quotes_text else json.dumps(v) for k, v in cells.items()})
+    return file.getvalue()
+
+
 @pytest.mark.parametrize(
     "export",
     [
+        download,
+        lambda found: as_csv(found, quotes_text=True),
+        lambda found: as_csv(as_text(found), quotes_text=True),
+        lambda found: as_csv(as_text(found), quotes_text=False),
         lambda found: {"trace": {"id": "t", "name": "panel"}, "observations": found},
         lambda found: {"observations": as_text(found), "scores": []},
         lambda found: {"id": "t", "observations": as_text(found, 2)},
@@ -57,6 +80,13 @@ def as_text(observations, times=1):
 def test_each_kind_of_export_gives_the_same_verdicts(statuses, saved, approval, export):
     approved = approval(saved(export(panel(Q))))
     assert (statuses(export(panel(Q)), approved), statuses(export(panel()), approved)) == (BLIND, LEAK)
+
+
+@pytest.mark.parametrize("export", [lambda rows: {"data": rows}, lines, lambda rows: as_csv(rows, quotes_text=False)])
+def test_a_list_of_traces_is_not_taken_for_a_panels_answers(saved, export):
+    trace = {"timestamp": "2026-03-01", "sessionId": None, "release": None, "public": False, "input": Q, "output": ANA}
+    refusal = cli("check", saved(export([trace | {"name": name} for name in BLIND])), status=2).stderr
+    assert "Export the Observations table" in refusal
 
 
 def test_each_trace_is_a_run(saved):
@@ -118,6 +148,9 @@ def test_a_leak_is_found_in_any_shape_of_input(statuses, input):
         {"role": "assistant", "content": "", "tool_calls": [{"name": "f", "args": {"answer": ANA}, "id": "1"}]},
         {"choices": [{"message": {"role": "assistant", "content": ANA}, "finish_reason": "stop"}]},
         [{"type": "text", "text": ANA}],
+        {"choices": [{"message": {"role": "assistant", "content": {"answer": ANA}}, "finish_reason": "stop"}]},
+        {"message": json.dumps([{"text": ANA}]), "finish_reason": "end_turn"},
+        {"message": {"role": "assistant", "blocks": [{"block_type": "text", "text": ANA}]}, "raw": {}},
     ],
 )
 def test_an_answer_is_found_in_any_shape_of_output(statuses, output):

@@ -1,5 +1,7 @@
 """Who made a call comes from the trace or from the user. Where neither settles it, nobody is cleared or accused."""
 
+import json
+
 import pytest
 
 from importers.flat_spans import ANA, BO, CFO, CY, DBA, Q, call, node, span
@@ -93,6 +95,12 @@ def test_a_call_that_is_logged_twice_is_one_call(statuses, other):
     assert statuses([*twice, call("bo", 2, Q + ANA, BO)]) == LEAK
 
 
+def test_a_call_is_one_call_though_its_tracers_differ_on_a_role(statuses):
+    sent = [{"role": "developer", "content": DBA}, {"role": "user", "content": Q}]
+    twice = call("ana", 0, Q, ANA, system=DBA), call(None, 0.1, Q, ANA, {"gen_ai.input.messages": sent}, lasts=0.8)
+    assert statuses([*twice, call("bo", 2, Q + ANA, BO)]) == LEAK
+
+
 def test_a_gateways_copy_of_a_call_makes_no_panel_even_on_the_users_word(saved):
     file = saved([call(None, 0, Q, ANA, id=name, name=name) for name in ("review", "litellm-completion")])
     cli("check", file, "--agent-from", "name", status=4)
@@ -128,9 +136,20 @@ def test_a_chain_of_nodes_with_tasks_of_their_own_is_not_accused_unasked(saved):
 
 
 @pytest.mark.parametrize("template", ["You are {name}.\n{notes}\n{Q}", "{Q}\nNotes: {notes}\nYou are {name}."])
-def test_nodes_that_are_put_one_question_are_a_panel(statuses, template):
+def test_a_line_that_nodes_share_does_not_make_them_a_panel(saved, statuses, template):
     ana, bo = template.format(name="ana", notes="none", Q=Q), template.format(name="bo", notes=ANA, Q=Q)
-    assert statuses([node("ana", 0, ana, ANA), node("bo", 2, bo, BO)]) == LEAK
+    spans = [node("ana", 0, ana, ANA), node("bo", 2, bo, BO)]
+    assert "names the agents: langgraph_node" in cli("check", saved(spans), status=4).stdout
+    assert statuses(spans, agent_from="langgraph_node") == LEAK
+
+
+@pytest.mark.parametrize("role", ["assistant", "user"])
+def test_a_graph_that_generates_and_reflects_is_not_accused_unasked(saved, role):
+    history = [{"role": "system", "content": CFO}, {"role": "user", "content": Q}, {"role": role, "content": ANA}]
+    pair = [node("generate", 0, Q, ANA, system=DBA), node("reflect", 2, Q, BO, {"gen_ai.input.messages": history})]
+    assert "`generate` and `reflect` may be stages of one agent" in cli("check", saved(pair), status=4).stdout
+    cli("check", saved(pair), "--agent-from", "agent_name", status=1)
+    cli("check", saved([*pair, node("chair", 4, ANA + BO, CY)]), "--moderator", "chair", status=1)
 
 
 def test_stages_that_each_continue_the_one_before_by_its_id_are_not_accused(saved):
@@ -164,3 +183,12 @@ def test_a_stream_that_is_logged_at_its_start_and_again_at_its_end_is_one_call(s
         return call(name, start, Q, "", {"gen_ai.output.messages": None}), call(name, start + 1.5, Q, reply, lasts=0)
 
     assert statuses([*stream("ana", 0, ANA), *stream("bo", 2, BO)]) == {"ana": "independent", "bo": "independent"}
+
+
+def test_nodes_that_the_user_gives_one_name_are_one_agent(saved):
+    def stage(name, start, turns, reply):
+        metadata = json.dumps({"langgraph_node": name, "agent_name": "writer"})
+        return call(None, start, turns, reply, {"metadata": metadata}, system=f"You {name}.")
+
+    stages = stage("plan", 0, Q, ANA), stage("draft", 2, [Q, ANA], BO), stage("polish", 4, [Q, ANA, Q, BO], CY)
+    assert "from two participants" in cli("check", saved(list(stages)), status=4).stdout

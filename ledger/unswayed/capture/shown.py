@@ -141,6 +141,11 @@ class Shown:
         return list(dict.fromkeys(self.opaque))
 
     @property
+    def has_tools(self) -> bool:
+        """A message of theirs that has a name is only the `tool_choice`."""
+        return any(message.role == "tools" and message.name is None for message in self.messages)
+
+    @property
     def question(self) -> str:
         return next((message.content for message in self.messages if message.role == "user"), "")
 

@@ -57,12 +57,10 @@ def read_transcript(
     they were given. For a log of calls, `agent_from` is the attribute that names the agents.
     """
     _require_known(format, columns, date_order)
-    file = Path(file)
+    file, moderators = Path(file), [moderators] if isinstance(moderators, str) else moderators
     try:
-        moderators = [moderators] if isinstance(moderators, str) else moderators
-        source = Source(
-            _with_subagents(file), str(file), columns or {}, date_order, rows, moderators, in_order, agent_from
-        )
+        data = _with_subagents(file)
+        source = Source(data, str(file), columns or {}, date_order, rows, moderators, in_order, agent_from)
         return transcript_of(source, format)
     except InputError as error:
         raise type(error)(f"{file}: {str(error).removeprefix(f'{file}: ')}") from None

@@ -94,7 +94,7 @@ class Call:
     def precedes(self, later: "Call") -> bool:
         return self is not later and self.end is not None and max(self.start, self.end) <= later.start
 
-    def doubt(self, reason: str, cure: str) -> None:
+    def doubt(self, reason: str, cure: str | None = None) -> None:
         """A call with no prompt on record is in doubt already."""
         if self.shown:
             self.shown.lacks(reason, cure)

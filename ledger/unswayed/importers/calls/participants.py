@@ -3,6 +3,7 @@
 Calls come in the order of their starts.
 """
 
+import itertools
 import re
 from collections import defaultdict
 from collections.abc import Collection
@@ -108,28 +109,22 @@ def _ask_about_unnamed(panel: list[Call], calls: list[Call]) -> None:
 
 def _join_stages(panel: list[Call], calls: list[Call]) -> None:
     """A graph's node may be an agent, or one stage of an agent. Where that is in doubt, nobody is accused."""
-    by_name = _by_name(panel)
-    nodes = [own[0] for own in by_name.values() if own[0].named_by == "node" and own[0].shown]
-    cure = None
-    for place, call in enumerate(nodes):
-        taken_up = (one for one in nodes[:place] if _takes_up_the_conversation(call, one))
-        earlier = nodes[0] if _has_another_task(call, nodes[0]) else next(taken_up, None)
-        if earlier is None:
-            continue
-        cure = cure or f"If one only routes or sums up, name it with --moderator. {_settling(calls)}"
-        earlier.doubt(f"{quoted(earlier.by)} and {quoted(call.by)} may be stages of one agent", cure)
-        for own in by_name[call.by]:
-            own.by = earlier.by
+    nodes = [own[0] for own in _by_name(panel).values() if own[0].named_by == "node" and own[0].shown]
+    is_a_pair = len(_by_name(calls)) == 2
+    for earlier, call in itertools.combinations(nodes, 2):
+        has_another_task = earlier is nodes[0] and earlier.precedes(call) and not _is_put_the_question(call, earlier)
+        if has_another_task or _shares_a_history(call, earlier, is_a_pair=is_a_pair):
+            cure = f"If one only routes or sums up, name it with --moderator. {_settling(calls)}"
+            nodes[0].doubt(f"{quoted(earlier.by)} and {quoted(call.by)} may be stages of one agent", cure)
+            for stage in (one for one in panel if one.named_by == "node"):
+                stage.by = nodes[0].by
+            return
 
 
-def _has_another_task(call: Call, first: Call) -> bool:
-    """Panellists are put one question. A persona may stand before it, or others' notes after it, but not both."""
-    lines = first.shown.question.strip().splitlines() if first.shown else []
-    is_shared = any(line.strip() in message.content for line in lines[:1] + lines[-1:] for message in call.turns)
-    return first.precedes(call) and bool(lines) and not is_shared
-
-
-def _takes_up_the_conversation(call: Call, earlier: Call) -> bool:
+def _shares_a_history(call: Call, earlier: Call, *, is_a_pair: bool) -> bool:
+    """As one agent's stages do. Two nodes alone may generate and reflect, each under a system prompt of its own."""
+    if is_a_pair and earlier.precedes(call) and earlier.turns == call.turns[: len(earlier.turns)] != call.turns:
+        return True
     is_alike = (call.model, call.system_prompt) == (earlier.model, earlier.system_prompt)
     return is_alike and (_goes_on_from(call, earlier) if call.system_prompt else _carries_on(call, earlier))
 

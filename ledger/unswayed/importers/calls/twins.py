@@ -14,7 +14,7 @@ def once_each(calls: list[Call]) -> list[Call]:
     kept: set[Call] = set()
     alike: dict[Hashable, list[Call]] = defaultdict(list)  # by the reply's words, and by each of its ids
     for call in sorted(calls, key=lambda call: -len(call.shown.messages) if call.shown else 0):
-        keys = [(tuple(call.messages), _said(call)), *_ids(call)]
+        keys = [_exchange(call), *_ids(call)]
         twin = next((one for key in keys for one in alike[key] if _are_twins(call, one)), None)
         if twin is None:
             kept.add(call)
@@ -43,6 +43,11 @@ def _said(call: Call) -> tuple[str, ...]:
     return tuple(part.text for part in call.choice.content.parts if part.text)
 
 
+def _exchange(call: Call) -> Hashable:
+    """Without the roles, since a framework's `system` may be its client's `developer`."""
+    return tuple(message.content for message in call.messages), _said(call)
+
+
 def _ids(call: Call) -> list[str]:
     return call.reply.ids if call.reply else []
 
@@ -55,7 +60,7 @@ def _are_twins(call: Call, fuller: Call) -> bool:
     has_one_name = (call.by, call.instance) == (fuller.by, fuller.instance)
     if not overlap or (call.by and fuller.by and not has_one_name):
         return False
-    is_alike = (call.messages, _said(call)) == (fuller.messages, _said(fuller))
+    is_alike = _exchange(call) == _exchange(fuller)
     if _ids(call) and _ids(fuller):  # Anthropic's SDK traces itself without the messages, beside any other tracer
         return not set(_ids(call)).isdisjoint(_ids(fuller)) and (is_alike or call.shown is None)
     is_telling = (has_one_name and bool(call.by)) or len("".join(_said(call))) >= _TELLING_CHARS

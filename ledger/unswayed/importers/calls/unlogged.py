@@ -31,8 +31,8 @@ def _doubt_stray_results(calls: list[Call], expecting: set[Call]) -> None:
     for call in calls:
         roles = {message.role for message in call.messages}
         is_stray = "tool" in roles and "assistant" not in roles and call not in expecting
-        if call.shown and is_stray and Omission.EARLIER_REPLY in call.omits:
-            call.shown.lacks("the call continues an earlier response, and the log does not say which")
+        if is_stray and Omission.EARLIER_REPLY in call.omits:
+            call.doubt("the call continues an earlier response, and the log does not say which")
 
 
 def _trace_handed_back(calls: list[Call]) -> None:

@@ -73,9 +73,8 @@ def calls_in(events: list[dict[str, Any]], store: Store, path: str) -> list[Call
             last_of_an_agent[call.by, scope.span] = call
     for call in last_of_an_agent.values():
         call.concludes = True
-    for call in calls:
-        if call.shown and not store.is_whole:
-            call.shown.lacks(_NOT_WHOLE)
+    for call in () if store.is_whole else calls:
+        call.doubt(_NOT_WHOLE)
     return calls
 
 

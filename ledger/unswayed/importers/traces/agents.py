@@ -3,24 +3,26 @@
 import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from typing import Any, NamedTuple
+from dataclasses import dataclass, field
+from typing import Any
 
 from unswayed.capture.values import fields, words
 from unswayed.importers.calls.call import NamedBy
-from unswayed.importers.traces.attributes import object_of, operation, text_of
+from unswayed.importers.traces.attributes import name_in_title, object_of, operation, text_of
 from unswayed.importers.traces.graph_nodes import Node, is_graph, metadata_of, nodes_of
 from unswayed.importers.traces.spans import Span
 
 _NAMES = ("gen_ai.agent.name", "agent.name", "agent_name", "ai.telemetry.functionId")
 _NAMES_ON_AN_AGENT = ("graph.node.id", "traceloop.entity.name")  # CrewAI's, and OpenLLMetry's
-_NAME_IN_TITLE = re.compile(r"invoke_agent (.+)|(.+)\._execute_core")
 _OF_A_LIBRARY = re.compile(r"\.|^(agent|Agent|Runnable\w*|Agent workflow|AgentExecutor)$")
 _DEFAULT_NAMES = words("agent LangGraph")  # what an agent that was given no name is called
 
 
-class Agent(NamedTuple):
+@dataclass(frozen=True)
+class Agent:
     name: str = ""  # empty if none is found
     instance: str | None = None
+    named_by: NamedBy = field(default="node", compare=False)
 
 
 def agents_of(lineages: Mapping[Span, Sequence[Span]]) -> dict[Span, Agent]:
@@ -39,27 +41,18 @@ def agents_of(lineages: Mapping[Span, Sequence[Span]]) -> dict[Span, Agent]:
     agents = {}
     for span, agent in named.items():
         node = nodes[span]
+        is_the_users = any(metadata[near].get("agent_name") == agent.name for near in lineages[span][:2])
         if not agent.name and agent.instance:
-            agents[span] = Agent(agent.instance, agent.instance)
-        elif node.name and (is_the_graphs or not agent.name):
+            agents[span] = Agent(agent.instance, agent.instance, "id")
+        elif node.name and (not agent.name or (is_the_graphs and not is_the_users)):
             agents[span] = node
         elif not agent.name:
             agents[span] = Agent(next(filter(None, map(_title_of, lineages[span])), ""))
-        elif names_in[node.name] == {agent.name}:  # the node's tasks are copies of this one agent
-            agents[span] = Agent(agent.name, agent.instance or node.instance)
         else:
-            agents[span] = agent
+            copy = node.instance if names_in[node.name] == {agent.name} else None  # each of the node's tasks is one
+            named_by: NamedBy = "user" if is_the_users else "id" if agent.instance else "agent"
+            agents[span] = Agent(agent.name, agent.instance or copy, named_by)
     return agents
-
-
-def named_by(lineage: Sequence[Span], agent: Agent) -> NamedBy:
-    """Where a call's name was found."""
-    metadata = [metadata_of(span) for span in lineage]
-    if any(str(about.get("agent_name")).strip() == agent.name for about in metadata[:2]):
-        return "user"
-    if agent.instance is not None and agent.instance in map(_id_on, lineage):
-        return "id"
-    return "agent" if agent.name in map(_name_on, lineage, metadata) else "node"
 
 
 def bears_a_name(span: Span) -> bool:
@@ -90,8 +83,8 @@ def _name_on(span: Span, metadata: Mapping[str, Any]) -> str:
     if not is_graph(span):
         names.append(text_of(span, *_NAMES))
     if not is_graph(span) and operation(span) == "agent":
-        title = _NAME_IN_TITLE.fullmatch(span.name)
-        names += [text_of(span, *_NAMES_ON_AN_AGENT), title and (title[1] or title[2])]
+        names += [text_of(span, *_NAMES_ON_AN_AGENT), name_in_title(span)]
+        names += [span.name.removesuffix(".run")] if "smolagents.max_steps" in span.attributes else []
     return next((name.strip() for name in names if isinstance(name, str) and name not in _DEFAULT_NAMES), "")
 
 

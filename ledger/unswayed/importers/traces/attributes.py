@@ -14,6 +14,8 @@ _OF_A_CALL = (
     "gen_ai.prompt.0.content",
     "llm.input_messages.0.message.role",
 )
+# How the conventions, Google ADK and CrewAI name an agent's span.
+_OF_AN_AGENT = re.compile(r"invoke_agent (.+)|agent_run \[(.+)\]|(?!Task\.)(.+)\._execute_core")
 _NUMBER = re.compile(r"[0-9]{1,6}")
 # OpenInference repeats what each item is: llm.input_messages.0.message.tool_calls.0.tool_call.id
 _REPEATED = words("message message_content tool_call tool completion prompt")
@@ -36,11 +38,12 @@ def operation(span: Span) -> Literal["call", "agent", "tool", ""]:
     """`call` is of a model, and the empty word is for a span that is nothing of ours."""
     name = text_of(span, "gen_ai.operation.name", "llm.request.type")
     kind = (text_of(span, "openinference.span.kind", "traceloop.span.kind") or "").lower()
-    if span.attributes.get("logfire.span_type") == "pending_span":  # only announces the span that is its parent
+    # Logfire announces a span with another, and LlamaIndex labels the step that builds a prompt as it does a call.
+    if span.attributes.get("logfire.span_type") == "pending_span" or span.name.endswith("._prepare_chat_with_tools"):
         return ""
     if vercel := text_of(span, "ai.operationId"):
         return "tool" if vercel == "ai.toolCall" else "" if "embed" in vercel or "rerank" in vercel else "call"
-    if name == "invoke_agent" or kind == "agent":
+    if name == "invoke_agent" or kind == "agent" or name_in_title(span):
         return "agent"
     if name == "execute_tool" or kind == "tool":
         return "tool"
@@ -48,6 +51,11 @@ def operation(span: Span) -> Literal["call", "agent", "tool", ""]:
         return "call"
     is_unlabelled = not name and "openinference.span.kind" not in span.attributes
     return "call" if is_unlabelled and (model_of(span) or any(key in span.attributes for key in _OF_A_CALL)) else ""
+
+
+def name_in_title(span: Span) -> str | None:
+    found = _OF_AN_AGENT.fullmatch(span.name)
+    return found and (found[1] or found[2] or found[3])
 
 
 def text_of(span: Span, *keys: str) -> str | None:
@@ -112,11 +120,16 @@ def _has_holes(tree: Any) -> bool:
     return (_is_list(tree) and max(map(int, tree)) >= len(tree)) or any(map(_has_holes, fields(tree).values()))
 
 
+def is_part(value: Any) -> bool:
+    """Of a message. Bedrock's and Gemini's text has no type."""
+    return "type" in fields(value) or fields(value).keys() == {"text"}
+
+
 def message_of(flat: Mapping[str, Any]) -> dict[str, Any]:
     """A numbered message, with its content once and its parts decoded."""
     message = dict(flat)
     parts = load_value(message.get("content")) if str(message.get("content")).startswith("[") else None
-    if items(parts) and all("type" in fields(part) for part in items(parts)):
+    if items(parts) and all(map(is_part, items(parts))):
         message["content"] = parts
     texts = [str(part["text"]) for part in map(fields, items(message.get("parts"))) if "text" in part]
     if texts and message.get("content") in ("".join(texts), "\n".join(texts)):

@@ -32,11 +32,10 @@ def omitted_from(layers: Sequence[Span], shown: Shown, reply: Reply | None) -> f
     is_whole = any(map(_keeps_the_request, layers))
     keeps_tools = is_whole or any(key in span.attributes for span in layers for key in _OF_TRACERS_THAT_KEEP_TOOLS)
     calls_tools = reply is not None and any(choice.calls_tools for choice in reply.choices)
-    has_tools = any(message.role == "tools" and message.name is None for message in shown.messages)
     knows_schema = any(schemas_in(span) or text_of(span, "gen_ai.output.type") == "text" for span in layers)
     names_a_reply = any(item.what == EARLIER_REPLY for item in shown.opaque)  # and a call can continue only one
     omitted = {
-        Omission.TOOLS: not has_tools and (calls_tools or not keeps_tools),
+        Omission.TOOLS: not shown.has_tools and (calls_tools or not keeps_tools),
         Omission.SCHEMA: not is_whole and not knows_schema,
         Omission.FILES: not is_whole and any(ADK_REQUEST in span.attributes for span in layers),
         Omission.EARLIER_REPLY: not is_whole and not names_a_reply and _can_continue(layers, reply),

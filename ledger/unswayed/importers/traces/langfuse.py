@@ -9,21 +9,24 @@ from typing import Any
 
 from msgspec import Struct
 
-from unswayed.capture.values import as_count, fields, load_value, snake_case, words
+from unswayed.capture.values import as_count, fields, items, load_value, snake_case, words
+from unswayed.format.errors import InputError
 from unswayed.importers.calls.call import CallLog
 from unswayed.importers.shapes import nanoseconds, shaped
 from unswayed.importers.source import Source
 from unswayed.importers.traces.attributes import text_of
 from unswayed.importers.traces.frames import is_frame, roots_of
-from unswayed.importers.traces.payloads import add_content
+from unswayed.importers.traces.payloads import add_content, with_payloads
 from unswayed.importers.traces.span_tree import runs_of
 from unswayed.importers.traces.spans import Span
 
 _HINT = "Export the observations with their whole input and output, or use `unswayed proxy`"
 _COLUMNS = ("trace_id", "type", "start_time", "input")
+_OF_A_LIST_OF_TRACES = ("timestamp", "session_id", "release", "public")
 _OF_THE_SDK = "langfuse.observation."
 _TYPES = words("GENERATION SPAN EVENT AGENT TOOL CHAIN RETRIEVER EVALUATOR EMBEDDING GUARDRAIL")
 _READ = ("input", "prompt", "cache")  # in the names of counts of tokens
+# Only the first is read. A download lists its observations again under `trace`, without their content.
 _HOLDERS = ("observations", "data", "traces", "trace")
 _LANGCHAINS = ("langgraph_node", "ls_integration", "tags")  # it calls any chain an agent that has the word in its name
 
@@ -49,7 +52,14 @@ class _Observation(Struct):
 
 
 def recognises(source: Source) -> bool:
-    return is_frame(source, _COLUMNS) or any(_observations(source.first, "$"))
+    return is_frame(source, _COLUMNS) or any(_observations(source.first, "$")) or _lists_only_traces(source)
+
+
+def _lists_only_traces(source: Source) -> bool:
+    """Its rows look like answers, but each is a whole run."""
+    listed = items(source.first) or items(fields(source.first).get("data")) or [source.first]
+    has_the_keys = set(map(snake_case, fields(listed[0]))) >= set(_OF_A_LIST_OF_TRACES)
+    return (has_the_keys or is_frame(source, _OF_A_LIST_OF_TRACES)) and not any(_observations(source.first, "$"))
 
 
 def _observations(value: Any, path: str) -> Iterator[tuple[str, Mapping[str, Any]]]:
@@ -59,9 +69,8 @@ def _observations(value: Any, path: str) -> Iterator[tuple[str, Mapping[str, Any
             yield from _observations(item, f"{path}[{place}]")
     elif _is_observation(own, path):
         yield path, own
-    else:
-        for key in _HOLDERS:
-            yield from _observations(own[key], f"{path}.{key}") if key in own else ()
+    elif key := next((key for key in _HOLDERS if own.get(key)), None):
+        yield from _observations(own[key], f"{path}.{key}")
 
 
 def _is_observation(value: Mapping[str, Any], path: str) -> bool:
@@ -73,6 +82,10 @@ def _is_observation(value: Mapping[str, Any], path: str) -> bool:
 
 
 def read(source: Source) -> Iterator[CallLog]:
+    if _lists_only_traces(source):
+        raise InputError(
+            "it lists Langfuse's traces without their calls. Export the Observations table, or download each trace."
+        )
     found = (one for root, document in roots_of(source, _COLUMNS) for one in _observations(document, root))
     spelt_alike = ((path, {snake_case(key): value for key, value in written.items()}) for path, written in found)
     return runs_of((_span(shaped(written, _Observation, path), path) for path, written in spelt_alike), _HINT)
@@ -95,7 +108,7 @@ def _span(observation: _Observation, path: str) -> Span:
         first_token=nanoseconds(first_token, path) if (first_token := observation.completion_start_time) else None,
     )
     add_content(span, observation.input, observation.output)
-    return span
+    return with_payloads(span)
 
 
 def translated(span: Span) -> Span:

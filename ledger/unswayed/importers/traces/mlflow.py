@@ -11,12 +11,13 @@ from unswayed.importers.traces.payloads import add_content
 from unswayed.importers.traces.span_tree import runs_of
 from unswayed.importers.traces.spans import Span, is_trace, read_spans
 
-_HINT = "Trace the calls with MLflow's autolog for their library, or use `unswayed proxy`"
+_HINT = "Trace the model's own client too, as `mlflow.openai.autolog()` does, or use `unswayed proxy`"
 _TYPE = "mlflow.spanType"
 _OPERATIONS = {"CHAT_MODEL": "chat", "LLM": "chat", "AGENT": "invoke_agent", "TOOL": "execute_tool"}
 _COLUMNS = ("trace_id", "spans")
 # The autolog of these libraries keeps all the arguments of a call. That of an agent framework keeps a choice of them.
 _WHOLE_FORMATS = words("openai anthropic langchain gemini bedrock groq mistral litellm")
+_METHOD = re.compile(r"\.(a?run|run_sync|run_stream|on_messages)\Z")  # autolog names a span AGENT.METHOD
 _COUNTER = re.compile(r"_[0-9]+\Z")
 
 
@@ -50,7 +51,7 @@ def translated(span: Span) -> Span:
     # Early versions numbered the spans that shared a name. Those that have a log level do not.
     name = span.name if "mlflow.spanLogLevel" in own else _COUNTER.sub("", span.name)
     if operation == "invoke_agent":
-        span.attributes.setdefault("agent.name", name)
+        span.attributes.setdefault("agent.name", own.get("name") or _METHOD.sub("", name))
     span.keeps_the_request, span.title = str(library) in _WHOLE_FORMATS, None if library else name
     add_content(span, own.get("mlflow.spanInputs"), own.get("mlflow.spanOutputs"))
     return span

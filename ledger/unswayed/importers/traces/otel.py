@@ -7,9 +7,8 @@ from unswayed.format.errors import InputError
 from unswayed.importers.calls.call import CallLog
 from unswayed.importers.source import Source
 from unswayed.importers.traces import langfuse, mlflow
-from unswayed.importers.traces.attributes import object_of
 from unswayed.importers.traces.console_output import documents_among_lines, mentions_spans
-from unswayed.importers.traces.payloads import add_content
+from unswayed.importers.traces.payloads import with_payloads
 from unswayed.importers.traces.span_tree import runs_of
 from unswayed.importers.traces.spans import Span, is_trace, read_spans
 
@@ -32,18 +31,7 @@ def read(source: Source) -> Iterator[CallLog]:
 
 def spans_in(documents: Iterable[tuple[str, Any]]) -> list[Span]:
     """Each document comes after the start of its JSON paths. The SDKs of other tracers also speak OTLP."""
-    return [_with_payloads(langfuse.translated(mlflow.translated(span))) for span in read_spans(documents)]
-
-
-def _with_payloads(span: Span) -> Span:
-    """LangSmith's SDK, and Logfire in its early versions, put a whole request and a whole reply in two attributes."""
-    own = span.attributes
-    if "langsmith.span.kind" in own:
-        add_content(span, own.pop("gen_ai.prompt", None), own.pop("gen_ai.completion", None))
-    elif "logfire.msg" in own and "gen_ai.input.messages" not in own and "messages" in object_of(span, "request_data"):
-        own.setdefault("gen_ai.operation.name", "chat")
-        add_content(span, own["request_data"], own.get("response_data"))
-    return span
+    return [with_payloads(langfuse.translated(mlflow.translated(span))) for span in read_spans(documents)]
 
 
 def _roots(source: Source) -> list[tuple[str, Any]]:

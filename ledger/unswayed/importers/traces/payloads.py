@@ -6,13 +6,28 @@ They store whatever they are given, as JSON or as JSON's text, and some exports 
 from typing import Any
 
 from unswayed.capture.values import as_text, fields, is_empty, items, load_value
-from unswayed.importers.traces.attributes import model_of, operation
-from unswayed.importers.traces.prompts import ADK_REQUEST, parameters_of
-from unswayed.importers.traces.spans import Span
+from unswayed.importers.traces.attributes import is_part, message_of, object_of, operation
+from unswayed.importers.traces.prompts import ADK_REQUEST
+from unswayed.importers.traces.spans import Note, Span
 
-_OF_A_REQUEST = ("messages", "input", "prompt")
 _OF_A_WHOLE_REPLY = ("choices", "generations", "candidates", "stop_reason", "object")
+_EVENTS_OF_A_REPLY = ("gen_ai.choice", "gen_ai.assistant.message")
+_LLAMA_INDEX = {"blocks": "content", "block_type": "type"}
 _RESPONSES_IDS = ("msg_", "fc_", "rs_", "ws_", "ctc_")
+
+
+def with_payloads(span: Span) -> Span:
+    """LangSmith's SDK, and Logfire and Pydantic AI in their early versions, have attributes of their own for them."""
+    own = span.attributes
+    if "langsmith.span.kind" in own:
+        add_content(span, own.pop("gen_ai.prompt", None), own.pop("gen_ai.completion", None))
+    elif "logfire.msg" in own and "gen_ai.input.messages" not in own and "messages" in object_of(span, "request_data"):
+        own.setdefault("gen_ai.operation.name", "chat")
+        add_content(span, own["request_data"], own.get("response_data"))
+    elif events := items(load_value(own.get("events"))):
+        has_reply = not span.failed and fields(events[-1]).get("event.name") in _EVENTS_OF_A_REPLY
+        add_content(span, events[:-1] if has_reply else events, events[-1] if has_reply else None)
+    return span
 
 
 def add_content(span: Span, input: Any, output: Any) -> None:
@@ -33,7 +48,20 @@ def _decoded(value: Any) -> Any:
     for _ in range(2):
         inner = load_value(value)
         value = inner if isinstance(inner, list | dict | str) else value
-    return value
+    return _as_sent(value)
+
+
+def _as_sent(value: Any) -> Any:
+    """Where an export decoded the JSON in a message's text, it is made text again."""
+    if not isinstance(value, dict):
+        return list(map(_as_sent, value)) if isinstance(value, list) else value
+    if "block_type" in value or "blocks" in value:  # LlamaIndex's words for a part's type and a message's content
+        value = {_LLAMA_INDEX.get(key, key): inner for key, inner in value.items()}
+    holds_text = ("role" in value or "type" in value) and not _is_definition(value)
+    return {
+        key: as_text(inner) if holds_text and key in ("content", "text") and _was_decoded(inner) else _as_sent(inner)
+        for key, inner in value.items()
+    }
 
 
 def _add_prompt(span: Span, sent: Any) -> None:
@@ -48,13 +76,8 @@ def _add_prompt(span: Span, sent: Any) -> None:
             attributes["gen_ai.tool.definitions"] = tools
     elif "contents" in own:
         attributes[ADK_REQUEST] = own
-    elif not own.keys().isdisjoint(_OF_A_REQUEST):
-        parameters = {} if "model" in own else parameters_of(span)
-        attributes["input.value"] = {"model": model_of(span), **parameters, **own}
     else:
-        attributes["gen_ai.input.messages"] = as_text(sent)
-        # Any other object is the arguments of the function that built the prompt, or JSON that was cut short.
-        span.dropped |= as_text(sent).startswith(('{"', "{'", "[{", '"[', '"{'))
+        attributes["input.value"] = own or sent
 
 
 def _is_definition(message: dict[str, Any]) -> bool:
@@ -75,15 +98,13 @@ def _message(value: Any) -> dict[str, Any]:
     message |= {key: inner for key, inner in extras.items() if not message.get(key) and not key.startswith("__")}
     if "tool_calls" in message:
         message["tool_calls"] = load_value(message["tool_calls"]) or message["tool_calls"]
-    if not _is_definition(message) and _was_decoded(message.get("content")):
-        message["content"] = as_text(message["content"])
-    return message
+    return message_of(message)
 
 
 def _was_decoded(content: Any) -> bool:
     """Whether this was text that held JSON, rather than the parts of a message."""
     parts = content if isinstance(content, list) else [content]
-    return not all(part is None or isinstance(part, str) or "type" in fields(part) for part in parts)
+    return not all(part is None or isinstance(part, str) or is_part(part) for part in parts)
 
 
 def _add_reply(span: Span, output: Any) -> None:
@@ -91,6 +112,8 @@ def _add_reply(span: Span, output: Any) -> None:
     listed = [fields(item) for item in (value if isinstance(value, list) else [value])]
     if not fields(value).keys().isdisjoint(_OF_A_WHOLE_REPLY) and operation(span) == "call":
         span.attributes["output.value"] = value
+    elif fields(value).keys() == {"message", "finish_reason"}:
+        span.notes.append(Note("gen_ai.choice", value))
     elif "parts" in fields(fields(value).get("content")):
         span.attributes["gcp.vertex.agent.llm_response"] = value
     elif listed and all("type" in item and str(item.get("id")).startswith(_RESPONSES_IDS) for item in listed):

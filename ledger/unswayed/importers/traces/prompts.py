@@ -23,7 +23,7 @@ _MESSAGE_NOTES = {f"gen_ai.{role}.message": role for role in ("system", "develop
 _NO_PARAMETERS = words(
     "_type structured_output_format ls_structured_output_format id object status error incomplete_details "
     "tool_usage prompt_cache_diagnostics input_transformations billing content_filters azure_deployment azure_endpoint "
-    "deployment_name http_options"
+    "deployment_name http_options system_role"
 )
 _OF_A_REQUEST = ("messages", "input", "prompt")
 _REQUEST = "gen_ai.request."
@@ -67,7 +67,7 @@ def _from_conventions(span: Span) -> Shown | None:
         return None
     shown = Shown()
     add_attribute(shown, messages)
-    shown.extend(read_request(parameters_of(span)))
+    shown.extend(read_request(_parameters_of(span)))
     return shown
 
 
@@ -82,7 +82,7 @@ def _from_input(span: Span) -> Shown | None:
         return read_request(request)
     if items(sent) and all(not fields(item).keys().isdisjoint(("role", "type")) for item in sent):
         system = [message for message in _numbered_messages(span).objects[:1] if message.get("role") == "system"]
-        has_system = fields(sent[0]).get("role") == "system" or "instructions" in parameters_of(span)
+        has_system = fields(sent[0]).get("role") == "system" or "instructions" in _parameters_of(span)
         return _with_parameters(span, sent if has_system else [*system, *sent])
     return None
 
@@ -94,11 +94,9 @@ def _from_numbered(span: Span) -> Shown | None:
     shown = _with_parameters(span, [{"role": "user", **message_of(message)} for message in found.objects])
     if found.has_holes:
         shown.lacks("some of the prompt's messages are left out")
-    if any(is_clipped(message.content) for message in shown.messages if message.role != "tools"):
-        shown.lacks(CUT_SHORT)
-    if (text_of(span, "input.value") or "").startswith(("{", "[")) and load_value(
-        span.attributes["input.value"]
-    ) is None:
+    sent = text_of(span, "input.value") or ""
+    breaks_off = sent.startswith(("{", "[")) and load_value(sent) is None
+    if breaks_off or any(is_clipped(message.content) for message in shown.messages if message.role != "tools"):
         shown.lacks(CUT_SHORT)
     return shown
 
@@ -111,7 +109,7 @@ def _given(arguments: Mapping[str, Any]) -> dict[str, Any]:
     return {key: one for key, one in arguments.items() if not (isinstance(one, str) and _NOT_GIVEN.fullmatch(one))}
 
 
-def parameters_of(span: Span) -> dict[str, Any]:
+def _parameters_of(span: Span) -> dict[str, Any]:
     parameters = _given(object_of(span, "llm.invocation_parameters"))
     is_scripted = str(parameters.get("_type")).startswith("fake")  # LangChain's models for tests list their replies
     left_out = _NO_PARAMETERS | ({"responses"} if is_scripted else set())
@@ -119,11 +117,7 @@ def parameters_of(span: Span) -> dict[str, Any]:
 
 
 def _with_parameters(span: Span, messages: list[Any]) -> Shown:
-    request = parameters_of(span) | {"messages": messages}
-    if not request.get("tools"):
-        request["tools"] = [
-            load_value(tool.get("json_schema")) or tool for tool in numbered(span, "llm.tools.").objects
-        ]
+    request = _parameters_of(span) | {"messages": messages}
     if any(fields(message).get("content") == request.get("instructions") for message in messages[:1]):
         request.pop("instructions", None)
     return read_request(request)
@@ -177,12 +171,13 @@ def _from_any_input(span: Span) -> Shown | None:
         return None
     request = _given(fields(load_value(sent)))
     if not request.keys().isdisjoint(_OF_A_REQUEST):
-        return read_request({**parameters_of(span), **request})
+        return read_request({**_parameters_of(span), **request})
     shown = Shown()
-    add_attribute(shown, as_text(sent))
-    if as_text(sent).startswith("{"):
+    prompts = [text for key, text in span.attributes.items() if key.startswith("llm.prompts")]
+    add_attribute(shown, prompts or as_text(sent), "user" if prompts else None)
+    if not prompts and as_text(sent).startswith(("{", '"[', '"{')):
         shown.lacks("the span holds only the arguments of a function, or JSON that is cut short")
-    shown.extend(read_request(parameters_of(span)))
+    shown.extend(read_request(_parameters_of(span)))
     return shown
 
 
@@ -204,6 +199,8 @@ def _add_tool_definitions(shown: Shown, span: Span) -> None:
 
 def _add_settings(shown: Shown, span: Span) -> None:
     """What has attributes of its own beside the messages."""
+    if not shown.has_tools:
+        shown.add_tools([load_value(tool.get("json_schema")) or tool for tool in numbered(span, "llm.tools.").objects])
     _add_tool_definitions(shown, span)
     tools = [load_value(tool) for tool in items(load_value(span.attributes.get("ai.prompt.tools")))]
     if not all(tools):
@@ -238,7 +235,11 @@ def _requested(span: Span) -> dict[str, Any]:
 
 def add_from_agent(shown: Shown, agent: Span, call: Span) -> None:
     """What some frameworks note only on the span of the agent that made a call."""
-    if all(message.role != "tools" for message in shown.messages):
+    if all(message.role != "system" for message in shown.messages):
+        instructions = Shown()
+        add_attribute(instructions, first_of(agent, "gen_ai.system_instructions", "system_prompt"), "system")
+        shown.messages[:0] = instructions.messages
+    if not shown.has_tools:
         _add_tool_definitions(shown, agent)
     if "gen_ai.conversation.id" not in call.attributes:
         _add_conversation(shown, agent)

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 from unswayed.capture import langchain
+from unswayed.capture.parts import Content
 from unswayed.capture.replies import Choice, Reply, read_reply
 from unswayed.capture.values import as_count, as_text, fields, items, load_value
 from unswayed.importers.clipping import decoded
@@ -77,6 +78,8 @@ def _from_conventions(span: Span) -> list[Choice]:
     messages = items(output) or [output]
     if operation(span) == "agent":  # all that it said and was told, of which the last is its answer
         messages = messages[-1:]
+        if fields(messages[0]).get("role") == "tool":
+            return [Choice(Content().read(messages[0], "result"))]
     return _choices(messages)
 
 

@@ -8,7 +8,7 @@ from unswayed.capture.replies import Reply
 from unswayed.capture.shown import Shown
 from unswayed.format.errors import InputError
 from unswayed.importers.calls.call import Call, CallLog
-from unswayed.importers.traces.agents import Agent, agents_of, bears_a_name, named_by
+from unswayed.importers.traces.agents import Agent, agents_of, bears_a_name
 from unswayed.importers.traces.attributes import model_of, object_of, operation, subject_of, text_of
 from unswayed.importers.traces.dialects import omitted_from
 from unswayed.importers.traces.name_candidates import Candidates
@@ -81,7 +81,7 @@ class _Trace:
         return Call(
             by=agent.name,
             instance=agent.instance,
-            named_by=named_by(lineage, agent),
+            named_by=agent.named_by,
             attributes=self._candidates.of(lineage, lineage.index(layers[-1]) + 1),
             shown=shown,
             reply=reply,
@@ -117,13 +117,15 @@ class _Trace:
         for span in self._of_kind("agent"):
             agent, reply = self._agents[span], reply_in(span)
             own = [calls[inner] for inner in inside[span] if self._agents[inner].name == agent.name]
-            has_reply = reply is not None and _has_content(reply)
+            said = {part.kind for choice in (reply.choices if reply else ()) for part in choice.content.parts}
+            if said == {"result"}:  # it only ran a tool for another, as AG2's executor does
+                continue
             namesakes = traced[_spelling(agent.name)]
             wraps_a_call = inside[span] or any(span.start <= call.start <= _end(span) for call in namesakes)
-            if not wraps_a_call and bears_a_name(span) and (has_reply or not namesakes):
+            if not wraps_a_call and bears_a_name(span) and (said or not namesakes):
                 untraced[span] = self._call([span])
                 untraced[span].doubt("the trace has the agent's span, but not its calls", "Trace its model's calls too")
-            elif own and has_reply and not span.failed and own[-1].choice.calls_tools:
+            elif own and "text" in said and not span.failed and own[-1].choice.calls_tools:
                 own[-1].concludes = True
                 own[-1].reply = own[-1].reply if own[-1].choice.calls else reply
         return untraced
@@ -137,6 +139,8 @@ class _Trace:
             spans = by_agent[self._agents[tool]]
             for span in spans[bisect.bisect_right(spans, tool.start, key=_end) :][:1]:
                 call = calls[span]
+                if span not in untraced and span.start < tool.start and call.choice.calls_tools:
+                    call.end = tool.start  # Google ADK keeps a call's span open while the tools that it asked for run
                 if span in untraced or call.shown is None or call.shown.gap or call.shown.emptied:
                     call.results.add("tool", tool_result(tool))
 
