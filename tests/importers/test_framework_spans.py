@@ -82,7 +82,7 @@ def test_an_agent_that_only_runs_anothers_tool_is_no_participant(statuses):
     def turn(name, start, output):
         return span(f"{name}{start}", start, {"gen_ai.output.messages": [output]}, name=f"invoke_agent {name}")
 
-    asking = {"role": "assistant", "tool_calls": [{"name": "lookup", "arguments": "{}"}]}
+    asking = {"role": "assistant", "content": "", "tool_calls": [{"name": "lookup", "arguments": "{}"}]}
     asked = call(None, 0, Q, "", {"gen_ai.output.messages": [asking]}, parent="bo0")
     executed = turn("user_proxy", 2, {"role": "tool", "content": CY})
     spans = [turn("bo", 0, asking), asked, executed, call("ana", 2, Q, ANA), call("bo", 4, Q + ANA, BO)]

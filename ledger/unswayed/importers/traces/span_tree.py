@@ -4,6 +4,7 @@ import bisect
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
+from unswayed.capture.parts import Kind
 from unswayed.capture.replies import Reply
 from unswayed.capture.shown import Shown
 from unswayed.format.errors import InputError
@@ -75,7 +76,7 @@ class _Trace:
     def _call(self, layers: list[Span]) -> Call:
         span, agent = layers[0], self._agents[layers[0]]
         replies = list(filter(None, map(reply_in, layers[:1] if span.failed else layers)))
-        reply = next(filter(_has_content, replies), None) or next(iter(replies), None)
+        reply = next(filter(_kinds_in, replies), None) or next(iter(replies), None)
         shown, lineage = self._shown(layers), self._lineages[span]
         tools = (one for one in lineage if self._kinds[one] == "tool")
         return Call(
@@ -117,7 +118,7 @@ class _Trace:
         for span in self._of_kind("agent"):
             agent, reply = self._agents[span], reply_in(span)
             own = [calls[inner] for inner in inside[span] if self._agents[inner].name == agent.name]
-            said = {part.kind for choice in (reply.choices if reply else ()) for part in choice.content.parts}
+            said = _kinds_in(reply)
             if said == {"result"}:  # it only ran a tool for another, as AG2's executor does
                 continue
             namesakes = traced[_spelling(agent.name)]
@@ -154,8 +155,9 @@ def _end(span: Span) -> int:
     return span.end or span.start
 
 
-def _has_content(reply: Reply) -> bool:
-    return any(choice.content.parts for choice in reply.choices)
+def _kinds_in(reply: Reply | None) -> set[Kind]:
+    choices = reply.choices if reply else []
+    return {part.kind for choice in choices for part in choice.content.parts if part.text}
 
 
 def _is_streamed(span: Span) -> bool:
