@@ -139,6 +139,26 @@ def test_a_call_whose_result_comes_back_is_not_the_blind_answer(proxy, model, le
     assert closed(ledger).verdict == "fail"
 
 
+@pytest.mark.parametrize(
+    ("action", "following", "verdict"),
+    [
+        ("Action: approve", "ana said:", "pass"),
+        ("**Action:** Decline (too costly)", "ana said:", "pass"),
+        ("Action: notes", "Observation:", "fail"),
+        ("Action: read_notes", "The notes say:", "fail"),
+        ("Action: notes\nAction Input: all", "The notes say:", "fail"),
+    ],
+)
+def test_a_recommended_action_is_an_answer_unless_a_result_follows(proxy, model, ledger, action, following, verdict):
+    bos = f"{BO}\n{action}"
+    for answer in ANA, bos, "As before.":
+        model.says(answer)
+    ask(proxy, "ana", Q)
+    ask(proxy, "bo", Q)
+    ask(proxy, "bo", Q, {"role": "assistant", "content": bos}, f"{following} {ANA}")
+    assert closed(ledger).verdict == verdict
+
+
 def test_a_shared_conversation_is_contact_though_it_was_sent_before_any_output(proxy, model, ledger):
     for name, answer in ("ana", ANA), ("bo", BO):
         model.says(answer)

@@ -28,6 +28,7 @@ _THOUGHT = re.compile(r"\s*\W{0,4}Thought\b")
 _FINAL_ANSWER = re.compile(rf"{_LINE_START}Final Answer\**:\**", re.MULTILINE)
 _ACTION = re.compile(rf"{_LINE_START}Action ?\d*\**:\**\s*(.*)", re.MULTILINE)
 _NAMES_A_TOOL = re.compile(r"[`{]|[\w.-]+ ?([\[(:{].*)?\s*$")
+_PLAIN_WORD = re.compile(r"[^\W\d_]+\.?( \(.*\))?\s*")
 _TOOL_OF_AN_ACTION = re.compile(r"`?(\w[\w. -]{0,200})")
 _ENDS_THE_LOOP = re.compile(r"\W*(Finish\b|None\b|N/A)|(?s:.{0,60})Final Answer")
 _CALL_IN_TEXT = re.compile(
@@ -177,6 +178,13 @@ def _asks_for_a_tool(text: str) -> bool:
     if action is None or _ENDS_THE_LOOP.match(text, action.start(1)):
         return False
     return after_thought or bool(_NAMES_A_TOOL.match(action[1]))  # but not "Action: hold the release"
+
+
+def may_be_a_recommendation(text: str) -> bool:
+    """Of a call in plain text. `Action: approve` and `Action: Decline (fraud)` read like `Action: notes`."""
+    actions = _ACTION.findall(text)
+    is_in_a_loop = _THOUGHT.match(text) or _CALL_IN_TEXT.search(text)
+    return bool(actions) and not is_in_a_loop and all(map(_PLAIN_WORD.fullmatch, actions))
 
 
 def _tool_named_in(text: str) -> str | None:

@@ -4,10 +4,11 @@ When a model calls a tool, nobody can yet tell whether that is its answer. So th
 becomes an answer too once its author turns to another task, or the deliberation closes.
 """
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 
-from unswayed.capture.outputs import BROKE_OFF, CACHED, CONCLUDES, FORCED, STANDS
+from unswayed.capture.outputs import BROKE_OFF, CACHED, CONCLUDES, FORCED, STANDS, may_be_a_recommendation
 from unswayed.capture.shown import INSTRUCTING, Shown
 from unswayed.drafting.events import Answer, Attempt, Output, Step
 from unswayed.format.content import Content
@@ -18,6 +19,7 @@ OUTPUTS_OF_A_CALL = ("step", "attempt")
 
 # What Pydantic AI and LangChain give as the result of the call that hands in an answer.
 _ACKNOWLEDGEMENTS = ("Final result processed", "Returning structured response")
+_HANDS_BACK_A_RESULT = re.compile(r"observation|result|output|returned|\btool", re.IGNORECASE)
 # The proxy of format 1 kept no notes, and gave these reasons.
 _STOOD_IN_FORMAT_1 = ("said while calling tools, before the answer", BROKE_OFF)
 
@@ -42,6 +44,8 @@ class Pending:
             return True
         if any(note.get(CONCLUDES) for note in notes):
             return turns[-1].role != "tool"  # or it was rejected
+        if len(self._outputs) == 1 and may_be_a_recommendation(self._outputs[0].text or ""):
+            return not _may_carry_on_a_loop(following)
         # A forced call is structured output if no result comes back, and the model starts afresh or is forced again.
         is_afresh = all(message.role == "user" for message in turns)
         is_forced_again = bool(following.must_call) and following.must_call in map(_tool_of, self._outputs)
@@ -57,6 +61,14 @@ class Pending:
     @property
     def _reason(self) -> str | None:
         return next(filter(None, map(_reason_of, self._outputs)), None)
+
+
+def _may_carry_on_a_loop(following: Shown) -> bool:
+    """ReAct's prompts teach the word Observation, and the last turn hands back what the action gave."""
+    last = [message for message in following.messages if message.role not in INSTRUCTING][-1]
+    if last.role != "user" or _HANDS_BACK_A_RESULT.search(last.content):
+        return True
+    return any("observation" in message.content.lower() for message in following.messages)
 
 
 def _reason_of(output: Output | Content) -> str | None:
