@@ -190,7 +190,7 @@ def test_an_exception_after_the_close_does_not_end_in_a_pass(proxy, model, caplo
 @pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
 def test_a_forked_worker_shares_no_connection_with_its_parent(start):
     service, (receiving, sending) = Proxy(start().url), multiprocessing.Pipe(duplex=False)
-    clients = service.http_client(), service._closing
+    clients = service.http_client(), service.attach(httpx.Client(trust_env=False)), service._closing
 
     def ports():
         found = []

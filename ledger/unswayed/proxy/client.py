@@ -16,9 +16,10 @@ from unswayed.proxy.threads import carry_into_threads
 
 Client = TypeVar("Client", bound=httpx2.Client | httpx2.AsyncClient | httpx.Client | httpx.AsyncClient)
 _TIMEOUT = httpx2.Timeout(600, connect=5)  # as the SDKs' own
+_LIMITS = httpx2.Limits(max_connections=None)
 # No connection is kept, so that a client works in any event loop, and after a fork. There parent and child would
 # share the connection, and each could read the other's reply or verdict.
-_LIMITS = httpx2.Limits(max_connections=None, max_keepalive_connections=0)
+_ONE_CALL = {"connection": "close"}
 _CLOSING_SECONDS = 120
 _current: ContextVar["Decision | None"] = ContextVar("unswayed_decision", default=None)
 
@@ -31,7 +32,7 @@ class Proxy:
         if not self.url.startswith(("http://", "https://")):
             raise InputError("the proxy's address is not a URL. Give the one that `unswayed proxy` prints.")
         self._address = httpx2.URL(self.url).netloc
-        self._closing = httpx2.Client(limits=_LIMITS, trust_env=False, timeout=_CLOSING_SECONDS)
+        self._closing = httpx2.Client(headers=_ONE_CALL, limits=_LIMITS, trust_env=False, timeout=_CLOSING_SECONDS)
 
     def base_url(self, participant: str) -> str:
         """For one agent's SDK, which must also get `http_client()` or `async_http_client()`."""
@@ -76,8 +77,11 @@ class Proxy:
 
     def _name(self, request: httpx2.Request) -> None:
         """A subject is for no other host. A call that names its decision knows better than the thread that makes it."""
+        if request.url.netloc != self._address:
+            return
+        request.headers.update(_ONE_CALL)
         decision = _current.get()
-        if decision is not None and request.url.netloc == self._address and DELIBERATION not in request.headers:
+        if decision is not None and DELIBERATION not in request.headers:
             request.headers.update(decision.headers)
 
     def _close(self, id: str, body: Mapping[str, Any]) -> dict[str, Any]:
