@@ -38,10 +38,7 @@ def masked(event: E, key: bytes, credentials: Collection[str] = ()) -> E:
     """The event without these credentials, and without anything that is surely an issued secret."""
     mask = _Mask(key, event.id, credentials)
     changes = {name: mask.value(value) for name in _FIELDS if (value := getattr(event, name, None))}
-    if not mask.placeholders:
-        return event
-    caveat = "; ".join(filter(None, [event.caveat, _warning(list(mask.placeholders))]))
-    return msgspec.structs.replace(event, **changes, caveat=caveat)
+    return _warned(msgspec.structs.replace(event, **changes), list(mask.placeholders)) if mask.placeholders else event
 
 
 def masked_value(value: Any, key: bytes, id: str, credentials: Collection[str]) -> Any:
@@ -51,15 +48,14 @@ def masked_value(value: Any, key: bytes, id: str, credentials: Collection[str]) 
 
 def with_warning(event: E) -> E:
     placeholders = list(dict.fromkeys(_PLACEHOLDER.findall(msgspec.json.encode(event).decode())))
-    if not placeholders:
-        return event
-    return msgspec.structs.replace(event, caveat="; ".join(filter(None, [event.caveat, _warning(placeholders)])))
+    return _warned(event, placeholders) if placeholders else event
 
 
-def _warning(placeholders: list[str]) -> str:
+def _warned(event: E, placeholders: list[str]) -> E:
     named = ", ".join(placeholders[:_PLACEHOLDERS_NAMED])
     more = " and more" if len(placeholders) > _PLACEHOLDERS_NAMED else ""
-    return f"a secret was masked, so the text is not exactly what was sent: see {named}{more}"
+    warning = f"a secret was masked, so the text is not exactly what was sent: see {named}{more}"
+    return msgspec.structs.replace(event, caveat="; ".join(filter(None, [event.caveat, warning])))
 
 
 def _has_an_issued_secret(message: Message) -> bool:

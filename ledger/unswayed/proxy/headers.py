@@ -14,7 +14,8 @@ from urllib.parse import quote, unquote
 
 from unswayed.format.errors import InputError
 
-DELIBERATION, PARTICIPANT = NAME_HEADERS = "unswayed-deliberation", "unswayed-participant"
+DELIBERATION = "unswayed-deliberation"
+NAME_HEADERS = DELIBERATION, "unswayed-participant"
 SUBJECT, LABELS, PANEL = ABOUT_HEADERS = "unswayed-subject", "unswayed-labels", "unswayed-panel"
 
 

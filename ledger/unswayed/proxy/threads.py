@@ -11,17 +11,12 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from contextvars import ContextVar
 from typing import Any
 
-_lock = threading.Lock()
-_carried: set[ContextVar[Any]] = set()
 
-
+@functools.cache  # two threads that come first together may both wrap, which does no harm
 def carry_into_threads(variable: ContextVar[Any]) -> None:
     """From now on, a thread or a pool's job has the value that the variable had where it was started or submitted."""
-    with _lock:
-        if variable not in _carried:
-            _carried.add(variable)
-            _wrap_start(variable)
-            _wrap_submit(variable)
+    _wrap_start(variable)
+    _wrap_submit(variable)
 
 
 def _with(variable: ContextVar[Any], value: Any, work: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Any:
