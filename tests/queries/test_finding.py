@@ -60,6 +60,12 @@ def test_a_mistyped_subject_or_id_does_not_go_unnoticed_beside_the_others(runs):
     assert "no deliberation with the id 'lone-2'" in said and "loan-1" not in said
 
 
+def test_erasing_a_stranger_does_not_advise_adding_them(ledger):
+    record(ledger, [opening("observed", id="a")])
+    said = cli("erase", "--id", "a", "--participant", "dee", "--reason", "Asked.", status=2).stderr
+    assert "has no participant 'dee'" in said and "join" not in said
+
+
 def test_an_erased_subject_is_named_and_keeps_verify_from_exit_0(runs):
     listed = cli("list", "--subject", "applicant 17", "--json")
     assert [row["subject"] for row in json.loads(listed.stdout)] == [SUBJECTS["loan-1"], SUBJECTS["loan-2"]]

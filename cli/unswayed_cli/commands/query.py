@@ -113,6 +113,7 @@ def _run(
     from unswayed_verifier.tables.stances import fill_stances, why_no_rows
 
     def print_rows(connection: "Connection", sql: str, values: Any) -> None:
+        running.enter_context(stopping_at_once())  # only now: the verifier forks its workers if there is no thread
         read = None if stance is None else fill_stances(connection, stance, sql_or_name, params)
         result = connection.execute(sql, values)
         first = result.fetchmany(_FIRST_ROWS)
@@ -124,12 +125,8 @@ def _run(
             remark(line)
         if not first and (reason := why_no_rows(connection, sql_or_name, params)):
             remark(reason)
-
-    def fetch(connection: "Connection", sql: str, values: Any) -> None:
-        running.enter_context(stopping_at_once())  # only now: the verifier forks its workers if there is no thread
-        print_rows(connection, sql, values)
         warn_of_query(connection, sql_or_name, params, only)
 
     with contextlib.ExitStack() as running, contextlib.ExitStack() as verifying:
         report = verifying.enter_context(progress("Verifying and querying"))
-        run_query(sql_or_name, where, params, report, fetch, trust, only)
+        run_query(sql_or_name, where, params, report, print_rows, trust, only)

@@ -12,7 +12,7 @@ from unswayed_cli.verdicts import left_out
 
 if TYPE_CHECKING:
     from unswayed_verifier import Filter, Trust
-    from unswayed_verifier.reports.pack import PackFormat
+    from unswayed_verifier.reports.pack import Packed, PackFormat
     from unswayed_verifier.rules.results import Judged
 
 _ENDINGS: dict[str, "PackFormat"] = {".html": "html", ".htm": "html", ".json": "json"}
@@ -82,8 +82,25 @@ def command(
             write_workbook(output, report_xlsx(id, where, only=only, trust=trust, judge=judge, progress=advance))
         return
     if pack:
+        from unswayed import pack_signer
+        from unswayed_verifier import audit_pack
+
         only = only if id is None else dataclasses.replace(only, ids=(id, *only.ids))
-        _write_pack(pack, where, form or "html", only, trust, judge, census, policy, params)
+        with progress("Packing") as advance:
+            packed = audit_pack(
+                pack,
+                where,
+                format=form or "html",
+                only=only,
+                trust=trust,
+                judge=judge,
+                signer=pack_signer,
+                census=census,
+                policy=policy,
+                params=params,
+                progress=advance,
+            )
+        _tell_of(packed)
         return
     if form is None and output and output.suffix.lower() in (".pdf", ".docx", ".xls", ".csv"):
         raise click.UsageError(
@@ -99,36 +116,10 @@ def command(
     left_out(written.left_out, written.may_match)
 
 
-def _write_pack(
-    folder: Path,
-    where: str,
-    form: "PackFormat",
-    only: "Filter",
-    trust: "Trust",
-    judge: "Judged | None",
-    census: bool,
-    policy: Path | None,
-    params: dict[str, str],
-) -> None:
-    from unswayed import pack_signer
-    from unswayed_verifier import audit_pack
+def _tell_of(packed: "Packed") -> None:
     from unswayed_verifier.policies.results import in_a_sentence
     from unswayed_verifier.reports.wording import count
 
-    with progress("Packing") as advance:
-        packed = audit_pack(
-            folder,
-            where,
-            format=form,
-            only=only,
-            trust=trust,
-            judge=judge,
-            signer=pack_signer,
-            census=census,
-            policy=policy,
-            params=params,
-            progress=advance,
-        )
     remark(f"Wrote a pack of {count(packed.deliberations, 'deliberation')}. Start with {packed.summary}")
     if not packed.signed:
         remark(

@@ -2,7 +2,7 @@
 
 import logging
 from datetime import UTC, datetime
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import msgspec
 from msgspec import Struct
@@ -26,9 +26,6 @@ from unswayed_verifier.tables import choosing, may_match
 from unswayed_verifier.tables.approval_rows import has_sealed_templates
 from unswayed_verifier.tables.rows import rows_of
 from unswayed_verifier.tables.schema import Rows
-
-if TYPE_CHECKING:
-    from unswayed_verifier.tables.sql import Connection
 
 _CHOSEN = "deliberation IN (SELECT id FROM chosen)"
 _COVERAGE = f"""SELECT deliberation, count(*) FILTER (judged), count(*) FILTER (judged AND accounted)
@@ -202,15 +199,15 @@ def overview(
     progress: Progress | None = None,
 ) -> Overview:
     """`deliberations` is always filled; `tables` names the others to fill."""
-    from unswayed_verifier.tables.sql import connect
+    from unswayed_verifier.tables.sql import connect, rows_by_name
 
     only = only or Filter()
 
     def work(evidence: Evidence) -> Overview:
         with connect(evidence, progress, ("deliberations", "answers", *tables), judge, trust) as connection:
             connection.execute(f"CREATE TEMP TABLE chosen AS FROM deliberations WHERE {choosing.kept(only)}")
-            kept = _fetch(connection, "chosen")
-            rows = {table: _fetch(connection, f"{table} WHERE {_CHOSEN}") for table in tables}
+            kept = rows_by_name(connection, "FROM chosen ORDER BY entry")
+            rows = {name: rows_by_name(connection, f"FROM {name} WHERE {_CHOSEN} ORDER BY entry") for name in tables}
             counted = {id: Coverage(*counts) for id, *counts in connection.execute(_COVERAGE).fetchall()}
             undecided = may_match.ids_of(connection, only)
             [(total,)] = connection.execute("SELECT count(*) FROM deliberations").fetchall()
@@ -237,8 +234,3 @@ def _warn_of_unmet(only: Filter, kept: list[dict[str, Any]], undecided: list[str
     unmet += [f"the id {one!r}" for one in only.ids if one not in ids]
     for what in unmet:
         logging.getLogger("unswayed").warning("the filter keeps no deliberation with %s. Check its spelling.", what)
-
-
-def _fetch(connection: "Connection", table: str) -> list[dict[str, Any]]:
-    names = [column[0] for column in connection.execute(f"FROM {table} ORDER BY entry").description]
-    return [dict(zip(names, row, strict=True)) for row in connection.fetchall()]

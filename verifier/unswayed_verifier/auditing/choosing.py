@@ -1,7 +1,6 @@
 """The deliberations that a filter keeps, for a command that changes them."""
 
 import dataclasses
-from typing import NamedTuple
 
 from unswayed.common.progress import Progress
 from unswayed.format.errors import InputError
@@ -13,22 +12,17 @@ from unswayed_verifier.sources.ledger import StoredLog
 from unswayed_verifier.sources.opening import Where, with_evidence
 
 
-class Chosen(NamedTuple):
-    """`may_match` has the ids of those that the filter could not read."""
+def choose(only: Filter, where: Where, progress: Progress | None = None) -> tuple[list[str], list[str]]:
+    """The ids that it keeps, and those that may match.
 
-    ids: list[str]
-    may_match: list[str]
-
-
-def choose(only: Filter, where: Where, progress: Progress | None = None) -> Chosen:
-    """Where ids alone name them, no other is read, so one that is huge or damaged does not stand in the way."""
-
+    Where ids alone name them, no other is read, so one that is huge or damaged does not stand in the way.
+    """
     if not is_server(locate(where)):  # which says itself that an id is not there
         only = with_evidence(where, lambda evidence: _settled(only, evidence))
     if only.ids and only == Filter(only.ids):
-        return Chosen(list(dict.fromkeys(only.ids)), [])
+        return list(dict.fromkeys(only.ids)), []
     found = overview(where, only=only, progress=progress)
-    return Chosen([row.id for row in found.tables.deliberations], found.may_match)
+    return [row.id for row in found.tables.deliberations], found.may_match
 
 
 def _settled(only: Filter, evidence: Evidence) -> Filter:

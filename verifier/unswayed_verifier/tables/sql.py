@@ -244,6 +244,11 @@ def run_query(
         raise failure(error) from None
 
 
+def rows_by_name(connection: Connection, sql: str) -> list[dict[str, Any]]:
+    names = [column[0] for column in connection.execute(sql).description]
+    return [dict(zip(names, row, strict=True)) for row in connection.fetchall()]
+
+
 def failure(error: duckdb.Error) -> InputError | UnavailableError:
     if isinstance(error, duckdb.PermissionException):
         return InputError(f"a query cannot touch files or load extensions. {_ONLY_TABLES}")

@@ -13,7 +13,7 @@ from unswayed_verifier.core.evidence import Wanted
 from unswayed_verifier.core.trust import Trust
 from unswayed_verifier.sources.opening import Where
 from unswayed_verifier.tables.choosing import Filter, among, kept, literal, undecided
-from unswayed_verifier.tables.sql import Connection, InMemory, with_tables
+from unswayed_verifier.tables.sql import Connection, InMemory, rows_by_name, with_tables
 from unswayed_verifier.viewer import searching
 from unswayed_verifier.viewer.choices import Choice
 
@@ -44,8 +44,7 @@ class Index:
         with self._database.cursor() as cursor:
             if found is not None:
                 cursor.register("found", found)
-            names = [column[0] for column in cursor.execute(sql).description]
-            return [dict(zip(names, row, strict=True)) for row in cursor.fetchall()]
+            return rows_by_name(cursor, sql)
 
     def with_ids(self, ids: Iterable[str]) -> list[Row]:
         return self.select(f"FROM listed WHERE id {among(ids)} ORDER BY entry")
