@@ -85,7 +85,7 @@ def lost_prompt(record: Record) -> Told | None:
     if "prompt_gap" in record.statement.content:
         gap = one_line(record.content.prompt_gap or "the reason was erased", 400).rstrip(".")
         reason, _, hint = gap.partition(". ")
-        return Told(f"its prompt ({at_place(record)}) is not whole: {reason}", hint or _WHOLE_HINT)
+        return Told(f"its prompt ({at_place(record)}) has a gap: {reason}", hint or _WHOLE_HINT)
     return None
 
 
