@@ -296,7 +296,9 @@ def _advantage(panel: Panel, found: Advantage) -> str:
             f"{who} {verdict}: wins {percent(found.wins.value)} of {found.wins.n:,} split questions{right}. Against "
             f"others' stances that were {alike}, that is {as_points(found.beyond)} points."
         )
-    return _with_caution(panel, "advantages", sentence) if found.clear else sentence
+    if found.clear:
+        return _with_caution(panel, "advantages", sentence)
+    return f"{sentence} That may be chance, with several roles to look at." if found.beyond.low > 0 else sentence
 
 
 def _contact(panel: Panel) -> Iterator[str]:
