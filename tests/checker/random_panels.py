@@ -177,7 +177,8 @@ class _Run:
             text = self.chance.choice([said, f"{said} So says {(*NAMES, 'mo')[author]}."])
         content = {"text": text, "stance": self.chance.choice(self.stances)}
         content["details"] = {"reasoning": wording.sentence(self.chance, 14)} if self.sometimes(0.1) else None
-        self.call("answer", seat, history, content | {"run": {"cached": True} if self.slip() else None}, round=round)
+        notes = {self.chance.choice(["cached", "unsure"]): True} if self.slip() else None
+        self.call("answer", seat, history, content | {"run": notes}, round=round)
         history.append(_message("assistant", text))
         (self.answers if self.answers or seat != _MODERATOR else self.briefs).append((seat, text))
 

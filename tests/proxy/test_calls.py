@@ -142,14 +142,15 @@ def test_a_call_whose_result_comes_back_is_not_the_blind_answer(proxy, model, le
 @pytest.mark.parametrize(
     ("action", "following", "verdict"),
     [
-        ("Action: approve", "ana said:", "pass"),
-        ("**Action:** Decline (too costly)", "ana said:", "pass"),
+        ("Action: approve", "ana said:", "unproven"),
+        ("**Action:** Decline (too costly)", "ana said:", "unproven"),
+        ("Action: notes", "The notes say:", "unproven"),
         ("Action: notes", "Observation:", "fail"),
         ("Action: read_notes", "The notes say:", "fail"),
         ("Action: notes\nAction Input: all", "The notes say:", "fail"),
     ],
 )
-def test_a_recommended_action_is_an_answer_unless_a_result_follows(proxy, model, ledger, action, following, verdict):
+def test_an_action_that_may_be_a_call_neither_passes_nor_accuses(proxy, model, ledger, action, following, verdict):
     bos = f"{BO}\n{action}"
     for answer in ANA, bos, "As before.":
         model.says(answer)
@@ -157,6 +158,8 @@ def test_a_recommended_action_is_an_answer_unless_a_result_follows(proxy, model,
     ask(proxy, "bo", Q)
     ask(proxy, "bo", Q, {"role": "assistant", "content": bos}, f"{following} {ANA}")
     assert closed(ledger).verdict == verdict
+    named = [verify(judge=which).deliberations[0].verdict for which in ("first", "last")]
+    assert named == ["pass" if verdict == "unproven" else "fail", "fail"]
 
 
 def test_a_shared_conversation_is_contact_though_it_was_sent_before_any_output(proxy, model, ledger):

@@ -20,6 +20,7 @@ STANDS = "stands"  # if no answer follows, this is part of what stands for it
 CONCLUDES = "concludes"  # the call is to a tool by which agents hand in their answers
 FORCED = "forced"  # the model was not allowed to reply in words
 CACHED = "cached"  # a cache served the reply. The verifier reads this one
+UNSURE = "unsure"  # this answer may have been a call to a tool. The verifier reads this one
 TRUNCATED = "truncated"  # it met its limit of tokens. The verifier reads this one
 
 _CONCLUDING_TOOL = re.compile(r"final_(result|answer|output).*|submit(_answer)?|json_tool_call|set_model_response")

@@ -8,7 +8,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 
-from unswayed.capture.outputs import BROKE_OFF, CACHED, CONCLUDES, FORCED, STANDS, may_be_a_recommendation
+from unswayed.capture.outputs import BROKE_OFF, CACHED, CONCLUDES, FORCED, STANDS, UNSURE, may_be_a_recommendation
 from unswayed.capture.shown import INSTRUCTING, Shown
 from unswayed.drafting.events import Answer, Attempt, Output, Step
 from unswayed.format.content import Content
@@ -44,7 +44,7 @@ class Pending:
             return True
         if any(note.get(CONCLUDES) for note in notes):
             return turns[-1].role != "tool"  # or it was rejected
-        if len(self._outputs) == 1 and may_be_a_recommendation(self._outputs[0].text or ""):
+        if self._is_unsure:
             return not _may_carry_on_a_loop(following)
         # A forced call is structured output if no result comes back, and the model starts afresh or is forced again.
         is_afresh = all(message.role == "user" for message in turns)
@@ -55,8 +55,13 @@ class Pending:
         last = self._outputs[-1]
         text = "\n".join(output.text or "" for output in self._outputs)
         caveat = self._reason and f"no answer followed, so this stands for it ({self._reason})"
-        run = {CACHED: True} if (last.run or {}).get(CACHED) else None
+        notes = {CACHED: (last.run or {}).get(CACHED), UNSURE: self._is_unsure}
+        run = {note: True for note, applies in notes.items() if applies} or None
         return Answer(id=id, by=by, text=text, model=last.model, call=last.call, caveat=caveat, run=run)
+
+    @property
+    def _is_unsure(self) -> bool:
+        return len(self._outputs) == 1 and may_be_a_recommendation(self._outputs[0].text or "")
 
     @property
     def _reason(self) -> str | None:

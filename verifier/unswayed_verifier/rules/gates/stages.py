@@ -33,7 +33,10 @@ def in_doubt(view: View, first_answers: list[Assessed], assessed: list[Assessed]
 
 
 def _fresh_starts(view: View, first_answers: list[Assessed]) -> Iterator[Finding]:
-    """One for each panellist who answered, and then got a prompt that recalls neither that answer nor their first."""
+    """One for each panellist who answered, and then got a prompt that recalls neither that answer nor their first.
+
+    After a first answer that may have been a call to a tool, any prompt may bring its result.
+    """
     watched = {one.answer.seat for one in first_answers if one.status != "contaminated"}
     outputs: dict[int, list[Record]] = defaultdict(list)  # by seat, since their latest answer
     first: dict[int, list[Record]] = {}  # by seat: their first answer, after the outputs that led to it
@@ -43,7 +46,10 @@ def _fresh_starts(view: View, first_answers: list[Assessed]) -> Iterator[Finding
         if seat not in watched:
             continue
         latest = due.pop(seat, None) if has_prompt(record) else None
-        if latest and not _recalls(record, latest) and not _recalls(record, first[seat]):
+        if latest and _is_unsure(first[seat][-1]):
+            watched.remove(seat)
+            yield _perhaps_a_call(view, record, first[seat][-1])
+        elif latest and not _recalls(record, latest) and not _recalls(record, first[seat]):
             watched.remove(seat)
             yield _afresh(view, record, latest[-1])
         if record.kind in OUTPUTS:
@@ -75,6 +81,11 @@ def _second_tries(view: View, assessed: list[Assessed]) -> Iterator[Finding]:
             yield warning("second-try", answer.index, f"{what}. Nobody else answered again. {_IF_A_RETRY}", name)
 
 
+def _is_unsure(answer: Record) -> bool:
+    """As its recorder noted. Withholding the note must not earn a pass."""
+    return answer.lacks("run") or bool((answer.content.run or {}).get("unsure"))
+
+
 def _recalls(prompt: Record, outputs: list[Record]) -> bool:
     """By an id that a reply gave out, or by the words of the answer or of a step of the same call."""
     answer, issued = outputs[-1], {item for output in outputs for item in output.content.issued or ()}
@@ -100,5 +111,13 @@ def _afresh(view: View, prompt: Record, answer: Record) -> Finding:
         f"{name} answered (entry {answer.index}), and then got a prompt (entry {prompt.index}) that does not recall "
         "that answer, which may have been only a stage of the work, or for another case. Give each case a deliberation "
         "of its own. Or pass --judge last if the last answer is the one that counts, or --judge first"
+    )
+    return Finding("G1", "unproven", prompt.index, message, "stages", view.participant(answer))
+
+
+def _perhaps_a_call(view: View, prompt: Record, answer: Record) -> Finding:
+    message = (
+        f"{view.name(answer.seat)}'s first reply (entry {answer.index}) may be an answer or a call to a tool, and a "
+        f"prompt followed it (entry {prompt.index}). Pass --judge first if it is the answer, or else --judge last"
     )
     return Finding("G1", "unproven", prompt.index, message, "stages", view.participant(answer))

@@ -13,17 +13,18 @@ const TELLING = 24; // characters from which a text is recalled by a message tha
 
 const unquoted = (text) => squeezed(readable(text)).replace(/["']/g, "");
 
+/** Whether it may have been a call to a tool. Withholding the recorder's note must not earn a pass. */
+const isUnsure = (answer) => answer.lacks("run") || answer.isNoted("unsure");
+
 export function* freshStarts(view, firstAnswers) {
   for (const { answer } of firstAnswers.filter(({ status }) => status !== "contaminated")) {
     const prompt = freshStart(view.entries.filter(({ seat }) => seat === answer.seat));
     if (!prompt) continue;
-    const what = `${view.name(answer.seat)} answered, then got a prompt (entry ${prompt.index}) that does not recall`;
-    yield doubt(
-      "G1",
-      "stages",
-      prompt,
-      `${what} that answer. It may have been a stage of the work, or for another case.`,
-    );
+    const what = `${view.name(answer.seat)} answered, then got a prompt (entry ${prompt.index})`;
+    const why = isUnsure(answer)
+      ? ". That answer may have been a call to a tool."
+      : " that does not recall that answer. It may have been a stage of the work, or for another case.";
+    yield doubt("G1", "stages", prompt, what + why);
   }
 }
 
@@ -51,6 +52,7 @@ function freshStart(entries) {
   let latest; // the same for their latest, until a prompt has followed it
   for (const entry of entries) {
     if (entry.hasPrompt) {
+      if (latest && isUnsure(first.at(-1))) return entry;
       if (latest && !recalls(entry, latest) && !recalls(entry, first)) return entry;
       latest = undefined;
     }
