@@ -3,39 +3,10 @@ import tomllib
 
 import pytest
 
+from approving.loans import ANSWERS, loan, run, save, texts, verdicts
 from support import cli, lines, shared
 
 SOURCES = ["--source", "lookup_document", "--source", "calculator"]
-ANSWERS = {"ana": "Decline, since the income would not cover a rise in rates.", "bo": "No sign of fraud."}
-
-
-def run(id, prompts, answers=ANSWERS, **opening):
-    """Called in turn. A prompt is a user's message, or a list of messages."""
-    opening = {"protocol": "observed", "participants": [{"name": name} for name in prompts]} | opening
-    yield {"event": "open", "id": id, "question": "Lend?", **opening}
-    for name, prompt in prompts.items():
-        yield {"event": "answer", "id": id, "by": name, "text": answers[name], "prompt": prompt}
-
-
-def loan(number, more=""):
-    return run(
-        f"r{number}", {"ana": f"You check credit. File LF-{number}.", "bo": f"You check fraud. File LF-{number}.{more}"}
-    )
-
-
-def save(home, *runs, name="runs.jsonl"):
-    (home / name).write_text(lines(event for events in runs for event in events), encoding="utf-8")
-    return name
-
-
-def verdicts(*args):
-    return [one["verdict"] for one in json.loads(cli(*args, "--json", status=None).stdout)["deliberations"]]
-
-
-def texts(home, file="a.toml"):
-    approval = tomllib.loads((home / file).read_text(encoding="utf-8"))
-    openings = [message["text"] for opening in approval.get("opening", []) for message in opening["messages"]]
-    return openings + [message["text"] for message in approval.get("message", [])]
 
 
 def test_yes_replaces_no_opening_that_someone_else_signed_into_a_run(ledger, home):
@@ -226,64 +197,7 @@ def test_extending_a_file_keeps_its_comments(home):
     )
 
 
-@pytest.mark.parametrize(
-    ("text", "told"),
-    [
-        ('by = "dee"\n\n[[message]]\nrole = "user"\ntext = "At {{tme}}"\n', "line 5: there is no blank {{tme}}"),
-        ('by = "dee"\n[[message]]\nrole = "user"\ntext = "{{same}}"\n', "line 4: there is no blank {{same}}"),
-        ('by = "dee"\n[[message]]\nrole = "user"\ncontent = "x"\n', "line 4: Object contains unknown field `content`"),
-        ('by = "dee"\nsource = ["x"]\n', "line 2: Object contains unknown field `source`"),
-        ('by = "dee"\nsources = "x"\n', "line 2: Expected `array`"),
-        ('by = "dee"\n\n[[opening]]\nmessages = []\n', "line 3: it has no `messages`"),
-        ('by = "dee"\nsources = [\n"x" "y"]\n', "line 3"),
-        ("sources = []\n", "it names no approver"),
-    ],
-)
-def test_a_broken_file_is_refused_with_its_line(home, text, told):
-    (home / "a.toml").write_text(text)
-    assert told in cli("check", save(home, loan(1)), "--approved", "a.toml", status=2).stderr
-
-
-def test_a_template_that_matches_nothing_is_named_by_its_line(home):
-    (home / "a.toml").write_text('by = "dee"\n\n[[opening]]\nmessages = [{role = "user", text = "Other."}]\n')
-    assert (
-        "a.toml, line 3: this [[opening]] matches nothing"
-        in cli("check", save(home, loan(1)), "--approved", "a.toml", status=4).stderr
-    )
-
-
 def test_without_an_answer_nothing_is_written(home):
     assert "--yes" in cli("approve", save(home, loan(1)), "-o", "a.toml", status=2).stderr
     assert not (home / "a.toml").exists()
     assert "would go nowhere" in cli("approve", "runs.jsonl", "--yes", status=2).stderr
-
-
-def test_panellists_may_get_the_same_facts_in_words_and_an_order_of_their_own(home):
-    def request(name, sum, told=None):
-        prompts = {
-            "ana": f"Check credit. {name} wants ${sum} now.",
-            "bo": f"Check fraud. Sum: {told or sum} USD, for {name}.",
-        }
-        return run(name, prompts)
-
-    honest = save(home, request("Ada", "25,000"), request("Ben", "120,000"), request("Cem", "8,000"))
-    cli("approve", honest, "-o", "a.toml", "--by", "dee", "--yes")
-    assert texts(home)[0] == "Check credit. {{same:credit}} wants ${{same:wants}} now."
-    later = save(home, request("Dina", "7,250"), request("Eli", "9,000", told="1,000"), name="later.jsonl")
-    assert verdicts("check", later, "--approved", "a.toml") == ["pass", "unproven"]
-
-
-def test_a_result_that_follows_the_call_in_one_turn_is_still_a_sources(home):
-    def looking_up(number, tool="lookup"):
-        opened, ana, bo = loan(number)
-        call = f"Action: {tool}\nAction Input: the papers of file {number}"
-        turn = {"role": "assistant", "content": f"{call}\nObservation: {number} papers were found."}
-        step = bo | {"event": "step", "text": call, "tool": tool}
-        return [opened, ana, step, bo | {"prompt": [{"role": "user", "content": bo["prompt"]}, turn]}]
-
-    cli(
-        "approve", save(home, *map(looking_up, (1, 2, 3))), "-o", "a.toml", "--by", "dee", "--yes", "--source", "lookup"
-    )
-    assert texts(home)[-1] == "{{own}}\nObservation: {{result}}"
-    later = save(home, looking_up(4), looking_up(5, "shared_notes"), name="later.jsonl")
-    assert verdicts("check", later, "--approved", "a.toml") == ["pass", "unproven"]

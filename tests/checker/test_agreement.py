@@ -11,7 +11,8 @@ from checker.nearly import nearly_passing
 from checker.random_panels import random_panel
 from checker.random_streams import random_stream
 from checker.tampering import signed_nonsense, tampered
-from panels import QUESTION, answer, opening, record, with_id
+from outcomes import HINT, MODERATED, TWO, approval, ask, framed
+from panels import QUESTION, answer, event, opening, record, with_id
 from reruns import remembering
 from simulator import simulate
 from support import ROOT, cli, lines, shared
@@ -71,6 +72,25 @@ def test_on_a_model_that_is_asked_after_a_person_has_answered(ledger):
         seats = opening("observed", [{"name": "ana", "kind": "person"}, "bo"])
         record(ledger, closed(with_id(id, [seats, answer("ana", prompt=None), answer("bo", prompt=prompt)])))
     assert verdicts(agreed({id: prove(id) for id in prompts})) == {"pass": 1, "unproven": 1}
+
+
+def test_on_scenes_that_random_runs_seldom_have(ledger):
+    ana, ids = answer("ana", "It is 3f9a8c21d4.", stance="low"), approval(framed(QUESTION), framed("See {{id}}"))
+    late = answer("bo", at="2026-12-31T10:00:30Z")
+    scenes = {
+        "welcome": ("pass", event("remark", by="mo", text="Welcome."), ana, answer("bo")),
+        "random-id": ("pass", ana, answer("bo", prompt="See b71e04aa9c"), ids),
+        "anas-id": ("unproven", ana, answer("bo", prompt="See 3f9a8c21d4"), ids),
+        "in-order": ("pass", ana, late, event("notice", text=HINT, at="2026-12-31T10:00:30Z")),
+        "out-of-order": ("unproven", ana, late, ask("bo", HINT, at="2026-12-31T10:00:20Z")),
+        "a-fact": ("unproven", ana, answer("bo", prompt="Ana rating: low")),
+        "a-vote": ("fail", ana, answer("bo", prompt="Ana rated: low")),
+    }
+    for id, (_, *events) in scenes.items():
+        seats = opening("observed", MODERATED if id == "welcome" else TWO, subject=id)
+        record(ledger, closed(with_id(id, [seats, *events])))
+    judgements = agreed({id: prove(id) for id in scenes})
+    assert [judgements[id]["verdict"] for id in scenes] == [verdict for verdict, *_ in scenes.values()]
 
 
 @SIZES

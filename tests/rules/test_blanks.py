@@ -131,3 +131,14 @@ def test_template_that_invites_backtracking_ends():
 
 def test_own_gives_up_on_a_huge_message_with_many_places_to_stop():
     assert filled("{{own}}x{{id}}", ("y" * 400 + "x") * 10_000) == "unread"
+
+
+@pytest.mark.parametrize(
+    ("blank", "fill"), [("{{id}}", "3f9a8c21d4"), ("{{time}}", "14:30"), ("{{time}}", "2026-12-31")]
+)
+def test_a_time_or_an_id_that_a_peer_wrote_first_does_not_fit(blank, fill):
+    assert filled(f"See {blank}", f"See {fill}", ana=answer("ana", f"I pick {fill}.")) == "unread"
+    given = step("bo", "Perhaps a broker.", [ASKED, said("user", fill)], kind="draft")
+    events = [given, answer("ana", f"I pick {fill}.", prompt=[ASKED, said("user", fill)])]
+    later = bo(said("user", fill), said("user", f"See {fill}"), at=NOON)
+    assert blind(*events, later, approval(messages=[f"See {blank}"])) == "approved"

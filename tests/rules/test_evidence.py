@@ -7,7 +7,7 @@ import unicodedata
 
 import pytest
 
-from outcomes import ANA, BO, CY, EXCERPT, TWO, approval, ask, blind, bo, framed, g1, g1_without, said, step
+from outcomes import ANA, BO, CY, EXCERPT, MODERATED, TWO, approval, ask, blind, bo, framed, g1, g1_without, said, step
 from panels import QUESTION, answer, event, judged, opening, status
 
 WORDS = ANA.split()
@@ -173,6 +173,7 @@ def test_messages_name_is_a_label_and_a_stance_in_a_result_only_a_doubt():
         "You, ana and cy will each vote hold or ship.",
         "Team:\n- ana: looks after the payment service",
         "From the banana: hold",
+        "Ana rating: hold",
         "ana: pending",
         "Sides:\nana: hold\nbo: ship",
         "Write to ana@example.com, and hold the line.",
@@ -232,3 +233,9 @@ def test_leak_in_the_middle_of_a_long_repeated_history_is_found(leak, expected):
         history.append(" ".join(f"word{round}x{number}" for number in range(100)))
         events.append(answer("bo", history[-1], prompt="\n".join(shown), round=round))
     assert judged(*events).gates["S1"] == expected
+
+
+def test_a_moderators_remark_is_contact_only_once_a_panellist_has_spoken():
+    welcome = event("remark", by="mo", text="Welcome, all.")
+    assert g1(welcome, answer("ana"), answer("bo"), names=MODERATED) == "pass"
+    assert g1(answer("ana"), welcome, answer("bo"), names=MODERATED) == "fail"

@@ -3,7 +3,7 @@
 import pytest
 
 from outcomes import ANA, BO, HINT, TWO, approval, ask, blind, bo, framed, g1, g1_without, said, step
-from panels import QUESTION, answer, codes, judged, opening, status
+from panels import QUESTION, answer, codes, event, judged, opening, status
 
 ANYTHING = approval(framed("{{outside:all}}"), messages=["{{outside:all}}"])
 UNPROMPTED = answer("bo", prompt=None)
@@ -92,3 +92,26 @@ def test_opening_that_cannot_be_compared_is_not_offered_for_approval():
 def test_doubt_stays_with_its_reader():
     events = [opening("observed"), answer("ana"), ask("bo", f"{QUESTION} {HINT}"), UNPROMPTED, answer("bo", round=2)]
     assert status(judged(*events), "bo", 2).status == "unknown"
+
+
+@pytest.mark.parametrize(
+    "later",
+    [
+        ask("bo", HINT),
+        step("bo", "Hm.", HINT),
+        event("expose", to="bo", of=["ana"]),
+        event("notice", text=HINT),
+        event("remark", by="ana", text=HINT),
+    ],
+    ids=lambda later: later["event"],
+)
+def test_an_answer_is_not_cleared_by_being_logged_before_what_came_first(later):
+    answers = [answer("ana", at="2026-12-31T10:00:10Z"), answer("bo", at="2026-12-31T10:00:30Z")]
+    assert g1(*answers, later | {"at": "2026-12-31T10:00:20Z"}) == "unknown"
+    assert g1(*answers, later | {"at": "2026-12-31T10:00:30Z"}) == g1(*answers, later) == "pass"
+
+
+def test_a_result_without_its_call_is_told_how_to_record_one():
+    result = bo(said("tool", "Clean.", "lookup"))
+    (finding,) = judged(opening("observed", TWO), ask("bo"), answer("ana"), result).findings
+    assert finding.code == "unread" and "Record a `step` with its `tool`" in finding.message

@@ -163,17 +163,15 @@ def _deciding(passed_over: "list[Proposal]", *, yes: bool, keeps: bool) -> "Call
 def _sum_up(
     outcome: "Outcome", base: Approved, passed_over: "list[Proposal]", output: Path | None, *, signs: bool
 ) -> None:
-    from unswayed_verifier.auditing.runs import unused_templates
+    from unswayed_verifier.approving.unused import Usage
 
     for proposal in passed_over:
         remark(f"Not taken: {proposal.subject}, since {proposal.why_not}.")
     awaiting = (one.gap for case in outcome.unread for one in case.readings if one.awaits_a_field)
     if gap := next(filter(None, awaiting), None):
         remark(f"Not taken: a field of a request. In one run, {gap.what}. {gap.remedy}.")
-    for unused in (
-        unused_templates(base, set().union(*(case.proof.used for case in outcome.cases))) if base.file else ()
-    ):
-        remark(f"warning: {unused}")
+    for warning in Usage(base, outcome.cases).warnings() if base.file else ():
+        remark(warning)
     explained, unread, added = len(outcome.explained), len(outcome.unread), outcome.added
     if not explained and not unread and not (output and added != Templates()):
         tell(f"None of the {len(outcome.cases):,} runs awaits an approval.")

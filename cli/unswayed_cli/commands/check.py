@@ -39,7 +39,8 @@ def command(
     4 if the files cannot tell, and 2 if a file could not be read; with --strict, also if one was skipped.
     """
     from unswayed_verifier import Judgement, Verification
-    from unswayed_verifier.auditing.runs import runs_in_events, unused_templates
+    from unswayed_verifier.approving.unused import Usage
+    from unswayed_verifier.auditing.runs import runs_in_events
 
     class Checked(Judgement, kw_only=True):
         file: str
@@ -47,7 +48,7 @@ def command(
     reading = Reading(**options)
     size = 0
     judgements: list[Judgement] = []
-    used: set[tuple[str, int]] = set()
+    usage = Usage(approved) if approved else None
     # Each file on its own, since two may use the same id.
     for transcript in reading.transcripts("Checking"):
         file = encodable(str(transcript.file))
@@ -58,7 +59,8 @@ def command(
             for run in runs:
                 case = run.judged(judge, approved)
                 checked.append(Checked(**asdict(case.judgement), file=file))
-                used |= case.proof.used
+                if usage:
+                    usage.take(case)
                 reading.within_file(len(checked), len(runs))
         except InputError as error:
             reading.refuse(f"{file}: {error}")
@@ -67,8 +69,8 @@ def command(
         judgements += checked
         if not as_json:
             remark(f"{one_line(file)}: {describe(transcript)}")
-    for unused in unused_templates(approved, used) if approved and judgements else ():
-        remark(f"warning: {unused}")
+    for warning in usage.warnings() if usage and judgements else ():
+        remark(warning)
     verification, next_step = Verification(size, judgements), approve_files(options, judge, approved)
     status = finish(verification, as_json=as_json, junit=junit, strict=strict, require=require, next_step=next_step)
     if unread := reading.refused + strict * reading.skipped:

@@ -23,26 +23,26 @@ def command(where: str, /, approved: Approved | None, **options: Any) -> None:
     nothing has changed since, never that the answers were locked before contact.
     """
     from unswayed.importers import import_transcript
-    from unswayed_verifier.auditing.runs import runs_in_events, unused_templates
+    from unswayed_verifier.approving.unused import Usage
+    from unswayed_verifier.auditing.runs import runs_in_events
 
     reading = Reading(**options)
-    used: set[tuple[str, int]] = set()
+    usage = Usage(approved) if approved else None
     with Ledger(where) as ledger:
         ledger._local("import")
         for transcript in reading.transcripts("Importing"):
             try:
-                cases = (
-                    [run.judged(approved=approved) for run in runs_in_events(transcript._events)] if approved else []
-                )
+                if usage:
+                    for run in runs_in_events(transcript._events):
+                        usage.take(run.judged(approved=approved))
                 added = import_transcript(ledger, transcript, progress=reading.within_file)
                 if approved:
                     sign_into(ledger._log, transcript.ids, approved)
-                    used.update(*(case.proof.used for case in cases))
             except InputError as error:
                 reading.refuse(str(error))
             else:
                 outcome = "imported" if added else "already imported"
                 say(f"{one_line(str(transcript.file))}: {outcome} ({describe(transcript)})")
-    for unused in unused_templates(approved, used) if approved else ():
-        remark(f"warning: {unused}")
+    for warning in usage.warnings() if usage else ():
+        remark(warning)
     sys.exit(BAD_INPUT if reading.refused else 0)

@@ -12,12 +12,13 @@ import msgspec
 from msgspec.structs import astuple
 
 from unswayed.drafting.events import Approval
-from unswayed.drafting.templates import first_fault
+from unswayed.drafting.templates import RUNNER, first_fault
 from unswayed.format import limits
 from unswayed.format.errors import InputError
 from unswayed.format.vocabulary import MessageTemplate, OpeningTemplate, Templates
 
 _KEYS = "The file takes `by`, `sources`, `fields`, [[opening]] (`of`, `messages`) and [[message]] (`role`, `text`)."
+_MISPLACED = re.compile(r"unknown field `(by|sources|fields)`")
 _TABLE_AT_FAULT = re.compile(r"`\$\.(opening|message)\[([0-9]+)\]")
 _KEY_AT_FAULT = re.compile(r"`(?:\$\.)?([\w-]+)")
 _UNSHOWN = re.compile("[\x7f-\x9f\u200b-\u200f\u2028-\u202e\u2060-\u2069\ufeff]")  # a reader must see all that is there
@@ -65,12 +66,14 @@ def parse_approved(text: str, file: str, *, by: str | None = None) -> Approved:
     try:
         templates = msgspec.convert(keys, Templates)
     except msgspec.ValidationError as error:
-        raise InputError(f"{file}, line {_line_at_fault(text, str(error))}: {error}. {_KEYS}") from None
+        misplaced = _MISPLACED.search(str(error))
+        cause = f"`{misplaced[1]}` is in a table. Move it above the first one." if misplaced else f"{error}. {_KEYS}"
+        raise InputError(f"{file}, line {_line_at_fault(text, str(error))}: {cause}") from None
     if fault := first_fault(templates):
         line = _line_of(text, fault.table, fault.number, fault.blank)
         raise InputError(f"{file}, line {line}: {fault.message}")
     by = by or written_by
-    if not isinstance(by, str) or not by.strip() or len(by) > limits.NAME_CHARS:
+    if not isinstance(by, str) or by.strip() in ("", RUNNER) or len(by) > limits.NAME_CHARS:
         raise InputError(f'{file}, line 1: it names no approver. Begin it with a line such as: by = "dee"')
     return Approved(by, templates, file, text)
 

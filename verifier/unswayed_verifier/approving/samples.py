@@ -67,9 +67,11 @@ def add_blanks(samples: Sequence[Sample]) -> None:
 
 def _varies(sample: Sample, blank: Blanked, value: str, runs_with: Counter[str]) -> bool:
     fills, case = sample.reading.fills, sample.case
+    if fills is None:
+        return False
     if blank.kind == "id":
-        return runs_with[value] == 1 and not _is_in_every_opening(case, value)
-    if fills is None or not fills.is_time(squeezed(value)):
+        return fills.is_id(value) and runs_with[value] == 1 and not _is_in_every_opening(case, value)
+    if not fills.is_time(squeezed(value)):
         return False
     today = from_micros(sample.reading.record.when).date()
     if any(abs(day - today) <= timedelta(days=1) for day in days_meant_by(squeezed(value))):

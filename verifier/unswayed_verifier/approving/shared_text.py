@@ -40,7 +40,7 @@ class _Aligned:
 def shared_text(openings: Sequence[Sample]) -> Shared:
     """One panellist's openings show where runs differ. It is the one who is asked first most often."""
     runs: dict[int, list[Sample]] = defaultdict(list)
-    for sample in openings:
+    for sample in filter(_may_have_same, openings):
         runs[id(sample.case)].append(sample)
     early = Counter(sample.reader for sample in openings if sample.reading.is_early)
     anchors: dict[tuple[str | None, Shape], list[Sample]] = defaultdict(list)
@@ -64,6 +64,12 @@ def shared_text(openings: Sequence[Sample]) -> Shared:
         bound = (sample.reading.fills.same for sample in samples if sample.reading.fills)
         shared[run] = next(filter(None, bound), shared[run])
     return shared
+
+
+def _may_have_same(sample: Sample) -> bool:
+    """Not if a person answered before the first prompt was made, since all of it may then come from them."""
+    openings = sample.case.proof.openings
+    return openings.first_is_early(sample.reading.reader) or openings.are_all_there
 
 
 def _shared_gaps(samples: list[Sample], is_shared: Callable[[Values], bool]) -> Iterator[_Gap]:

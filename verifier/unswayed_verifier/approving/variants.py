@@ -12,7 +12,7 @@ from unswayed_verifier.approving.samples import Sample
 from unswayed_verifier.approving.shared_text import Shared, name_after
 from unswayed_verifier.approving.skeleton import Skeleton
 from unswayed_verifier.approving.tokens import Edit, Tokens
-from unswayed_verifier.rules.proof.narrow_blanks import is_random_id
+from unswayed_verifier.rules.proof.lines import is_punctuation
 
 _MOST = 6  # variants that recur. More are the draws of some outside source
 
@@ -80,7 +80,8 @@ def _same_blanks(samples: Sequence[Sample], place: int, shared: Shared) -> dict[
     for sample in samples:
         edits[sample] = []
         for number, gap in enumerate(gaps[sample]):
-            found = _values_in(sample.texts[place], gap, shared.get(id(sample.case), {}))
+            text, values = sample.texts[place], shared.get(id(sample.case), {})
+            found = _values_in(text, gap, values) or _values_in(text, _with_its_marks(text, gap), values)
             usual[number].update(edit.text for edit in found if (edit.start, edit.stop) == (gap.start, gap.stop))
             edits[sample] += found
     for sample in samples:
@@ -89,6 +90,16 @@ def _same_blanks(samples: Sequence[Sample], place: int, shared: Shared) -> dict[
             edits[sample] += [Edit(gap.start, gap.stop, blank) for blank in empty & usual[number].keys() if not gap]
         edits[sample].sort()
     return edits
+
+
+def _with_its_marks(text: Tokens, gap: range) -> range:
+    """A full stop that ends the shared text may seem constant, if the rest of another sample ends with one too."""
+    start, stop = gap.start, gap.stop
+    while start > 0 and is_punctuation(text.all[start - 1][-1]):
+        start -= 1
+    while stop < len(text.all) and is_punctuation(text.all[stop][0]):
+        stop += 1
+    return range(start, stop)
 
 
 def _same(name: str) -> str:
@@ -124,13 +135,10 @@ def _with_wide_blanks(texts: list[Tokens], samples: list[Sample]) -> str:
 
 
 def _narrowest(fills: list[str], samples: list[Sample], name: str) -> str:
-    times = (
-        sample.reading.fills and sample.reading.fills.is_time(fill)
-        for fill, sample in zip(fills, samples, strict=False)
-    )
-    if all(times):
+    tried = [(sample.reading.fills, fill) for fill, sample in zip(fills, samples, strict=False)]
+    if all(allowed and allowed.is_time(fill) for allowed, fill in tried):
         return "{{time}}"
-    if all(map(is_random_id, fills)):
+    if all(allowed and allowed.is_id(fill) for allowed, fill in tried):
         return "{{id}}"
     if all(not any(map(str.isalnum, fill.replace("{{allowed}}", ""))) for fill in fills) and any(
         "{{" in one for one in fills

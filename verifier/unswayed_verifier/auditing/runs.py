@@ -1,6 +1,6 @@
 """Deliberations in memory, to be judged under an approval that is not signed into them."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
 
 from unswayed.common.progress import Progress
@@ -93,14 +93,3 @@ def runs_in_evidence(
         return runs
 
     return with_evidence(where, work)
-
-
-def unused_templates(approved: Approved, used: set[tuple[str, int]]) -> Iterator[str]:
-    """A remark on each template of a file that nothing fits. `used` is from the runs' proofs."""
-    for table, templates in (("opening", approved.templates.opening), ("message", approved.templates.message)):
-        for number in range(len(templates)):
-            if (table, number) not in used:
-                yield (
-                    f"{approved.file}, line {approved.line_of(table, number)}: this [[{table}]] matches nothing in "
-                    "these runs. If it should, compare it with the prompt that `unswayed approve` shows."
-                )

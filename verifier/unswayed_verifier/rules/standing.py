@@ -8,6 +8,7 @@ from unswayed_verifier.rules.evidence.panels import Evidence
 from unswayed_verifier.rules.evidence.sightings import Sighting
 from unswayed_verifier.rules.proof.explaining import Proof
 from unswayed_verifier.rules.proof.gaps import CAPTURE_HINT
+from unswayed_verifier.rules.proof.horizon import NOBODY
 from unswayed_verifier.rules.proof.readings import Reading
 from unswayed_verifier.rules.results import Basis, Finding, Status, Told, warning
 from unswayed_verifier.rules.view import LOST_HINT, View, at_place
@@ -174,6 +175,8 @@ class Standing:
 
     def _talk(self, record: Record) -> None:
         view, kind, seat = self._view, record.kind, record.seat
+        if view.chain.is_moderator(seat) and self._proof.horizon.precedes(record, NOBODY):
+            return  # no panellist has spoken, so there is nothing to pass on
         told = Told(f"{view.name(seat)} made a {kind} ({at_place(record)})", _WAIT)
         self._announce(Exposure(seat, kind, record.index, told), record)
         # One that the facilitator signs passes on the answers that it is about.

@@ -114,6 +114,7 @@ export class Standing {
 
   #talk(entry) {
     const [view, { kind, seat, index }] = [this.#view, entry];
+    if (view.isModerator(seat) && this.#proof.horizon.isEarly(entry, null)) return; // there is nothing to pass on yet
     this.#announce({ source: seat, entry, what: `${view.name(seat)} made a ${kind} (entry ${index})` }, entry);
     if (seat !== FACILITATOR) return;
     // One that the facilitator signs passes on the answers that it is about.

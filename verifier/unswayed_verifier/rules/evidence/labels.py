@@ -13,7 +13,9 @@ from unswayed_verifier.rules.text.readable import Span, readable
 from unswayed_verifier.rules.text.text import Text
 
 _ROLES = ("assistant", "user", "system", "human", "ai", "model", "tool")  # these label the turns of any example
-_AFTER_A_NAME = re.compile(r"""(?:[ ]\(?[A-Za-z]+\)?)? [ *_"'`]* (?:[:=|\]—–]|->|-[ ]) [\s:>*_"'`]*""", re.VERBOSE)
+_AFTER_A_NAME = re.compile(r"""(?:[ ](\(?[A-Za-z]+\)?))? [ *_"'`]* (?:[:=|\]—–]|->|-[ ]) [\s:>*_"'`]*""", re.VERBOSE)
+# After any other word, a value is as likely a fact of the case: a panellist named credit, and `Credit rating: low`.
+_OF_SAYING = re.compile(r"\(.*|.*ed|said|says|wrote|chose|thinks|recommends|(?:answer|vote|verdict|stance)s?")
 _AFTER_A_HEADING = re.compile(r"""[ *_]* \r?\n [\s>*_"'`]*""", re.VERBOSE)
 _BEFORE_A_HEADING = re.compile(r"(?:\A|\n)[ #*_]*\Z")
 _IN_A_NAME = re.compile("[A-Za-z0-9_-]")
@@ -32,9 +34,12 @@ class Label(NamedTuple):
     name: Span
     start: int
     on_its_line: bool = True
+    word: str = ""  # that stands after the name
 
     def values(self, text: Text) -> dict[StanceKey, Span]:
         """Its first clause and the rest of its line, each as a stance."""
+        if self.word and not _OF_SAYING.fullmatch(self.word):
+            return {}
         found = (pattern.match(text.readable, self.start, self.start + LONGEST_VALUE) for pattern in (_LINE, _CLAUSE))
         # A forecaster who is asked for a percentage may answer 23, which a table then shows as 23%.
         spelled = ((one, value.span()) for value in found if value for one in (value[0], value[0].replace("%", "")))
@@ -92,6 +97,7 @@ def _is_telling(name: str) -> bool:
 
 def _label_at(text: str, seat: int, name: Span) -> Label | None:
     after = _AFTER_A_NAME.match(text, name[1])
+    word = lowered(after[1] or "") if after else ""
     if after is None and _BEFORE_A_HEADING.search(text[max(name[0] - 20, 0) : name[0]]):
         after = _AFTER_A_HEADING.match(text, name[1])
-    return after and Label(seat, name, after.end(), "\n" not in after[0])
+    return after and Label(seat, name, after.end(), "\n" not in after[0], word)

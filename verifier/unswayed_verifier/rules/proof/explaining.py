@@ -61,7 +61,7 @@ class Proof:
         for record in view.records:
             self._take(record)
         self._matching.require_every_opening(reading for readings in self.readings.values() for reading in readings)
-        for answer, told in gaps.cached_answers(view):
+        for answer, told in (*gaps.cached_answers(view), *gaps.logged_too_early(view)):
             self.readings[answer.number].append(Reading(answer, answer.seat, gap=told))
 
     @cached_property

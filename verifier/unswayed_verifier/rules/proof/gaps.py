@@ -7,13 +7,14 @@ from dataclasses import dataclass, field
 from unswayed.common.printable import one_line
 from unswayed.format.record import Record
 from unswayed.format.vocabulary import Message
-from unswayed_verifier.rules.entries import OUTPUTS, lacks_what_was_read
+from unswayed_verifier.rules.entries import FACILITATOR, OUTPUTS, READS, TALK, lacks_what_was_read
 from unswayed_verifier.rules.results import Told
 from unswayed_verifier.rules.view import LOST_HINT, View, at_place, quote
 
 CAPTURE_HINT = "Log it with `ask` before the call, or capture it with `unswayed proxy`"
 _WHOLE_HINT = "Record the prompt whole, or capture it with `unswayed proxy`"
 _STEP_HINT = "Log the prompt that followed it, or give the step and the answer one `call` if they were one reply"
+_FOR_ALL = ("notice", "reveal", *TALK)  # kinds of entry
 _CLUES = ("truncated", "omitted", "redacted", "char")
 # [300 chars omitted] anywhere; and at the very end, [truncated], ... truncated or (+300 chars).
 _CUT = re.compile(
@@ -134,3 +135,21 @@ def cached_answers(view: View) -> Iterator[tuple[Record, Told]]:
         if text and (original := next((one for one in originals if one.seat != answer.seat), None)):
             what = f"it may be {view.describe(original)} again, from a cache"
             yield answer, Told(what, "Turn the cache off for the panel, so that each seat's model is really asked")
+
+
+def logged_too_early(view: View) -> Iterator[tuple[Record, Told]]:
+    """Each answer after which something was logged that, by the claimed times, its author may have read before it."""
+    earliest: dict[int, tuple[int, Record]] = {}  # of the later entries, by reader. The facilitator's is for all
+    for record in reversed(view.records):
+        at, is_public = record.statement.at, record.kind in _FOR_ALL
+        if at is None or not (is_public or record.kind in READS or record.kind == "expose"):
+            continue
+        for reader in (record.seat, FACILITATOR) if record.kind == "answer" else ():
+            if reader in earliest and earliest[reader][0] < at:
+                later = earliest[reader][1]
+                what = f"the {later.kind} ({at_place(later)}) was logged after it, but has an earlier time"
+                yield record, Told(what, "Log the entries in the order in which they happened, or mend their times")
+                break
+        reader = FACILITATOR if is_public else record.seat
+        if (is_public or reader >= 0) and (reader not in earliest or at <= earliest[reader][0]):
+            earliest[reader] = at, record

@@ -20,6 +20,7 @@ from unswayed_verifier.rules.proof.horizon import Horizon
 from unswayed_verifier.rules.proof.lines import core
 from unswayed_verifier.rules.proof.nearest import note_nearest_frame
 from unswayed_verifier.rules.proof.openings import Openings
+from unswayed_verifier.rules.proof.origins import Origins
 from unswayed_verifier.rules.proof.prompts import Account, Setting
 from unswayed_verifier.rules.proof.readers import Reader
 from unswayed_verifier.rules.proof.readings import Reading
@@ -37,6 +38,7 @@ class Matching:
     ) -> None:
         self._view, self._chain, self._templates = view, view.chain, templates
         self._horizon, self._openings, self._seeing = horizon, openings, seeing
+        self._origins = Origins(view)
         self.used: set[tuple[str, int]] = set()  # the templates that something fits, by their table and place
         self._same: dict[str, str] = {}
         self._misfit: Record | None = None  # the first panellist's opening that fits no template
@@ -93,7 +95,8 @@ class Matching:
         fills = Fills(
             allowed=self._seeing.at(turn),
             is_own=lambda text: own.has(text, turn.number),
-            is_time=lambda text: self._is_time(text, record),
+            is_time=lambda text: self._is_time(text, record) and not self._origins.is_a_peers(text, turn),
+            is_id=lambda text: narrow_blanks.is_random_id(text) and not self._origins.is_a_peers(text, turn),
             same=self._same if is_shared else {},
             binds_same=is_shared and record is first,
         )

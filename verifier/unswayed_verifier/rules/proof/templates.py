@@ -43,6 +43,7 @@ class Fills:
     allowed: Allowed
     is_own: Callable[[str], bool]
     is_time: Callable[[str], bool]
+    is_id: Callable[[str], bool]
     same: dict[str, str]
     binds_same: bool = False  # this is the panel's first opening, which says what each `same` is
     awaits_result: bool = False  # the reader has called a source, and has not had its result
@@ -123,7 +124,7 @@ class _Match:
 
     def _is_narrow(self, kind: str, fill: str) -> bool:
         # Squeezed, a short sentence with numbers in it would look like an id.
-        return self._fills.is_time(fill) if kind == "time" else narrow_blanks.is_random_id(fill) and fill in self._raw
+        return self._fills.is_time(fill) if kind == "time" else self._fills.is_id(fill) and fill in self._raw
 
     def _stops(self, low: int, high: int, following: str, is_last: bool, shortest_first: bool = False) -> Iterator[int]:
         """The places from `low` to `high` at which the template's next text stands, the furthest first."""

@@ -17,6 +17,8 @@ from unswayed_verifier.rules.text.readable import Span
 from unswayed_verifier.rules.view import View, at_place, quote
 
 APPROVE_HINT = "Read it and, if no panellist can have steered it, approve it once with `unswayed approve`"
+_CALLS_HINT = "Record a `step` with its `tool` for each result, and then approve that tool as a source"
+_FIRST_HINT = "Log it before anyone answers, or approve it with an `outside` blank"
 _TOKEN = re.compile(r"\{\{[^{}]*\}\}|\w+|\S")
 _MOST_TOKENS = 2000  # to look for the difference among
 _ROLES = {"tool": "a tool's result", "tools": "a tool on offer", "assistant": "an assistant's turn"}
@@ -28,6 +30,8 @@ def told_of(view: View, reading: Reading) -> Told:
     after = "after the first reply" if view.chain.stream else "after a peer had spoken"
     if reading.is_untimed:
         after = "perhaps after a peer had spoken, since the file has no times and --in-order was not given"
+    if reading.blamed is record:
+        return Told(f"{where} is the first, and came {after}. So it cannot say what `{{{{same}}}}` is", _FIRST_HINT)
     if reading.blamed is not None:
         whose = "the first prompt" if view.chain.stream else f"{view.name(reading.blamed.seat)}'s first prompt"
         fits = "fits" if reading.misfit == "others" else "may fit"
@@ -39,7 +43,14 @@ def told_of(view: View, reading: Reading) -> Told:
     # A tally or a summary gives away what is sealed without repeating it.
     excerpt = None if view.sealed else view.recorded_excerpt(record, message.content, difference(message, reading))
     what = f"{where} came {after}, and {_ROLES.get(message.role, 'its text')} is unread{quote(excerpt)}"
-    return Told(what + (f", as {'is' if more == 1 else 'are'} {more:,} more" if more else ""), APPROVE_HINT, excerpt)
+    what += f", as {'is' if more == 1 else 'are'} {more:,} more" if more else ""
+    return Told(what, _CALLS_HINT if _lacks_its_call(reading) else APPROVE_HINT, excerpt)
+
+
+def _lacks_its_call(reading: Reading) -> bool:
+    """Whether it has a tool's result that no source could explain."""
+    results = sum(message.role == "tool" for message in reading.unread) if reading.misfit == "further" else 0
+    return results > (reading.awaited if reading.tools else 0)
 
 
 def _what_it_lacks(view: View, reading: Reading) -> str:

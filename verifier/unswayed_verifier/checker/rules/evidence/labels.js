@@ -6,7 +6,9 @@ import { stanceKey } from "../text/stances.js";
 
 const ROLES = ["assistant", "user", "system", "human", "ai", "model", "tool"]; // these label the turns of any example
 const MARKUP = "*_\"'`";
-const AFTER_A_NAME = pattern("uy")`(?: \(?[A-Za-z]+\)?)?[ ${MARKUP}]*(?:[:=|\]—–]|->|- )[${SPACE}:>${MARKUP}]*`;
+const AFTER_A_NAME = pattern("uy")`(?: (\(?[A-Za-z]+\)?))?[ ${MARKUP}]*(?:[:=|\]—–]|->|- )[${SPACE}:>${MARKUP}]*`;
+// After any other word, a value is as likely a fact of the case: a panellist named credit, and `Credit rating: low`.
+const OF_SAYING = /^(?:\(.*|.*ed|said|says|wrote|chose|thinks|recommends|(?:answer|vote|verdict|stance)s?)$/;
 const AFTER_A_HEADING = pattern("uy")`[ *_]*\r?\n[${SPACE}>${MARKUP}]*`;
 const BEFORE_A_HEADING = /(?:^|\n)[ #*_]*$/;
 const HEADING_REACH = 20; // characters before the name
@@ -23,8 +25,9 @@ export const labelled = (seat, key) => `${seat}:${key}`;
 export class Label {
   #values;
 
-  constructor(text, seat, start, onItsLine) {
-    Object.assign(this, { text, seat, start, onItsLine });
+  /** `word` stands after the name. */
+  constructor(text, seat, start, onItsLine, word = "") {
+    Object.assign(this, { text, seat, start, onItsLine, word });
   }
 
   /** The rest of its line and its first clause, each as written, by its key as a stance. */
@@ -33,6 +36,7 @@ export class Label {
   }
 
   #readValues() {
+    if (this.word && !OF_SAYING.test(lowered(this.word))) return new Map();
     const rest = this.text.readable.slice(this.start, moved(this.text.readable, this.start, LONGEST_VALUE));
     const values = new Map();
     for (const written of [LINE.exec(rest)[0], CLAUSE.exec(rest)[0]]) {
@@ -74,7 +78,7 @@ export class Names {
       const isAHeading = BEFORE_A_HEADING.test(text.readable.slice(Math.max(start - HEADING_REACH, 0), start));
       let after = matchAt(AFTER_A_NAME, text.readable, stop);
       if (!after && isAHeading) after = matchAt(AFTER_A_HEADING, text.readable, stop);
-      if (after) labels.push(new Label(text, seat, stop + after[0].length, !after[0].includes("\n")));
+      if (after) labels.push(new Label(text, seat, stop + after[0].length, !after[0].includes("\n"), after[1]));
     }
     return labels;
   }

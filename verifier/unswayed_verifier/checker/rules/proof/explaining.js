@@ -4,7 +4,7 @@
 
 import { FilledMap, addAll, mapOfLists } from "../collections.js";
 import { approvalInForce } from "./approval.js";
-import { cachedAnswers, cutPrompt, lostPrompt, missingPrompt } from "./gaps.js";
+import { cachedAnswers, cutPrompt, loggedTooEarly, lostPrompt, missingPrompt } from "./gaps.js";
 import { Horizon, isSpoken } from "./horizon.js";
 import { linesOf } from "./lines.js";
 import { Matching } from "./matching.js";
@@ -20,7 +20,6 @@ const CALL_TO_REVEAL = "Next reveal."; // the server's notice
 export class Proof {
   readings = mapOfLists(); // by the entry at which they were taken in. A notice is read with one's next output
   #view;
-  #horizon;
   #openings;
   #opaques;
   #matching;
@@ -35,11 +34,11 @@ export class Proof {
     this.approval = approvalInForce(view);
     this.seeing = new Seeing(view, permission, ticks);
     this.#view = view;
-    this.#horizon = new Horizon(view);
-    this.#openings = new Openings(view, previous, this.#horizon);
-    this.#opaques = new Opaques(this.#horizon, this.approval?.fields ?? []);
+    this.horizon = new Horizon(view);
+    this.#openings = new Openings(view, previous, this.horizon);
+    this.#opaques = new Opaques(this.horizon, this.approval?.fields ?? []);
     const { approval, seeing } = this;
-    this.#matching = new Matching(view, { approval, seeing, horizon: this.#horizon, openings: this.#openings });
+    this.#matching = new Matching(view, { approval, seeing, horizon: this.horizon, openings: this.#openings });
 
     for (const entry of view.entries) {
       if (entry.kind === "answer") this.#latestAnswers.set(entry.seat, entry);
@@ -48,7 +47,7 @@ export class Proof {
       if (isATurn(view, entry) && entry.number <= (settled.get(entry.seat) ?? entry).number) this.#takeTurn(entry);
     }
     this.#matching.requireEveryOpening([...this.readings.values()].flat());
-    for (const { answer, gap } of cachedAnswers(view)) {
+    for (const { answer, gap } of [...cachedAnswers(view), ...loggedTooEarly(view)]) {
       this.readings.get(answer).push(new Reading(answer, answer.seat, gap));
     }
   }
@@ -88,7 +87,7 @@ export class Proof {
 
   #wrote(output, reader) {
     const [view, { seat, kind }, { calls }] = [this.#view, output, reader];
-    const isEarly = this.#horizon.isEarly(output, seat);
+    const isEarly = this.horizon.isEarly(output, seat);
     const isAPerson = !view.stream && view.seats[seat].kind === "person";
     const isPrompted = view.stream ? output.hasPrompt : calls.hasPrompt(output) && !calls.unfollowedStep(output);
     const hidden = isSpoken(output) && calls.gapAfterBlocked(output);
@@ -114,7 +113,7 @@ export class Proof {
     const [reader, lines] = [this.#readers.get(turn.seat), linesOf(entry)];
     const isANotice = entry.kind === "notice";
     const isOpening = !isANotice && !reader.frames.length;
-    const isEarly = this.#horizon.isEarly(entry, turn.seat);
+    const isEarly = this.horizon.isEarly(entry, turn.seat);
     const reading = new Reading(entry, turn.seat, lostPrompt(entry));
     const prompt = { entry, turn, reader, lines, isEarly };
     if (isOpening) {
@@ -125,7 +124,7 @@ export class Proof {
       this.#matching.laterPrompt(reading, prompt, isANotice || isOnlyResults || this.#opaques.continuesOwnReply(entry));
     }
     if (!isEarly) {
-      reading.isUntimed = this.#horizon.isUntimed(entry);
+      reading.isUntimed = this.horizon.isUntimed(entry);
       reading.gap ??= cutPrompt(entry);
     }
     const first = this.#openings.firstStands(turn.seat) ? this.#openings.first : undefined;

@@ -98,3 +98,19 @@ export function* cachedAnswers(view) {
     if (text && original) yield { answer, gap: `the answer may be ${view.describe(original)} again, from a cache` };
   }
 }
+
+/** Each answer after which something was logged that, by the claimed times, its author may have read before it. */
+export function* loggedTooEarly(view) {
+  const earliest = new Map(); // of the later entries, by their reader
+  const isEarlier = (one, other) => one !== undefined && one.statement.at < other.statement.at;
+  for (const entry of view.entries.filter(({ statement }) => statement.at !== undefined).reverse()) {
+    const later = [earliest.get(entry.seat), earliest.get("all")].find((one) => isEarlier(one, entry));
+    if (entry.kind === "answer" && later) {
+      yield { answer: entry, gap: `entry ${later.index} was logged after the answer, but has an earlier time` };
+    }
+    const isForAll = entry.isTalk || entry.kind === "notice" || entry.kind === "reveal";
+    const reader = isForAll ? "all" : entry.seat;
+    const isRead = isForAll || entry.isRead || entry.kind === "expose";
+    if (isRead && !isEarlier(earliest.get(reader), entry)) earliest.set(reader, entry);
+  }
+}

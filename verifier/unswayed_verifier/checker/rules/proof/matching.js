@@ -8,7 +8,8 @@
 
 import { coreOf } from "../text/characters.js";
 import { areTheSame } from "./lines.js";
-import { dayAt, daysIn, isTimeNear } from "./narrow-blanks.js";
+import { dayAt, daysIn, isRandomId, isTimeNear } from "./narrow-blanks.js";
+import { Origins } from "./origins.js";
 import { asALaterPrompt, asAnApprovedOpening, asFurtherMessages } from "./prompts.js";
 import { asTheFirstOpening, beyondTheNearestFrame } from "./prompts.js";
 import { Reader } from "./readers.js";
@@ -16,11 +17,13 @@ import { Reader } from "./readers.js";
 /** Give it the prompts in the order of the log. Each comes as `{entry, turn, reader, lines, isEarly}`. */
 export class Matching {
   #firstDays; // the dates in the first opening
+  #origins;
   #same = new Map(); // the text of each `same` blank, by name
   #unfitOpening; // the first panellist's opening that fits no template
 
   constructor(view, { approval, horizon, openings, seeing }) {
     Object.assign(this, { view, approval, horizon, openings, seeing });
+    this.#origins = new Origins(view);
     const { first, firstLines, isInherited } = openings;
     this.#firstDays = firstLines.filter(({ role }) => role !== "tools").flatMap(({ text }) => daysIn(text));
     if (isInherited) {
@@ -76,7 +79,8 @@ export class Matching {
     const fills = {
       allowed: this.seeing.at(turn),
       isOwn: (text) => reader.isOwn(text),
-      isTime: (text) => isTimeNear(text, knownDays),
+      isTime: (text) => isTimeNear(text, knownDays) && !this.#origins.isAPeers(text, turn),
+      isId: (text) => isRandomId(text) && !this.#origins.isAPeers(text, turn),
       same: isShared ? this.#same : new Map(),
       bindsSame: isShared && entry === openings.first,
     };

@@ -3,12 +3,12 @@
 // Each blank tries the fills that the template's next text follows. The tries are counted, so the time that a match
 // takes is linear in the length of the message.
 //
-// `fills` says what may fill the blanks of one prompt: `allowed`, `isOwn(text)`, `isTime(text)`, `same` (by name),
-// `bindsSame` (this is the first opening, which says what each `same` is) and `awaitsResult` (of a source).
+// `fills` says what may fill the blanks of one prompt: `allowed`, `isOwn(text)`, `isTime(text)`, `isId(text)`,
+// `same` (by name), `bindsSame` (this is the first opening, which says what each `same` is) and `awaitsResult`.
 
 import { isInsideCharacter, lengthOf, squeezed, trimmed } from "../text/characters.js";
 import { roleOf } from "./lines.js";
-import { LONGEST_FILL, isRandomId } from "./narrow-blanks.js";
+import { LONGEST_FILL } from "./narrow-blanks.js";
 
 const BLANK = /\{\{ *([A-Za-z_][A-Za-z0-9_-]*) *(?::([^{}\n]*))?\}\}/;
 const NAMED_KINDS = ["same", "outside"];
@@ -80,7 +80,7 @@ class Match {
       for (const stop of this.#stops(number, { low: start + 1, high: start + LONGEST_FILL })) {
         const fill = text.slice(start, stop);
         // Squeezed, a short sentence with numbers in it would look like an id.
-        if (kind === "time" ? fills.isTime(fill) : isRandomId(fill) && this.raw.includes(fill)) yield { stop };
+        if (kind === "time" ? fills.isTime(fill) : fills.isId(fill) && this.raw.includes(fill)) yield { stop };
       }
     } else if (kind === "own") {
       for (const stop of this.#stops(number, { low: start + 1, shortestFirst: true })) {
