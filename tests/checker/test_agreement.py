@@ -36,9 +36,9 @@ def runs_in(*folders):
     runs = collections.defaultdict(list)
     for folder in folders:
         for file in sorted(shared(folder).glob("*.jsonl")):
-            for event in map(json.loads, file.read_text(encoding="utf-8").splitlines()):
-                id = f"{file.stem}.{event['id']}"
-                runs[id].append(event | {"id": id})
+            for one in map(json.loads, file.read_text(encoding="utf-8").splitlines()):
+                id = f"{file.stem}.{one['id']}"
+                runs[id].append(one | {"id": id})
     return runs
 
 
