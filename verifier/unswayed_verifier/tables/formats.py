@@ -101,6 +101,7 @@ def _quoted(text: str) -> str:
 
 
 def as_csv(columns: Sequence[str], batches: Batches) -> Iterator[str]:
+    """`csv.writer` looks at each character, and takes six times as long over answers in prose."""
     for batch in itertools.chain([[columns]], batches):
         rows = zip(*map(_csv_cells, zip(*batch, strict=True)), strict=True)
         yield "".join([(",".join(row) or '""') + "\n" for row in rows])  # readers would skip an empty line
