@@ -16,6 +16,8 @@ _TABS_TO = """(selector, text) => {
     const element = document.activeElement;
     return stops.includes(element) && element.matches(selector) && element.textContent.includes(text);
 }"""
+_HAS_ARRIVED = """(selector, text) => document.readyState === "complete" && [...document.querySelectorAll(selector)]
+    .some((element) => element.checkVisibility() && element.innerText.includes(text))"""
 _IN_THE_ANALYSIS = """(selector) =>
     getComputedStyle(document.querySelector("#analysis").shadowRoot.querySelector(selector)).borderLeftWidth"""
 
@@ -42,7 +44,7 @@ def arrives(page, selector, text):
 
     def look():
         with contextlib.suppress(BrowserError):
-            return page.run("() => document.readyState") == "complete" and text in page.text(selector)
+            return page.run(_HAS_ARRIVED, selector, text)
 
     eventually(look, lambda: f"{selector} never says {text!r}:\n{page.text()}")
 
