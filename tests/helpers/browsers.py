@@ -228,10 +228,31 @@ class Page:
         self.send("input.performActions", actions=[{"type": device, "id": device, "actions": actions}])
 
     def click(self, selector, text=""):
-        origin = {"type": "element", "element": self._element(selector, text)}
-        self._call(f"(selector, text) => ({_FIND})(selector, text).scrollIntoView({{block: 'center'}})", selector, text)
-        move = {"type": "pointerMove", "x": 0, "y": 0, "origin": origin}
-        self._act("pointer", [move, {"type": "pointerDown", "button": 0}, {"type": "pointerUp", "button": 0}])
+        """A page may still be drawing what was typed, so aim once the element is at rest, and again if it has left."""
+
+        def clicked():
+            element = self._element(selector, text)
+            if not self._comes_to_rest(selector, text):
+                return False
+            move = {"type": "pointerMove", "x": 0, "y": 0, "origin": {"type": "element", "element": element}}
+            try:
+                self._act("pointer", [move, {"type": "pointerDown", "button": 0}, {"type": "pointerUp", "button": 0}])
+            except BrowserError as error:
+                if "move target out of bounds" not in str(error):
+                    raise
+                return False  # nothing was pressed
+            return True
+
+        eventually(clicked, lambda: f"{selector} {text} never stays on the screen:\n{self.text()}")
+
+    def _comes_to_rest(self, selector, text):
+        """Scroll to the element, and say whether it is in the same place a moment later."""
+        self.send("browsingContext.activate")
+        self.run(f"(selector, text) => ({_FIND})(selector, text)?.scrollIntoView({{block: 'center'}})", selector, text)
+        place = f"(selector, text) => ({_FIND})(selector, text)?.getBoundingClientRect()"
+        before = self.run(place, selector, text)
+        time.sleep(0.1)
+        return before is not None and before == self.run(place, selector, text)
 
     def press(self, keys):
         """Type wherever the focus is. TAB, ENTER and ESCAPE may be among the keys."""
