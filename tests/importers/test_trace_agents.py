@@ -14,11 +14,7 @@ ANA = "Postgres, because orders need transactions and the team already runs it w
 BO = "SQLite is plenty for forty orders an hour, and nobody has to patch or back up a server."
 BLIND = {"ana": "independent", "bo": "independent"}
 LEAKED = {"ana": "independent", "bo": "saw ana"}
-TRACES = {
-    name: run
-    for name, run in json.loads((ROOT / "tests/runs/expected.json").read_text()).items()
-    if name.startswith("files/") and not name.startswith(("files/inspect", "files/survey", "files/du-"))
-}
+TRACES = json.loads((ROOT / "tests/importers/trace_verdicts.json").read_text())
 
 
 def span(id, start, attributes, parent=None):
@@ -45,7 +41,7 @@ def node(tasks, start, prompt, reply, step=1, run=None, extra=()):
 
 @pytest.mark.parametrize("name", TRACES)
 def test_a_frameworks_trace_gets_its_verdict_after_one_approval(approval, name):
-    run, file = TRACES[name], shared(f"runs/{name}")
+    run, file = TRACES[name], shared(f"runs/files/{name}")
     approved = approval(file, "lookup", moderators=["chair"]) if run["allow"] == ["pass"] else None
     done = cli("check", file, *run.get("args", ()), *["--approved", approved] * bool(approved), "--json", status=None)
     judgement = json.loads(done.stdout)["deliberations"][-1]
