@@ -67,10 +67,11 @@ def test_the_exit_status_is_the_verdicts(ledger, reply, status):
 
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGKILL])
 def test_a_stopped_run_does_not_wait_for_its_calls_and_resumes(ledger, stop):
-    release = threading.Event()
+    held, release = threading.Event(), threading.Event()
 
     def respond(request):
         if "architect who" in request.body["messages"][0]["content"]:
+            held.set()
             release.wait(120)
         return oblige(request)
 
@@ -79,6 +80,7 @@ def test_a_stopped_run_does_not_wait_for_its_calls_and_resumes(ledger, stop):
         with subprocess.Popen([UNSWAYED, *arguments], stderr=subprocess.DEVNULL) as process:
             while process.poll() is None and not ("d" in ledger and kinds(ledger).count("answer") == 2):
                 release.wait(0.05)
+            assert held.wait(60)
             process.send_signal(stop)
             assert process.wait(60) in (130, -signal.SIGKILL)
         release.set()
