@@ -64,7 +64,8 @@ def test_half_a_reply_from_before_a_kill_does_not_pass_unseen(start, proxy, mode
         lines = response.iter_lines()
         assert ANA in next(lines)
         killed.kill()
-        killed.wait()
+        with pytest.raises(httpx.TransportError):  # a proxy that still lived would record our hanging up
+            list(lines)
     dead.set()
     for name, prompt, answer in ("bo", f"{Q} {ANA}", BO), ("ana", Q, "MariaDB."):
         model.says(answer)
