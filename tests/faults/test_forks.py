@@ -2,8 +2,11 @@
 
 import contextlib
 import itertools
+import json
 import multiprocessing
 import os
+import subprocess
+import sys
 import threading
 from concurrent.futures import ProcessPoolExecutor
 
@@ -13,12 +16,14 @@ from forking import Forked
 from panels import honest, record
 from postgres_support import cluster, postgres  # noqa: F401
 from unswayed import Ledger, UnavailableError
+from unswayed.common.caching import cached_property
 from unswayed.drafting.events import to_event
 from unswayed.store.reading import read
 from unswayed_verifier import verify
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
 FORK = multiprocessing.get_context("fork")
+TOKEN = "a-token-for-these-tests-only"
 
 
 @pytest.fixture(params=["sqlite", "postgres"])
@@ -125,10 +130,9 @@ def test_forks_while_threads_record_neither_hang_nor_lose(where, share):
 @pytest.fixture
 def client(home):
     Ledger.init().close()
-    token = "a-token-for-these-tests-only"
-    server = Forked("serve", "--port", 0, env={"UNSWAYED_TOKEN": token}, log=home / "server.log")
+    server = Forked("serve", "--port", 0, env={"UNSWAYED_TOKEN": TOKEN}, log=home / "server.log")
     try:
-        yield lambda: Ledger(server.first_line, token=token)
+        yield lambda: Ledger(server.first_line, token=TOKEN)
     finally:
         server.kill()
 
@@ -158,6 +162,48 @@ def test_a_child_that_outlives_a_servers_client_loses_no_held_answer_and_no_rece
         panel = later.deliberation("d")
         assert len(panel.receipts()) == 2
         assert [answer.text for answer in panel.lock_and_reveal()] == ["SQLite."]
+
+
+RECORD_AND_NAME_NEW_MODULES = """
+import json, sys
+from unswayed import Ledger
+
+with Ledger(sys.argv[1], token=sys.argv[2]) as ledger:
+    loaded = set(sys.modules)
+    for event in json.load(sys.stdin):
+        ledger.record(event)
+    ledger.checkpoint()
+    print(sorted(set(sys.modules) - loaded))
+"""
+
+
+@pytest.mark.parametrize("through_a_server", [False, True])
+def test_recording_imports_nothing_that_a_child_could_find_half_imported(client, home, through_a_server):
+    with client() as ledger:
+        where = ledger._where if through_a_server else home / "ledger"
+    command = [sys.executable, "-c", RECORD_AND_NAME_NEW_MODULES, where, TOKEN]
+    assert subprocess.check_output(command, input=json.dumps(honest("d")), text=True) == "[]\n"
+
+
+def test_a_child_can_use_a_cached_property_that_a_thread_was_computing():
+    begun, may_end = threading.Event(), threading.Event()
+
+    class Lazy:
+        def __init__(self, work):
+            self.work = work
+
+        @cached_property
+        def value(self):
+            return self.work()
+
+    slow = Lazy(lambda: (begun.set(), may_end.wait()))
+    thread = threading.Thread(target=lambda: slow.value)
+    thread.start()
+    begun.wait()
+    result = in_a_child(lambda: Lazy(lambda: 7).value)
+    may_end.set()
+    thread.join()
+    assert result() == 7
 
 
 def test_a_fork_from_inside_a_write_harms_neither_side(ledger, home):

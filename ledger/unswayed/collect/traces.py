@@ -1,12 +1,12 @@
 """What some parcels of one trace amount to. Pure. This is the collector's only use of the importers."""
 
 from collections.abc import Collection, Sequence, Set
-from functools import cached_property
 from hashlib import sha256
 
 from unswayed.capture.masking import with_warning
 from unswayed.collect.parcels import Parcel, parent_of, starts_a_service
 from unswayed.collect.spool import Ending
+from unswayed.common.caching import cached_property
 from unswayed.drafting.events import Close, Event, Gap, Open
 from unswayed.format.errors import InputError
 from unswayed.format.vocabulary import Imported

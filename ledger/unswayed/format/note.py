@@ -7,7 +7,6 @@
 Everything here raises ValueError on bytes that break these rules.
 """
 
-import functools
 import re
 from dataclasses import dataclass
 from hashlib import sha256
@@ -51,7 +50,7 @@ class VerifierKey:
         whose = "a ledger's" if expected == LOG else "a witness's"
         raise ValueError(f"not {whose} verifier key: expected NAME+KEYID+BASE64, whole and unchanged")
 
-    @functools.cached_property
+    @property
     def id(self) -> bytes:
         return sha256(self.name.encode() + b"\n" + bytes([self.type]) + key_bytes(self.key)).digest()[:4]
 

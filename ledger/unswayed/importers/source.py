@@ -6,10 +6,10 @@ import logging
 import re
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
-from functools import cached_property
 from typing import Any, Literal
 
 from unswayed.capture.values import load_json
+from unswayed.common.caching import cached_property
 from unswayed.common.spreadsheet import decode
 from unswayed.common.workbook import Record, is_workbook, read_sheets
 from unswayed.format.errors import InputError

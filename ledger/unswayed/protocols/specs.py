@@ -3,11 +3,11 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
-from functools import cached_property
 from typing import Annotated, Literal, TypeAlias
 
 from msgspec import Meta
 
+from unswayed.common.caching import cached_property
 from unswayed.common.folding import fold
 from unswayed.format import limits
 from unswayed.format.errors import InputError

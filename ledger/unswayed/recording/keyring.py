@@ -6,6 +6,7 @@
 Files have mode 0600, and a key is on disk before anything is signed with it.
 """
 
+import codecs
 import os
 import tempfile
 from hashlib import sha256
@@ -20,6 +21,8 @@ from unswayed.format.note import VerifierKey
 from unswayed.format.signing import Signer
 
 _PARTICIPANT = "participant"
+# Loaded now: if a program forks while one of its threads is importing the codec, the child waits for it for ever.
+_ENCODING = codecs.lookup("utf-8-sig").name
 
 
 class KeyringError(UnavailableError):
@@ -144,7 +147,7 @@ class Keyring:
 
     def _load(self, file: Path) -> tuple[str, Signer]:
         try:
-            _, _, label, _, secret = file.read_text(encoding="utf-8-sig").strip().split("+", 4)
+            _, _, label, _, secret = file.read_text(encoding=_ENCODING).strip().split("+", 4)
             return label, Signer(unb64(secret, 33)[1:])
         except (OSError, ValueError):
             raise _unreadable(file) from None

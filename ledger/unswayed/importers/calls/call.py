@@ -4,11 +4,11 @@ import itertools
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import Enum
-from functools import cached_property
 from typing import Literal, TypeAlias
 
 from unswayed.capture.replies import Choice, Reply
 from unswayed.capture.shown import INSTRUCTING, Shown
+from unswayed.common.caching import cached_property
 from unswayed.format.vocabulary import Message
 
 # Where a call's name is from. The user's word and a framework's id are sure to be one agent's. A framework's name for
