@@ -16,8 +16,8 @@ from forking import Forked
 from panels import honest, record
 from postgres_support import cluster, postgres  # noqa: F401
 from unswayed import Ledger, UnavailableError
-from unswayed.common.caching import cached_property
 from unswayed.drafting.events import to_event
+from unswayed.format.caching import cached_property
 from unswayed.store.reading import read
 from unswayed_verifier import verify
 

@@ -6,8 +6,8 @@ from hashlib import sha256
 from unswayed.capture.masking import with_warning
 from unswayed.collect.parcels import Parcel, parent_of, starts_a_service
 from unswayed.collect.spool import Ending
-from unswayed.common.caching import cached_property
 from unswayed.drafting.events import Close, Event, Gap, Open
+from unswayed.format.caching import cached_property
 from unswayed.format.errors import InputError
 from unswayed.format.vocabulary import Imported
 from unswayed.importers.traces.received import received_events, spans_that_count

@@ -11,6 +11,7 @@ import re
 from dataclasses import dataclass
 from hashlib import sha256
 
+from unswayed.format.caching import cached_property
 from unswayed.format.encoding import b64, unb64
 from unswayed.format.signing import Signer, key_bytes, key_text, verify_signature
 
@@ -50,7 +51,7 @@ class VerifierKey:
         whose = "a ledger's" if expected == LOG else "a witness's"
         raise ValueError(f"not {whose} verifier key: expected NAME+KEYID+BASE64, whole and unchanged")
 
-    @property
+    @cached_property
     def id(self) -> bytes:
         return sha256(self.name.encode() + b"\n" + bytes([self.type]) + key_bytes(self.key)).digest()[:4]
 

@@ -9,9 +9,9 @@ from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from unswayed.capture.values import load_json
-from unswayed.common.caching import cached_property
 from unswayed.common.spreadsheet import decode
 from unswayed.common.workbook import Record, is_workbook, read_sheets
+from unswayed.format.caching import cached_property
 from unswayed.format.errors import InputError
 
 DateOrder = Literal["dmy", "mdy"]

@@ -7,9 +7,9 @@ from typing import Annotated, Literal, TypeAlias
 
 from msgspec import Meta
 
-from unswayed.common.caching import cached_property
 from unswayed.common.folding import fold
 from unswayed.format import limits
+from unswayed.format.caching import cached_property
 from unswayed.format.errors import InputError
 from unswayed.format.vocabulary import STRUCTURES, Count, LastN, Name, Order
 from unswayed.models import Model

@@ -4,10 +4,9 @@ Members who err apart from each other agree only by being right. So the distance
 on average, the sum of their two errors, and with three or more members these sums can be solved for each one's error.
 """
 
-from functools import cached_property
-
 import numpy as np
 
+from unswayed.format.caching import cached_property
 from unswayed_verifier.analysis.bootstrap import ratio
 from unswayed_verifier.analysis.pulls import Floats
 

@@ -2,9 +2,9 @@
 
 import re
 from dataclasses import dataclass, field
-from functools import cached_property
 
 from unswayed.common.printable import one_line
+from unswayed.format.caching import cached_property
 from unswayed.format.vocabulary import MessageTemplate, Templates
 from unswayed_verifier.approving.samples import Sample
 from unswayed_verifier.rules.entries import OUTPUTS, messages_of

@@ -3,10 +3,10 @@
 import bisect
 import re
 from collections.abc import Iterable
-from functools import cached_property
 from itertools import accumulate
 from typing import NamedTuple
 
+from unswayed.format.caching import cached_property
 from unswayed_verifier.rules.text.text import UNSPACED
 
 _LETTER = rf"(?:(?!{UNSPACED.pattern})\w)"

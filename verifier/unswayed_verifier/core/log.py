@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from typing import Protocol
 
 from unswayed.format import limits, merkle
+from unswayed.format.caching import cached_property
 from unswayed.format.content import WITHHELD, pack
 from unswayed.format.encoding import canonical
 from unswayed.format.errors import IntegrityError, damaged
@@ -41,7 +42,7 @@ class Log(Evidence):
     @abc.abstractmethod
     def store(self) -> Store: ...
 
-    @functools.cached_property
+    @cached_property
     def _nodes(self) -> merkle.Nodes:
         return functools.lru_cache(4096)(self.store.node)
 

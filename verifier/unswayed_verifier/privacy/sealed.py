@@ -1,8 +1,8 @@
 """What nothing may show yet: the sealed fields of a blind round, and whatever would give them away."""
 
 from collections.abc import Sequence
-from functools import cached_property
 
+from unswayed.format.caching import cached_property
 from unswayed.format.chain import Chain
 from unswayed.format.record import Record
 from unswayed.format.sealing import held_back, sealed

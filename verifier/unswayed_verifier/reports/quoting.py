@@ -1,8 +1,8 @@
 """Content as a report shows it: the words where they are at hand, else why they are not."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
+from unswayed.format.caching import cached_property
 from unswayed_verifier.auditing.accounts import Account
 from unswayed_verifier.reports import times
 from unswayed_verifier.reports.document import Note, Quote, Room

@@ -2,10 +2,10 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from functools import cached_property
 from typing import cast
 
 from unswayed.common.printable import one_line
+from unswayed.format.caching import cached_property
 from unswayed.format.chain import Chain
 from unswayed.format.record import Record
 from unswayed_verifier.privacy.sealed import Secrets

@@ -4,11 +4,11 @@ pyarrow is imported where it is used, so that reading a ledger or a cache does n
 """
 
 import contextlib
-import functools
 from collections.abc import Iterator, Sequence
 from hashlib import sha256
 from typing import Any
 
+from unswayed.format.caching import cached_property
 from unswayed.format.content import WITHHELD, unpack
 from unswayed.format.errors import InputError, IntegrityError, UnavailableError
 from unswayed.format.record import Stored
@@ -105,7 +105,7 @@ class ExportLog(StoredLog):
                 contents = [(row[0], row[5]) for row in rows if row[5] is not None]
                 yield [Row._make((*row[:5], b"")) for row in rows], contents
 
-    @functools.cached_property
+    @cached_property
     def store(self) -> Reader:
         head = Head(self.vkey, self.unverified_checkpoint.data)
         return self._resources.enter_context(gather(self.name, head, self._batches()))

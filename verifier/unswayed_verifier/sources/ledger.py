@@ -1,8 +1,8 @@
 """A ledger's store as evidence."""
 
 import abc
-import functools
 
+from unswayed.format.caching import cached_property
 from unswayed.format.encoding import b64
 from unswayed.format.errors import IntegrityError
 from unswayed.format.merkle import leaf_hash
@@ -28,7 +28,7 @@ class StoredLog(Log):
         """Where the store says that a deliberation's first entry is."""
         return next((stored.entry for stored in self.store.chain(id, 0, 1)), None)
 
-    @functools.cached_property
+    @cached_property
     def reruns(self) -> Reruns:
         """`verify` checks each `open` that this rests on. A reader of one deliberation takes the others as stored."""
         reruns = Reruns(self.reruns_file)

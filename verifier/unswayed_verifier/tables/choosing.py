@@ -7,11 +7,11 @@ import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date
-from functools import cached_property
 
 from unswayed.common.periods import bound
 from unswayed.common.printable import encodable
 from unswayed.common.times import from_micros
+from unswayed.format.caching import cached_property
 from unswayed.format.errors import InputError
 
 _FEW = 100

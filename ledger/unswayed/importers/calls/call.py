@@ -8,7 +8,7 @@ from typing import Literal, TypeAlias
 
 from unswayed.capture.replies import Choice, Reply
 from unswayed.capture.shown import INSTRUCTING, Shown
-from unswayed.common.caching import cached_property
+from unswayed.format.caching import cached_property
 from unswayed.format.vocabulary import Message
 
 # Where a call's name is from. The user's word and a framework's id are sure to be one agent's. A framework's name for

@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterator, Set
 from dataclasses import dataclass
-from functools import cached_property
 from typing import NamedTuple
 
 from unswayed.common.stances import StanceKey, stance_key
+from unswayed.format.caching import cached_property
 from unswayed.format.record import Record
 from unswayed.voices.completion import split_reasoning
 from unswayed_verifier.rules.evidence.labels import LONGEST_VALUE

@@ -6,12 +6,12 @@ the same old wording is excused.
 
 import bisect
 from collections.abc import Iterator, Sequence
-from functools import cached_property
 from typing import Literal
 
 from msgspec import structs
 
 from unswayed.common.gists import gist
+from unswayed.format.caching import cached_property
 from unswayed.format.record import Record
 from unswayed_verifier.core.evidence import Listed
 from unswayed_verifier.rules.entries import OUTPUTS, READS, messages_of

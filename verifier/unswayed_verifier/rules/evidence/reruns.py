@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator, Mapping, Sequence, Set
 from dataclasses import replace
-from functools import cached_property
 from typing import NamedTuple
 
 from unswayed.common.printable import one_line
+from unswayed.format.caching import cached_property
 from unswayed.format.record import Record
 from unswayed.format.vocabulary import Message
 from unswayed_verifier.rules.entries import OUTPUTS, READS, has_prompt

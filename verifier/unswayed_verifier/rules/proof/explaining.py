@@ -7,9 +7,9 @@ import copy
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from functools import cached_property
 
 from unswayed.drafting.reveal_calls import CALL
+from unswayed.format.caching import cached_property
 from unswayed.format.record import Record
 from unswayed_verifier.rules.entries import OUTPUTS, READS, TALK, has_prompt
 from unswayed_verifier.rules.permission import Permission

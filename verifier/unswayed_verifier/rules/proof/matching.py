@@ -9,9 +9,9 @@ A later prompt keeps the opening or fits a template, and each further message is
 
 from collections.abc import Iterable
 from datetime import date
-from functools import cached_property
 
 from unswayed.common.times import from_micros
+from unswayed.format.caching import cached_property
 from unswayed.format.record import Record
 from unswayed_verifier.rules.proof import gaps, narrow_blanks, prompts
 from unswayed_verifier.rules.proof.approval import Compiled, Opening

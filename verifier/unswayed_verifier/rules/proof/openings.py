@@ -1,7 +1,6 @@
 """Each reader's whole first prompt, and whether the panel's first one may stand for the others."""
 
-from functools import cached_property
-
+from unswayed.format.caching import cached_property
 from unswayed.format.record import Record
 from unswayed_verifier.rules.entries import READS, has_prompt, messages_of
 from unswayed_verifier.rules.proof.frames import Prompt

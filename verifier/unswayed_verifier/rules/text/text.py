@@ -9,9 +9,9 @@ grams      a number for each four words in a row
 
 import re
 from collections.abc import Iterator
-from functools import cached_property
 
 from unswayed.common.folding import blank_out, fold_case
+from unswayed.format.caching import cached_property
 from unswayed_verifier.rules.text.readable import Span, WayBack, readable
 
 GRAM = 4  # words
